@@ -1,0 +1,76 @@
+package domain
+
+// Advance takes the one step that is due by To, if there is one: the start, the
+// close or an offer's expiry. Repeat it until it gives no event.
+//
+// The caller vouches that nothing stamped before To is still to be decided.
+type Advance struct{ To Instant }
+
+// AuctionStarted makes a scheduled auction live.
+type AuctionStarted struct{}
+
+// A Result says how bidding ended.
+type Result string
+
+// The results of a close.
+const (
+	ResultSold         Result = "sold"
+	ResultNoBids       Result = "no_bids"
+	ResultUnderReserve Result = "under_reserve"
+)
+
+// AuctionClosed ends bidding, once. Only a sold auction has a winner and a price.
+type AuctionClosed struct {
+	Result   Result  `json:"result"`
+	WinnerID string  `json:"winner_id,omitzero"`
+	Price    Money   `json:"price,omitzero"`
+	EndsAt   Instant `json:"ends_at"`
+}
+
+func (c Advance) decide(s *State, f Facts) ([]Event, error) {
+	switch due := s.Due(); {
+	case due == 0 || due > c.To:
+		return nil, nil
+	case s.Offer != nil:
+		return s.expireOffer(f), nil
+	case s.Status == StatusScheduled:
+		return []Event{&AuctionStarted{}}, nil
+	}
+	return s.close(s.Lead, f), nil
+}
+
+func (a *Auction) close(lead Lead, f Facts) []Event {
+	switch {
+	case lead.BidderID == "":
+		return []Event{&AuctionClosed{Result: ResultNoBids, EndsAt: a.EndsAt}}
+	case a.Terms.reserveAt(lead.Price) == ReserveUnmet:
+		return []Event{&AuctionClosed{Result: ResultUnderReserve, EndsAt: a.EndsAt}}
+	}
+	closed := &AuctionClosed{Result: ResultSold, WinnerID: lead.BidderID, Price: lead.Price, EndsAt: a.EndsAt}
+	window := a.Terms.Rules.PaymentWindow
+	if window == 0 {
+		return []Event{closed}
+	}
+	return []Event{closed, &OfferMade{Offer: Offer{OfferWinner, lead.BidderID, lead.Price, f.DecidedAt.after(window)}}}
+}
+
+// Due is when Advance next has something to do, or 0 for never.
+func (a *Auction) Due() Instant {
+	if a.Status == StatusScheduled {
+		return a.StartsAt
+	}
+	return a.Deadline()
+}
+
+// Deadline is the time that is running out, for bidding or for an offer, or 0.
+func (a *Auction) Deadline() Instant {
+	switch {
+	case a.Offer != nil:
+		return a.Offer.ExpiresAt
+	case a.clockRuns():
+		return a.EndsAt
+	}
+	return 0
+}
+
+func (a *Auction) clockRuns() bool { return a.Status == StatusScheduled || a.Status == StatusLive }

@@ -1,0 +1,96 @@
+package domain
+
+import (
+	"slices"
+
+	"github.com/google/uuid"
+)
+
+// A Status is where an auction stands in its life.
+type Status string
+
+// The statuses.
+const (
+	StatusDraft     Status = "draft"
+	StatusScheduled Status = "scheduled"
+	StatusLive      Status = "live"
+	StatusPaused    Status = "paused"
+	StatusClosed    Status = "closed"
+	StatusSettled   Status = "settled"
+	StatusUnsold    Status = "unsold"
+	StatusWithdrawn Status = "withdrawn"
+)
+
+// Open reports whether bidding has yet to end.
+func (s Status) Open() bool {
+	return s == StatusLive || s == StatusScheduled || s == StatusPaused || s == StatusDraft
+}
+
+// An Outcome is how bidding ended. It never changes.
+type Outcome struct {
+	Result   Result  `json:"result"`
+	WinnerID string  `json:"winner_id,omitzero"`
+	Price    Money   `json:"price,omitzero"`
+	ClosedAt Instant `json:"closed_at"`
+}
+
+// A Settlement names who really bought, and for how much.
+type Settlement struct {
+	Kind    OfferKind `json:"kind"`
+	BuyerID string    `json:"buyer_id"`
+	Price   Money     `json:"price"`
+	PaidAt  Instant   `json:"paid_at"`
+}
+
+// Auction is the state that events give, without the ledger of bidders. Its size
+// does not grow with bids, and Evolve never writes through its pointers or slices,
+// so a plain copy is a safe snapshot. It holds secrets: show it only through a view.
+type Auction struct {
+	ID        uuid.UUID `json:"id"`
+	Sequence  int64     `json:"sequence"` // of the last event applied
+	Terms     *Terms    `json:"terms"`
+	Status    Status    `json:"status"`
+	CreatedAt Instant   `json:"created_at"`
+
+	StartsAt      Instant `json:"starts_at,omitzero"`
+	EndsAt        Instant `json:"ends_at,omitzero"`
+	Extensions    int     `json:"extensions,omitzero"` // by soft close
+	PausedAt      Instant `json:"paused_at,omitzero"`  // of the latest pause
+	ResumedAt     Instant `json:"resumed_at,omitzero"`
+	DeadlineSetAt Instant `json:"deadline_set_at,omitzero"` // an outage that was over by then took nothing from it
+	LastOutage    Outage  `json:"last_outage,omitzero"`
+
+	Lead     Lead    `json:"lead,omitzero"`
+	BidCount int64   `json:"bid_count,omitzero"`
+	Bidders  int     `json:"bidders,omitzero"` // aliases given out
+	Voided   []int64 `json:"voided,omitempty"` // the sequences of void bids, sorted
+
+	Outcome    *Outcome    `json:"outcome,omitzero"`
+	Offer      *Offer      `json:"offer,omitzero"` // the open one
+	Settlement *Settlement `json:"settlement,omitzero"`
+	Lapsed     []string    `json:"lapsed,omitempty"`   // bidders whose offer expired
+	StruckID   string      `json:"struck_id,omitzero"` // the bidder with a strike from this auction
+}
+
+// Public reports whether the auction has been published. A withdrawn draft has not.
+func (a *Auction) Public() bool { return a.EndsAt != 0 }
+
+// IsVoid reports whether the bid with this sequence has been voided.
+func (a *Auction) IsVoid(sequence int64) bool {
+	_, found := slices.BinarySearch(a.Voided, sequence)
+	return found
+}
+
+// Commitment returns who stands to pay for this auction and the most it can cost
+// them, which counts against their spending limit.
+func (a *Auction) Commitment() (bidderID string, amount Money) {
+	switch {
+	case a.Status.Open():
+		return a.Lead.BidderID, a.Lead.Ceiling
+	case a.Status == StatusSettled:
+		return a.Settlement.BuyerID, a.Settlement.Price
+	case a.Status == StatusClosed && (a.Offer == nil || a.Offer.Kind == OfferWinner):
+		return a.Outcome.WinnerID, a.Outcome.Price
+	}
+	return "", 0
+}

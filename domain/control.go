@@ -1,0 +1,136 @@
+package domain
+
+import "cmp"
+
+func (a *Auction) mustBeOpen() error {
+	if !a.Status.Open() {
+		return refuse(CodeAuctionClosed, "the auction is %s", a.Status)
+	}
+	return nil
+}
+
+// Pause stops a live auction's clock.
+type Pause struct {
+	Cause Cause `json:"cause,omitzero"`
+}
+
+// AuctionPaused stops the clock at the time when the command was received.
+type AuctionPaused Pause
+
+func (c Pause) decide(s *State, f Facts) ([]Event, error) {
+	if s.Status != StatusLive {
+		return nil, cmp.Or(s.mustBeOpen(), refuse(CodeAuctionNotLive, "the auction is %s", s.Status))
+	}
+	return []Event{&AuctionPaused{c.Cause.stamped(f)}}, nil
+}
+
+func (a *Auction) pausedAt(t Instant) bool {
+	return t >= a.PausedAt && (a.Status == StatusPaused || t < a.ResumedAt)
+}
+
+// Resume starts the clock again, with the time that was left.
+type Resume struct {
+	Cause Cause `json:"cause,omitzero"`
+}
+
+// AuctionResumed ends a pause.
+type AuctionResumed struct {
+	EndsAt Instant `json:"ends_at"`
+	Cause  Cause   `json:"cause,omitzero"`
+}
+
+func (c Resume) decide(s *State, f Facts) ([]Event, error) {
+	if s.Status != StatusPaused {
+		return nil, cmp.Or(s.mustBeOpen(), refuse(CodeNotPaused, "the auction is %s, not paused", s.Status))
+	}
+	return []Event{&AuctionResumed{s.EndsAt + max(0, f.ReceivedAt-s.PausedAt), c.Cause.stamped(f)}}, nil
+}
+
+// Reschedule moves the close to EndsAt or, without that, by By. It can come earlier
+// only while there are no bids.
+type Reschedule struct {
+	EndsAt Instant `json:"ends_at,omitzero"`
+	By     Millis  `json:"by_ms,omitzero"`
+	Cause  Cause   `json:"cause,omitzero"`
+}
+
+// AuctionRescheduled moves the close at an operator's wish.
+type AuctionRescheduled struct {
+	From   Instant `json:"from"`
+	EndsAt Instant `json:"ends_at"`
+	Cause  Cause   `json:"cause,omitzero"`
+}
+
+func (c Reschedule) decide(s *State, f Facts) ([]Event, error) {
+	if err := cmp.Or(s.mustBeOpen(), within("by_ms", c.By, -366*day, 366*day)); err != nil {
+		return nil, err
+	}
+	endsAt := cmp.Or(c.EndsAt, s.EndsAt.after(c.By))
+	switch {
+	case s.Status == StatusDraft:
+		return nil, refuse(CodeAuctionNotLive, "a draft takes its times from its sale")
+	case endsAt == s.EndsAt:
+		return nil, nil
+	case endsAt < s.EndsAt && s.BidCount > 0:
+		return nil, unfair("ends_at", "cannot move earlier")
+	}
+	if err := validateSchedule(s.StartsAt, endsAt, s.clockAt(f.ReceivedAt)); err != nil {
+		return nil, err
+	}
+	return []Event{&AuctionRescheduled{s.EndsAt, endsAt, c.Cause.stamped(f)}}, nil
+}
+
+// clockAt returns what the auction's own clock shows at t: it stands still in a pause.
+func (a *Auction) clockAt(t Instant) Instant {
+	if a.Status == StatusPaused {
+		return a.PausedAt
+	}
+	return t
+}
+
+// Withdraw ends an open auction without an outcome.
+type Withdraw struct {
+	Cause Cause `json:"cause,omitzero"`
+}
+
+// AuctionWithdrawn is final.
+type AuctionWithdrawn Withdraw
+
+func (c Withdraw) decide(s *State, f Facts) ([]Event, error) {
+	if err := s.mustBeOpen(); err != nil {
+		return nil, err
+	}
+	return []Event{&AuctionWithdrawn{c.Cause.stamped(f)}}, nil
+}
+
+// LowerReserve lowers the reserve, or removes it with 0. The price never moves.
+type LowerReserve struct {
+	ReservePrice Money `json:"reserve_price"`
+	Cause        Cause `json:"cause,omitzero"`
+}
+
+// ReserveLowered holds the new reserve, which is as secret as the old.
+type ReserveLowered LowerReserve
+
+func (c LowerReserve) decide(s *State, f Facts) ([]Event, error) {
+	if err := s.mustBeOpen(); err != nil {
+		return nil, err
+	}
+	if c.ReservePrice >= s.Terms.ReservePrice {
+		return nil, &Refusal{CodeUnfairToBidders, "reserve_price must be under the present reserve", "reserve_price"}
+	}
+	if err := s.Terms.withReserve(c.ReservePrice).validatePrices(); err != nil {
+		return nil, err
+	}
+	return []Event{&ReserveLowered{c.ReservePrice, c.Cause.stamped(f)}}, nil
+}
+
+func (t *Terms) withReserve(price Money) *Terms {
+	changed := *t
+	changed.ReservePrice = price
+	return &changed
+}
+
+func unfair(field, what string) error {
+	return &Refusal{CodeUnfairToBidders, field + " " + what + " once there are bids", field}
+}

@@ -1,0 +1,49 @@
+// Package domain holds the rules of an auction: its terms, commands and events.
+//
+// Decide turns a command into events and Evolve folds events into state. Both are
+// pure: time, randomness and everything else from outside the stream come in as
+// Facts, and the events record the facts they used, so a stream can be decided
+// again from itself alone. The package does no I/O and imports nothing of ours.
+package domain
+
+// A Command asks something of one auction.
+type Command interface {
+	decide(s *State, f Facts) ([]Event, error)
+}
+
+// Facts are what a decision knows beyond the auction's own stream.
+type Facts struct {
+	ReceivedAt Instant // when the whole request had arrived at the first node
+	DecidedAt  Instant // when the owner took it up; the time of the resulting events
+
+	Blocked func(bidderID string) bool // nil blocks nobody
+	Account Account                    // for PlaceBid on a lot
+	Recount *Recount                   // for Void
+	Secret  func() Digest              // for commands that start a stream
+}
+
+func (f Facts) blocked(bidderID string) bool { return f.Blocked != nil && f.Blocked(bidderID) }
+
+// A Cause says who asked for a change, and why.
+type Cause struct {
+	Key        string  `json:"key,omitzero"` // the API key's name
+	Actor      string  `json:"actor,omitzero"`
+	Reason     string  `json:"reason,omitzero"`
+	ReceivedAt Instant `json:"received_at,omitzero"` // set by Decide
+}
+
+func (c Cause) stamped(f Facts) Cause {
+	c.ReceivedAt = f.ReceivedAt
+	return c
+}
+
+// Decide returns the events that a command gives, and leaves s as it is. An error
+// is an *Invalid or a *Refusal, and records nothing; a refused bid is an event.
+//
+// Decide does not notice the passing of time by itself: run Advance first.
+func Decide(s *State, c Command, f Facts) ([]Event, error) {
+	if _, creating := c.(Create); !creating && s.Sequence == 0 {
+		return nil, ErrNoAuction
+	}
+	return c.decide(s, f)
+}

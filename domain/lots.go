@@ -1,0 +1,181 @@
+package domain
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/google/uuid"
+)
+
+// ChangeLots adds and amends lots of the sale as it stood at Sequence, all or nothing.
+type ChangeLots struct {
+	Sequence int64       `json:"sequence"`
+	Lots     []LotChange `json:"lots"`
+	Cause    Cause       `json:"cause,omitzero"`
+}
+
+// A LotChange amends the lot with this ID or, if the sale has none, adds it: its
+// terms are then the sale's with the patch applied.
+type LotChange struct {
+	ID         uuid.UUID `json:"id"`
+	ExternalID string    `json:"external_id,omitzero"` // for a new lot
+	Patch      Patch     `json:"patch"`
+}
+
+// LotsChanged lists the lots that one ChangeLots touched.
+type LotsChanged struct {
+	Added   []uuid.UUID `json:"added,omitempty"`
+	Amended []uuid.UUID `json:"amended,omitempty"`
+	Cause   Cause       `json:"cause,omitzero"`
+}
+
+// A LotError is an *Invalid or a *Refusal for one lot.
+type LotError struct {
+	Index  int // into ChangeLots.Lots
+	Number string
+	Err    error
+}
+
+// LotErrors holds every lot that kept a sale-wide command from going through.
+type LotErrors []LotError
+
+func (e LotErrors) Error() string { return fmt.Sprintf("lot %s: %v", e[0].Number, e[0].Err) }
+
+// Unwrap returns the first lot's error.
+func (e LotErrors) Unwrap() error { return e[0].Err }
+
+// LotKey is what makes two lot numbers the same: 12a is 12A.
+func LotKey(number string) string { return strings.ToUpper(strings.TrimSpace(number)) }
+
+func (c ChangeLots) decideSale(s *Sale, lots []*State, f Facts) ([]Change, error) {
+	if c.Sequence != s.Sequence {
+		return nil, ErrSaleChanged
+	}
+	existing := make(map[uuid.UUID]*State, len(lots))
+	for _, lot := range lots {
+		existing[lot.ID] = lot
+	}
+	numbers, slots := c.numbersKept(lots), s.slotsAfter(lots, f.ReceivedAt)
+	summary := &LotsChanged{Cause: c.Cause.stamped(f)}
+	var changes []Change
+	var failures LotErrors
+	for i, change := range c.Lots {
+		lot, amending := existing[change.ID]
+		var events []Event
+		var err error
+		var number string
+		if amending {
+			number = lot.Terms.Lot.Number
+			events, err = Decide(lot, Amend{change.Patch, c.Cause}, f)
+		} else {
+			events, err = s.addLot(change, slots, c.Cause, f)
+		}
+		set(&number, change.Patch.LotNumber)
+		if change.Patch.LotNumber != nil {
+			err = cmp.Or(err, numbers.take(number))
+		}
+		switch {
+		case err != nil:
+			failures = append(failures, LotError{i, number, err})
+		case !amending:
+			summary.Added = append(summary.Added, change.ID)
+		case len(events) > 0:
+			summary.Amended = append(summary.Amended, change.ID)
+		}
+		if len(events) > 0 {
+			changes = append(changes, Change{change.ID, events})
+		}
+	}
+	switch {
+	case len(failures) > 0:
+		return nil, failures
+	case len(lots)+len(summary.Added) > MaxLots:
+		return nil, invalid("lots", "would be more than the %d that a sale can have", MaxLots)
+	case len(changes) == 0:
+		return nil, nil
+	}
+	return append(s.change(summary), changes...), nil
+}
+
+func (s *Sale) addLot(change LotChange, slots *slots, cause Cause, f Facts) ([]Event, error) {
+	shared := Terms{
+		SellerID: s.Terms.SellerID, Currency: s.Terms.Currency, Preset: s.Terms.Preset, Rules: s.Terms.Rules,
+		ExternalID: change.ExternalID, Lot: Lot{SaleID: s.ID},
+	}
+	change.Patch.SellerID, change.Patch.Currency = nil, nil
+	terms, err := change.Patch.apply(shared)
+	if err != nil {
+		return nil, err
+	}
+	create := Create{Terms: terms, Cause: cause}
+	if s.PublishedAt != 0 {
+		create.StartsAt, create.EndsAt = max(s.Terms.StartsAt, f.ReceivedAt), slots.take(terms.Lot.LinkGroup)
+		set(&create.EndsAt, change.Patch.EndsAt)
+	}
+	return Decide(&State{Auction: Auction{ID: change.ID}}, create, f)
+}
+
+type lotNumbers map[string]bool
+
+// numbersKept returns the numbers of the lots whose number the command leaves alone,
+// so that one command can swap two numbers.
+func (c ChangeLots) numbersKept(lots []*State) lotNumbers {
+	named := map[uuid.UUID]bool{}
+	for _, change := range c.Lots {
+		named[change.ID] = change.Patch.LotNumber != nil
+	}
+	numbers := lotNumbers{}
+	for _, lot := range lots {
+		if !named[lot.ID] {
+			numbers[LotKey(lot.Terms.Lot.Number)] = true
+		}
+	}
+	return numbers
+}
+
+func (n lotNumbers) take(number string) error {
+	if n[LotKey(number)] {
+		return invalid("lot_number", "%q belongs to another lot", number)
+	}
+	n[LotKey(number)] = true
+	return nil
+}
+
+// CompareLotNumbers orders lot numbers as people do: 2, 12, 12A, 13.
+func CompareLotNumbers(a, b string) int {
+	x, y := LotKey(a), LotKey(b)
+	for x != "" && y != "" {
+		var p, q string
+		p, x = leadingRun(x)
+		q, y = leadingRun(y)
+		if isDigit(rune(p[0])) && isDigit(rune(q[0])) {
+			p, q = strings.TrimLeft(p, "0"), strings.TrimLeft(q, "0")
+			if len(p) != len(q) {
+				return cmp.Compare(len(p), len(q))
+			}
+		}
+		if p != q {
+			return strings.Compare(p, q)
+		}
+	}
+	return cmp.Or(cmp.Compare(len(x), len(y)), strings.Compare(a, b))
+}
+
+// leadingRun splits off the digits, or the non-digits, that s starts with.
+func leadingRun(s string) (run, rest string) {
+	digits := isDigit(rune(s[0]))
+	if i := strings.IndexFunc(s, func(r rune) bool { return isDigit(r) != digits }); i >= 0 {
+		return s[:i], s[i:]
+	}
+	return s, ""
+}
+
+func isDigit(r rune) bool { return '0' <= r && r <= '9' }
+
+func inNumberOrder(lots []*State) []*State {
+	return slices.SortedFunc(slices.Values(lots), func(a, b *State) int {
+		return CompareLotNumbers(a.Terms.Lot.Number, b.Terms.Lot.Number)
+	})
+}

@@ -1,0 +1,153 @@
+package domain
+
+import "slices"
+
+// An OfferKind says why a bidder may buy.
+type OfferKind string
+
+// The kinds of offer.
+const (
+	OfferWinner    OfferKind = "winner"
+	OfferRunnerUp  OfferKind = "runner_up"
+	OfferAfterSale OfferKind = "after_sale" // an operator's offer of an unsold lot
+)
+
+// An Offer lets one bidder buy at one price until it expires.
+type Offer struct {
+	Kind      OfferKind `json:"kind"`
+	BidderID  string    `json:"bidder_id"`
+	Amount    Money     `json:"amount"`
+	ExpiresAt Instant   `json:"expires_at"`
+}
+
+// OfferMade opens an offer.
+type OfferMade struct {
+	Offer
+	Blocked []string `json:"blocked,omitempty"` // higher bidders passed over for being blocked
+	Cause   Cause    `json:"cause,omitzero"`
+}
+
+// OfferExpired ends an offer that was not paid in time.
+type OfferExpired struct {
+	Offer
+	Blocked []string `json:"blocked,omitempty"` // as in OfferMade, for the runner-up that was looked for
+}
+
+// StrikeGiven marks a winner who did not pay.
+type StrikeGiven struct {
+	BidderID string `json:"bidder_id"`
+}
+
+// AuctionUnsold ends a closed auction for which nobody paid.
+type AuctionUnsold struct {
+	Cause Cause `json:"cause,omitzero"`
+}
+
+func (s *State) expireOffer(f Facts) []Event {
+	next, blocked := s.afterUnpaidOffer(f)
+	events := []Event{&OfferExpired{Offer: *s.Offer, Blocked: blocked}}
+	if s.Offer.Kind == OfferWinner {
+		events = append(events, &StrikeGiven{BidderID: s.Offer.BidderID})
+	}
+	return append(events, next...)
+}
+
+// afterUnpaidOffer returns what follows when the open offer ends without payment.
+func (s *State) afterUnpaidOffer(f Facts) (events []Event, blocked []string) {
+	rules := &s.Terms.Rules
+	if s.Offer.Kind == OfferAfterSale {
+		return nil, nil
+	}
+	if s.Offer.Kind == OfferRunnerUp || rules.SecondChance == SecondChanceOff {
+		return []Event{&AuctionUnsold{}}, nil
+	}
+	runnerUp, blocked := s.runnerUp(f)
+	switch {
+	case runnerUp == "":
+		return []Event{&AuctionUnsold{}}, blocked
+	case rules.SecondChance == SecondChanceManual:
+		return nil, blocked
+	}
+	offer := Offer{OfferRunnerUp, runnerUp, s.Ledger[runnerUp].Ceiling, f.DecidedAt.after(rules.PaymentWindow)}
+	return []Event{&OfferMade{Offer: offer, Blocked: blocked}}, blocked
+}
+
+// runnerUp returns the best bidder after the winner whose ceiling reaches the
+// reserve, or "", and the better ones that it passed over for being blocked.
+func (s *State) runnerUp(f Facts) (bidderID string, blocked []string) {
+	for _, id := range s.Ledger.ranked() {
+		switch {
+		case id == s.Outcome.WinnerID:
+		case s.Ledger[id].Ceiling < s.Terms.ReservePrice:
+			return "", blocked
+		case f.blocked(id):
+			blocked = append(blocked, id)
+		default:
+			return id, blocked
+		}
+	}
+	return "", blocked
+}
+
+// AwaitsOperator reports whether the winner's offer has ended unpaid and the next
+// move, under a manual second chance, is an operator's.
+func (a *Auction) AwaitsOperator() bool {
+	return a.Status == StatusClosed && a.Offer == nil && a.Terms.Rules.PaymentWindow > 0
+}
+
+// Pay reports that a bidder has paid. No money moves here.
+type Pay struct {
+	BidderID string `json:"bidder_id"`
+	Cause    Cause  `json:"cause,omitzero"`
+}
+
+// OfferPaid settles the auction with its real buyer and price.
+type OfferPaid struct {
+	Kind     OfferKind `json:"kind"`
+	BidderID string    `json:"bidder_id"`
+	Amount   Money     `json:"amount"`
+	Cause    Cause     `json:"cause,omitzero"`
+}
+
+func (c Pay) decide(s *State, f Facts) ([]Event, error) {
+	cause, lapsed := c.Cause.stamped(f), slices.Contains(s.Lapsed, c.BidderID)
+	switch {
+	case s.Offer != nil && s.Offer.BidderID == c.BidderID:
+		return []Event{&OfferPaid{s.Offer.Kind, c.BidderID, s.Offer.Amount, cause}}, nil
+	case lapsed && s.AwaitsOperator():
+		events := []Event{&OfferPaid{OfferWinner, c.BidderID, s.Outcome.Price, cause}}
+		if s.StruckID == c.BidderID {
+			events = append(events, &StrikeRemoved{c.BidderID, cause})
+		}
+		return events, nil
+	case lapsed && (s.Settlement == nil || s.Settlement.BuyerID != c.BidderID):
+		return nil, refuse(CodeOfferExpired, "this bidder's offer has expired")
+	}
+	return nil, refuse(CodeNotPayable, "this bidder has no open offer to pay")
+}
+
+// Decline turns down an offer. A winner cannot: their bid binds them.
+type Decline struct {
+	BidderID string `json:"bidder_id"`
+	Cause    Cause  `json:"cause,omitzero"`
+}
+
+// OfferDeclined ends an offer at its holder's wish, without a strike.
+type OfferDeclined struct {
+	Offer
+	Cause Cause `json:"cause,omitzero"`
+}
+
+func (c Decline) decide(s *State, f Facts) ([]Event, error) {
+	holds := s.Offer != nil && s.Offer.BidderID == c.BidderID
+	switch {
+	case !holds && slices.Contains(s.Lapsed, c.BidderID):
+		return nil, refuse(CodeOfferExpired, "this bidder's offer has expired")
+	case !holds:
+		return nil, refuse(CodeNoOpenOffer, "this bidder has no open offer to decline")
+	case s.Offer.Kind == OfferWinner:
+		return nil, refuse(CodeNoOpenOffer, "a winning bid is binding and cannot be declined")
+	}
+	next, _ := s.afterUnpaidOffer(f)
+	return append([]Event{&OfferDeclined{*s.Offer, c.Cause.stamped(f)}}, next...), nil
+}

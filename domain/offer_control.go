@@ -1,0 +1,135 @@
+package domain
+
+import "cmp"
+
+// MakeOffer is an operator's offer: to the runner-up while the auction awaits an
+// operator, or to any of its bidders once it is unsold. Zero fields take defaults.
+type MakeOffer struct {
+	BidderID  string  `json:"bidder_id,omitzero"`
+	Amount    Money   `json:"amount,omitzero"`
+	ExpiresAt Instant `json:"expires_at,omitzero"`
+	Cause     Cause   `json:"cause,omitzero"`
+}
+
+func (c MakeOffer) decide(s *State, f Facts) ([]Event, error) {
+	window := cmp.Or(s.Terms.Rules.PaymentWindow, presets[PresetStandard].PaymentWindow)
+	c.ExpiresAt = cmp.Or(c.ExpiresAt, f.DecidedAt.after(window))
+	if err := cmp.Or(within("amount", c.Amount, 0, MaxMoney), future("expires_at", c.ExpiresAt, f.ReceivedAt)); err != nil {
+		return nil, err
+	}
+	switch {
+	case s.AwaitsOperator():
+		return c.toRunnerUp(s, f)
+	case s.Status == StatusUnsold && s.Offer == nil:
+		return c.afterSale(s, f)
+	}
+	return nil, refuse(CodeCannotOffer, "an offer needs an unsold lot or a winner who did not pay, and no other open offer")
+}
+
+func (c MakeOffer) toRunnerUp(s *State, f Facts) ([]Event, error) {
+	runnerUp, blocked := s.runnerUp(f)
+	ceiling := s.Ledger[runnerUp].Ceiling
+	switch {
+	case runnerUp == "":
+		return nil, refuse(CodeCannotOffer, "there is no runner-up; mark the lot unsold")
+	case c.BidderID != "" && c.BidderID != runnerUp:
+		return nil, refuse(CodeCannotOffer, "that bidder is not the runner-up")
+	case c.Amount > ceiling:
+		return nil, refuse(CodeCannotOffer, "the amount is above the runner-up's highest bid")
+	}
+	offer := Offer{OfferRunnerUp, runnerUp, cmp.Or(c.Amount, ceiling), c.ExpiresAt}
+	return []Event{&OfferMade{offer, blocked, c.Cause.stamped(f)}}, nil
+}
+
+// afterSale never compares the amount with the bidder's ceiling, and defaults to no
+// more than the last price: either would give away a maximum that was not reached.
+func (c MakeOffer) afterSale(s *State, f Facts) ([]Event, error) {
+	if err := ValidateID("bidder_id", c.BidderID); err != nil {
+		return nil, err
+	}
+	ceiling := s.Ledger[c.BidderID].Ceiling
+	if ceiling == 0 || f.blocked(c.BidderID) {
+		return nil, refuse(CodeCannotOffer, "that bidder has no standing bid on this lot, or is blocked")
+	}
+	offer := Offer{OfferAfterSale, c.BidderID, cmp.Or(c.Amount, min(ceiling, s.Lead.Price)), c.ExpiresAt}
+	return []Event{&OfferMade{Offer: offer, Cause: c.Cause.stamped(f)}}, nil
+}
+
+var errNoOpenOffer = refuse(CodeNoOpenOffer, "the auction has no open offer")
+
+// ExtendOffer gives the open offer more time.
+type ExtendOffer struct {
+	ExpiresAt Instant `json:"expires_at"`
+	Cause     Cause   `json:"cause,omitzero"`
+}
+
+// OfferExtended moves an offer's expiry, for an operator or for an outage.
+type OfferExtended struct {
+	From      Instant `json:"from"`
+	ExpiresAt Instant `json:"expires_at"`
+	Outage    Outage  `json:"outage,omitzero"`
+	Cause     Cause   `json:"cause,omitzero"`
+}
+
+func (c ExtendOffer) decide(s *State, f Facts) ([]Event, error) {
+	if s.Offer == nil {
+		return nil, errNoOpenOffer
+	}
+	if c.ExpiresAt <= s.Offer.ExpiresAt {
+		return nil, invalid("expires_at", "must be after the offer's present expiry, %s", s.Offer.ExpiresAt)
+	}
+	if err := plausible("expires_at", c.ExpiresAt); err != nil {
+		return nil, err
+	}
+	return []Event{&OfferExtended{From: s.Offer.ExpiresAt, ExpiresAt: c.ExpiresAt, Cause: c.Cause.stamped(f)}}, nil
+}
+
+// CancelOffer ends the open offer as a lapse would, but without a strike.
+type CancelOffer struct {
+	Cause Cause `json:"cause,omitzero"`
+}
+
+// OfferCancelled ends an offer at an operator's wish.
+type OfferCancelled struct {
+	Offer
+	Blocked []string `json:"blocked,omitempty"` // as in OfferExpired
+	Cause   Cause    `json:"cause,omitzero"`
+}
+
+func (c CancelOffer) decide(s *State, f Facts) ([]Event, error) {
+	if s.Offer == nil {
+		return nil, errNoOpenOffer
+	}
+	next, blocked := s.afterUnpaidOffer(f)
+	return append([]Event{&OfferCancelled{*s.Offer, blocked, c.Cause.stamped(f)}}, next...), nil
+}
+
+// MarkUnsold gives up on an auction that awaits an operator.
+type MarkUnsold struct {
+	Cause Cause `json:"cause,omitzero"`
+}
+
+func (c MarkUnsold) decide(s *State, f Facts) ([]Event, error) {
+	if !s.AwaitsOperator() {
+		return nil, refuse(CodeCannotOffer, "only a lot whose winner did not pay, with no open offer, can be marked unsold")
+	}
+	return []Event{&AuctionUnsold{c.Cause.stamped(f)}}, nil
+}
+
+// RemoveStrike takes back the strike that this auction gave.
+type RemoveStrike struct {
+	Cause Cause `json:"cause,omitzero"`
+}
+
+// StrikeRemoved undoes a StrikeGiven.
+type StrikeRemoved struct {
+	BidderID string `json:"bidder_id"`
+	Cause    Cause  `json:"cause,omitzero"`
+}
+
+func (c RemoveStrike) decide(s *State, f Facts) ([]Event, error) {
+	if s.StruckID == "" {
+		return nil, refuse(CodeNoStrike, "nobody has a strike from this auction")
+	}
+	return []Event{&StrikeRemoved{s.StruckID, c.Cause.stamped(f)}}, nil
+}

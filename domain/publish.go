@@ -1,0 +1,79 @@
+package domain
+
+import "github.com/google/uuid"
+
+// PublishSale gives each draft its place in the staggered close and opens the sale.
+type PublishSale struct {
+	Cause Cause `json:"cause,omitzero"`
+}
+
+// SalePublished ends a sale's draft.
+type SalePublished PublishSale
+
+func (c PublishSale) decideSale(s *Sale, lots []*State, f Facts) ([]Change, error) {
+	if s.PublishedAt != 0 {
+		return nil, refuse(CodeSalePublished, "the sale is published already")
+	}
+	if err := future("first_close_at", s.Terms.FirstCloseAt, f.ReceivedAt); err != nil {
+		return nil, err
+	}
+	closes := s.Schedule(lots)
+	if len(closes) == 0 {
+		return nil, refuse(CodeAuctionNotLive, "the sale has no lots to publish")
+	}
+	changes := s.change(&SalePublished{c.Cause.stamped(f)})
+	for _, lot := range lots {
+		if endsAt, isDraft := closes[lot.ID]; isDraft {
+			events, err := Decide(lot, Publish{max(s.Terms.StartsAt, f.ReceivedAt), endsAt, c.Cause}, f)
+			if err != nil {
+				return nil, err
+			}
+			changes = append(changes, Change{lot.ID, events})
+		}
+	}
+	return changes, nil
+}
+
+// Schedule returns when each draft would close if the sale were published: in the
+// order of lot numbers, one stagger apart, with linked lots beside the first of them.
+func (s *Sale) Schedule(lots []*State) map[uuid.UUID]Instant {
+	slots := &slots{next: s.Terms.FirstCloseAt, stagger: s.Terms.Stagger, groups: map[string]Instant{}}
+	closes := map[uuid.UUID]Instant{}
+	for _, lot := range inNumberOrder(lots) {
+		if lot.Status == StatusDraft {
+			closes[lot.ID] = slots.take(lot.Terms.Lot.LinkGroup)
+		}
+	}
+	return closes
+}
+
+// slots hands out closing times.
+type slots struct {
+	next    Instant
+	stagger Millis
+	groups  map[string]Instant
+}
+
+// slotsAfter returns the closing times for lots that join a published sale: after its last.
+func (s *Sale) slotsAfter(lots []*State, now Instant) *slots {
+	free := &slots{stagger: s.Terms.Stagger, groups: map[string]Instant{}}
+	for _, lot := range lots {
+		free.next = max(free.next, lot.EndsAt.after(free.stagger))
+		if group := lot.Terms.Lot.LinkGroup; group != "" && lot.EndsAt > now {
+			free.groups[group] = lot.EndsAt
+		}
+	}
+	return free
+}
+
+func (s *slots) take(linkGroup string) Instant {
+	if shared, found := s.groups[linkGroup]; found {
+		return shared
+	}
+	slot := s.next
+	s.next = slot.after(s.stagger)
+	if linkGroup != "" {
+		s.groups[linkGroup] = slot
+	}
+	return slot
+}

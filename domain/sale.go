@@ -1,0 +1,100 @@
+package domain
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/google/uuid"
+)
+
+// MaxLots is the most lots in one sale. A sale-wide command commits them all at once.
+const MaxLots = 50_000
+
+// SaleTerms are what the lots of a sale share.
+type SaleTerms struct {
+	Title           string        `json:"title"`
+	SellerID        string        `json:"seller_id"`
+	Currency        string        `json:"currency"`
+	TimeZone        string        `json:"time_zone"`          // an IANA name, which the caller has looked up
+	StartsAt        Instant       `json:"starts_at,omitzero"` // 0: on publishing
+	FirstCloseAt    Instant       `json:"first_close_at"`
+	Stagger         Millis        `json:"stagger_ms"`
+	Preset          Preset        `json:"preset"`
+	Rules           Rules         `json:"rules"`
+	RequireApproval bool          `json:"require_approval,omitzero"`
+	Premium         []PremiumTier `json:"premium,omitempty"`
+}
+
+// A PremiumTier is the buyer's premium on the part of a price from From to the next tier.
+type PremiumTier struct {
+	From        Money `json:"from"`
+	BasisPoints int64 `json:"basis_points"`
+}
+
+func (t *SaleTerms) validate() error {
+	lowest := Money(0)
+	for i, tier := range t.Premium {
+		field := fmt.Sprintf("premium[%d].", i)
+		if i == 0 && tier.From != 0 {
+			return invalid(field+"from", "must be 0")
+		}
+		if err := cmp.Or(within(field+"from", tier.From, lowest, MaxMoney), within(field+"basis_points", tier.BasisPoints, 0, 10_000)); err != nil {
+			return err
+		}
+		lowest = tier.From + 1
+	}
+	if t.FirstCloseAt <= t.StartsAt {
+		return invalid("first_close_at", "must be after starts_at")
+	}
+	return cmp.Or(
+		requiredText("title", t.Title, MaxTitleLength),
+		ValidateID("seller_id", t.SellerID),
+		validateCurrency(t.Currency),
+		requiredText("time_zone", t.TimeZone, MaxLabelLength),
+		plausible("starts_at", t.StartsAt),
+		within("stagger_ms", t.Stagger, 0, day),
+		within("premium", len(t.Premium), 0, maxBands),
+		t.Rules.validate(),
+	)
+}
+
+// Sale is the state of a sale's own stream. Each of its lots is an auction.
+type Sale struct {
+	ID          uuid.UUID        `json:"id"`
+	Sequence    int64            `json:"sequence"`
+	Terms       *SaleTerms       `json:"terms"`
+	CreatedAt   Instant          `json:"created_at"`
+	PublishedAt Instant          `json:"published_at,omitzero"`
+	Lots        []uuid.UUID      `json:"lots,omitempty"`      // in the order of their adding
+	Approvals   map[string]Money `json:"approvals,omitempty"` // each approved bidder's limit; 0: none
+}
+
+// Evolve applies the sale's next event, which was decided at the given time.
+func (s *Sale) Evolve(event Event, at Instant) {
+	s.Sequence++
+	switch e := event.(type) {
+	case *SaleCreated:
+		s.Terms, s.CreatedAt = &e.SaleTerms, at
+	case *SaleAmended:
+		s.Terms = &e.Terms
+	case *LotsChanged:
+		s.Lots = append(slices.Clip(s.Lots), e.Added...)
+	case *SalePublished:
+		s.PublishedAt = at
+	case *BidderApproved:
+		if s.Approvals == nil {
+			s.Approvals = map[string]Money{}
+		}
+		s.Approvals[e.BidderID] = e.Limit
+	case *ApprovalRevoked:
+		delete(s.Approvals, e.BidderID)
+	}
+}
+
+// Account returns a bidder's standing with the sale. The caller adds what they have
+// committed on its other lots, where there is a limit.
+func (s *Sale) Account(bidderID string) Account {
+	limit, approved := s.Approvals[bidderID]
+	return Account{Unapproved: s.Terms.RequireApproval && !approved, Limit: limit}
+}

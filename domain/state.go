@@ -1,0 +1,62 @@
+package domain
+
+import (
+	"cmp"
+	"slices"
+)
+
+// State is all that Decide needs: the auction and its ledger of bidders.
+// The state before the first event is State{Auction: Auction{ID: id}}.
+type State struct {
+	Auction
+	Ledger Ledger `json:"ledger,omitempty"`
+}
+
+// A Bidder is one bidder's entry in an auction's ledger.
+type Bidder struct {
+	Alias    int   `json:"alias"`             // 3 is "Bidder 3"; given with their first accepted bid
+	Ceiling  Money `json:"ceiling,omitzero"`  // their highest; 0 when all their bids are void
+	Sequence int64 `json:"sequence,omitzero"` // of the bid that set the ceiling
+}
+
+// A Ledger holds everyone with an accepted bid, by id.
+type Ledger map[string]Bidder
+
+// Evolve applies the auction's next event, which was decided at the given time.
+func (s *State) Evolve(event Event, at Instant) {
+	s.Auction.Evolve(event, at)
+	switch e := event.(type) {
+	case *BidPlaced:
+		if s.Ledger == nil {
+			s.Ledger = Ledger{}
+		}
+		s.Ledger.enter(e, s.Sequence)
+	case *BidVoided:
+		s.Ledger[e.BidderID] = e.Remaining
+	}
+}
+
+func (s *State) aliasFor(bidderID string) int {
+	return cmp.Or(s.Ledger[bidderID].Alias, s.Bidders+1)
+}
+
+func (l Ledger) enter(e *BidPlaced, sequence int64) {
+	if e.Ceiling() > l[e.BidderID].Ceiling {
+		l[e.BidderID] = Bidder{e.Alias, e.Ceiling(), sequence}
+	}
+}
+
+// ranked returns the bidders with a standing bid: the highest ceiling first, and the
+// earlier first in a tie.
+func (l Ledger) ranked() []string {
+	ids := make([]string, 0, len(l))
+	for id, bidder := range l {
+		if bidder.Ceiling > 0 {
+			ids = append(ids, id)
+		}
+	}
+	slices.SortFunc(ids, func(a, b string) int {
+		return cmp.Or(cmp.Compare(l[b].Ceiling, l[a].Ceiling), cmp.Compare(l[a].Sequence, l[b].Sequence))
+	})
+	return ids
+}

@@ -1,0 +1,169 @@
+package domain
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"net/url"
+	"slices"
+
+	"github.com/bojanz/currency"
+	"github.com/google/uuid"
+)
+
+// Limits on the size of an auction's terms.
+const (
+	MaxImages        = 100
+	MaxURLLength     = 2048
+	MaxMetadataBytes = 16 << 10
+	MaxColumns       = 100
+)
+
+// BuyNowUntil says when the buy-now price goes away.
+type BuyNowUntil string
+
+// The ends of buy-now. The empty value means the first bid.
+const (
+	UntilFirstBid   BuyNowUntil = "first_bid"
+	UntilReserveMet BuyNowUntil = "reserve_met"
+)
+
+// Terms say what is sold and how. A value is never changed once an event holds it.
+type Terms struct {
+	Title       string          `json:"title"`
+	Description string          `json:"description,omitzero"`
+	Category    string          `json:"category,omitzero"`
+	Images      []string        `json:"images,omitempty"`
+	SellerID    string          `json:"seller_id"`
+	ExternalID  string          `json:"external_id,omitzero"`
+	Metadata    json.RawMessage `json:"metadata,omitzero"` // a private JSON object
+
+	Currency      string      `json:"currency"`
+	StartingPrice Money       `json:"starting_price"`
+	ReservePrice  Money       `json:"reserve_price,omitzero"` // 0: none; secret until met
+	BuyNowPrice   Money       `json:"buy_now_price,omitzero"` // 0: none
+	BuyNowUntil   BuyNowUntil `json:"buy_now_until,omitzero"`
+
+	Preset Preset `json:"preset"`
+	Rules  Rules  `json:"rules"`
+	Lot    Lot    `json:"lot,omitzero"`
+}
+
+// Lot holds the terms that only an auction within a sale has.
+type Lot struct {
+	SaleID       uuid.UUID         `json:"sale_id"`
+	Number       string            `json:"number"`
+	LowEstimate  Money             `json:"low_estimate,omitzero"`
+	HighEstimate Money             `json:"high_estimate,omitzero"`
+	ConsignorID  string            `json:"consignor_id,omitzero"`
+	LinkGroup    string            `json:"link_group,omitzero"` // lots of one group close and extend together
+	Details      map[string]string `json:"details,omitempty"`   // extra columns, public
+	Extra        map[string]string `json:"extra,omitempty"`     // extra columns, private
+}
+
+// InSale reports whether the auction is a lot of a sale.
+func (t *Terms) InSale() bool { return t.Lot.SaleID != uuid.Nil }
+
+// Validate returns the first field that is out of bounds or contradicts another.
+func (t *Terms) Validate() error {
+	return cmp.Or(
+		requiredText("title", t.Title, MaxTitleLength),
+		ValidateText("description", t.Description, MaxDescriptionLength),
+		ValidateText("category", t.Category, MaxLabelLength),
+		validateImages(t.Images),
+		ValidateID("seller_id", t.SellerID),
+		optionalID("external_id", t.ExternalID),
+		validateMetadata(t.Metadata),
+		validateCurrency(t.Currency),
+		t.Rules.validate(),
+		t.validatePrices(),
+		t.validateLot(),
+	)
+}
+
+func (t *Terms) validatePrices() error {
+	switch {
+	case t.ReservePrice > 0 && t.ReservePrice < t.StartingPrice:
+		return invalid("reserve_price", "must not be under the starting price")
+	case t.BuyNowPrice > 0 && t.BuyNowPrice < max(t.StartingPrice, t.ReservePrice):
+		return invalid("buy_now_price", "must not be under the starting price or the reserve")
+	case t.BuyNowUntil != "" && t.BuyNowUntil != UntilFirstBid && t.BuyNowUntil != UntilReserveMet:
+		return invalid("buy_now_until", "must be first_bid or reserve_met")
+	}
+	return cmp.Or(
+		within("starting_price", t.StartingPrice, 1, t.Rules.MaxPrice),
+		within("reserve_price", t.ReservePrice, 0, t.Rules.MaxPrice),
+		within("buy_now_price", t.BuyNowPrice, 0, t.Rules.MaxPrice),
+	)
+}
+
+func (t *Terms) validateLot() error {
+	lot := &t.Lot
+	if t.InSale() {
+		if err := requiredText("lot_number", lot.Number, 32); err != nil {
+			return err
+		}
+	} else if lot.Number != "" || lot.LinkGroup != "" {
+		return invalid("lot_number", "and link_group are only for the lots of a sale")
+	}
+	if lot.HighEstimate > 0 && lot.HighEstimate < lot.LowEstimate {
+		return invalid("high_estimate", "must not be under the low estimate")
+	}
+	return cmp.Or(
+		within("low_estimate", lot.LowEstimate, 0, MaxMoney),
+		within("high_estimate", lot.HighEstimate, 0, MaxMoney),
+		optionalID("consignor_id", lot.ConsignorID),
+		ValidateText("link_group", lot.LinkGroup, MaxLabelLength),
+		validateColumns("details", lot.Details),
+		validateColumns("extra", lot.Extra),
+	)
+}
+
+func validateCurrency(code string) error {
+	if code == "" || !currency.IsValid(code) {
+		return invalid("currency", "must be an ISO 4217 code in capitals, such as USD")
+	}
+	return nil
+}
+
+func validateImages(images []string) error {
+	if len(images) > MaxImages {
+		return invalid("images", "must not have more than %d addresses", MaxImages)
+	}
+	for i, image := range images {
+		u, err := url.Parse(image)
+		if err != nil || u.Scheme != "https" && u.Scheme != "http" || u.Host == "" || ValidateText("", image, MaxURLLength) != nil {
+			return invalid(fmt.Sprintf("images[%d]", i), "must be an http or https address of at most %d characters", MaxURLLength)
+		}
+	}
+	return nil
+}
+
+func validateMetadata(raw json.RawMessage) error {
+	withoutBackslashes := bytes.ReplaceAll(raw, []byte(`\\`), nil)
+	switch {
+	case raw == nil:
+		return nil
+	case len(raw) > MaxMetadataBytes:
+		return invalid("metadata", "is larger than %d bytes", MaxMetadataBytes)
+	case !json.Valid(raw) || bytes.TrimSpace(raw)[0] != '{':
+		return invalid("metadata", "must be a JSON object")
+	case bytes.Contains(withoutBackslashes, []byte(`\u0000`)):
+		return invalid("metadata", "must not contain NUL")
+	}
+	return nil
+}
+
+func validateColumns(field string, columns map[string]string) error {
+	if len(columns) > MaxColumns {
+		return invalid(field, "must not have more than %d columns", MaxColumns)
+	}
+	for _, name := range slices.Sorted(maps.Keys(columns)) {
+		if err := cmp.Or(requiredText(field, name, MaxLabelLength), ValidateText(field+"."+name, columns[name], MaxDescriptionLength)); err != nil {
+			return err
+		}
+	}
+	return nil
+}

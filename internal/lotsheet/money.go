@@ -1,0 +1,207 @@
+package lotsheet
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/bojanz/currency"
+	symbols "golang.org/x/text/currency"
+	"golang.org/x/text/language"
+)
+
+// moneyReader turns one file's amounts into minor units, never by rounding.
+type moneyReader struct {
+	code    string
+	digits  int
+	symbols []string
+	// mark is the locale's decimal mark, or "" without a locale.
+	mark string
+	// marksSeen holds the decimal marks that the file's plain amounts imply.
+	marksSeen map[string]bool
+}
+
+func newMoneyReader(opts Options) (*moneyReader, error) {
+	digits, ok := currency.GetDigits(opts.Currency)
+	if !ok {
+		return nil, faultf(0, "%s is not an ISO 4217 currency", excerpt(opts.Currency))
+	}
+	m := &moneyReader{code: opts.Currency, digits: int(digits), symbols: []string{opts.Currency}, marksSeen: map[string]bool{}}
+	for _, locale := range []string{"en", "en-GB", opts.Locale} {
+		symbol, _ := currency.GetSymbol(m.code, currency.NewLocale(locale))
+		m.symbols = append(m.symbols, symbol)
+	}
+	if unit, err := symbols.ParseISO(m.code); err == nil {
+		m.symbols = append(m.symbols, fmt.Sprint(symbols.NarrowSymbol(unit)))
+	}
+	if opts.Locale == "" {
+		return m, nil
+	}
+	tag, err := language.Parse(opts.Locale)
+	if err != nil {
+		return nil, faultf(0, `the locale %s is not a language tag such as "en" or "de-CH"`, excerpt(opts.Locale))
+	}
+	m.mark = decimalMark(tag)
+	return m, nil
+}
+
+func decimalMark(tag language.Tag) string {
+	formatter := currency.NewFormatter(currency.NewLocale(tag.String()))
+	formatter.CurrencyDisplay = currency.DisplayNone
+	cent, _ := currency.NewAmountFromInt64(1, "EUR")
+	if strings.Contains(formatter.Format(cent), ",") {
+		return ","
+	}
+	return "."
+}
+
+func (m *moneyReader) isSymbol(s string) bool {
+	return slices.ContainsFunc(m.symbols, func(symbol string) bool { return strings.EqualFold(symbol, s) })
+}
+
+// learnFrom notes the decimal mark of each amount in a column that has just one reading.
+func (m *moneyReader) learnFrom(records []record, column int) {
+	for _, rec := range records {
+		if _, isNumber := storedNumber(at(rec.stored, column)); isNumber {
+			continue
+		}
+		if figure, err := m.figure(at(rec.cells, column)); err == nil {
+			if marks := possibleMarks(figure); len(marks) == 1 {
+				m.marksSeen[marks[0]] = true
+			}
+		}
+	}
+}
+
+// read returns the amount in a cell, or nil for an empty one.
+func (m *moneyReader) read(rec record, column int) (*int64, error) {
+	cell := at(rec.cells, column)
+	if figure, isNumber := storedNumber(at(rec.stored, column)); isNumber {
+		return m.minorUnits(figure, figure, ".")
+	}
+	if cell == "" {
+		return nil, nil
+	}
+	figure, err := m.figure(cell)
+	if err != nil {
+		return nil, err
+	}
+	mark, err := m.markOf(cell, figure)
+	if err != nil {
+		return nil, err
+	}
+	return m.minorUnits(cell, figure, mark)
+}
+
+// A workbook stores a number with a point and no zero at the end of its fraction.
+var storedNumberForm = regexp.MustCompile(`^\d+(\.\d*[1-9])?([eE][+-]?\d+)?$`)
+
+// storedNumber gives the 15 significant digits that a spreadsheet works to. Any
+// beyond them come from binary storage: 19.99 may be kept as 19.989999999999998.
+func storedNumber(stored string) (figure string, ok bool) {
+	if !storedNumberForm.MatchString(stored) {
+		return "", false
+	}
+	f, err := strconv.ParseFloat(stored, 64)
+	if err != nil {
+		return "", false
+	}
+	f, _ = strconv.ParseFloat(strconv.FormatFloat(f, 'e', 14, 64), 64)
+	return strconv.FormatFloat(f, 'f', -1, 64), true
+}
+
+// figure strips the currency's symbol, and writes every space or apostrophe
+// between digits as "'".
+func (m *moneyReader) figure(cell string) (string, error) {
+	start, end := strings.IndexAny(cell, "0123456789"), strings.LastIndexAny(cell, "0123456789")+1
+	if start < 0 {
+		return "", fmt.Errorf("%s is not an amount; leave the cell empty for none", excerpt(cell))
+	}
+	if start == 1 && (cell[0] == '.' || cell[0] == ',') {
+		return m.figure("0" + cell)
+	}
+	if strings.ContainsAny(cell[:start], "-−(") {
+		return "", fmt.Errorf("%s is negative", excerpt(cell))
+	}
+	for _, affix := range []string{cell[:start], strings.TrimPrefix(strings.TrimPrefix(cell[end:], ",-"), ".-")} {
+		if affix = strings.TrimSpace(affix); affix != "" && !m.isSymbol(affix) {
+			return "", fmt.Errorf("%s is not an amount in %s, the sale's currency", excerpt(cell), m.code)
+		}
+	}
+	return strings.Map(func(r rune) rune {
+		if unicode.IsSpace(r) || r == '’' {
+			return '\''
+		}
+		return r
+	}, cell[start:end]), nil
+}
+
+// forms holds the well-formed figures under each decimal mark. Groups of two
+// are for the Indian 1,00,000.
+var forms = map[string]*regexp.Regexp{
+	".": regexp.MustCompile(`^(\d+|[1-9]\d{0,2}([,']\d{3})+|[1-9]\d?(,\d\d)+,\d{3})(\.\d+)?$`),
+	",": regexp.MustCompile(`^(\d+|[1-9]\d{0,2}([.']\d{3})+)(,\d+)?$`),
+}
+
+func possibleMarks(figure string) []string {
+	return slices.DeleteFunc([]string{".", ","}, func(mark string) bool { return !forms[mark].MatchString(figure) })
+}
+
+// markOf decides which decimal mark a figure is written with.
+func (m *moneyReader) markOf(cell, figure string) (string, error) {
+	marks := possibleMarks(figure)
+	switch {
+	case len(marks) == 0:
+		return "", fmt.Errorf("%s is not an amount", excerpt(cell))
+	case m.mark != "" && !slices.Contains(marks, m.mark):
+		return "", fmt.Errorf("%s does not fit the chosen locale, whose decimal mark is %q", excerpt(cell), m.mark)
+	case m.mark != "":
+		return m.mark, nil
+	case len(marks) == 1 || !strings.ContainsAny(figure, ".,"):
+		return marks[0], nil
+	}
+	// What is left has one point or comma before exactly three digits.
+	written, other := ".", ","
+	if strings.Contains(figure, ",") {
+		written, other = other, written
+	}
+	switch {
+	case strings.Contains(figure, "'"):
+		return written, nil
+	case !m.marksSeen[written] && (m.marksSeen[other] || m.digits == 0):
+		return other, nil
+	case m.marksSeen[written] && !m.marksSeen[other] && m.digits >= 3:
+		return written, nil
+	}
+	return "", m.errAmbiguous(cell, figure, written)
+}
+
+func (m *moneyReader) errAmbiguous(cell, figure, mark string) error {
+	whole, fraction, _ := strings.Cut(figure, mark)
+	fraction = strings.TrimRight(fraction, "0")
+	small := strings.TrimSuffix(whole+"."+fraction, ".")
+	if len(fraction) > m.digits {
+		small += fmt.Sprintf(", a fraction of the smallest unit of %s (%d decimal places),", m.code, m.digits)
+	}
+	return fmt.Errorf("%s is ambiguous: it could be %s or %s; correct it, or set the locale (en reads 1,000.50 and de reads 1.000,50)",
+		excerpt(cell), small, strings.Replace(figure, mark, "", 1))
+}
+
+func (m *moneyReader) minorUnits(cell, figure, mark string) (*int64, error) {
+	whole, fraction, _ := strings.Cut(figure, mark)
+	fraction = strings.TrimRight(fraction, "0")
+	if len(fraction) > m.digits {
+		return nil, fmt.Errorf("%s has a fraction of the smallest unit: %s has %d decimal places, and amounts are never rounded", excerpt(cell), m.code, m.digits)
+	}
+	digits := groupMarks.Replace(whole) + fraction + strings.Repeat("0", m.digits-len(fraction))
+	minor, err := strconv.ParseInt(digits, 10, 64)
+	if err != nil {
+		return nil, fmt.Errorf("%s is too large", excerpt(cell))
+	}
+	return &minor, nil
+}
+
+var groupMarks = strings.NewReplacer(",", "", ".", "", "'", "")

@@ -1,0 +1,94 @@
+package lotsheet
+
+import (
+	"bytes"
+	"encoding/csv"
+	"errors"
+	"io"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// readText finds the separator under which the file has the fullest header.
+func readText(data []byte) (header record, rows []record, err error) {
+	text, err := decode(data)
+	if err != nil {
+		return record{}, nil, err
+	}
+	var separator rune
+	most := 0
+	for _, candidate := range ",;\t|" {
+		// A broken row is reported below, once the separator is known.
+		if h, fields, _ := findHeader(delimited(text, candidate, true)); fields > most {
+			header, separator, most = h, candidate, fields
+		}
+	}
+	if most == 0 {
+		return record{}, nil, errNoHeader()
+	}
+	if err := checkQuotes(text, separator); err != nil {
+		return record{}, nil, err
+	}
+	rows, err = rowsBelow(header, delimited(text, separator, true))
+	return header, rows, err
+}
+
+// decode returns UTF-8 with "\n" line ends. Spreadsheet programs save text with
+// a byte-order mark, as plain UTF-8, or as Windows-1252.
+func decode(data []byte) ([]byte, error) {
+	unmarked := unicode.UTF8
+	if !utf8.Valid(data) {
+		unmarked = charmap.Windows1252
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(unmarked.NewDecoder()), data)
+	if err != nil || !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0 {
+		return nil, faultf(0, "the file is neither text nor an .xlsx workbook; save it as CSV (UTF-8) or .xlsx")
+	}
+	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
+	return bytes.ReplaceAll(text, []byte("\r"), []byte("\n")), nil
+}
+
+// checkQuotes refuses a quoted cell that does not end properly. The lenient
+// reading, which lets `12" plate` through, would swallow the rows after it.
+func checkQuotes(text []byte, separator rune) error {
+	for _, err := range delimited(text, separator, false) {
+		var broken *csv.ParseError
+		switch {
+		case err == nil, errors.Is(err, csv.ErrBareQuote):
+		case errors.As(err, &broken):
+			return faultf(broken.StartLine, `a cell opens with a quotation mark that is not closed at its end; inside such a cell, write a quotation mark as ""`)
+		default:
+			return err
+		}
+	}
+	return nil
+}
+
+func delimited(text []byte, separator rune, lenient bool) grid {
+	return func(yield func(record, error) bool) {
+		source := &io.LimitedReader{R: bytes.NewReader(text)}
+		reader := csv.NewReader(source)
+		reader.Comma, reader.LazyQuotes, reader.FieldsPerRecord = separator, lenient, -1
+		reader.TrimLeadingSpace = separator != '\t'
+		for line := 0; ; {
+			source.N = MaxRowBytes
+			cells, err := reader.Read()
+			if len(cells) > 0 {
+				line, _ = reader.FieldPos(0)
+			}
+			if source.N == 0 {
+				yield(record{}, faultf(line, "the row is longer than %d MiB; is a quotation mark left open?", MaxRowBytes>>20))
+				return
+			}
+			if errors.Is(err, io.EOF) {
+				return
+			}
+			if rec := newRecord(line, cells); (err != nil || len(rec.cells) > 0) && !yield(rec, err) {
+				return
+			}
+		}
+	}
+}

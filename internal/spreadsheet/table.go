@@ -1,0 +1,66 @@
+// Package spreadsheet writes tables as CSV and xlsx. Every cell is declared as
+// text or as a number, and text is written so that no spreadsheet program will
+// run it as a formula.
+package spreadsheet
+
+import (
+	"strconv"
+
+	"github.com/bojanz/currency"
+)
+
+// Media types of the two formats.
+const (
+	CSVType  = "text/csv; charset=utf-8"
+	XLSXType = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+)
+
+// Table is a header and its rows. Name titles the worksheet in a workbook.
+type Table struct {
+	Name   string
+	Header []string
+	Rows   [][]Cell
+}
+
+// Add appends a row.
+func (t *Table) Add(cells ...Cell) { t.Rows = append(t.Rows, cells) }
+
+// Cell is one value. The zero Cell is empty.
+type Cell struct {
+	value  string
+	number bool
+}
+
+// String returns the value without any escaping.
+func (c Cell) String() string { return c.value }
+
+// Text is a cell that stays text whatever it holds.
+func Text(s string) Cell { return Cell{value: s} }
+
+// Int is a whole number.
+func Int[N ~int | ~int32 | ~int64](n N) Cell {
+	return Cell{value: strconv.FormatInt(int64(n), 10), number: true}
+}
+
+// Float is a number written with the fewest digits that identify it.
+func Float(f float64) Cell {
+	return Cell{value: strconv.FormatFloat(f, 'f', -1, 64), number: true}
+}
+
+// Money is a count of minor units, written exactly in major units: 12550 EUR
+// is 125.50. A currency that ISO 4217 does not list keeps its minor units.
+func Money[N ~int64](minor N, currencyCode string) Cell {
+	amount, err := currency.NewAmountFromInt64(int64(minor), currencyCode)
+	if err != nil {
+		return Int(minor)
+	}
+	return Cell{value: amount.Number(), number: true}
+}
+
+func (t *Table) headerCells() []Cell {
+	cells := make([]Cell, len(t.Header))
+	for i, name := range t.Header {
+		cells[i] = Text(name)
+	}
+	return cells
+}

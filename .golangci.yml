@@ -1,0 +1,94 @@
+version: "2"
+
+run:
+  build-tags: [slow]
+  allow-parallel-runners: true
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
+
+formatters:
+  enable: [gofmt]
+
+linters:
+  default: standard
+  enable:
+    - bidichk
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - durationcheck
+    - errname
+    - errorlint
+    - forbidigo
+    - gocheckcompilerdirectives
+    - gocognit
+    - gocritic
+    - intrange
+    - makezero
+    - misspell
+    - nilnesserr
+    - nolintlint
+    - reassign
+    - unconvert
+    - usestdlibvars
+    - wastedassign
+  settings:
+    gocognit:
+      min-complexity: 25
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    forbidigo:
+      forbid:
+        - pattern: ^time\.(Now|Since|Until)$
+          msg: time comes into the domain as a value
+    # The import directions of docs/architecture.md.
+    depguard:
+      rules:
+        domain:
+          files: ["**/domain/*.go", "**/migrations/*.go", "!$test"]
+          deny:
+            - { pkg: outcry/, desc: domain and migrations import nothing of ours }
+        pure-domain:
+          files: ["**/domain/*.go", "!$test"]
+          deny:
+            - { pkg: github.com/jackc, desc: the domain is pure }
+            - { pkg: net/http, desc: the domain is pure }
+        commands:
+          files: ["**/commands/*.go", "!$test"]
+          deny:
+            - { pkg: outcry/projections, desc: bidding never waits for a read model }
+            - { pkg: outcry/outbox, desc: bidding never waits for a consumer }
+        read-side:
+          files: ["**/projections/*.go", "**/outbox/*.go", "!$test"]
+          deny:
+            - { pkg: outcry/commands, desc: the read side follows the event log alone }
+        below-api:
+          files:
+            - "**/commands/*.go"
+            - "**/projections/*.go"
+            - "**/outbox/*.go"
+            - "**/internal/{audit,auth,clock,cluster,database,eventlog,localpg,lotsheet,watch,webhooks}/*.go"
+            - "!$test"
+          deny:
+            - { pkg: outcry/api, desc: imports go downward only }
+            - { pkg: outcry/internal/node, desc: imports go downward only }
+        storage:
+          files: ["**/internal/{clock,cluster,database,eventlog,localpg}/*.go", "!$test"]
+          deny:
+            - { pkg: outcry/commands, desc: imports go downward only }
+            - { pkg: outcry/projections, desc: imports go downward only }
+            - { pkg: outcry/outbox, desc: imports go downward only }
+        api:
+          files: ["**/api/**/*.go", "**/api/*.go", "!$test"]
+          deny:
+            - { pkg: outcry/internal/node, desc: the node wires the API }
+  exclusions:
+    presets: [std-error-handling]
+    rules:
+      - linters: [forbidigo]
+        path-except: ^domain/
+      - linters: [bodyclose, forbidigo, gocognit]
+        path: _test\.go$

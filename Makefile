@@ -1,0 +1,54 @@
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+GOBUILD := CGO_ENABLED=0 go build -trimpath -ldflags '-X main.version=$(VERSION)'
+WITHPG := go run ./internal/pgtest/withpg
+LINTER := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+# The packages whose goroutines share state.
+CONCURRENT := ./commands/... ./outbox/... ./projections/... ./internal/cluster/... ./internal/eventlog/... \
+	./internal/watch/... ./internal/node/...
+
+.PHONY: help build run test test-slow test-race lint dist postgres
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+build: ## Build bin/outcry
+	$(GOBUILD) -o bin/outcry ./cmd/outcry
+
+run: build $(if $(OUTCRY_DATABASE_URL),,postgres) ## Serve on loopback; flags go in ARGS
+	@exec bin/outcry serve $(ARGS)
+
+test: postgres ## Run the tests on a throwaway PostgreSQL
+	$(WITHPG) go test ./...
+
+test-slow: postgres ## Run the tests, the slow suites included
+	$(WITHPG) go test -tags slow -timeout 20m ./...
+
+test-race: postgres ## Run the concurrent packages under the race detector
+	$(WITHPG) go test -race -short $(CONCURRENT)
+
+lint: ## Run golangci-lint on all code, tests included
+	$(if $(shell command -v golangci-lint),golangci-lint,go run $(LINTER)) run ./...
+
+dist: ## Build release archives and their checksums in dist/
+	rm -rf dist
+	@set -e; for platform in $(PLATFORMS); do \
+		os=$${platform%/*} arch=$${platform#*/}; name=outcry_$(VERSION)_$${os}_$$arch; \
+		echo "dist/$$name.tar.gz"; \
+		GOOS=$$os GOARCH=$$arch $(GOBUILD) -o dist/$$name/outcry ./cmd/outcry; \
+		cp -R $(wildcard README.md CHANGELOG.md LICENSE docs) dist/$$name; \
+		tar -C dist -czf dist/$$name.tar.gz $$name; rm -r dist/$$name; \
+	done
+	cd dist && $(if $(shell command -v sha256sum),sha256sum,shasum -a 256) *.tar.gz > SHA256SUMS
+
+postgres: ## Install PostgreSQL if this machine has none
+	@set -e; go run ./internal/localpg/locate >/dev/null 2>&1 && exit 0; \
+	install() { echo "PostgreSQL 15 or later is missing, so installing it: $$*"; "$$@"; }; \
+	if [ -n "$$OUTCRY_POSTGRES_BIN" ]; then :; \
+	elif command -v apt-get >/dev/null; then \
+		install $(SUDO) sh -c 'apt-get update && DEBIAN_FRONTEND=noninteractive apt-get install -y postgresql'; \
+	elif command -v dnf >/dev/null; then install $(SUDO) dnf install -y postgresql-server postgresql-contrib; \
+	elif command -v brew >/dev/null; then install brew install postgresql@18; \
+	fi; \
+	go run ./internal/localpg/locate

@@ -1,0 +1,73 @@
+// Outcry is an event-sourced auction engine on PostgreSQL. This package only
+// reads the command line and wires the others: one file for each subcommand.
+package main
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+)
+
+// version is set by the Makefile.
+var version string
+
+// cli lists the subcommands. Each has Run(context.Context) error, and a
+// Help() string that ends with an example.
+type cli struct {
+	Version   kong.VersionFlag `help:"Print the version." env:"-"`
+	LogLevel  slog.Level       `help:"The least level to log: debug, info, warn or error." default:"info" placeholder:"LEVEL"`
+	LogFormat string           `help:"How to write logs: text or json." enum:"text,json" default:"text"`
+}
+
+func main() {
+	var args cli
+	parser := newParser(&args)
+	words := os.Args[1:]
+	if len(words) == 0 {
+		words = []string{"--help"}
+	}
+	command, err := parser.Parse(words)
+	parser.FatalIfErrorf(err)
+	slog.SetDefault(slog.New(args.logHandler()))
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	command.BindTo(ctx, (*context.Context)(nil))
+	err = command.Run()
+	stop()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "outcry:", err)
+		os.Exit(1)
+	}
+}
+
+func newParser(args *cli) *kong.Kong {
+	return kong.Must(args,
+		kong.Name("outcry"),
+		kong.Description("An auction engine on PostgreSQL. Start with: outcry serve"),
+		kong.DefaultEnvars("OUTCRY"),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.Vars{"version": buildVersion()},
+	)
+}
+
+func (c *cli) logHandler() slog.Handler {
+	options := &slog.HandlerOptions{Level: c.LogLevel}
+	if c.LogFormat == "json" {
+		return slog.NewJSONHandler(os.Stderr, options)
+	}
+	return slog.NewTextHandler(os.Stderr, options)
+}
+
+// buildVersion falls back on what `go install` records.
+func buildVersion() string {
+	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
+		return info.Main.Version
+	}
+	return version
+}

@@ -1,0 +1,83 @@
+// Package database opens connections to PostgreSQL on which a commit means
+// what Outcry promises: that it is on disk.
+package database
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
+)
+
+const (
+	oldestVersion  = 15_00_00
+	connectTimeout = 5 * time.Second
+)
+
+// ErrUnfit means that the server answers but must not hold auctions.
+var ErrUnfit = errors.New("unfit database")
+
+// Config says which database to open.
+type Config struct {
+	URL string
+	// AllowFsyncOff accepts a server that loses commits in a power cut.
+	AllowFsyncOff bool
+}
+
+// Open returns a pool of at most size connections, having tried one. The
+// purpose shows in pg_stat_activity.
+func Open(ctx context.Context, config Config, purpose string, size int32) (*pgxpool.Pool, error) {
+	settings, err := pgxpool.ParseConfig(config.URL)
+	if err != nil {
+		return nil, fmt.Errorf("--database-url: %w", err)
+	}
+	settings.MaxConns = size
+	settings.ConnConfig.RuntimeParams["application_name"] = "outcry " + purpose
+	if settings.ConnConfig.ConnectTimeout == 0 {
+		settings.ConnConfig.ConnectTimeout = connectTimeout
+	}
+	// On the connection itself, so that those copied from this pool's
+	// configuration are vetted too, and again after every failover.
+	settings.ConnConfig.AfterConnect = config.vet
+
+	pool, err := pgxpool.NewWithConfig(ctx, settings)
+	if err != nil {
+		return nil, fmt.Errorf("connect to PostgreSQL: %w", err)
+	}
+	if err := pool.Ping(ctx); err != nil {
+		pool.Close()
+		return nil, fmt.Errorf("connect to PostgreSQL: %w", err)
+	}
+	return pool, nil
+}
+
+// vetting pins synchronous_commit even when it is right already: a session
+// that has not set it follows a later reload of the server's configuration.
+const vetting = `
+	SELECT current_setting('fsync'), current_setting('server_encoding'), current_setting('server_version_num'),
+	       set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on'), false),
+	       set_config('default_transaction_isolation', 'read committed', false)`
+
+func (c Config) vet(ctx context.Context, conn *pgconn.PgConn) error {
+	result := conn.ExecParams(ctx, vetting, nil, nil, nil, nil).Read()
+	if result.Err != nil {
+		return result.Err
+	}
+	row := result.Rows[0]
+	fsync, encoding := string(row[0]), string(row[1])
+	version, _ := strconv.Atoi(string(row[2]))
+	switch {
+	case version < oldestVersion:
+		return fmt.Errorf("%w: PostgreSQL is version %d, and 15 or later is needed", ErrUnfit, version/1_00_00)
+	case encoding != "UTF8":
+		return fmt.Errorf("%w: its encoding is %s, and UTF8 is needed", ErrUnfit, encoding)
+	case fsync == "off" && !c.AllowFsyncOff:
+		return fmt.Errorf("%w: fsync is off, so a power cut would lose answered bids; "+
+			"turn it on, or pass --allow-fsync-off for data that you can lose", ErrUnfit)
+	}
+	return nil
+}

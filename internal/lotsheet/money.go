@@ -11,6 +11,7 @@ import (
 	"github.com/bojanz/currency"
 	symbols "golang.org/x/text/currency"
 	"golang.org/x/text/language"
+	"golang.org/x/text/width"
 )
 
 // moneyReader turns one file's amounts into minor units, never by rounding.
@@ -78,7 +79,7 @@ func (m *moneyReader) learnFrom(records []record, column int) {
 
 // read returns the amount in a cell, or nil for an empty one.
 func (m *moneyReader) read(rec record, column int) (*int64, error) {
-	cell := at(rec.cells, column)
+	cell := width.Fold.String(at(rec.cells, column))
 	if figure, isNumber := storedNumber(at(rec.stored, column)); isNumber {
 		return m.minorUnits(figure, figure, ".")
 	}
@@ -113,9 +114,14 @@ func storedNumber(stored string) (figure string, ok bool) {
 	return strconv.FormatFloat(f, 'f', -1, 64), true
 }
 
+var scientific = regexp.MustCompile(`^[\d.,]+[eE][+-]?\d+$`)
+
 // figure strips the currency's symbol, and writes every space or apostrophe
 // between digits as "'".
 func (m *moneyReader) figure(cell string) (string, error) {
+	if scientific.MatchString(cell) {
+		return "", fmt.Errorf("%s is in scientific notation, which drops digits; format the column as a number and save again", excerpt(cell))
+	}
 	start, end := strings.IndexAny(cell, "0123456789"), strings.LastIndexAny(cell, "0123456789")+1
 	if start < 0 {
 		return "", fmt.Errorf("%s is not an amount; leave the cell empty for none", excerpt(cell))

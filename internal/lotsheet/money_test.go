@@ -42,7 +42,8 @@ func TestMoney(t *testing.T) {
 		{cell: "-5", currency: "EUR", fault: "negative"},
 		{cell: "100-200", currency: "EUR", fault: "not an amount"},
 		{cell: "10 20", currency: "EUR", fault: "not an amount"},
-		{cell: "1.2E+11", currency: "EUR", fault: "not an amount"},
+		{cell: "1.2E+11", currency: "EUR", fault: "scientific notation"},
+		{cell: "￥６００", currency: "JPY", want: 600},
 		{cell: "99999999999999999999", currency: "EUR", fault: "too large"},
 	} {
 		t.Run(c.cell, func(t *testing.T) {

@@ -25,6 +25,7 @@ func Read(data []byte, opts Options) (*Sheet, error) {
 	if err != nil {
 		return nil, err
 	}
+	records = slices.DeleteFunc(records, func(rec record) bool { return isFooter(rec, columns) })
 	for i, col := range columns {
 		if col.field.isMoney() {
 			money.learnFrom(records, i)
@@ -82,6 +83,22 @@ func rowsBelow(header record, g grid) ([]record, error) {
 		}
 	}
 	return rows, nil
+}
+
+var footerLabel = regexp.MustCompile("^(?i:((grand |sub ?-?)?totals?|summe?):?|```)$")
+
+// isFooter recognises a row of sums: a label such as "Total", and otherwise only money.
+func isFooter(rec record, columns []column) bool {
+	labelled := false
+	for i, cell := range rec.cells {
+		if cell == "" || at(columns, i).field.isMoney() {
+			continue
+		}
+		if labelled = footerLabel.MatchString(cell); !labelled {
+			return false
+		}
+	}
+	return labelled
 }
 
 func (s *Sheet) readRow(rec record, columns []column, money *moneyReader) {

@@ -70,6 +70,7 @@ func TestEveryWayOfSavingGivesTheSameCatalogue(t *testing.T) {
 	header, _, _ := strings.Cut(clean, "\n")
 	for name, text := range map[string]string{
 		"old Mac line ends": strings.ReplaceAll(clean, "\n", "\r"),
+		"row of sums":       clean + "Total,,,16550,24350,10775.50,15000\n",
 		"separator hint":    "sep=,\n" + clean,
 		"repeated header":   strings.Replace(clean, "12A,", header+"\n12A,", 1),
 		"units in headings": strings.Replace(clean, "starting_price,reserve_price", "Start Price (€),Reserve (EUR)", 1),

@@ -44,8 +44,11 @@ func decode(data []byte) ([]byte, error) {
 		unmarked = charmap.Windows1252
 	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(unmarked.NewDecoder()), data)
-	if err != nil || !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0 {
-		return nil, faultf(0, "the file is neither text nor an .xlsx workbook; save it as CSV (UTF-8) or .xlsx")
+	if err != nil {
+		return nil, faultf(0, "cannot decode the file: %v", err)
+	}
+	if before, _, found := bytes.Cut(text, []byte{0}); found {
+		return nil, faultf(bytes.Count(before, []byte("\n"))+1, "a NUL byte makes the file neither text nor a workbook; save it as CSV (UTF-8) or .xlsx")
 	}
 	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
 	return bytes.ReplaceAll(text, []byte("\r"), []byte("\n")), nil

@@ -1,0 +1,134 @@
+// Package client calls a running server's HTTP API for the command line. It
+// knows the API's conventions (bearer keys, problem replies, cursors) and none
+// of its routes.
+package client
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// Client is a server's address and the credential to send it.
+type Client struct {
+	URL string
+	Key string
+}
+
+// Request is one call. Build its Path with Path.
+type Request struct {
+	Method string // GET when empty
+	Path   string
+	Query  url.Values
+	// Body is sent as it is if it is a []byte, and otherwise as JSON.
+	Body           any
+	IdempotencyKey string
+}
+
+// Path joins segments under /v1, escaping each.
+func Path(segments ...string) string {
+	path := "/v1"
+	for _, segment := range segments {
+		path += "/" + url.PathEscape(segment)
+	}
+	return path
+}
+
+// Open returns the body of a successful reply, which the caller must close. Any
+// other reply is a *Problem.
+func (c Client) Open(ctx context.Context, r Request) (io.ReadCloser, error) {
+	request, err := c.newRequest(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	reply, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return nil, fmt.Errorf("no answer from the server; is it running, and is --url right? %w", err)
+	}
+	if reply.StatusCode >= http.StatusMultipleChoices {
+		defer func() { _ = reply.Body.Close() }()
+		return nil, readProblem(reply)
+	}
+	return reply.Body, nil
+}
+
+// Do returns the whole body of a successful reply.
+func (c Client) Do(ctx context.Context, r Request) ([]byte, error) {
+	body, err := c.Open(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = body.Close() }()
+	return io.ReadAll(body)
+}
+
+// List follows a list's cursors to its end, and returns one JSON object with all its items.
+func (c Client) List(ctx context.Context, r Request) ([]byte, error) {
+	type page struct {
+		Items      []jsontext.Value `json:"items"`
+		NextCursor *string          `json:"next_cursor"`
+	}
+	query := url.Values{"limit": {"1000"}}
+	maps.Copy(query, r.Query)
+	r.Query = query
+	var all page
+	for {
+		body, err := c.Do(ctx, r)
+		if err != nil {
+			return nil, err
+		}
+		var next page
+		if err := json.Unmarshal(body, &next); err != nil {
+			return nil, fmt.Errorf("the reply is not a list: %w", err)
+		}
+		all.Items = append(all.Items, next.Items...)
+		if next.NextCursor == nil || len(next.Items) == 0 {
+			return json.Marshal(all)
+		}
+		query.Set("cursor", *next.NextCursor)
+	}
+}
+
+func (c Client) newRequest(ctx context.Context, r Request) (*http.Request, error) {
+	if !strings.HasPrefix(c.URL, "http://") && !strings.HasPrefix(c.URL, "https://") {
+		return nil, fmt.Errorf("the server's URL %q must start with http:// or https://", c.URL)
+	}
+	header := http.Header{}
+	body, isFile := r.Body.([]byte)
+	if isFile {
+		header.Set("Content-Type", "application/octet-stream")
+	} else if r.Body != nil {
+		header.Set("Content-Type", "application/json")
+		var err error
+		if body, err = json.Marshal(r.Body); err != nil {
+			return nil, err
+		}
+	}
+	if c.Key != "" {
+		header.Set("Authorization", "Bearer "+c.Key)
+	}
+	if r.IdempotencyKey != "" {
+		header.Set("Idempotency-Key", r.IdempotencyKey)
+	}
+	request, err := http.NewRequestWithContext(ctx, r.Method, strings.TrimRight(c.URL, "/")+r.Path, bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	request.Header, request.URL.RawQuery = header, encodeSet(r.Query)
+	return request, nil
+}
+
+// encodeSet leaves out empty parameters, so that callers can pass unset flags.
+func encodeSet(query url.Values) string {
+	query = maps.Clone(query)
+	maps.DeleteFunc(query, func(name string, _ []string) bool { return query.Get(name) == "" })
+	return query.Encode()
+}

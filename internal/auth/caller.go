@@ -1,0 +1,91 @@
+package auth
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/google/uuid"
+)
+
+var (
+	// ErrUnauthenticated means that a credential is missing, unknown, revoked or expired.
+	ErrUnauthenticated = errors.New("not authenticated")
+	// ErrForbidden means that a known caller may not do this.
+	ErrForbidden = errors.New("not allowed")
+)
+
+// Caller is whoever sent a request. The zero Caller is anonymous.
+type Caller struct {
+	Role     Role
+	KeyID    uuid.UUID // of an API key
+	KeyName  string    // of an API key
+	BidderID string    // of a token
+	Expires  time.Time // of a token, by the wall clock
+}
+
+// IsKey reports whether the caller holds an API key.
+func (c Caller) IsKey() bool { return c.Role != Anonymous && c.Role != Bidder }
+
+// Can reports whether the caller holds p.
+func (c Caller) Can(p Permission) bool { return c.Role.Can(p) }
+
+// Require is Can with an error that says what is lacking.
+func (c Caller) Require(p Permission) error {
+	switch {
+	case c.Can(p):
+		return nil
+	case c.Role == Anonymous:
+		return fmt.Errorf("%w: send an API key or a bidder token as Authorization: Bearer", ErrUnauthenticated)
+	default:
+		return fmt.Errorf("%w: the role %s lacks the permission %s, which these have: %v", ErrForbidden, c.Role, p, p.Roles())
+	}
+}
+
+// ActingFor returns the bidder that a request is about. A key names any bidder; a token is one bidder, and may name
+// nobody else.
+func (c Caller) ActingFor(named string) (string, error) {
+	if c.IsKey() {
+		return named, nil
+	}
+	if c.Role != Bidder || (named != "" && named != c.BidderID) {
+		return "", fmt.Errorf("%w: a token acts only for its own bidder", ErrForbidden)
+	}
+	return c.BidderID, nil
+}
+
+// digest stands for a credential wherever one is kept. Keys are long and random, so a fast hash is enough.
+type digest [sha256.Size]byte
+
+func digestOf(credential string) digest { return sha256.Sum256([]byte(credential)) }
+
+// Authenticator turns credentials into callers.
+type Authenticator struct {
+	Keys   *Keys   // nil without a database: only tokens are then known
+	Signer *Signer // nil without a database
+	Tokens *Verifier
+}
+
+// Authenticate identifies the holder of an API key or a bidder token. No credential gives the anonymous caller.
+func (a *Authenticator) Authenticate(ctx context.Context, credential string) (Caller, error) {
+	if credential == "" {
+		return Caller{}, nil
+	}
+	hash := digestOf(credential)
+	if a.Keys != nil {
+		if caller, ok := a.Keys.holder(hash); ok {
+			return caller, nil
+		}
+	}
+	if looksLikeToken(credential) {
+		return a.Tokens.verify(credential, hash)
+	}
+	if a.Keys != nil {
+		if caller, ok := a.Keys.recentHolder(ctx, credential, hash); ok {
+			return caller, nil
+		}
+	}
+	return Caller{}, fmt.Errorf("%w: the API key is unknown or revoked", ErrUnauthenticated)
+}

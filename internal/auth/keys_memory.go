@@ -1,0 +1,78 @@
+package auth
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+)
+
+const (
+	reloadEvery   = time.Second // so a revocation reaches every node this soon
+	reloadSpacing = 50 * time.Millisecond
+	reloadTimeout = 2 * time.Second
+)
+
+// Run follows the changes that other processes make, until ctx ends.
+func (k *Keys) Run(ctx context.Context) {
+	ticker := time.NewTicker(reloadEvery)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+			_ = k.reload(ctx) // While the database is down, the keys last seen go on working.
+		}
+	}
+}
+
+func (k *Keys) holder(hash digest) (Caller, bool) {
+	caller, ok := (*k.usable.Load())[hash]
+	return caller, ok
+}
+
+// recentHolder finds a key that was made since the last reload, so that a new key works at once on every node.
+func (k *Keys) recentHolder(ctx context.Context, secret string, hash digest) (Caller, bool) {
+	if !strings.HasPrefix(secret, keyPrefix) {
+		return Caller{}, false
+	}
+	_ = k.reload(ctx) // A key that cannot be confirmed is unknown.
+	return k.holder(hash)
+}
+
+// reload returns after a load that began later than the call. Callers share loads, and loads are spaced, so no number
+// of unknown keys can burden the database.
+func (k *Keys) reload(ctx context.Context) error {
+	asked := time.Now()
+	k.reloading.Lock()
+	defer k.reloading.Unlock()
+	if k.lastReload.After(asked) {
+		return nil
+	}
+	time.Sleep(time.Until(k.lastReload.Add(reloadSpacing)))
+	k.lastReload = time.Now()
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), reloadTimeout)
+	defer cancel()
+	return k.load(ctx)
+}
+
+func (k *Keys) load(ctx context.Context) error {
+	var (
+		usable = map[digest]Caller{}
+		hash   []byte
+		caller Caller
+	)
+	rows, _ := k.pool.Query(ctx, `SELECT hash, id, name, role FROM api_keys WHERE revoked_at IS NULL`)
+	_, err := pgx.ForEachRow(rows, []any{&hash, &caller.KeyID, &caller.KeyName, &caller.Role}, func() error {
+		usable[digest(hash)] = caller
+		return nil
+	})
+	if err != nil {
+		return fmt.Errorf("load API keys: %w", err)
+	}
+	k.usable.Store(&usable)
+	return nil
+}

@@ -1,0 +1,161 @@
+package api
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"reflect"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/gin-gonic/gin"
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+const (
+	jsonType    = "application/json"
+	maxJSONBody = 1 << 20
+)
+
+var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+func takeBuffer() *bytes.Buffer { return buffers.Get().(*bytes.Buffer) }
+
+func returnBuffer(buffer *bytes.Buffer) {
+	if buffer.Cap() <= maxJSONBody {
+		buffer.Reset()
+		buffers.Put(buffer)
+	}
+}
+
+// readBody reads a whole body of at most limit bytes. Memory follows the bytes that come, not the length announced.
+func readBody(c *gin.Context, into *bytes.Buffer, limit int64) error {
+	body := c.Request.Body
+	if c.Request.ContentLength > limit {
+		return tooLarge(limit)
+	}
+	if c.Request.ContentLength < 0 {
+		body = http.MaxBytesReader(c.Writer, body, limit)
+	}
+	_, err := into.ReadFrom(body)
+	if err == nil {
+		return nil
+	}
+	if _, over := errors.AsType[*http.MaxBytesError](err); over {
+		return tooLarge(limit)
+	}
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		return problem(http.StatusRequestTimeout, "REQUEST_TIMEOUT", "the body took too long to arrive")
+	}
+	return invalid("body", "was cut off")
+}
+
+func tooLarge(limit int64) *Problem {
+	return problem(http.StatusRequestEntityTooLarge, "TOO_LARGE", fmt.Sprintf("the body is over this route's limit of %d bytes", limit))
+}
+
+var strictly = json.RejectUnknownMembers(true)
+
+// decodeJSON fills the value that into points to, or returns a 400 that names the field at fault.
+func decodeJSON[T any](data []byte, into T) error {
+	if err := json.Unmarshal(data, into, strictly); err != nil {
+		return explainJSON(err)
+	}
+	if !bytes.Contains(data, []byte(`\u0000`)) {
+		return nil
+	}
+	for decoder := jsontext.NewDecoder(bytes.NewReader(data)); ; {
+		token, err := decoder.ReadToken()
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil || (token.Kind() == '"' && !isText(token.String())) {
+			return invalid(fieldAt(decoder.StackPointer()), notText)
+		}
+	}
+}
+
+func explainJSON(err error) *Problem {
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		if errors.Is(err, jsontext.ErrDuplicateName) {
+			return invalid(fieldAt(syntax.JSONPointer), "is given twice")
+		}
+		return invalid(fieldAt(syntax.JSONPointer), fmt.Sprintf("is not valid JSON at byte %d: %v", syntax.ByteOffset, syntax.Err))
+	}
+	meaning, ok := errors.AsType[*json.SemanticError](err)
+	if !ok {
+		return invalid("body", "is not valid JSON")
+	}
+	field := fieldAt(meaning.JSONPointer)
+	switch {
+	case errors.Is(err, json.ErrUnknownName):
+		return invalid(field, "is not a known field; names are case-sensitive")
+	case errors.Is(err, strconv.ErrRange):
+		return invalid(field, "is too large")
+	case meaning.Err != nil && !errors.Is(err, strconv.ErrSyntax):
+		return invalid(field, "is not valid: "+meaning.Err.Error())
+	}
+	return invalid(field, "must be "+jsonNameOf(meaning.GoType))
+}
+
+func jsonNameOf(t reflect.Type) string {
+	zero := reflect.Zero(t)
+	switch {
+	case t.Implements(reflect.TypeFor[interface{ MarshalText() ([]byte, error) }]()), t.Kind() == reflect.String:
+		return "a string"
+	case zero.CanInt(), zero.CanUint():
+		return "a whole number, with no quotes, separators or fraction"
+	case zero.CanFloat():
+		return "a number"
+	case t.Kind() == reflect.Bool:
+		return "true or false"
+	case t.Kind() == reflect.Slice:
+		return "an array"
+	}
+	return "an object"
+}
+
+// fieldAt spells /rules/increments/0/step as rules.increments[0].step.
+func fieldAt(pointer jsontext.Pointer) string {
+	const longest = 200
+	var field strings.Builder
+	for token := range pointer.Tokens() {
+		if _, err := strconv.Atoi(token); err == nil {
+			field.WriteString("[" + token + "]")
+		} else {
+			field.WriteString("." + token)
+		}
+	}
+	if field.Len() == 0 {
+		return "body"
+	}
+	return fmt.Sprintf("%.*s", longest, strings.TrimPrefix(field.String(), "."))
+}
+
+var jsonHeader = []string{jsonType}
+
+// writeJSON answers with a value. It encodes first, so that a failure can still become a clean 500.
+func writeJSON[T any](c *gin.Context, status int, value T) error {
+	if status == http.StatusNoContent {
+		c.Status(status)
+		return nil
+	}
+	buffer := takeBuffer()
+	defer returnBuffer(buffer)
+	if err := json.MarshalWrite(buffer, value); err != nil {
+		return err
+	}
+	writeEncoded(c, status, buffer.Bytes())
+	return nil
+}
+
+func writeEncoded(c *gin.Context, status int, body []byte) {
+	c.Writer.Header()["Content-Type"] = jsonHeader
+	c.Writer.WriteHeader(status)
+	_, _ = c.Writer.Write(body) // A client that has gone needs no answer.
+}

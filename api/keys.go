@@ -1,0 +1,63 @@
+package api
+
+import (
+	"context"
+	"net/http"
+	"slices"
+
+	"github.com/google/uuid"
+
+	"outcry/internal/auth"
+)
+
+func (s *Server) keyRoutes() {
+	route(s, Route{
+		ID: "create-key", Method: http.MethodPost, Path: "/v1/keys", Tag: "Access", Needs: auth.Administer,
+		Status: http.StatusCreated, Summary: "Make an API key",
+	}, s.createKey)
+	route(s, Route{
+		ID: "list-keys", Method: http.MethodGet, Path: "/v1/keys", Tag: "Access", Needs: auth.ReadOperations,
+		Summary: "List API keys, without their secrets",
+	}, s.listKeys)
+	route(s, Route{
+		ID: "revoke-key", Method: http.MethodDelete, Path: "/v1/keys/{id}", Tag: "Access", Needs: auth.Administer,
+		Summary: "Revoke an API key",
+	}, s.revokeKey)
+}
+
+// ByID is the input of a route about one auction, sale or key, or is embedded in it.
+type ByID struct {
+	ID uuid.UUID `path:"id" format:"uuid"`
+}
+
+type keyRequest struct {
+	Name string    `json:"name" doc:"Recorded with every correction that the key makes." example:"storefront"`
+	Role auth.Role `json:"role" enum:"host,support,analyst,audit,admin"`
+}
+
+type createdKey struct {
+	auth.Key
+	Secret string `json:"key" doc:"Shown only now."`
+}
+
+func (s *Server) createKey(ctx context.Context, _ auth.Caller, in *struct{ Body keyRequest }) (createdKey, error) {
+	key, secret, err := s.Auth.Keys.Create(ctx, in.Body.Name, in.Body.Role)
+	return createdKey{Key: key, Secret: secret}, err
+}
+
+func (s *Server) listKeys(ctx context.Context, _ auth.Caller, in *Paging) (Page[auth.Key], error) {
+	last, err := after[uuid.UUID](*in)
+	if err != nil {
+		return Page[auth.Key]{}, err
+	}
+	keys, err := s.Auth.Keys.List(ctx)
+	if err != nil {
+		return Page[auth.Key]{}, err
+	}
+	keys = slices.DeleteFunc(keys, func(key auth.Key) bool { return slices.Compare(key.ID[:], last[:]) <= 0 })
+	return pageOf(keys, in.Limit, func(key auth.Key) uuid.UUID { return key.ID })
+}
+
+func (s *Server) revokeKey(ctx context.Context, _ auth.Caller, in *ByID) (auth.Key, error) {
+	return s.Auth.Keys.Revoke(ctx, in.ID.String())
+}

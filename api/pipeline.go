@@ -1,0 +1,137 @@
+package api
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"io"
+	"net/http"
+	"net/url"
+	"reflect"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/gin-gonic/gin"
+	"github.com/google/uuid"
+
+	"outcry/internal/auth"
+)
+
+const uploadTimeout = 5 * time.Minute
+
+// pipeline is what a request passes on the way to its handler: admission, the checks that all input shares, and
+// idempotency.
+type pipeline struct {
+	server    *Server
+	route     Route
+	bodyType  reflect.Type // nil without a JSON body
+	takesFile bool
+	bind      gin.HandlerFunc
+}
+
+// call is one request, as its handler's context carries it.
+type call struct {
+	gin    *gin.Context
+	caller auth.Caller
+	id     uuid.UUID
+}
+
+type callKey struct{}
+
+func callOf(ctx context.Context) *call {
+	current, _ := ctx.Value(callKey{}).(*call)
+	return current
+}
+
+// newID is the id for the thing that this request creates. A retry under the same Idempotency-Key gets the same id, so a
+// handler that finds it taken should answer with what is there.
+func newID(ctx context.Context) uuid.UUID {
+	if current := callOf(ctx); current != nil && current.id != uuid.Nil {
+		return current.id
+	}
+	return uuid.Must(uuid.NewV7())
+}
+
+func (p pipeline) serve(c *gin.Context) error {
+	c.Writer = patientWriter{c.Writer}
+	caller, err := p.server.admit(c, p.route.Needs)
+	if err != nil {
+		return err
+	}
+	if err := checkURL(c.Request.URL); err != nil {
+		return err
+	}
+	if p.route.Method == http.MethodGet {
+		p.run(c.Request.Context(), &call{gin: c, caller: caller})
+		return nil
+	}
+	body, err := p.readInput(c)
+	if err != nil {
+		return err
+	}
+	return p.server.once(c, caller, body, func(ctx context.Context, id uuid.UUID) {
+		p.run(ctx, &call{gin: c, caller: caller, id: id})
+	})
+}
+
+// readInput reads a write's body and leaves a copy for huma. A JSON body is JSON whatever its Content-Type says: curl
+// calls it a form, and no cookie is honoured here, so a foreign page gains nothing by posting one.
+func (p pipeline) readInput(c *gin.Context) ([]byte, error) {
+	if p.takesFile {
+		_ = http.NewResponseController(c.Writer).SetReadDeadline(time.Now().Add(uploadTimeout)) // A closed connection fails the read.
+	}
+	var body bytes.Buffer
+	if err := readBody(c, &body, cmp.Or(p.route.MaxBody, maxJSONBody)); err != nil {
+		return nil, err
+	}
+	c.Request.Body = io.NopCloser(bytes.NewReader(body.Bytes()))
+	if p.takesFile || body.Len() == 0 {
+		return body.Bytes(), nil
+	}
+	c.Request.Header.Set("Content-Type", jsonType)
+	return body.Bytes(), decodeJSON(body.Bytes(), reflect.New(cmp.Or(p.bodyType, reflect.TypeFor[none]())).Interface())
+}
+
+func (p pipeline) run(ctx context.Context, current *call) {
+	if p.route.Timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, p.route.Timeout)
+		defer cancel()
+	}
+	current.gin.Request = current.gin.Request.WithContext(context.WithValue(ctx, callKey{}, current))
+	p.bind(current.gin)
+}
+
+// checkURL refuses text that PostgreSQL cannot hold, and a query of which a part would be dropped in silence.
+func checkURL(u *url.URL) error {
+	if !isText(u.Path) {
+		return invalid("path", notText)
+	}
+	query, err := url.ParseQuery(u.RawQuery)
+	if err != nil {
+		return invalid("query", "is malformed: "+err.Error())
+	}
+	for name, values := range query {
+		if !isText(name + strings.Join(values, " ")) {
+			return invalid(name, notText)
+		}
+	}
+	return nil
+}
+
+const notText = "must be UTF-8 text with no NUL"
+
+func isText(s string) bool { return utf8.ValidString(s) && !strings.Contains(s, "\x00") }
+
+// patientWriter lets a reply take as long as it needs, so long as the client keeps reading.
+type patientWriter struct{ gin.ResponseWriter }
+
+func (w patientWriter) Write(p []byte) (int, error) {
+	_ = http.NewResponseController(w.ResponseWriter).SetWriteDeadline(time.Now().Add(writeTimeout)) // A closed connection fails the write.
+	return w.ResponseWriter.Write(p)
+}
+
+func (w patientWriter) WriteString(s string) (int, error) { return w.Write([]byte(s)) }
+
+func (w patientWriter) Unwrap() http.ResponseWriter { return w.ResponseWriter }

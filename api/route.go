@@ -1,0 +1,108 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"reflect"
+	"strings"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humagin"
+	"github.com/gin-gonic/gin"
+
+	"outcry/internal/auth"
+)
+
+// Route declares one operation, for the router and the OpenAPI document alike.
+type Route struct {
+	ID          string // the operation's name in generated clients, as in create-auction
+	Method      string
+	Path        string // with {id} for a parameter
+	Tag         string
+	Summary     string
+	Description string
+	Needs       auth.Permission // left out, nobody may call the route
+	Status      int             // of success; 200 if left out
+	AlsoStatus  []int           // other statuses that carry the same body as success
+	Produces    []string        // media types of the reply other than JSON
+	MaxBody     int64           // bytes; maxJSONBody if left out
+	Timeout     time.Duration   // of the handler; handlerTimeout for route, and none for stream, if left out
+}
+
+const handlerTimeout = 30 * time.Second
+
+// none is the input of a route that takes nothing, or the output of one whose reply is not JSON.
+type none = struct{}
+
+// route declares an operation that answers with JSON. In is a huma input: fields tagged path, query or header, and
+// a Body (or a RawBody of bytes, for a file). Structs embedded in it must be exported.
+func route[In, Out any](s *Server, r Route, handle func(context.Context, auth.Caller, *In) (Out, error)) {
+	r.Timeout = cmp.Or(r.Timeout, handlerTimeout)
+	stream[Out](s, r, func(c *gin.Context, caller auth.Caller, in *In) error {
+		out, err := handle(c.Request.Context(), caller, in)
+		if err != nil {
+			return err
+		}
+		return writeJSON(c, cmp.Or(r.Status, http.StatusOK), out)
+	})
+}
+
+// stream is route for a handler that writes its own reply, such as a file. Out describes the reply when it is JSON.
+// An error after the first byte cuts the connection, so that a part never passes for the whole.
+func stream[Out, In any](s *Server, r Route, handle func(*gin.Context, auth.Caller, *In) error) {
+	bind := describe[In, Out](s, r, func(ctx context.Context, in *In) {
+		call := callOf(ctx)
+		if err := handle(call.gin, call.caller, in); err != nil {
+			s.fail(call.gin, err)
+		}
+		call.gin.Writer.WriteHeaderNow()
+	})
+	body, takesJSON := reflect.TypeFor[In]().FieldByName("Body")
+	_, takesFile := reflect.TypeFor[In]().FieldByName("RawBody")
+	p := pipeline{server: s, route: r, bind: bind, takesFile: takesFile}
+	if takesJSON {
+		p.bodyType = body.Type
+	}
+	s.mount(r, p.serve)
+}
+
+// direct declares a route whose handler does everything itself, s.admit included, because it is too hot for reflection
+// or takes over the connection. In and Out only describe it. A handler that outlives writeTimeout sets its own deadlines.
+func direct[In, Out any](s *Server, r Route, handle func(*gin.Context) error) {
+	describe[In, Out](s, r, func(context.Context, *In) {})
+	s.mount(r, handle)
+}
+
+var ginPath = strings.NewReplacer("{", ":", "}", "")
+
+func (s *Server) mount(r Route, handle func(*gin.Context) error) {
+	s.declared = append(s.declared, r)
+	s.router.Handle(r.Method, ginPath.Replace(r.Path), func(c *gin.Context) {
+		if err := handle(c); err != nil {
+			s.fail(c, err)
+		}
+	})
+}
+
+// describe adds the route to the OpenAPI document. It returns a handler that parses and validates an In, then calls handle.
+func describe[In, Out any](s *Server, r Route, handle func(context.Context, *In)) gin.HandlerFunc {
+	huma.Register(s.spec, operation(s.spec.OpenAPI().Components.Schemas, r, reflect.TypeFor[Out]()),
+		func(ctx context.Context, in *In) (*none, error) {
+			handle(ctx, in)
+			return nil, nil //nolint:nilnil // To huma, this means that the reply is written.
+		})
+	return s.binder.last
+}
+
+// binder is a huma.Adapter that hands each operation's handler back, so that the pipeline can be put in front of it.
+type binder struct {
+	http.Handler
+	last gin.HandlerFunc
+}
+
+func (b *binder) Handle(op *huma.Operation, handle func(huma.Context)) {
+	documentIdempotency(op)
+	b.last = func(c *gin.Context) { handle(humagin.NewContext(op, c)) }
+}

@@ -1,0 +1,90 @@
+// Package api is Outcry over HTTP. Each route is declared once, with who may call it and the Go types that it takes
+// and gives; the OpenAPI document is made from those declarations. Writes go to commands and reads to projections.
+package api
+
+import (
+	"context"
+	"log/slog"
+	"net/http"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/gin-gonic/gin"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"outcry/internal/auth"
+	"outcry/internal/replies"
+)
+
+// Config is what the routes work with.
+type Config struct {
+	Auth    *auth.Authenticator
+	Pool    *pgxpool.Pool
+	Ready   func(context.Context) error // nil once the node can take bids
+	Logger  *slog.Logger
+	Version string
+	Edge    Edge
+}
+
+// Server is the http.Handler of a node.
+type Server struct {
+	Config
+
+	router   *gin.Engine
+	spec     huma.API
+	binder   *binder
+	declared []Route
+	gate     *gate
+	replies  *replies.Store
+}
+
+// New returns the server of a node.
+func New(config Config) (*Server, error) {
+	return newServer(config,
+		(*Server).keyRoutes,
+		(*Server).tokenRoutes,
+	)
+}
+
+// newServer returns a server with the health routes, the OpenAPI document and the given groups of routes.
+func newServer(config Config, groups ...func(*Server)) (*Server, error) {
+	if config.Logger == nil {
+		config.Logger = slog.Default()
+	}
+	s := &Server{Config: config, router: gin.New(), binder: &binder{}, replies: replies.NewStore(config.Pool)}
+	s.spec = newSpec(config.Version, s.binder)
+	if err := s.buildEdge(); err != nil {
+		return nil, err
+	}
+	s.healthRoutes()
+	for _, declare := range groups {
+		declare(s)
+	}
+	return s, s.publishSpec()
+}
+
+// Routes lists every declared route.
+func (s *Server) Routes() []Route { return s.declared }
+
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.router.ServeHTTP(w, r) }
+
+const (
+	headerTimeout  = 10 * time.Second
+	requestTimeout = 30 * time.Second // for the headers and a JSON body together
+	writeTimeout   = time.Minute
+	idleTimeout    = 2 * time.Minute
+	maxHeaderBytes = 16 << 10
+)
+
+// HTTPServer returns an http.Server for s that a slow or idle client cannot hold for long.
+func (s *Server) HTTPServer() *http.Server {
+	return &http.Server{
+		Handler:           s,
+		ReadHeaderTimeout: min(headerTimeout, s.Edge.RequestTimeout),
+		ReadTimeout:       s.Edge.RequestTimeout,
+		WriteTimeout:      writeTimeout,
+		IdleTimeout:       idleTimeout,
+		MaxHeaderBytes:    maxHeaderBytes,
+		ErrorLog:          slog.NewLogLogger(s.Logger.Handler(), slog.LevelWarn),
+	}
+}

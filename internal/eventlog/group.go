@@ -1,0 +1,183 @@
+package eventlog
+
+import (
+	"fmt"
+
+	"github.com/google/uuid"
+
+	"outcry/domain"
+)
+
+// A Group is events of any number of streams that are committed together.
+// The zero value is empty and ready.
+type Group struct {
+	entries []entry
+	data    []byte // the entries' stored forms, end to end
+	appends []appended
+	index   map[uuid.UUID]int // into appends
+	keys    map[Key]int       // into entries
+
+	timers      map[uuid.UUID]domain.Instant // 0 removes one
+	externalIDs map[string]uuid.UUID
+	blocks      map[string]block
+	snapshots   map[snapshotKey]snapshot
+}
+
+type entry struct {
+	Record
+	key        Key // zero unless it is a bid
+	start, end int // in data
+	append     int
+}
+
+// appended is one stream's share of a group, and the head that it must follow.
+type appended struct {
+	stream   uuid.UUID
+	head     int64
+	headHash domain.Digest
+	count    int
+}
+
+type block struct {
+	blocked bool
+	voiding int64
+}
+
+type snapshotKey struct {
+	stream uuid.UUID
+	era    int64
+}
+
+type snapshot struct {
+	sequence int64
+	state    []byte
+}
+
+// Len counts the group's events.
+func (g *Group) Len() int { return len(g.entries) }
+
+// Append gives an event its sequence and hash, and applies it to the stream. The stream
+// is then ahead of the database: throw it away unless the group is committed.
+func (g *Group) Append(s *Stream, event domain.Event, at domain.Instant) (Record, error) {
+	e := entry{Record: Record{Stream: s.ID, Sequence: s.Sequence + 1, Time: at, Event: event}, start: len(g.data)}
+	data, err := encode(g.data, event, at)
+	if err != nil {
+		return Record{}, fmt.Errorf("encode %s: %w", event.Type(), err)
+	}
+	g.data, e.end = data, len(data)
+	e.Hash = s.Chain.next(e.Record, data[e.start:])
+	e.append = g.appendTo(s)
+
+	due := s.Due()
+	if err := s.Apply(e.Record); err != nil {
+		return Record{}, err
+	}
+	if now := s.Due(); now != due && (due == 0 || now < due) {
+		g.SetTimer(s.ID, now)
+	}
+	g.derive(&e)
+	g.entries = append(g.entries, e)
+	if s.wantsSnapshot() {
+		state, err := s.snapshot()
+		if err != nil {
+			return Record{}, fmt.Errorf("take a snapshot: %w", err)
+		}
+		put(&g.snapshots, snapshotKey{s.ID, s.Sequence / eraLength}, snapshot{s.Sequence, state})
+	}
+	return e.Record, nil
+}
+
+func (g *Group) appendTo(s *Stream) int {
+	i, found := g.index[s.ID]
+	if !found {
+		i = len(g.appends)
+		put(&g.index, s.ID, i)
+		g.appends = append(g.appends, appended{stream: s.ID, head: s.Sequence, headHash: s.Chain.Last})
+	}
+	g.appends[i].count++
+	return i
+}
+
+// derive notes the rows that the write side keeps beside an event.
+func (g *Group) derive(e *entry) {
+	if attempt := AttemptOf(e.Event); attempt != nil {
+		e.key = KeyOf(e.Stream, attempt.BidderID, attempt.IdempotencyKey)
+		put(&g.keys, e.key, len(g.entries))
+	}
+	switch event := e.Event.(type) {
+	case *domain.AuctionCreated:
+		if event.ExternalID != "" {
+			put(&g.externalIDs, event.ExternalID, e.Stream)
+		}
+	case *domain.BidderBlocked:
+		row := block{blocked: true, voiding: g.blocks[event.BidderID].voiding}
+		if event.VoidBids {
+			row.voiding = e.Sequence
+		}
+		put(&g.blocks, event.BidderID, row)
+	case *domain.BidderUnblocked:
+		put(&g.blocks, event.BidderID, block{})
+	}
+}
+
+// SetTimer stores when a stream is next due, or removes its timer for 0. Append does so
+// by itself whenever the stored timer would otherwise be late or of no use.
+func (g *Group) SetTimer(stream uuid.UUID, due domain.Instant) { put(&g.timers, stream, due) }
+
+// FindKey returns the group's bid with this key.
+func (g *Group) FindKey(key Key) (Record, bool) {
+	i, found := g.keys[key]
+	if !found {
+		return Record{}, false
+	}
+	return g.entries[i].Record, true
+}
+
+// TakesExternalID reports whether the group creates an auction with this external id.
+func (g *Group) TakesExternalID(id string) bool {
+	_, found := g.externalIDs[id]
+	return found
+}
+
+// Records returns the group's events as a Commit holds them.
+func (g *Group) Records() []Record {
+	records := make([]Record, len(g.entries))
+	for place, i := range g.order() {
+		records[place] = g.entries[i].Record
+	}
+	return records
+}
+
+// order returns the indexes of the entries, stream by stream.
+func (g *Group) order() []int {
+	next, total := make([]int, len(g.appends)), 0
+	for i := range g.appends {
+		next[i], total = total, total+g.appends[i].count
+	}
+	order := make([]int, total)
+	for i := range g.entries {
+		stream := g.entries[i].append
+		order[next[stream]] = i
+		next[stream]++
+	}
+	return order
+}
+
+// Reset empties the group and keeps its larger buffers for the next.
+func (g *Group) Reset() {
+	const largestKept = 1 << 14
+	if len(g.entries) > largestKept {
+		*g = Group{}
+	}
+	clear(g.entries)
+	clear(g.index)
+	clear(g.keys)
+	*g = Group{entries: g.entries[:0], data: g.data[:0], appends: g.appends[:0], index: g.index, keys: g.keys}
+}
+
+func put[K comparable, V any](m *map[K]V, key K, value V) {
+	if *m == nil {
+		*m = map[K]V{}
+	}
+	(*m)[key] = value
+}

@@ -1,0 +1,108 @@
+package eventlog
+
+import (
+	"context"
+	"encoding/binary"
+	"math"
+
+	"github.com/google/uuid"
+
+	"outcry/domain"
+)
+
+// Latest stands for a stream's last sequence, whatever that is.
+const Latest = math.MaxInt32
+
+// The row of the event at which a snapshot was taken carries the snapshot.
+const loadSQL = `
+	SELECT ` + recordColumns + `, wanted.index, e.key, CASE WHEN e.sequence = snapshot.sequence THEN snapshot.state END
+	FROM unnest($1::uuid[]) WITH ORDINALITY wanted (stream, index)
+	LEFT JOIN LATERAL (
+		SELECT sequence, state FROM snapshots
+		WHERE stream = wanted.stream AND sequence <= $2 AND format = $3
+		ORDER BY era DESC LIMIT 1
+	) snapshot ON true,
+	LATERAL (
+		SELECT * FROM events
+		WHERE stream = wanted.stream AND sequence BETWEEN coalesce(snapshot.sequence, 1) AND $2
+		ORDER BY sequence
+	) e`
+
+// Load returns the present state of each stream, in order, in one round trip. A stream
+// with no events has Sequence 0, and a damaged one has Err. If sawKey is not nil, it gets
+// the key of each bid that was read.
+func (l *Log) Load(ctx context.Context, ids []uuid.UUID, sawKey func(Key)) ([]*Stream, error) {
+	return l.load(ctx, ids, Latest, sawKey)
+}
+
+// LoadAt returns the state of one stream after the given sequence, or after its last.
+func (l *Log) LoadAt(ctx context.Context, id uuid.UUID, sequence int64) (*Stream, error) {
+	streams, err := l.load(ctx, []uuid.UUID{id}, min(sequence, Latest), nil)
+	if err != nil {
+		return nil, err
+	}
+	return streams[0], streams[0].Err
+}
+
+// Auction returns an auction's present state, or domain.ErrNoAuction.
+func (l *Log) Auction(ctx context.Context, id uuid.UUID) (*domain.State, error) {
+	stream, err := l.LoadAt(ctx, id, Latest)
+	if err != nil {
+		return nil, err
+	}
+	if stream.Auction == nil {
+		return nil, domain.ErrNoAuction
+	}
+	return stream.Auction, nil
+}
+
+// Sale returns a sale's present state, or domain.ErrNoSale.
+func (l *Log) Sale(ctx context.Context, id uuid.UUID) (*domain.Sale, error) {
+	stream, err := l.LoadAt(ctx, id, Latest)
+	if err != nil {
+		return nil, err
+	}
+	if stream.Sale == nil {
+		return nil, domain.ErrNoSale
+	}
+	return stream.Sale, nil
+}
+
+func (l *Log) load(ctx context.Context, ids []uuid.UUID, through int64, sawKey func(Key)) ([]*Stream, error) {
+	streams, err := l.loadFrom(ctx, ids, through, snapshotFormat, sawKey)
+	if err != nil {
+		return nil, err
+	}
+	for i, stream := range streams {
+		if stream.Err != nil && !stream.Whole() { // perhaps only the snapshot is at fault
+			const noFormat = 0
+			again, err := l.loadFrom(ctx, ids[i:i+1], through, noFormat, sawKey)
+			if err != nil {
+				return nil, err
+			}
+			streams[i] = again[0]
+		}
+	}
+	return streams, nil
+}
+
+func (l *Log) loadFrom(ctx context.Context, ids []uuid.UUID, through int64, format int, sawKey func(Key)) ([]*Stream, error) {
+	streams := make([]*Stream, len(ids))
+	for i, id := range ids {
+		streams[i] = &Stream{ID: id}
+	}
+	return streams, l.each(ctx, func(r Record, row [][]byte) {
+		index, key, snapshot := row[afterRecordColumns], row[afterRecordColumns+1], row[afterRecordColumns+2]
+		stream := streams[binary.BigEndian.Uint64(index)-1]
+		switch {
+		case stream.Err != nil:
+		case snapshot != nil:
+			stream.Err = stream.restore(snapshot, r)
+		default:
+			stream.Err = stream.Apply(r)
+		}
+		if key != nil && sawKey != nil {
+			sawKey(Key(key))
+		}
+	}, loadSQL, raw(ids), through, format)
+}

@@ -1,0 +1,59 @@
+// Package eventlog stores streams of events in PostgreSQL and reads them back.
+//
+// It owns the stored form of an event, the hash chain, snapshots, timers and the
+// outbox's rows. It decides nothing, and imports only the domain.
+package eventlog
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+)
+
+// A Log reads the event log. It is safe for concurrent use.
+type Log struct {
+	pool   *pgxpool.Pool
+	recent *recent
+}
+
+// Open returns a log with connections of its own, made as config says.
+func Open(ctx context.Context, config *pgxpool.Config) (*Log, error) {
+	config = config.Copy()
+	next := config.AfterConnect
+	config.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
+		if _, err := conn.Exec(ctx, indexedPlans); err != nil || next == nil {
+			return err
+		}
+		return next(ctx, conn)
+	}
+	pool, err := pgxpool.NewWithConfig(ctx, config)
+	if err != nil {
+		return nil, fmt.Errorf("open the event log: %w", err)
+	}
+	return &Log{pool: pool, recent: newRecent()}, nil
+}
+
+// indexedPlans suits every query of this package. They are prepared once, and a plan
+// made while a table was small must still be right when it has grown a thousandfold.
+const indexedPlans = `SET enable_seqscan = off; SET enable_bitmapscan = off; SET jit = off;
+	SET plan_cache_mode = force_generic_plan`
+
+// Apart returns the same log over other connections, for a reader that must not wait
+// behind the rest. Close it too.
+func (l *Log) Apart(ctx context.Context, connections int32) (*Log, error) {
+	config := l.pool.Config()
+	config.MinConns, config.MaxConns = 0, connections
+	pool, err := pgxpool.NewWithConfig(ctx, config)
+	if err != nil {
+		return nil, fmt.Errorf("open the event log: %w", err)
+	}
+	return &Log{pool: pool, recent: l.recent}, nil
+}
+
+// ConnConfig returns a copy of the settings with which the log connects.
+func (l *Log) ConnConfig() *pgx.ConnConfig { return l.pool.Config().ConnConfig }
+
+// Close closes the log's connections.
+func (l *Log) Close() { l.pool.Close() }

@@ -1,0 +1,94 @@
+package eventlog
+
+import (
+	"encoding/binary"
+
+	"outcry/domain"
+)
+
+// A packed bid is a byte of flags, then varints and length-prefixed texts in a fixed
+// order. Times are differences from the event's own.
+const (
+	flagLeading = 1 << iota
+	flagBuyNow
+	flagHasReserve
+	flagReserveMet
+	flagUnapproved
+	flagRare // the fields that only a sale's bids have follow
+)
+
+func flag(bit byte, on bool) byte {
+	if on {
+		return bit
+	}
+	return 0
+}
+
+func appendAttempt(b []byte, a *domain.Attempt, at domain.Instant) []byte {
+	rare := a.EnteredBy != "" || a.Account.Limit != 0 || a.Account.Committed != 0
+	b = append(b, flag(flagLeading, a.Leading)|flag(flagBuyNow, a.BuyNow)|
+		flag(flagHasReserve, a.Reserve != domain.ReserveNone)|flag(flagReserveMet, a.Reserve == domain.ReserveMet)|
+		flag(flagUnapproved, a.Account.Unapproved)|flag(flagRare, rare))
+	b = appendText(appendText(b, a.BidderID), a.IdempotencyKey)
+	b = appendNumber(appendNumber(b, a.Amount), a.MaxAmount)
+	b = appendNumber(appendNumber(b, a.Price), a.MinNextBid-a.Price)
+	b = appendNumber(appendNumber(appendNumber(b, at-a.ReceivedAt), at-a.DecidedAt), a.EndsAt-at)
+	if rare {
+		b = appendNumber(appendNumber(appendText(b, a.EnteredBy), a.Account.Limit), a.Account.Committed)
+	}
+	return b
+}
+
+func (u *unpacker) attempt(a *domain.Attempt, at domain.Instant) {
+	flags := u.byte()
+	a.Leading, a.BuyNow, a.Account.Unapproved = flags&flagLeading != 0, flags&flagBuyNow != 0, flags&flagUnapproved != 0
+	if flags&flagReserveMet != 0 {
+		a.Reserve = domain.ReserveMet
+	} else if flags&flagHasReserve != 0 {
+		a.Reserve = domain.ReserveUnmet
+	}
+	a.BidderID, a.IdempotencyKey = u.text(), u.text()
+	a.Amount, a.MaxAmount = domain.Money(u.number()), domain.Money(u.number())
+	a.Price = domain.Money(u.number())
+	a.MinNextBid = a.Price + domain.Money(u.number())
+	a.ReceivedAt, a.DecidedAt = at-domain.Instant(u.number()), at-domain.Instant(u.number())
+	a.EndsAt = at + domain.Instant(u.number())
+	if flags&flagRare != 0 {
+		a.EnteredBy, a.Account.Limit, a.Account.Committed = u.text(), domain.Money(u.number()), domain.Money(u.number())
+	}
+}
+
+func appendNumber[N ~int | ~int64](b []byte, n N) []byte { return binary.AppendVarint(b, int64(n)) }
+
+func appendText[T ~string](b []byte, text T) []byte {
+	return append(appendNumber(b, len(text)), text...)
+}
+
+// An unpacker reads zeros once it is broken, so its caller checks only at the end.
+type unpacker struct {
+	rest   []byte
+	broken bool
+}
+
+func (u *unpacker) take(n int64) []byte {
+	if n < 0 || n > int64(len(u.rest)) {
+		u.rest, u.broken = nil, true
+		return []byte{0}
+	}
+	taken := u.rest[:n]
+	u.rest = u.rest[n:]
+	return taken
+}
+
+func (u *unpacker) byte() byte { return u.take(1)[0] }
+
+func (u *unpacker) text() string { return string(u.take(u.number())) }
+
+func (u *unpacker) number() int64 {
+	n, length := binary.Varint(u.rest)
+	if length <= 0 {
+		length = -1
+	}
+	u.take(int64(length))
+	return n
+}

@@ -1,0 +1,110 @@
+package eventlog
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+)
+
+// A Lease is a node's right to commit. Every commit checks and locks its epoch.
+type Lease struct {
+	Node  uuid.UUID
+	Epoch int64
+}
+
+// SessionPrefix starts the name of each of a node's database sessions that can hold
+// locks, so that others can end them if the node freezes.
+func SessionPrefix(node uuid.UUID) string { return "outcry " + node.String() }
+
+// ErrRejected wraps the error of a commit that PostgreSQL rolled back for what was in
+// it, such as an unexpected version. After any other error the outcome is unknown: take
+// a new epoch, which fences the old writer, then look.
+var ErrRejected = errors.New("the group was rejected")
+
+// A Writer commits groups, one at a time, on a connection of its own.
+type Writer struct {
+	conn    *pgx.Conn
+	lease   Lease
+	recent  *recent
+	warning *pgconn.Notice
+}
+
+// Durable are the settings of a session whose commits are promises. Any synchronous_commit
+// that waits for a flush, and for a synchronous standby's, is kept.
+const Durable = `SET lock_timeout = '5s'; SET default_transaction_isolation = 'read committed';
+	SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') <> 'remote_apply'`
+
+// NewWriter connects a writer for a lease.
+func (l *Log) NewWriter(ctx context.Context, lease Lease) (*Writer, error) {
+	w := &Writer{lease: lease, recent: l.recent}
+	config := l.ConnConfig()
+	config.RuntimeParams["application_name"] = fmt.Sprintf("%s epoch %d", SessionPrefix(lease.Node), lease.Epoch)
+	config.OnNotice = func(_ *pgconn.PgConn, notice *pgconn.Notice) {
+		// A cancelled wait for a synchronous standby lets COMMIT succeed with only this.
+		if notice.SeverityUnlocalized == "WARNING" && strings.HasPrefix(notice.File, "syncrep") {
+			w.warning = notice
+		}
+	}
+	conn, err := pgx.ConnectConfig(ctx, config)
+	if err != nil {
+		return nil, fmt.Errorf("connect the writer: %w", err)
+	}
+	w.conn = conn
+	if _, err := conn.Exec(ctx, indexedPlans+"; SET client_min_messages = warning; "+Durable); err != nil {
+		w.Close(ctx)
+		return nil, fmt.Errorf("set up the writer: %w", err)
+	}
+	l.recent.forget()
+	return w, nil
+}
+
+// Close ends the writer's session.
+func (w *Writer) Close(ctx context.Context) { _ = w.conn.Close(ctx) }
+
+// Commit stores a group in one transaction and one round trip, and returns its number in
+// the outbox. A group without events has number 0; it still proves that the lease holds
+// and that the database takes writes. When ctx ends, so does the connection.
+func (w *Writer) Commit(ctx context.Context, g *Group) (int64, error) {
+	var batch pgconn.Batch
+	steps, inBinary := g.statements(w.lease), []int16{pgx.BinaryFormatCode}
+	for _, step := range steps {
+		prepared, err := w.conn.Prepare(ctx, step.sql, step.sql)
+		if err != nil {
+			return 0, fmt.Errorf("prepare a commit: %w", err)
+		}
+		batch.ExecPrepared(prepared.Name, step.params, inBinary, inBinary)
+	}
+	results, err := w.conn.PgConn().ExecBatch(ctx, &batch).ReadAll()
+	switch {
+	case isRejection(err):
+		return 0, fmt.Errorf("%w: %w", ErrRejected, err)
+	case err != nil:
+		return 0, fmt.Errorf("commit: %w", err)
+	case w.warning != nil:
+		return 0, fmt.Errorf("commit: %s", w.warning.Message)
+	}
+	for i, step := range steps {
+		if step.sql == publishSQL {
+			number := int64(binary.BigEndian.Uint64(results[i].Rows[0][0]))
+			w.recent.add(Commit{number, g.Records()})
+			return number, nil
+		}
+	}
+	return 0, nil
+}
+
+func isRejection(err error) bool {
+	refusal, ok := errors.AsType[*pgconn.PgError](err)
+	if !ok {
+		return false
+	}
+	const badData, brokenConstraint, overLimit, raised, unexpectedVersion = "22", "23", "54", "P0", "OC002"
+	class := refusal.Code[:2]
+	return class == badData || class == brokenConstraint || class == overLimit || class == raised || refusal.Code == unexpectedVersion
+}

@@ -1,0 +1,45 @@
+package lotimport
+
+import (
+	"fmt"
+
+	"outcry/domain"
+	"outcry/internal/lotsheet"
+)
+
+// index finds the lot that a row is about. An external id goes before the lot
+// number, which is how a sheet renumbers lots and their bids stay with the item.
+type index struct {
+	byExternalID, byNumber map[string]*domain.State
+}
+
+func newIndex(sheet *lotsheet.Sheet, lots []*domain.State) index {
+	inSheet := make(map[string]bool, len(sheet.Rows))
+	for i := range sheet.Rows {
+		inSheet[sheet.Rows[i].ExternalID] = true
+	}
+	x := index{map[string]*domain.State{}, make(map[string]*domain.State, len(lots))}
+	for _, lot := range lots {
+		if id := lot.Terms.ExternalID; id != "" && inSheet[id] {
+			x.byExternalID[id] = lot
+		} else {
+			x.byNumber[domain.LotKey(lot.Terms.Lot.Number)] = lot
+		}
+	}
+	return x
+}
+
+// match returns nil for a new lot.
+func (x index) match(row *lotsheet.Row) (*domain.State, error) {
+	if lot, found := x.byExternalID[row.ExternalID]; found {
+		return lot, nil
+	}
+	lot := x.byNumber[domain.LotKey(row.LotNumber)]
+	if lot != nil && row.ExternalID != "" {
+		return nil, &domain.Invalid{
+			Field:   string(lotsheet.ExternalID),
+			Message: fmt.Sprintf("cannot change: lot %s was added with %q", lot.Terms.Lot.Number, lot.Terms.ExternalID),
+		}
+	}
+	return lot, nil
+}

@@ -1,0 +1,154 @@
+// Package lotimport compares a lot sheet with a sale, and gives the one command
+// that makes the sale agree with it. It changes nothing itself, so the work
+// stays out of the owner's loop and a dry run is the same code as a real one.
+package lotimport
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/google/uuid"
+
+	"outcry/domain"
+	"outcry/internal/lotsheet"
+)
+
+// Visibility names the extra columns to show to the public, and those to hide
+// again. Any other stays as it is on each lot, and starts private.
+type Visibility struct{ Public, Private []string }
+
+// A Plan is what an import would do.
+type Plan struct {
+	Command domain.ChangeLots
+	// Changes describes Command.Lots, index for index.
+	Changes   []Change
+	Unchanged int
+	// Absent counts the sale's lots that the sheet does not mention. They stay.
+	Absent int
+
+	sheet *lotsheet.Sheet
+}
+
+// A Change is one row that adds or amends a lot.
+type Change struct {
+	Line      int           `json:"line"`
+	LotNumber string        `json:"lot_number"`
+	Action    string        `json:"action" enum:"add,change"`
+	Fields    []FieldChange `json:"fields,omitempty"`
+}
+
+// The actions.
+const (
+	ActionAdd    = "add"
+	ActionChange = "change"
+)
+
+// Prepare plans an import, and tries it on the sale as it stands. The error is
+// lotsheet.Faults when the sheet is the cause, and then lists every faulty row.
+func Prepare(sheet *lotsheet.Sheet, visibility Visibility, sale *domain.Sale, lots []*domain.State, now domain.Instant) (*Plan, error) {
+	plan := &Plan{Command: domain.ChangeLots{Sequence: sale.Sequence}, Absent: len(lots), sheet: sheet}
+	public, faults := visibility.resolve(sheet)
+	faults = append(faults, sheet.Faults...)
+	if len(sheet.Rows) == 0 {
+		faults = append(faults, lotsheet.Fault{Line: sheet.HeaderLine, Message: "there are no lots under the header"})
+	}
+	index := newIndex(sheet, lots)
+	for i := range sheet.Rows {
+		row := &sheet.Rows[i]
+		lot, err := index.match(row)
+		switch {
+		case row.Faulty:
+		case err != nil:
+			faults = append(faults, plan.fault(row.Line, err))
+		default:
+			plan.addRow(row, lot, public)
+		}
+	}
+	noSecret := func() domain.Digest { return domain.Digest{} }
+	_, err := domain.DecideSale(sale, lots, plan.Command, domain.Facts{ReceivedAt: now, DecidedAt: now, Secret: noSecret})
+	if err = plan.Locate(err); err != nil {
+		more, inSheet := errors.AsType[lotsheet.Faults](err)
+		if !inSheet {
+			return nil, err
+		}
+		faults = append(faults, more...)
+	}
+	if len(faults) > 0 {
+		faults.Sort()
+		return nil, faults
+	}
+	return plan, nil
+}
+
+func (p *Plan) addRow(row *lotsheet.Row, lot *domain.State, public map[string]bool) {
+	change, action, terms := domain.LotChange{ID: uuid.Must(uuid.NewV7()), ExternalID: row.ExternalID}, ActionAdd, &domain.Terms{}
+	if lot != nil {
+		change, action, terms = domain.LotChange{ID: lot.ID}, ActionChange, lot.Terms
+		p.Absent--
+	}
+	d := differ{sheet: p.sheet}
+	change.Patch = d.patch(terms, row, public)
+	if len(d.changes) == 0 {
+		p.Unchanged++
+		return
+	}
+	p.Command.Lots = append(p.Command.Lots, change)
+	p.Changes = append(p.Changes, Change{row.Line, row.LotNumber, action, d.changes})
+}
+
+// Locate turns the command's refusals of single lots into faults at their lines.
+// It returns any other error as it is.
+func (p *Plan) Locate(err error) error {
+	refused, byLot := errors.AsType[domain.LotErrors](err)
+	if !byLot {
+		return err
+	}
+	faults := make(lotsheet.Faults, len(refused))
+	for i, lot := range refused {
+		faults[i] = p.fault(p.Changes[lot.Index].Line, lot.Err)
+	}
+	return faults
+}
+
+func (p *Plan) fault(line int, err error) lotsheet.Fault {
+	var field string
+	if invalid, ok := errors.AsType[*domain.Invalid](err); ok {
+		field = invalid.Field
+	} else if refusal, ok := errors.AsType[*domain.Refusal](err); ok {
+		field = refusal.Field
+	}
+	_, extraColumn, _ := strings.Cut(field, ".")
+	field, _, _ = strings.Cut(field, "[")
+	return lotsheet.Fault{Line: line, Column: cmp.Or(extraColumn, p.sheet.Column(lotsheet.Field(field))), Message: err.Error()}
+}
+
+// resolve says, for each heading that v names, whether it is to be public.
+func (v Visibility) resolve(sheet *lotsheet.Sheet) (public map[string]bool, faults lotsheet.Faults) {
+	public = map[string]bool{}
+	mark := func(names []string, show bool) {
+		for _, name := range names {
+			heading, found := findFolded(sheet.Extra, strings.TrimSpace(name))
+			if !found {
+				faults = append(faults, lotsheet.Fault{
+					Line: sheet.HeaderLine, Column: name,
+					Message: fmt.Sprintf("there is no such extra column to show or hide; the sheet has %q", sheet.Extra),
+				})
+			}
+			public[heading] = show
+		}
+	}
+	mark(v.Public, true)
+	mark(v.Private, false)
+	return public, faults
+}
+
+func findFolded(names []string, name string) (string, bool) {
+	for _, candidate := range names {
+		if strings.EqualFold(candidate, name) {
+			return candidate, true
+		}
+	}
+	return name, false
+}

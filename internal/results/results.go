@@ -1,0 +1,137 @@
+// Package results says who bought each lot of a sale and for how much, and adds
+// that up by buyer and by consignor. It is a pure function of the lots' states.
+package results
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/google/uuid"
+
+	"outcry/domain"
+)
+
+// A Status is how a lot has fared.
+type Status string
+
+// The statuses. Only the first three have a buyer and a price.
+const (
+	Paid            Status = "paid"
+	AwaitingPayment Status = "awaiting_payment"
+	Sold            Status = "sold" // under rules that track no payment
+	Offered         Status = "offered"
+	Unpaid          Status = "unpaid"
+	NoBids          Status = "no_bids"
+	UnderReserve    Status = "under_reserve"
+	Withdrawn       Status = "withdrawn"
+	Open            Status = "open"
+)
+
+// A Lot is one lot's result. Its amounts are 0 without a buyer.
+type Lot struct {
+	AuctionID    uuid.UUID    `json:"auction_id"`
+	LotNumber    string       `json:"lot_number"`
+	Title        string       `json:"title"`
+	ExternalID   string       `json:"external_id,omitzero"`
+	ConsignorID  string       `json:"consignor_id" doc:"The sale's seller, for a lot without a consignor."`
+	Status       Status       `json:"status" enum:"paid,awaiting_payment,sold,offered,unpaid,no_bids,under_reserve,withdrawn,open"`
+	LowEstimate  domain.Money `json:"low_estimate,omitzero"`
+	HighEstimate domain.Money `json:"high_estimate,omitzero"`
+	BidCount     int64        `json:"bid_count"`
+	BuyerID      string       `json:"buyer_id,omitzero"`
+	Price        domain.Money `json:"price,omitzero"`
+	Premium      domain.Money `json:"premium,omitzero"`
+	Total        domain.Money `json:"total,omitzero"`
+}
+
+// ByLot returns the lots' results in the order of their numbers.
+func ByLot(sale *domain.SaleTerms, lots []*domain.State) []Lot {
+	results := make([]Lot, len(lots))
+	for i, lot := range lots {
+		terms := lot.Terms
+		status, buyerID, price := fate(&lot.Auction)
+		premium := sale.PremiumOn(price)
+		results[i] = Lot{
+			AuctionID: lot.ID, LotNumber: terms.Lot.Number, Title: terms.Title, ExternalID: terms.ExternalID,
+			ConsignorID: cmp.Or(terms.Lot.ConsignorID, terms.SellerID), Status: status,
+			LowEstimate: terms.Lot.LowEstimate, HighEstimate: terms.Lot.HighEstimate, BidCount: lot.BidCount,
+			BuyerID: buyerID, Price: price, Premium: premium, Total: price + premium,
+		}
+	}
+	slices.SortFunc(results, func(a, b Lot) int { return domain.CompareLotNumbers(a.LotNumber, b.LotNumber) })
+	return results
+}
+
+// fate names a buyer only where they are bound. A second chance binds nobody until it is paid.
+func fate(a *domain.Auction) (status Status, buyerID string, price domain.Money) {
+	switch {
+	case a.Status.Open():
+		return Open, "", 0
+	case a.Status == domain.StatusWithdrawn:
+		return Withdrawn, "", 0
+	case a.Settlement != nil:
+		return Paid, a.Settlement.BuyerID, a.Settlement.Price
+	case a.Offer != nil && a.Offer.Kind == domain.OfferWinner:
+		return AwaitingPayment, a.Offer.BidderID, a.Offer.Amount
+	case a.Offer != nil:
+		return Offered, "", 0
+	case a.Outcome.Result == domain.ResultNoBids:
+		return NoBids, "", 0
+	case a.Outcome.Result == domain.ResultUnderReserve:
+		return UnderReserve, "", 0
+	case a.Terms.Rules.PaymentWindow == 0:
+		return Sold, a.Outcome.WinnerID, a.Outcome.Price
+	}
+	return Unpaid, "", 0
+}
+
+// A Party is the sum of one buyer's or one consignor's lots.
+type Party struct {
+	ID         string       `json:"id"`
+	Lots       int          `json:"lots"`
+	Sold       int          `json:"sold" doc:"The lots that have a buyer."`
+	Price      domain.Money `json:"price"`
+	Premium    domain.Money `json:"premium"`
+	Total      domain.Money `json:"total"`
+	Due        domain.Money `json:"due" doc:"The part of the total that awaits payment."`
+	LotNumbers []string     `json:"lot_numbers"`
+}
+
+// ByBuyer adds up what each buyer bought.
+func ByBuyer(lots []Lot) []Party { return sumBy(lots, func(l *Lot) string { return l.BuyerID }) }
+
+// ByConsignor adds up what each consignor put in.
+func ByConsignor(lots []Lot) []Party {
+	return sumBy(lots, func(l *Lot) string { return l.ConsignorID })
+}
+
+func sumBy(lots []Lot, partyOf func(*Lot) string) []Party {
+	parties := []Party{}
+	index := map[string]int{}
+	for i := range lots {
+		id := partyOf(&lots[i])
+		if id == "" {
+			continue
+		}
+		if _, known := index[id]; !known {
+			index[id], parties = len(parties), append(parties, Party{ID: id})
+		}
+		parties[index[id]].add(&lots[i])
+	}
+	slices.SortFunc(parties, func(a, b Party) int { return cmp.Compare(a.ID, b.ID) })
+	return parties
+}
+
+func (p *Party) add(lot *Lot) {
+	p.Lots++
+	p.LotNumbers = append(p.LotNumbers, lot.LotNumber)
+	p.Price += lot.Price
+	p.Premium += lot.Premium
+	p.Total += lot.Total
+	if lot.BuyerID != "" {
+		p.Sold++
+	}
+	if lot.Status == AwaitingPayment {
+		p.Due += lot.Total
+	}
+}

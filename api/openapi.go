@@ -17,6 +17,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/uuid"
 
+	"outcry/domain"
 	"outcry/internal/auth"
 )
 
@@ -155,7 +156,7 @@ func (s *Server) publishSpec() error {
 }
 
 // formats are those of the types that huma knows only as text.
-var formats = map[reflect.Type]string{reflect.TypeFor[uuid.UUID](): "uuid"}
+var formats = map[reflect.Type]string{reflect.TypeFor[uuid.UUID](): "uuid", reflect.TypeFor[domain.Instant](): "date-time"}
 
 // refineProperty says what huma cannot see: a type's format, and that a pointer which is always written may be null.
 func refineProperty(object *huma.Schema, field reflect.StructField) {

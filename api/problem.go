@@ -18,6 +18,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"outcry/domain"
 	"outcry/internal/auth"
 	"outcry/internal/replies"
 )
@@ -91,6 +92,12 @@ func problemFor(err error) *Problem {
 	if p, ok := errors.AsType[*Problem](err); ok {
 		return p
 	}
+	if bad, ok := errors.AsType[*domain.Invalid](err); ok {
+		return invalid(bad.Field, bad.Message)
+	}
+	if refusal, ok := errors.AsType[*domain.Refusal](err); ok {
+		return refused(refusal)
+	}
 	if limited, ok := errors.AsType[*auth.RateLimited](err); ok {
 		p := problem(http.StatusTooManyRequests, "RATE_LIMITED", limited.Error())
 		p.retryAfter = limited.RetryAfter()
@@ -105,6 +112,21 @@ func problemFor(err error) *Problem {
 		return unavailable("the database did not answer in time; send the request again, with the same Idempotency-Key")
 	}
 	return problem(http.StatusInternalServerError, "INTERNAL", "the server failed; its log has the cause under this reply's "+requestIDHeader)
+}
+
+func refused(refusal *domain.Refusal) *Problem {
+	status := http.StatusConflict
+	switch refusal.Code {
+	case domain.CodeNotFound:
+		status = http.StatusNotFound
+	case domain.CodeIdempotencyMismatch:
+		status = http.StatusUnprocessableEntity
+	}
+	p := problem(status, string(refusal.Code), refusal.Message)
+	if refusal.Field != "" {
+		p.Errors = []Fault{{Field: refusal.Field, Message: refusal.Message}}
+	}
+	return p
 }
 
 // isPassing reports whether trying again may help: the database is out of reach, overloaded, restarting or a standby.

@@ -8,6 +8,9 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+
+	"outcry/domain"
+	"outcry/internal/view"
 )
 
 var (
@@ -48,12 +51,17 @@ func (c Caller) Require(p Permission) error {
 // nobody else.
 func (c Caller) ActingFor(named string) (string, error) {
 	if c.IsKey() {
-		return named, nil
+		return named, domain.ValidateID("bidder_id", named)
 	}
 	if c.Role != Bidder || (named != "" && named != c.BidderID) {
 		return "", fmt.Errorf("%w: a token acts only for its own bidder", ErrForbidden)
 	}
 	return c.BidderID, nil
+}
+
+// Cause records this caller as the one who asked for a change. A key that acts for a person names them as the actor.
+func (c Caller) Cause(actor, reason string) domain.Cause {
+	return domain.Cause{Key: c.KeyName, Actor: actor, Reason: reason}
 }
 
 // digest stands for a credential wherever one is kept. Keys are long and random, so a fast hash is enough.
@@ -88,4 +96,9 @@ func (a *Authenticator) Authenticate(ctx context.Context, credential string) (Ca
 		}
 	}
 	return Caller{}, fmt.Errorf("%w: the API key is unknown or revoked", ErrUnauthenticated)
+}
+
+// Audience is what the caller sees of an auction. It never includes the leader's maximum, since reading that is logged.
+func (c Caller) Audience() view.Audience {
+	return view.Audience{IDs: c.Can(ReadIDs), Reserve: c.Can(ReadReserves)}
 }

@@ -12,6 +12,8 @@ import (
 	"github.com/MicahParks/jwkset"
 	"github.com/golang-jwt/jwt/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
+
+	"outcry/domain"
 )
 
 const (
@@ -50,6 +52,9 @@ func OpenSigner(ctx context.Context, pool *pgxpool.Pool) (*Signer, error) {
 
 // Mint returns a token for one bidder, and when it expires. Tokens follow the wall clock, as the host's own do.
 func (s *Signer) Mint(bidderID string, life time.Duration) (token string, expires time.Time, err error) {
+	if err := domain.ValidateID("bidder_id", bidderID); err != nil {
+		return "", time.Time{}, err
+	}
 	expires = time.Now().Add(life).Truncate(jwt.TimePrecision).UTC()
 	unsigned := jwt.NewWithClaims(jwt.SigningMethodEdDSA, jwt.RegisteredClaims{
 		Issuer: ownName, Audience: jwt.ClaimStrings{ownName}, Subject: bidderID, ExpiresAt: jwt.NewNumericDate(expires),

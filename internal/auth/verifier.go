@@ -15,6 +15,8 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 	lru "github.com/hashicorp/golang-lru/v2"
 	"golang.org/x/time/rate"
+
+	"outcry/domain"
 )
 
 const (
@@ -148,8 +150,8 @@ func (v *Verifier) parse(token string) (Caller, error) {
 	if err != nil {
 		return Caller{}, err
 	}
-	if claims.Subject == "" {
-		return Caller{}, jwt.ErrTokenInvalidSubject
+	if err := domain.ValidateID("the token's sub", claims.Subject); err != nil {
+		return Caller{}, err
 	}
 	return Caller{Role: Bidder, BidderID: claims.Subject, Expires: claims.ExpiresAt.Time}, nil
 }

@@ -1,0 +1,205 @@
+// Package view is what each audience may see of an auction, as JSON. An auction's state holds secrets, and reaches a
+// reply, a socket or a page only through here. A view copies what it is told to, so a new field is private until named.
+package view
+
+import (
+	"encoding/json"
+	"strconv"
+
+	"github.com/google/uuid"
+
+	"outcry/domain"
+)
+
+// Audience is what a reader may see beyond the public view, which is the zero Audience's.
+type Audience struct {
+	IDs     bool // the host's ids and metadata
+	Reserve bool // the reserve price
+	Ceiling bool // the leader's maximum
+}
+
+// Auction is a whole auction.
+type Auction struct {
+	Listing
+	*Private
+	*ReserveTerms
+	LeaderMaxAmount domain.Money `json:"leader_max_amount,omitzero" doc:"Only in a replay."`
+	You             *You         `json:"you,omitzero" doc:"Only for a bidder's token."`
+	Progress
+}
+
+// Listing is the public part of an auction that bidding does not change. An amendment can.
+type Listing struct {
+	Title         string        `json:"title"`
+	Description   string        `json:"description"`
+	Category      string        `json:"category"`
+	Images        []string      `json:"images"`
+	Currency      string        `json:"currency"`
+	StartingPrice domain.Money  `json:"starting_price"`
+	Preset        domain.Preset `json:"preset"`
+	Rules         domain.Rules  `json:"rules"`
+	*Lot
+}
+
+// Lot is the public part of what only the lots of a sale have.
+type Lot struct {
+	LotNumber    string            `json:"lot_number" required:"false"`
+	LowEstimate  *domain.Money     `json:"low_estimate" required:"false"`
+	HighEstimate *domain.Money     `json:"high_estimate" required:"false"`
+	LinkGroup    string            `json:"link_group,omitzero"`
+	Details      map[string]string `json:"details,omitempty"`
+}
+
+// Private is what only a key sees.
+type Private struct {
+	ExternalID  *string           `json:"external_id" required:"false" doc:"Only for a key."`
+	Metadata    *json.RawMessage  `json:"metadata" required:"false" doc:"Only for a key."`
+	SellerID    string            `json:"seller_id" required:"false" doc:"Only for a key."`
+	SaleID      *uuid.UUID        `json:"sale_id" required:"false" doc:"Only for a key."`
+	LeaderID    *string           `json:"leader_id" required:"false" doc:"Only for a key."`
+	ConsignorID string            `json:"consignor_id,omitzero" doc:"Only for a key."`
+	Extra       map[string]string `json:"extra,omitempty" doc:"Only for a key."`
+}
+
+// ReserveTerms is what only the reserve's owner and an auditor see.
+type ReserveTerms struct {
+	ReservePrice *domain.Money `json:"reserve_price" required:"false" doc:"Only for admin, audit and host keys."`
+}
+
+// Progress is the part of an auction that changes as it runs: all that a watcher's update needs.
+type Progress struct {
+	ID          uuid.UUID       `json:"id"`
+	Status      domain.Status   `json:"status" enum:"draft,scheduled,live,paused,closed,settled,unsold,withdrawn"`
+	Price       *domain.Money   `json:"price" doc:"Null before any bid."`
+	MinNextBid  domain.Money    `json:"min_next_bid"`
+	MaxBid      domain.Money    `json:"max_bid"`
+	BuyNowPrice *domain.Money   `json:"buy_now_price" doc:"Null unless it can be taken now."`
+	BidCount    int64           `json:"bid_count"`
+	Leader      *string         `json:"leader" example:"Bidder 3"`
+	ReserveMet  *bool           `json:"reserve_met" doc:"Null with no reserve."`
+	StartsAt    *domain.Instant `json:"starts_at" doc:"Null for a draft."`
+	EndsAt      *domain.Instant `json:"ends_at" doc:"Null for a draft."`
+	PausedAt    domain.Instant  `json:"paused_at,omitzero" doc:"While paused, when the clock stopped."`
+	Extensions  int             `json:"extensions"`
+	Outcome     *Outcome        `json:"outcome"`
+	Offer       *Offer          `json:"offer" doc:"The open one."`
+	Settlement  *Settlement     `json:"settlement"`
+	Sequence    int64           `json:"sequence" doc:"Of the last event applied."`
+	ServerTime  domain.Instant  `json:"server_time"`
+}
+
+// Outcome is how bidding ended.
+type Outcome struct {
+	Result   domain.Result  `json:"result" enum:"sold,no_bids,under_reserve"`
+	Price    *domain.Money  `json:"price" doc:"Null when unsold."`
+	WinnerID string         `json:"winner_id,omitzero" doc:"Only for a key."`
+	ClosedAt domain.Instant `json:"closed_at"`
+}
+
+// Offer is an open offer.
+type Offer struct {
+	Kind      domain.OfferKind `json:"kind" enum:"winner,runner_up,after_sale"`
+	BidderID  string           `json:"bidder_id,omitzero" doc:"Only for a key."`
+	Amount    domain.Money     `json:"amount,omitzero" doc:"Only for a key and the offer's holder."`
+	ExpiresAt domain.Instant   `json:"expires_at"`
+}
+
+// Settlement is the payment that ended an auction.
+type Settlement struct {
+	Price   domain.Money   `json:"price"`
+	BuyerID string         `json:"buyer_id,omitzero" doc:"Only for a key."`
+	PaidAt  domain.Instant `json:"paid_at"`
+}
+
+// Of returns the auction as the audience may see it. Whether they may see a draft at all is for the caller to check.
+func Of(a *domain.Auction, to Audience, now domain.Instant) Auction {
+	v := Auction{Listing: listingOf(a.Terms), Progress: ProgressOf(a, to, now)}
+	if to.IDs {
+		v.Private = privateOf(a)
+	}
+	if to.Reserve {
+		v.ReserveTerms = &ReserveTerms{ReservePrice: OrNull(a.Terms.ReservePrice)}
+	}
+	if to.Ceiling {
+		v.LeaderMaxAmount = a.Lead.Ceiling
+	}
+	return v
+}
+
+func listingOf(t *domain.Terms) Listing {
+	listing := Listing{
+		Title: t.Title, Description: t.Description, Category: t.Category, Images: t.Images,
+		Currency: t.Currency, StartingPrice: t.StartingPrice, Preset: t.Preset, Rules: t.Rules,
+	}
+	if lot := &t.Lot; t.InSale() || lot.LowEstimate > 0 || lot.HighEstimate > 0 || len(lot.Details) > 0 {
+		listing.Lot = &Lot{
+			LotNumber: lot.Number, LowEstimate: OrNull(lot.LowEstimate), HighEstimate: OrNull(lot.HighEstimate),
+			LinkGroup: lot.LinkGroup, Details: lot.Details,
+		}
+	}
+	return listing
+}
+
+func privateOf(a *domain.Auction) *Private {
+	t := a.Terms
+	private := &Private{
+		ExternalID: OrNull(t.ExternalID), SellerID: t.SellerID, SaleID: OrNull(t.Lot.SaleID),
+		LeaderID: OrNull(a.Lead.BidderID), ConsignorID: t.Lot.ConsignorID, Extra: t.Lot.Extra,
+	}
+	if len(t.Metadata) > 0 {
+		private.Metadata = &t.Metadata
+	}
+	return private
+}
+
+// ProgressOf returns the changing part of the auction as the audience may see it.
+func ProgressOf(a *domain.Auction, to Audience, now domain.Instant) Progress {
+	p := Progress{
+		ID: a.ID, Status: a.Status, Price: OrNull(a.Lead.Price), MinNextBid: a.MinNextBid(), MaxBid: a.MaxBid(),
+		BuyNowPrice: OrNull(a.BuyNowPrice()), BidCount: a.BidCount, Leader: OrNull(Alias(a.Lead.Alias)),
+		ReserveMet: ReserveMet(a.Reserve()), StartsAt: OrNull(a.StartsAt), EndsAt: OrNull(a.EndsAt),
+		PausedAt: only(a.Status == domain.StatusPaused, a.PausedAt), Extensions: a.Extensions,
+		Sequence: a.Sequence, ServerTime: now,
+	}
+	if o := a.Outcome; o != nil {
+		p.Outcome = &Outcome{Result: o.Result, Price: OrNull(o.Price), WinnerID: only(to.IDs, o.WinnerID), ClosedAt: o.ClosedAt}
+	}
+	if o := a.Offer; o != nil {
+		p.Offer = &Offer{Kind: o.Kind, BidderID: only(to.IDs, o.BidderID), Amount: only(to.IDs, o.Amount), ExpiresAt: o.ExpiresAt}
+	}
+	if s := a.Settlement; s != nil {
+		p.Settlement = &Settlement{Price: s.Price, BuyerID: only(to.IDs, s.BuyerID), PaidAt: s.PaidAt}
+	}
+	return p
+}
+
+// Alias is how the public knows the nth bidder of an auction. Nobody, 0, is "".
+func Alias(n int) string {
+	if n == 0 {
+		return ""
+	}
+	return "Bidder " + strconv.Itoa(n)
+}
+
+// ReserveMet is true, false or, with no reserve, null.
+func ReserveMet(r domain.Reserve) *bool {
+	if r == domain.ReserveNone {
+		return nil
+	}
+	return new(r == domain.ReserveMet)
+}
+
+// OrNull turns the domain's "zero means none" into JSON's null.
+func OrNull[T comparable](value T) *T {
+	if value == *new(T) {
+		return nil
+	}
+	return new(value)
+}
+
+func only[T any](shown bool, value T) T {
+	if shown {
+		return value
+	}
+	return *new(T)
+}

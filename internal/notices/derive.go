@@ -1,0 +1,102 @@
+package notices
+
+import (
+	"maps"
+	"slices"
+
+	"outcry/domain"
+	"outcry/internal/eventlog"
+)
+
+// Append adds the notices of one record to a list, given the auction's lead before the
+// record and its state after. It is pure, and the order of its notices is fixed.
+func Append(list []Notice, before domain.Lead, r eventlog.Record, after *domain.State) []Notice {
+	t := teller{list, r.Time, after}
+	switch e := r.Event.(type) {
+	case *domain.BidPlaced:
+		// Buy-now ends the auction, so the leader hears that they lost instead.
+		if e.Leading && !e.BuyNow && before.BidderID != "" && before.BidderID != e.BidderID {
+			t.tell(Outbid, before.BidderID, Data{Price: e.Price, MinNextBid: e.MinNextBid, EndsAt: e.EndsAt})
+		}
+	case *domain.BidVoided:
+		t.tell(BidVoided, e.BidderID, t.bidding())
+		if leader := e.Lead.BidderID; leader != "" && leader != before.BidderID {
+			t.tell(LeadRegained, leader, t.bidding())
+		}
+	case *domain.ReserveLowered:
+		// Whether the leader's ceiling now reaches the reserve plays no part: that would give the reserve away.
+		if before.BidderID != "" && after.Reserve() == domain.ReserveUnmet {
+			t.tell(ReserveLowered, before.BidderID, t.bidding())
+		}
+	case *domain.AuctionClosed:
+		t.closed(e)
+	case *domain.AuctionWithdrawn:
+		t.tellBidders(Withdrawn, "", Data{})
+	default:
+		t.payment(e)
+	}
+	return t.list
+}
+
+type teller struct {
+	list    []Notice
+	time    domain.Instant
+	auction *domain.State
+}
+
+func (t *teller) closed(e *domain.AuctionClosed) {
+	if e.Result != domain.ResultSold {
+		t.tellBidders(Lost, "", Data{Reason: Reason(e.Result)})
+		t.tell(Unsold, "", Data{Reason: Reason(e.Result)})
+		return
+	}
+	t.tell(Won, e.WinnerID, Data{Price: e.Price})
+	t.tellBidders(Lost, e.WinnerID, Data{Price: e.Price, Reason: ReasonOutbid})
+	if t.auction.Terms.Rules.PaymentWindow == 0 {
+		t.tell(Sold, e.WinnerID, Data{Price: e.Price, Kind: domain.OfferWinner})
+	}
+}
+
+func (t *teller) payment(event domain.Event) {
+	switch e := event.(type) {
+	case *domain.OfferMade:
+		t.tellOffer(OfferMade, e.Offer)
+	case *domain.OfferExtended:
+		t.tellOffer(OfferExtended, *t.auction.Offer)
+	case *domain.OfferExpired:
+		t.tellOffer(OfferExpired, e.Offer)
+	case *domain.OfferCancelled:
+		t.tellOffer(OfferCancelled, e.Offer)
+	case *domain.OfferPaid:
+		t.tell(Sold, e.BidderID, Data{Price: e.Amount, Kind: e.Kind})
+	case *domain.StrikeGiven:
+		t.tell(Strike, e.BidderID, Data{})
+	case *domain.StrikeRemoved:
+		t.tell(StrikeRemoved, e.BidderID, Data{})
+	case *domain.AuctionUnsold:
+		t.tell(Unsold, "", Data{Reason: ReasonUnpaid})
+	}
+}
+
+func (t *teller) bidding() Data {
+	return Data{Price: t.auction.Lead.Price, MinNextBid: t.auction.MinNextBid(), EndsAt: t.auction.EndsAt}
+}
+
+func (t *teller) tellOffer(what Type, offer domain.Offer) {
+	t.tell(what, offer.BidderID, Data{Price: offer.Amount, Kind: offer.Kind, ExpiresAt: offer.ExpiresAt})
+}
+
+// tellBidders tells everyone with a bid that is not void, but one.
+func (t *teller) tellBidders(what Type, except string, data Data) {
+	for _, id := range slices.Sorted(maps.Keys(t.auction.Ledger)) {
+		if id != except && t.auction.Ledger[id].Ceiling > 0 {
+			t.tell(what, id, data)
+		}
+	}
+}
+
+func (t *teller) tell(what Type, bidderID string, data Data) {
+	a := t.auction
+	data.Currency = a.Terms.Currency
+	t.list = append(t.list, Notice{what, t.time, a.ID, a.Terms.ExternalID, a.Sequence, bidderID, data})
+}

@@ -1,0 +1,109 @@
+// Package notices works out who must be told of an event, and keeps each bidder's inbox.
+//
+// A notice follows from the event log alone, and holds nothing that its bidder may not
+// see: no rival's id or maximum, and no reserve.
+package notices
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"github.com/google/uuid"
+
+	"outcry/domain"
+)
+
+// A Type says what a notice tells.
+type Type string
+
+// The types of notice. Their names are part of each notice's id.
+const (
+	Outbid         Type = "outbid"
+	Won            Type = "won"
+	Lost           Type = "lost"
+	OfferMade      Type = "offer_made"
+	OfferExtended  Type = "offer_extended"
+	OfferExpired   Type = "offer_expired"
+	OfferCancelled Type = "offer_cancelled"
+	Strike         Type = "strike"
+	StrikeRemoved  Type = "strike_removed"
+	Sold           Type = "sold"
+	Unsold         Type = "unsold"
+	Withdrawn      Type = "withdrawn"
+	BidVoided      Type = "bid_voided"
+	LeadRegained   Type = "lead_regained"
+	ReserveLowered Type = "reserve_lowered"
+)
+
+// Types lists every type of notice.
+var Types = []Type{
+	Outbid, Won, Lost, OfferMade, OfferExtended, OfferExpired, OfferCancelled, Strike, StrikeRemoved,
+	Sold, Unsold, Withdrawn, BidVoided, LeadRegained, ReserveLowered,
+}
+
+// Known reports whether t is one of Types.
+func (t Type) Known() bool { return slices.Contains(Types, t) }
+
+// A Notice tells one bidder of one event.
+type Notice struct {
+	Type       Type
+	Time       domain.Instant
+	AuctionID  uuid.UUID
+	ExternalID string
+	Sequence   int64  // of the event
+	BidderID   string // empty for Unsold, which only the host hears of
+	Data       Data
+}
+
+// Data holds the figures of a notice. Which of them it has depends on its type.
+type Data struct {
+	Currency   string           `json:"currency"`
+	Price      domain.Money     `json:"price,omitzero" doc:"The auction's price; for an offer or a sale, what the bidder pays."`
+	MinNextBid domain.Money     `json:"min_next_bid,omitzero"`
+	EndsAt     domain.Instant   `json:"ends_at,omitzero"`
+	ExpiresAt  domain.Instant   `json:"expires_at,omitzero" doc:"Of an offer."`
+	Kind       domain.OfferKind `json:"kind,omitzero" enum:"winner,runner_up,after_sale" doc:"Of an offer."`
+	Reason     Reason           `json:"reason,omitzero" enum:"outbid,no_bids,under_reserve,unpaid"`
+}
+
+// A Reason says why a bidder lost, or why a lot is unsold.
+type Reason string
+
+// The reasons.
+const (
+	ReasonOutbid       Reason = "outbid"
+	ReasonNoBids       Reason = Reason(domain.ResultNoBids)
+	ReasonUnderReserve Reason = Reason(domain.ResultUnderReserve)
+	ReasonUnpaid       Reason = "unpaid"
+)
+
+// ID is the same whenever and wherever the notice is derived.
+func (n *Notice) ID() uuid.UUID {
+	name := binary.BigEndian.AppendUint64(make([]byte, 0, 64), uint64(n.Sequence))
+	name = append(append(append(name, n.Type...), ' '), n.BidderID...)
+	return uuid.NewSHA1(n.AuctionID, name)
+}
+
+// A Message is a notice as clients get it, in the inbox and in a webhook alike.
+type Message struct {
+	ID         uuid.UUID      `json:"id"`
+	Type       Type           `json:"type" example:"outbid"`
+	Time       domain.Instant `json:"time"`
+	AuctionID  uuid.UUID      `json:"auction_id"`
+	ExternalID *string        `json:"external_id"`
+	Sequence   int64          `json:"sequence" doc:"Of the event that caused it."`
+	BidderID   *string        `json:"bidder_id" doc:"Null for unsold."`
+	Data       Data           `json:"data"`
+}
+
+// Message returns the notice's outward form.
+func (n *Notice) Message() Message {
+	return Message{n.ID(), n.Type, n.Time, n.AuctionID, orNull(n.ExternalID), n.Sequence, orNull(n.BidderID), n.Data}
+}
+
+func orNull(s string) *string {
+	if s == "" {
+		return nil
+	}
+	return &s
+}

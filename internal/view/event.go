@@ -1,0 +1,51 @@
+package view
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/google/uuid"
+
+	"outcry/domain"
+	"outcry/internal/eventlog"
+)
+
+// Event is an event as the feed and the relay give it out.
+type Event struct {
+	StreamID  uuid.UUID        `json:"stream_id" doc:"Of an auction, a sale, or a bidder's blocks."`
+	AuctionID uuid.UUID        `json:"auction_id,omitzero" doc:"The same id, if the stream is an auction's."`
+	Sequence  int64            `json:"sequence"`
+	Type      domain.EventType `json:"type" example:"BidPlaced"`
+	Time      domain.Instant   `json:"time"`
+	Hash      domain.Digest    `json:"hash"`
+	Data      jsontext.Value   `json:"data" doc:"The event's fields, less the secrets that the key may not see."`
+}
+
+var errEventsNeedIDs = errors.New("events name bidders, so they have no public view")
+
+// EventOf shows a record to an audience that may see ids. One that may see ceilings gets
+// the event as it is stored. Any other gets the fields that eventData names.
+func EventOf(r eventlog.Record, to Audience) (Event, error) {
+	if !to.IDs {
+		return Event{}, errEventsNeedIDs
+	}
+	shown := Event{StreamID: r.Stream, Sequence: r.Sequence, Type: r.Event.Type(), Time: r.Time, Hash: r.Hash}
+	if _, damaged := r.Event.(*eventlog.Damaged); damaged {
+		shown.Data = jsontext.Value("{}")
+		return shown, nil
+	}
+	data := auctionEventData(r.Event, to)
+	if data != nil {
+		shown.AuctionID = r.Stream
+	} else if data = saleOrBidderEventData(r.Event); data == nil {
+		return Event{}, fmt.Errorf("%s has no view", shown.Type)
+	}
+	if to.Ceiling {
+		data = r.Event
+	}
+	var err error
+	shown.Data, err = json.Marshal(data, json.Deterministic(true))
+	return shown, err
+}

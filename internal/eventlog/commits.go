@@ -26,6 +26,11 @@ func (l *Log) LastCommit(ctx context.Context) (int64, error) {
 // exist. This node's recent commits come from memory. An event that cannot be read is
 // there as a *Damaged. The caller bounds the range, by the outbox's counts of events.
 func (l *Log) ReadCommits(ctx context.Context, after, through int64) ([]Commit, error) {
+	return l.ReadCommitsOf(ctx, after, through, func(uuid.UUID) bool { return true })
+}
+
+// ReadCommitsOf is ReadCommits, but reads from the database only the streams that are wanted.
+func (l *Log) ReadCommitsOf(ctx context.Context, after, through int64, wants func(stream uuid.UUID) bool) ([]Commit, error) {
 	commits := make([]Commit, through-after)
 	var missing []int64
 	l.recent.fill(commits, after)
@@ -38,7 +43,7 @@ func (l *Log) ReadCommits(ctx context.Context, after, through int64) ([]Commit, 
 	if len(missing) == 0 {
 		return commits, nil
 	}
-	return commits, l.readCommits(ctx, commits, missing)
+	return commits, l.readCommits(ctx, commits, missing, wants)
 }
 
 // A span is one stream's share of a commit.
@@ -48,7 +53,7 @@ type span struct {
 	first, last int32
 }
 
-func (l *Log) readCommits(ctx context.Context, commits []Commit, wanted []int64) error {
+func (l *Log) readCommits(ctx context.Context, commits []Commit, wanted []int64, wants func(uuid.UUID) bool) error {
 	var spans []span
 	var allStreams, streams [][16]byte
 	var allFirsts, allLasts, firsts, lasts []int32
@@ -57,11 +62,13 @@ func (l *Log) readCommits(ctx context.Context, commits []Commit, wanted []int64)
 	tag, err := pgx.ForEachRow(rows, []any{&number, &streams, &firsts, &lasts}, func() error {
 		commit, length := &commits[number-commits[0].Number], 0
 		for i := range streams {
-			spans = append(spans, span{commit, length, firsts[i], lasts[i]})
-			length += int(lasts[i]-firsts[i]) + 1
+			if wants(streams[i]) {
+				spans = append(spans, span{commit, length, firsts[i], lasts[i]})
+				allStreams, allFirsts, allLasts = append(allStreams, streams[i]), append(allFirsts, firsts[i]), append(allLasts, lasts[i])
+				length += int(lasts[i]-firsts[i]) + 1
+			}
 		}
 		commit.Records = make([]Record, length)
-		allStreams, allFirsts, allLasts = append(allStreams, streams...), append(allFirsts, firsts...), append(allLasts, lasts...)
 		return nil
 	})
 	if err != nil {

@@ -1,0 +1,135 @@
+package outbox
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"time"
+
+	"github.com/ThreeDotsLabs/watermill"
+	wsql "github.com/ThreeDotsLabs/watermill-sql/v3/pkg/sql"
+	"github.com/ThreeDotsLabs/watermill/message"
+	"github.com/jackc/pgx/v5"
+
+	"outcry/internal/eventlog"
+)
+
+const (
+	// BatchEvents bounds a batch, which exceeds it by less than one commit.
+	BatchEvents = 20_000
+
+	// A consumer rests after a batch, for longer the larger that was. So a lone event is
+	// handled at once, and under load batches grow and each row is written less often.
+	restPerEvent = 10 * time.Millisecond
+	longestRest  = 120 * time.Millisecond
+
+	idlePoll      = time.Second
+	retryInterval = 500 * time.Millisecond
+)
+
+// A subscription is one consumer on one node. The subscriber's loop and the handler take
+// turns with it, never both at once.
+type subscription struct {
+	Consumer
+	Config
+	working context.Context
+	session *session
+
+	pass    pass
+	handled int64 // the end of the last batch that was handled here, or -1
+}
+
+// A pass is what one turn of the subscriber's loop found and did.
+type pass struct {
+	after, through int64
+	ours           bool // this node moved the cursor last
+	events         int
+	err            error
+}
+
+func newSubscription(working context.Context, config Config, consumer Consumer) *subscription {
+	settings := config.Follower.log.ConnConfig()
+	settings.RuntimeParams["application_name"] = eventlog.SessionPrefix(config.Node) + " " + consumer.Name
+	return &subscription{Consumer: consumer, Config: config, working: working, session: newSession(working, settings), handled: -1}
+}
+
+// handle acknowledges every message. A Nack would have the subscriber send it again
+// within the same transaction, on top of the failed attempt's writes. Rolling back makes
+// the acknowledgement fail instead, and the next pass starts from the cursor.
+func (s *subscription) handle(msg *message.Message) error {
+	if s.pass.err = s.deliver(); s.pass.err != nil {
+		tx, _ := wsql.TxFromContext(msg.Context())
+		_ = tx.Rollback()
+	}
+	return nil
+}
+
+func (s *subscription) deliver() error {
+	ctx, cancel := context.WithTimeout(s.working, batchTimeout)
+	defer cancel()
+	p := &s.pass
+	commits, err := s.Follower.log.ReadCommits(ctx, p.after, p.through)
+	if err != nil {
+		return err
+	}
+	for _, commit := range commits {
+		p.events += len(commit.Records)
+	}
+	return s.session.native(func(conn *pgx.Conn) (err error) {
+		defer func() {
+			if cause := recover(); cause != nil {
+				err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+			}
+		}()
+		if conn.PgConn().TxStatus() != 'T' {
+			return errors.New("the transaction was abandoned")
+		}
+		return s.Handle(ctx, Batch{p.after, p.through, commits, conn, p.ours && p.after == s.handled})
+	})
+}
+
+// pacer is the BackoffManager.
+type pacer struct{ *subscription }
+
+// HandleError does its own waiting, since a commit must be able to cut that short.
+func (s pacer) HandleError(_ watermill.LoggerAdapter, noMessage bool, err error) time.Duration {
+	if s.working.Err() != nil {
+		return idlePoll // and the handler may still be running
+	}
+	p := s.pass
+	s.pass = pass{}
+	if p.err != nil {
+		err = p.err
+	}
+	switch {
+	case err != nil:
+		s.Logger.Error("a consumer of the outbox failed, and will try again", "consumer", s.Name, "after", p.after, "error", err)
+		s.handled = -1
+		s.session.hangUp()
+		return retryInterval
+	case noMessage && s.Follower.Head() > p.after:
+		return longestRest // another node is at work
+	case noMessage:
+		s.awaitCommit(p.after)
+	default:
+		if s.handled = p.through; p.events < BatchEvents {
+			sleep(s.working, min(longestRest, time.Duration(p.events)*restPerEvent))
+			s.awaitCommit(p.through)
+		}
+	}
+	return 0
+}
+
+func (s *subscription) awaitCommit(after int64) {
+	ctx, cancel := context.WithTimeout(s.working, idlePoll)
+	defer cancel()
+	_, _ = s.Follower.Wait(ctx, after)
+}
+
+func sleep(ctx context.Context, d time.Duration) {
+	select {
+	case <-ctx.Done():
+	case <-time.After(d):
+	}
+}

@@ -1,0 +1,141 @@
+package projections
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/google/uuid"
+
+	"outcry/domain"
+	"outcry/internal/eventlog"
+	"outcry/outbox"
+)
+
+// DefaultLiveBytes holds some tens of thousands of auctions.
+const DefaultLiveBytes = 64 << 20
+
+// ErrNotYet means that an auction did not reach a sequence in the time allowed.
+var ErrNotYet = errors.New("the auction has not reached that sequence yet")
+
+// Live holds the present state of the auctions that this node's readers ask for. Each is
+// loaded from the log and then kept current from the outbox, so it never waits for the
+// SQL projections. An event of an auction that nobody reads costs one look in a map.
+type Live struct {
+	log      *eventlog.Log
+	follower *outbox.Follower
+	cache    *liveCache
+}
+
+// NewLive returns a cache of about maxBytes, pinned auctions aside, that listens to follower.
+func NewLive(log *eventlog.Log, follower *outbox.Follower, maxBytes int) *Live {
+	l := &Live{log: log, follower: follower}
+	l.cache = newLiveCache(maxBytes, l.load)
+	follower.Listen(l.cache)
+	return l
+}
+
+// A Snapshot is a copy of an auction. It holds secrets, and may be of a draft.
+type Snapshot struct {
+	domain.Auction
+	Bidder domain.Bidder // the ledger's entry for the bidder asked about; zero without one
+	// Memo is shared by all snapshots of this auction at this sequence.
+	Memo *Memo
+}
+
+// A Memo keeps an encoding of one state of an auction for each of a few audiences.
+type Memo [4]struct {
+	once sync.Once
+	body []byte
+}
+
+// Body returns what encode gave when it was first called for an audience. Do not change it.
+func (m *Memo) Body(audience int, encode func() []byte) []byte {
+	slot := &m[audience]
+	slot.once.Do(func() { slot.body = encode() })
+	return slot.body
+}
+
+// Get returns an auction, or domain.ErrNoAuction. bidderID may be empty.
+func (l *Live) Get(ctx context.Context, id uuid.UUID, bidderID string) (Snapshot, error) {
+	l.follower.Sync()
+	return l.cache.open(id).read(ctx, bidderID)
+}
+
+// GetAtLeast is Get once the auction has reached a sequence, even its first. It returns
+// ErrNotYet if ctx ends before that.
+func (l *Live) GetAtLeast(ctx context.Context, id uuid.UUID, bidderID string, sequence int64) (Snapshot, error) {
+	l.follower.Sync()
+	e := l.cache.pin(id)
+	defer l.cache.unpin(e)
+	for {
+		changed := e.nextChange()
+		snapshot, err := e.read(ctx, bidderID)
+		switch {
+		case snapshot.Sequence >= sequence:
+			return snapshot, err
+		case ctx.Err() != nil:
+			return Snapshot{}, ErrNotYet
+		case err != nil && !errors.Is(err, domain.ErrNoAuction):
+			return Snapshot{}, err
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+		}
+	}
+}
+
+// GetMany returns those of the auctions that exist, in order, having loaded the ones that
+// were not in memory in one query. A damaged one is left out.
+func (l *Live) GetMany(ctx context.Context, ids []uuid.UUID, bidderID string) ([]Snapshot, error) {
+	l.follower.Sync()
+	snapshots := make([]Snapshot, 0, len(ids))
+	for _, e := range l.cache.openMany(ids) {
+		snapshot, err := e.read(ctx, bidderID)
+		if err == nil {
+			snapshots = append(snapshots, snapshot)
+			continue
+		}
+		if _, damaged := errors.AsType[*eventlog.Damaged](err); !damaged && !errors.Is(err, domain.ErrNoAuction) {
+			return nil, err
+		}
+	}
+	return snapshots, nil
+}
+
+// A Change is one record applied to an auction. Its pointers last only for the call.
+type Change struct {
+	// Before is nil, and Record zero, when After was loaded: first of all, and again
+	// after the database has been away.
+	Before *domain.Auction
+	After  *domain.State
+	Record eventlog.Record
+}
+
+// Watch keeps an auction in memory until stop is called. It calls observe with the present
+// state before it returns, and then with every record in order, refusals too. observe runs
+// under the auction's lock: it must be quick, and must not call Live or wait for a
+// goroutine that does. Call GetMany first to load many auctions at once.
+func (l *Live) Watch(ctx context.Context, id uuid.UUID, observe func(Change)) (stop func(), err error) {
+	l.follower.Sync()
+	e := l.cache.pin(id)
+	if err := e.observe(ctx, &observe); err != nil {
+		l.cache.unpin(e)
+		return nil, err
+	}
+	return sync.OnceFunc(func() {
+		e.forget(&observe)
+		l.cache.unpin(e)
+	}), nil
+}
+
+// Size returns how many auctions are in memory, and an estimate of their bytes.
+func (l *Live) Size() (auctions, bytes int) { return l.cache.size() }
+
+// load does not take a reader's context, as other readers may be waiting for it too.
+func (l *Live) load(ids []uuid.UUID) ([]*eventlog.Stream, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), loadTimeout)
+	defer cancel()
+	return l.log.Load(ctx, ids, nil)
+}

@@ -1,0 +1,209 @@
+package projections
+
+import (
+	"math"
+	"sync"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/hashicorp/golang-lru/v2/simplelru"
+
+	"outcry/internal/eventlog"
+)
+
+const (
+	loadTimeout    = 10 * time.Second
+	reloadInterval = 500 * time.Millisecond
+)
+
+// liveCache decides which auctions stay in memory, and is the follower's listener.
+// Its lock is taken before an entry's, never after.
+type liveCache struct {
+	load     func([]uuid.UUID) ([]*eventlog.Stream, error)
+	maxBytes int
+
+	mu      sync.Mutex
+	entries map[uuid.UUID]*liveEntry
+	unused  *simplelru.LRU[uuid.UUID, *liveEntry] // those without pins, which alone count
+	bytes   int
+}
+
+func newLiveCache(maxBytes int, load func([]uuid.UUID) ([]*eventlog.Stream, error)) *liveCache {
+	unused, _ := simplelru.NewLRU[uuid.UUID, *liveEntry](math.MaxInt, nil) // it fails only for a size under 1
+	return &liveCache{load: load, maxBytes: maxBytes, entries: map[uuid.UUID]*liveEntry{}, unused: unused}
+}
+
+// find returns an auction's entry. The caller holds the lock, and must fill a new one.
+func (c *liveCache) find(id uuid.UUID) (e *liveEntry, isNew bool) {
+	if e, found := c.unused.Get(id); found {
+		return e, false
+	}
+	if e := c.entries[id]; e != nil {
+		return e, false
+	}
+	e = &liveEntry{id: id, loading: make(chan struct{})}
+	c.entries[id] = e
+	c.unused.Add(id, e)
+	return e, true
+}
+
+func (c *liveCache) open(id uuid.UUID) *liveEntry {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	e, isNew := c.find(id)
+	if isNew {
+		go c.fill([]*liveEntry{e})
+	}
+	return e
+}
+
+func (c *liveCache) openMany(ids []uuid.UUID) []*liveEntry {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	entries := make([]*liveEntry, len(ids))
+	var empty []*liveEntry
+	for i, id := range ids {
+		var isNew bool
+		if entries[i], isNew = c.find(id); isNew {
+			empty = append(empty, entries[i])
+		}
+	}
+	if len(empty) > 0 {
+		go c.fill(empty)
+	}
+	return entries
+}
+
+func (c *liveCache) pin(id uuid.UUID) *liveEntry {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	e, isNew := c.find(id)
+	if isNew {
+		go c.fill([]*liveEntry{e})
+	}
+	if e.pins++; c.unused.Remove(id) {
+		c.bytes -= e.bytes
+	}
+	return e
+}
+
+func (c *liveCache) unpin(e *liveEntry) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if e.pins--; e.pins == 0 {
+		c.unused.Add(e.id, e)
+		c.bytes += e.bytes
+		c.weigh(e, e.bytes)
+	}
+}
+
+// fill loads entries whose load has been started. Those that are pinned are tried again
+// for as long as the database is away.
+func (c *liveCache) fill(entries []*liveEntry) {
+	ids := make([]uuid.UUID, len(entries))
+	for i, e := range entries {
+		ids[i] = e.id
+	}
+	streams, err := c.load(ids)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for i, e := range entries {
+		if err != nil {
+			c.weigh(e, e.finishLoad(nil, err))
+		} else {
+			c.weigh(e, e.finishLoad(streams[i], streams[i].Err))
+		}
+	}
+	if err != nil {
+		time.AfterFunc(reloadInterval, func() {
+			c.mu.Lock()
+			defer c.mu.Unlock()
+			c.reload(entries)
+		})
+	}
+}
+
+// reload loads again those of the entries that are pinned.
+func (c *liveCache) reload(entries []*liveEntry) {
+	var started []*liveEntry
+	for _, e := range entries {
+		if e.pins > 0 && e.startLoad() {
+			started = append(started, e)
+		}
+	}
+	if len(started) > 0 {
+		go c.fill(started)
+	}
+}
+
+// weigh notes an entry's weight and evicts what no longer fits. An entry without an auction
+// goes at once, so neither a failure nor an unknown id is remembered.
+func (c *liveCache) weigh(e *liveEntry, bytes int) {
+	counts := e.pins == 0 && c.entries[e.id] == e
+	if counts {
+		c.bytes += bytes - e.bytes
+	}
+	if e.bytes = bytes; counts && !e.holdsAuction() {
+		c.evict(e)
+	}
+	for c.bytes > c.maxBytes && c.unused.Len() > 1 {
+		_, oldest, _ := c.unused.GetOldest()
+		c.evict(oldest)
+	}
+}
+
+func (c *liveCache) evict(e *liveEntry) {
+	c.unused.Remove(e.id)
+	delete(c.entries, e.id)
+	c.bytes -= e.bytes
+}
+
+func (c *liveCache) size() (auctions, bytes int) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return len(c.entries), c.bytes
+}
+
+func (c *liveCache) Wants(stream uuid.UUID) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.entries[stream] != nil
+}
+
+func (c *liveCache) Apply(commits []eventlog.Commit) {
+	for _, commit := range commits {
+		c.applyCommit(commit.Records)
+	}
+}
+
+func (c *liveCache) applyCommit(records []eventlog.Record) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for len(records) > 0 && len(c.entries) > 0 {
+		run := 1
+		for run < len(records) && records[run].Stream == records[0].Stream {
+			run++
+		}
+		if e := c.entries[records[0].Stream]; e != nil {
+			bytes, failed := e.apply(records[:run])
+			if c.weigh(e, bytes); failed {
+				c.reload([]*liveEntry{e})
+			}
+		}
+		records = records[run:]
+	}
+}
+
+func (c *liveCache) Reset() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	var pinned []*liveEntry
+	for _, e := range c.entries {
+		if e.pins == 0 {
+			c.evict(e)
+		} else {
+			pinned = append(pinned, e)
+		}
+	}
+	c.reload(pinned)
+}

@@ -32,22 +32,31 @@ var versionPattern = regexp.MustCompile(`\(PostgreSQL\) (\d+)`)
 // Tool returns the path of a PostgreSQL program, such as pg_dump, in binDir
 // or, if that is empty, in the newest installation.
 func Tool(binDir, name string) (string, error) {
-	dir, err := findBinaries(binDir, 0)
+	dir, err := findBinaries(binDir, name, 0)
 	return filepath.Join(dir, name), err
+}
+
+// ToolFor is Tool, preferring the given major version.
+func ToolFor(binDir, name string, version int) (string, error) {
+	if dir, err := findBinaries(binDir, name, version); err == nil {
+		return filepath.Join(dir, name), nil
+	}
+	return Tool(binDir, name)
 }
 
 // binariesFor finds programs that can run the cluster, if it exists already.
 func binariesFor(binDir, cluster string) (string, error) {
 	text, _ := os.ReadFile(filepath.Join(cluster, "PG_VERSION")) // none yet: any version will do
 	version, _ := strconv.Atoi(strings.TrimSpace(string(text)))
-	return findBinaries(binDir, version)
+	return findBinaries(binDir, "postgres", version)
 }
 
-// findBinaries returns the directory of the wanted major version, or of the newest if want is 0.
-func findBinaries(binDir string, want int) (string, error) {
+// findBinaries returns the directory that has the program at the wanted major
+// version, or at the newest if want is 0.
+func findBinaries(binDir, program string, want int) (string, error) {
 	best, bestVersion := "", OldestVersion-1
-	for _, dir := range candidates(binDir) {
-		if version := versionIn(dir); version > bestVersion && (want == 0 || version == want) {
+	for _, dir := range candidates(binDir, program) {
+		if version := versionOf(filepath.Join(dir, program)); version > bestVersion && (want == 0 || version == want) {
 			best, bestVersion = dir, version
 		}
 	}
@@ -68,12 +77,12 @@ func findBinaries(binDir string, want int) (string, error) {
 	}
 }
 
-func candidates(binDir string) []string {
+func candidates(binDir, program string) []string {
 	if binDir != "" {
 		return []string{binDir}
 	}
 	var dirs []string
-	if path, err := exec.LookPath("postgres"); err == nil {
+	if path, err := exec.LookPath(program); err == nil {
 		// Its companions stand beside the real file, not always beside a link.
 		if path, err = filepath.EvalSymlinks(path); err == nil {
 			dirs = append(dirs, filepath.Dir(path))
@@ -86,9 +95,9 @@ func candidates(binDir string) []string {
 	return dirs
 }
 
-// versionIn returns the major version of the server in dir, or 0 if there is none.
-func versionIn(dir string) int {
-	output, _ := exec.Command(filepath.Join(dir, "postgres"), "--version").Output()
+// versionOf returns a program's major version, or 0 if it is not there.
+func versionOf(program string) int {
+	output, _ := exec.Command(program, "--version").Output()
 	match := versionPattern.FindSubmatch(output)
 	if match == nil {
 		return 0

@@ -16,7 +16,7 @@ import (
 	"github.com/pressly/goose/v3"
 )
 
-//go:embed *
+//go:embed *.sql
 var files embed.FS
 
 // lockID is the advisory lock under which nodes take turns to migrate.
@@ -33,9 +33,6 @@ func Apply(ctx context.Context, pool *pgxpool.Pool) error {
 	defer db.Close()
 
 	provider, err := goose.NewProvider(goose.DialectPostgres, db, files, goose.WithAllowOutofOrder(true))
-	if errors.Is(err, goose.ErrNoMigrations) {
-		return nil
-	}
 	if err != nil {
 		return fmt.Errorf("read migrations: %w", err)
 	}

@@ -26,6 +26,7 @@ const (
 	CodeNotFound            Code = "NOT_FOUND"
 	CodeAlreadyExists       Code = "ALREADY_EXISTS"
 	CodeIdempotencyMismatch Code = "IDEMPOTENCY_MISMATCH"
+	CodeExternalIDTaken     Code = "EXTERNAL_ID_TAKEN"
 	CodeNotPaused           Code = "NOT_PAUSED"
 	CodeUnfairToBidders     Code = "UNFAIR_TO_BIDDERS"
 	CodeNotVoidable         Code = "NOT_VOIDABLE"

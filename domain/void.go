@@ -32,7 +32,7 @@ func (c Void) decide(s *State, f Facts) ([]Event, error) {
 	}
 	r := f.Recount
 	switch {
-	case r == nil || r.Sequence != s.Sequence || len(r.voided) != len(s.Voided):
+	case r == nil || r.Sequence != s.Sequence || !r.Suits(&s.Auction):
 		return nil, ErrStaleRecount
 	case c.BidSequence > s.Sequence:
 		return nil, refuse(CodeNotFound, "the auction has no event %d", c.BidSequence)
@@ -67,6 +67,9 @@ type Recount struct {
 func NewRecount(a *Auction, void Void) *Recount {
 	return &Recount{void: void, voided: a.Voided, ledger: Ledger{}}
 }
+
+// Suits reports whether no other void has come since the recount was started.
+func (r *Recount) Suits(a *Auction) bool { return len(r.voided) == len(a.Voided) }
 
 // Add counts the next event. Each bid meets the reserve that was in force for it,
 // so a void cannot lift the price to a reserve that was lowered later.

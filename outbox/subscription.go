@@ -49,7 +49,7 @@ type pass struct {
 }
 
 func newSubscription(working context.Context, config Config, consumer Consumer) *subscription {
-	settings := config.Follower.log.ConnConfig()
+	settings := config.Follower.log.PoolConfig().ConnConfig
 	settings.RuntimeParams["application_name"] = eventlog.SessionPrefix(config.Node) + " " + consumer.Name
 	return &subscription{Consumer: consumer, Config: config, working: working, session: newSession(working, settings), handled: -1}
 }

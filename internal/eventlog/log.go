@@ -52,8 +52,8 @@ func (l *Log) Apart(ctx context.Context, connections int32) (*Log, error) {
 	return &Log{pool: pool, recent: l.recent}, nil
 }
 
-// ConnConfig returns a copy of the settings with which the log connects.
-func (l *Log) ConnConfig() *pgx.ConnConfig { return l.pool.Config().ConnConfig }
+// PoolConfig returns a copy of the settings with which the log connects.
+func (l *Log) PoolConfig() *pgxpool.Config { return l.pool.Config() }
 
 // Close closes the log's connections.
 func (l *Log) Close() { l.pool.Close() }

@@ -43,7 +43,7 @@ const Durable = `SET lock_timeout = '5s'; SET default_transaction_isolation = 'r
 // NewWriter connects a writer for a lease.
 func (l *Log) NewWriter(ctx context.Context, lease Lease) (*Writer, error) {
 	w := &Writer{lease: lease, recent: l.recent}
-	config := l.ConnConfig()
+	config := l.PoolConfig().ConnConfig
 	config.RuntimeParams["application_name"] = fmt.Sprintf("%s epoch %d", SessionPrefix(lease.Node), lease.Epoch)
 	config.OnNotice = func(_ *pgconn.PgConn, notice *pgconn.Notice) {
 		// A cancelled wait for a synchronous standby lets COMMIT succeed with only this.

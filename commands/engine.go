@@ -1,0 +1,148 @@
+// Package commands is the write side: it takes commands to the node that owns their
+// stream, decides them there in memory, and commits them in groups before answering.
+//
+// It builds on the domain, the event log and the cluster. It never reads a projection,
+// and waits for nothing downstream of the outbox.
+package commands
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"net/http"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"outcry/internal/clock"
+	"outcry/internal/cluster"
+	"outcry/internal/eventlog"
+)
+
+// Neither error promises anything: the caller tries again, a bid with the same key.
+var (
+	ErrBusy        = errors.New("too many commands are waiting")
+	ErrUnavailable = errors.New("the command could not be committed in time")
+)
+
+// holdLimit is how long a node holds a command, as it must while an owner is replaced.
+const holdLimit = 8 * time.Second
+
+// Config is what an Engine needs. Log and Clock are required.
+type Config struct {
+	Log        *eventlog.Log
+	Clock      *clock.Clock
+	Advertise  string       // the URL at which other nodes reach this one's ForwardPath
+	Client     *http.Client // for forwarding; it must have no Timeout
+	Logger     *slog.Logger
+	MaxQueue   int // commands waiting for an answer; 65,536 by default
+	CacheBytes int // for the state of streams; 128 MiB by default
+}
+
+// An Engine is one node's write side. It is safe for concurrent use.
+type Engine struct {
+	log      *eventlog.Log
+	member   *cluster.Member
+	owner    *owner
+	router   *router
+	metrics  *metrics
+	maxQueue int64
+	waiting  atomic.Int64
+	stopped  atomic.Bool
+
+	stop    context.CancelFunc
+	workers sync.WaitGroup
+}
+
+// Start joins the database's cluster and begins to take commands. It does not wait to be
+// Ready, since other nodes may need to reach this one first.
+func Start(ctx context.Context, config Config) (*Engine, error) {
+	logger := cmp.Or(config.Logger, slog.Default())
+	ownLog, err := config.Log.Apart(ctx, 1)
+	if err != nil {
+		return nil, err
+	}
+	member, err := cluster.Join(ctx, config.Log.PoolConfig(), config.Advertise, config.Clock, logger)
+	if err != nil {
+		ownLog.Close()
+		return nil, err
+	}
+	e := &Engine{log: ownLog, member: member, maxQueue: int64(cmp.Or(config.MaxQueue, 1<<16))}
+	e.metrics = newMetrics(e)
+	e.owner = newOwner(ownLog, member, config.Clock, logger, e.metrics, cmp.Or(config.CacheBytes, 128<<20))
+	e.router = newRouter(member, e.owner, config.Log, config.Client, logger)
+	e.owner.disown = e.router.hold
+
+	background, stop := context.WithCancel(context.WithoutCancel(ctx))
+	e.stop = stop
+	e.workers.Go(func() { e.owner.run(background) })
+	e.workers.Go(func() { e.router.run(background) })
+	return e, nil
+}
+
+// Ready reports whether a bid sent to this node now can be expected to be decided.
+func (e *Engine) Ready() bool {
+	return e.member.Admits() && !e.member.Draining() && e.owner.working.Load()
+}
+
+// Cluster gives the nodes, their partitions and the outages, and takes a declared outage.
+func (e *Engine) Cluster() *cluster.Member { return e.member }
+
+// Drain makes the node unready and hands its partitions to the others, if there are any.
+// It goes on taking commands, and forwards them, until Stop.
+func (e *Engine) Drain(ctx context.Context) error {
+	e.member.Drain()
+	if err := e.member.Refresh(ctx); err != nil {
+		return err
+	}
+	return until(ctx, func() bool { return e.owner.partitions()&^e.member.View().Assigned() == 0 })
+}
+
+// Stop refuses new commands, answers those that are waiting and leaves the cluster.
+func (e *Engine) Stop(ctx context.Context) error {
+	e.stopped.Store(true)
+	err := until(ctx, func() bool { return e.waiting.Load() == 0 })
+	e.stop()
+	e.workers.Wait()
+	e.log.Close()
+	leaving, cancel := context.WithTimeout(context.WithoutCancel(ctx), stepTimeout)
+	defer cancel()
+	return errors.Join(err, e.member.Leave(leaving))
+}
+
+// admit reserves room in the queue for n commands. Each gives its room back by leave.
+func (e *Engine) admit(n int) error {
+	var err error
+	switch waiting := e.waiting.Add(int64(n)); {
+	case e.stopped.Load() || !e.member.Admits():
+		err = ErrUnavailable
+	case waiting > e.maxQueue:
+		err = ErrBusy
+	default:
+		return nil
+	}
+	e.leave(n)
+	return err
+}
+
+func (e *Engine) leave(n int) { e.waiting.Add(int64(-n)) }
+
+func until(ctx context.Context, done func() bool) error {
+	for !done() {
+		if !pause(ctx, 5*time.Millisecond) {
+			return ctx.Err()
+		}
+	}
+	return nil
+}
+
+// pause waits, and reports whether ctx is still live.
+func pause(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(d):
+		return true
+	}
+}

@@ -1,0 +1,136 @@
+package commands
+
+import (
+	"context"
+	"log/slog"
+	"sync/atomic"
+	"time"
+
+	"github.com/google/uuid"
+
+	"outcry/domain"
+	"outcry/internal/clock"
+	"outcry/internal/cluster"
+	"outcry/internal/eventlog"
+)
+
+const (
+	// groupLimit bounds the commands in one commit, and so how long any bid waits for it.
+	groupLimit = 4096
+
+	idleWait    = 25 * time.Millisecond
+	parkedWait  = time.Millisecond
+	stepTimeout = 5 * time.Second
+)
+
+// The owner decides the commands of this node's partitions, on one goroutine. While one
+// group is being committed it decides into the next, which is committed as soon as the
+// first has landed: there is no batching timer, so a lone bid waits for nothing.
+type owner struct {
+	log     *eventlog.Log
+	member  *cluster.Member
+	clock   *clock.Clock
+	logger  *slog.Logger
+	metrics *metrics
+	disown  func(...*job) // takes the jobs of partitions that are not this node's
+
+	inbox   *queue
+	owned   atomic.Uint64
+	working atomic.Bool
+
+	// The rest belongs to the loop.
+	lease  eventlog.Lease
+	writer *eventlog.Writer // nil until a lease is held
+	cache  *cache
+	keys   *keyFilter
+	parked []*job
+	taken  []*job // the jobs of the present round that are still to be decided
+
+	open, flying, spare *group
+	doubtful            *group // its commit gave no verdict
+	landed              chan *group
+
+	workedAt    time.Time      // when a commit last succeeded, on the monotonic clock
+	workedUntil domain.Instant // the same moment; no outage can begin before it
+	timersAt    time.Time      // when to look at the timers again
+	slowLoads   int            // loads in a row that timed out
+	hastened    int            // outages for which timers have been brought forward
+}
+
+func newOwner(log *eventlog.Log, member *cluster.Member, clk *clock.Clock, logger *slog.Logger, m *metrics, cacheBytes int) *owner {
+	return &owner{
+		log: log, member: member, clock: clk, logger: logger, metrics: m,
+		inbox: newQueue(), cache: newCache(cacheBytes), keys: newKeyFilter(),
+		open: &group{serial: 1}, landed: make(chan *group, 1), workedAt: time.Now(),
+	}
+}
+
+func (o *owner) partitions() eventlog.PartitionSet { return eventlog.PartitionSet(o.owned.Load()) }
+
+func (o *owner) owns(stream uuid.UUID) bool { return o.partitions().Has(eventlog.PartitionOf(stream)) }
+
+func (o *owner) run(ctx context.Context) {
+	timer := time.NewTimer(0)
+	defer timer.Stop()
+	for ctx.Err() == nil {
+		if err := o.step(ctx, timer); err != nil {
+			o.recover(ctx, err)
+		}
+	}
+	o.shutDown(ctx)
+}
+
+// step waits for something to do, decides what is waiting, and starts a commit if it can.
+func (o *owner) step(ctx context.Context, timer *time.Timer) error {
+	if o.writer == nil {
+		return o.connect(ctx)
+	}
+	if g := o.await(ctx, timer); g != nil {
+		if err := o.land(ctx, g); err != nil {
+			return err
+		}
+		if err := o.rebalance(ctx); err != nil {
+			return err
+		}
+		if len(o.open.jobs) > 0 {
+			o.launch(ctx)
+		}
+	}
+	if err := o.decideWaiting(ctx); err != nil {
+		return err
+	}
+	if o.flying == nil && (len(o.open.jobs) > 0 || o.needsProof()) {
+		o.launch(ctx)
+	}
+	o.cache.trim(o.oldestUncommitted())
+	return nil
+}
+
+// await returns when there may be work, with the flying group if that has landed.
+func (o *owner) await(ctx context.Context, timer *time.Timer) *group {
+	arrivals, wait := o.inbox.ready, idleWait
+	if len(o.open.jobs) >= groupLimit {
+		arrivals = nil
+	} else if !o.inbox.empty() {
+		o.inbox.signal()
+	}
+	if len(o.parked) > 0 {
+		wait = parkedWait
+	}
+	timer.Reset(wait)
+	select {
+	case g := <-o.landed:
+		return g
+	case <-arrivals:
+	case <-timer.C:
+	case <-ctx.Done():
+	}
+	return nil
+}
+
+func (o *owner) oldestUncommitted() int64 {
+	if o.flying != nil {
+		return o.flying.serial
+	}
+	return o.open.serial
+}

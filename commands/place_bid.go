@@ -1,0 +1,87 @@
+package commands
+
+import (
+	"sync"
+
+	"github.com/google/uuid"
+
+	"outcry/domain"
+	"outcry/internal/cluster"
+	"outcry/internal/eventlog"
+)
+
+// A Ticket is a request's time of arrival, and its claim to be decided before any
+// deadline after that.
+type Ticket = cluster.Ticket
+
+// Receive stamps a request whose last byte has just arrived. Auctions wait for the ticket
+// before they close, so always release it: defer ticket.Release().
+func (e *Engine) Receive() *Ticket { return e.member.Stamps.Issue() }
+
+// A Bid is a bid on an auction.
+type Bid struct {
+	AuctionID uuid.UUID
+	domain.Bid
+}
+
+// A Decision is the answer to a bid. Unless Err is set, it is an event that is durable.
+type Decision struct {
+	Attempt  *domain.Attempt `json:"attempt"`       // shared with the event: do not change it
+	Code     domain.Code     `json:"code,omitzero"` // empty when the bid was accepted
+	Sequence int64           `json:"sequence"`
+	Hash     domain.Digest   `json:"hash"`
+	Replayed bool            `json:"replayed,omitzero"` // an earlier request had this key
+	Err      error           `json:"-"`
+}
+
+// PlaceBids decides bids that arrived together, in order for each auction, and releases
+// their ticket. It takes no context: a bid that has arrived counts even if its sender
+// hangs up, and the wait is bounded by the engine's own limits.
+func (e *Engine) PlaceBids(ticket *Ticket, bids ...Bid) []Decision {
+	defer ticket.Release()
+	decisions := make([]Decision, len(bids))
+	if err := e.admit(len(bids)); err != nil {
+		for i := range decisions {
+			decisions[i].Err = err
+		}
+		e.metrics.decided(ticket, decisions)
+		return decisions
+	}
+	defer e.leave(len(bids))
+
+	var answered waitGroup
+	var partitions eventlog.PartitionSet
+	jobs, valid := make([]job, len(bids)), make([]*job, 0, len(bids))
+	for i, bid := range bids {
+		j := &jobs[i]
+		if j.err = bid.Validate(); j.err == nil {
+			j.start(bid.AuctionID, ticket.ReceivedAt, ticket.Issued.Add(holdLimit), &answered)
+			j.setBid(bid.Bid)
+			partitions, valid = partitions.With(j.partition()), append(valid, j)
+		}
+	}
+	ticket.Narrow(partitions)
+	answered.Add(len(valid))
+	e.router.dispatch(valid)
+	answered.Wait()
+
+	for i := range jobs {
+		if decisions[i].Err = jobs[i].err; jobs[i].err == nil {
+			decisions[i] = jobs[i].decision
+		}
+	}
+	e.metrics.decided(ticket, decisions)
+	return decisions
+}
+
+type waitGroup struct{ sync.WaitGroup }
+
+func (w *waitGroup) answered(*job) { w.Done() }
+
+func decisionOf(r eventlog.Record) Decision {
+	decision := Decision{Attempt: eventlog.AttemptOf(r.Event), Sequence: r.Sequence, Hash: r.Hash}
+	if rejected, ok := r.Event.(*domain.BidRejected); ok {
+		decision.Code = rejected.Code
+	}
+	return decision
+}

@@ -1,0 +1,77 @@
+package commands
+
+import (
+	"slices"
+	"sync"
+)
+
+// A queue passes jobs to one goroutine, in order. Engine.admit bounds its length.
+type queue struct {
+	ready chan struct{} // has a value after jobs were put
+
+	mu     sync.Mutex
+	jobs   []*job
+	closed error // what jobs fail with once nobody takes them any more
+}
+
+func newQueue() *queue { return &queue{ready: make(chan struct{}, 1)} }
+
+func (q *queue) put(jobs ...*job) {
+	q.mu.Lock()
+	closed := q.closed
+	if closed == nil {
+		q.jobs = append(q.jobs, jobs...)
+	}
+	q.mu.Unlock()
+	if closed != nil {
+		failAll(jobs, closed)
+	}
+	q.signal()
+}
+
+// putBack returns jobs that were taken to the front.
+func (q *queue) putBack(jobs []*job) {
+	q.mu.Lock()
+	q.jobs = slices.Concat(jobs, q.jobs)
+	q.mu.Unlock()
+	q.signal()
+}
+
+func (q *queue) signal() {
+	select {
+	case q.ready <- struct{}{}:
+	default:
+	}
+}
+
+// take moves up to limit jobs to the end of into.
+func (q *queue) take(into []*job, limit int) []*job {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	n := max(0, min(limit, len(q.jobs)))
+	into = append(into, q.jobs[:n]...)
+	q.jobs = slices.Delete(q.jobs, 0, n)
+	return into
+}
+
+func (q *queue) takeAll() []*job {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	jobs := q.jobs
+	q.jobs = nil
+	return jobs
+}
+
+func (q *queue) empty() bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return len(q.jobs) == 0
+}
+
+// close fails what is waiting, and whatever is put from now on.
+func (q *queue) close(err error) {
+	q.mu.Lock()
+	q.closed = err
+	q.mu.Unlock()
+	failAll(q.takeAll(), err)
+}

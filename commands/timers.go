@@ -1,0 +1,119 @@
+package commands
+
+import (
+	"context"
+	"time"
+
+	"outcry/domain"
+	"outcry/internal/cluster"
+)
+
+const (
+	timerInterval = 50 * time.Millisecond
+
+	// timerLimit bounds the timers in one group, so that bids keep their latency while a
+	// great many auctions end at once.
+	timerLimit = 1000
+
+	// hastenWithin is how far past an outage's end auctions are looked at straight away, so
+	// that watchers see the new deadline. A longer grace is applied by the next command.
+	hastenWithin = 10 * time.Minute
+
+	// troubleDelay puts off the timer of a stream that cannot be read or written.
+	troubleDelay = time.Minute
+)
+
+// fetchTimers adds a job for each stream whose timer has come in settled time.
+func (r *round) fetchTimers(ctx context.Context) error {
+	now := time.Now()
+	if now.Before(r.timersAt) || r.open.timers || r.flying != nil && r.flying.timers || r.partitions() == 0 {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
+	defer cancel()
+	if err := r.hastenAfterOutages(ctx); err != nil {
+		return err
+	}
+	var by cluster.Watermarks
+	for partition := range by {
+		if r.partitions().Has(partition) {
+			by[partition] = r.settled(partition)
+		}
+	}
+	due, err := r.log.Due(ctx, (*[len(by)]domain.Instant)(&by), timerLimit)
+	if len(due) < timerLimit {
+		r.timersAt = now.Add(timerInterval)
+	}
+	for _, id := range due {
+		r.taken = append(r.taken, &job{stream: id, expires: now.Add(holdLimit), order: order{timer: true}})
+	}
+	return err
+}
+
+func (r *round) hastenAfterOutages(ctx context.Context) error {
+	now := r.clock.Now()
+	for ; r.hastened < len(r.view.Outages); r.hastened++ {
+		outage := r.view.Outages[r.hastened]
+		if ours, until := outage.Partitions&r.partitions(), outage.End.Add(hastenWithin); ours != 0 && until > now {
+			if err := r.log.Hasten(ctx, ours, now, until); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (r *round) decideTimer(ctx context.Context, j *job, s *stream) error {
+	due := r.clock.Now().Add(troubleDelay)
+	if s.Err == nil && j.err == nil {
+		if err := r.catchUp(ctx, j, s, r.settled(j.partition())); err != nil {
+			return err
+		}
+		due = s.Due()
+	}
+	r.open.events.SetTimer(s.ID, due)
+	r.open.jobs, r.open.timers = append(r.open.jobs, j), true
+	return nil
+}
+
+// catchUp does what time alone does to an auction, up to an instant that is settled.
+func (r *round) catchUp(ctx context.Context, j *job, s *stream, to domain.Instant) error {
+	if err := r.applyOutages(ctx, j, s); err != nil {
+		return err
+	}
+	for s.isDue(to) {
+		f := r.facts(j, s)
+		f.DecidedAt = max(f.DecidedAt, to)
+		if err := r.run(ctx, s, domain.Advance{To: to}, f); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *stream) isDue(at domain.Instant) bool { return s.Due() != 0 && s.Due() <= at }
+
+// applyOutages gives an auction back the time that outages took. It runs before anything
+// else is decided for it, so nothing can close it or find a bid late first.
+func (r *round) applyOutages(ctx context.Context, j *job, s *stream) error {
+	for ; s.Auction != nil && s.outagesSeen < len(r.view.Outages); s.outagesSeen++ {
+		if outage := r.view.Outages[s.outagesSeen]; outage.Partitions.Has(j.partition()) && s.Auction.Deadline() >= outage.Start {
+			if err := r.run(ctx, s, domain.ApplyOutage{Outage: outage.Outage}, r.facts(j, s)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// run decides and records one of the engine's own commands, which nothing refuses.
+func (r *round) run(ctx context.Context, s *stream, command domain.Command, f domain.Facts) error {
+	events, err := domain.Decide(s.Auction, command, f)
+	if err != nil {
+		return err
+	}
+	if _, err := r.record(s, events, f.DecidedAt); err != nil {
+		return err
+	}
+	return r.followExtension(ctx, s, events, f)
+}

@@ -1,0 +1,105 @@
+package cluster
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"outcry/domain"
+	"outcry/internal/eventlog"
+)
+
+// ShortestOutage is the shortest gap in service that counts as an outage.
+const ShortestOutage = 2 * time.Second
+
+// Bounds on a declared outage, against typing slips that would move every deadline.
+const (
+	longestDeclaredPast   = 7 * 24 * time.Hour
+	longestDeclaredFuture = 24 * time.Hour
+)
+
+// An OutageKind says how an outage came to be known.
+type OutageKind string
+
+// The kinds of outage.
+const (
+	KindCommitGap    OutageKind = "commit_gap"    // the owner could not commit
+	KindNoOwner      OutageKind = "no_owner"      // the partitions had no owner
+	KindNodeVanished OutageKind = "node_vanished" // a node that may have held bids died
+	KindDeclared     OutageKind = "declared"      // an operator's word
+)
+
+// An Outage is a span in which the auctions of some partitions could not take bids.
+type Outage struct {
+	domain.Outage
+	Partitions eventlog.PartitionSet
+	Kind       OutageKind
+	Cause      domain.Cause // of a declared one
+}
+
+// Ids are gapless, so a reader's count of outages is its cursor.
+const selectOutagesSQL = `
+	SELECT id, partitions, started_at, ended_at, kind, key_name, actor, reason FROM outages WHERE id > $1 ORDER BY id`
+
+func scanOutage(row pgx.CollectableRow) (Outage, error) {
+	var o Outage
+	var partitions int64
+	var start, end time.Time
+	err := row.Scan(&o.ID, &partitions, &start, &end, &o.Kind, &o.Cause.Key, &o.Cause.Actor, &o.Cause.Reason)
+	o.Partitions, o.Start, o.End = eventlog.PartitionSet(partitions), domain.InstantOf(start), domain.InstantOf(end)
+	return o, err
+}
+
+func (o *Outage) store(ctx context.Context, tx pgx.Tx) error {
+	if _, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock('outages'::regclass::integer, 0)`); err != nil {
+		return err
+	}
+	return tx.QueryRow(ctx, `
+		INSERT INTO outages VALUES ((SELECT coalesce(max(id), 0) + 1 FROM outages), $1, $2, $3, $4, $5, $6, $7) RETURNING id`,
+		int64(o.Partitions), o.Start.Time(), o.End.Time(), o.Kind, o.Cause.Key, o.Cause.Actor, o.Cause.Reason).Scan(&o.ID)
+}
+
+// storeGap stores a gap in service if it is long enough to be an outage.
+func storeGap(ctx context.Context, tx pgx.Tx, kind OutageKind, partitions eventlog.PartitionSet, start, end domain.Instant) error {
+	if end.Sub(start) < ShortestOutage {
+		return nil
+	}
+	outage := Outage{Outage: domain.Outage{Start: start, End: end}, Partitions: partitions, Kind: kind}
+	return outage.store(ctx, tx)
+}
+
+// ReportGap stores that this node could not commit for its partitions from start until now.
+func (m *Member) ReportGap(ctx context.Context, lease eventlog.Lease, partitions eventlog.PartitionSet, start domain.Instant) error {
+	err := m.underLease(ctx, lease, func(tx pgx.Tx) error {
+		return storeGap(ctx, tx, KindCommitGap, partitions, start, m.clock.Now())
+	})
+	if err != nil {
+		return fmt.Errorf("store an outage: %w", err)
+	}
+	return nil
+}
+
+// Declare stores an outage that the engine could not see, for every auction. An end of 0
+// is now; a later one covers an outage that is expected to last.
+func (m *Member) Declare(ctx context.Context, start, end domain.Instant, cause domain.Cause) (Outage, error) {
+	now := m.clock.Now()
+	if end == 0 {
+		end = now
+	}
+	switch {
+	case start > now || start < now.Add(-longestDeclaredPast):
+		return Outage{}, &domain.Invalid{Field: "started_at", Message: "must be within the last 7 days"}
+	case end < start.Add(ShortestOutage) || end > now.Add(longestDeclaredFuture):
+		return Outage{}, &domain.Invalid{Field: "ended_at", Message: "must be 2 seconds or more after started_at, and at most a day from now"}
+	}
+	if err := cause.Validate(); err != nil {
+		return Outage{}, err
+	}
+	outage := Outage{domain.Outage{Start: start, End: end}, eventlog.AllPartitions, KindDeclared, cause}
+	if err := pgx.BeginFunc(ctx, m.pool, func(tx pgx.Tx) error { return outage.store(ctx, tx) }); err != nil {
+		return Outage{}, fmt.Errorf("declare an outage: %w", err)
+	}
+	return outage, m.Refresh(ctx)
+}

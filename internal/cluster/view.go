@@ -1,0 +1,85 @@
+package cluster
+
+import (
+	"encoding/binary"
+	"time"
+
+	"github.com/google/uuid"
+
+	"outcry/internal/eventlog"
+)
+
+// A Node is one live process, as its last heartbeat described it.
+type Node struct {
+	ID          uuid.UUID
+	URL         string
+	JoinedAt    time.Time
+	HeartbeatAt time.Time
+	Eligible    bool // to own partitions: neither joining nor draining
+	SeenCommit  int64
+	Watermarks  []int64
+}
+
+// A View is the cluster as one heartbeat saw it. It is never changed.
+type View struct {
+	Nodes      []Node
+	Owners     [eventlog.Partitions]uuid.UUID // Nil while a partition has none
+	Outages    []Outage                       // all of them, by id
+	LastCommit int64                          // Member.Blocked is current up to this outbox number
+
+	others       Watermarks // the lowest of the other nodes', and of any that may have joined since
+	assigned     eventlog.PartitionSet
+	databaseTime time.Time
+
+	read        time.Time // this and the next two are on the monotonic clock
+	joined      time.Time
+	steadySince time.Time // heartbeats have worked without a gap since then
+	known       bool      // every owner has had time to learn of this node
+}
+
+// Node returns the live node with this id.
+func (v *View) Node(id uuid.UUID) (Node, bool) {
+	for _, node := range v.Nodes {
+		if node.ID == id {
+			return node, true
+		}
+	}
+	return Node{}, false
+}
+
+// OwnedBy returns the partitions of a node, or those without an owner for uuid.Nil.
+func (v *View) OwnedBy(node uuid.UUID) eventlog.PartitionSet {
+	var owned eventlog.PartitionSet
+	for partition, owner := range v.Owners {
+		if owner == node {
+			owned = owned.With(partition)
+		}
+	}
+	return owned
+}
+
+// Assigned returns the partitions that this node should own.
+func (v *View) Assigned() eventlog.PartitionSet { return v.assigned }
+
+// assign gives each partition to the eligible node that draws the highest number for it,
+// so a node's coming or going moves only its own share. With no eligible node, a draining
+// one goes on serving whatever nobody else has.
+func (v *View) assign(self uuid.UUID, draining bool) {
+	for partition, owner := range v.Owners {
+		var best uuid.UUID
+		var highest uint64
+		for _, node := range v.Nodes {
+			if number := draw(node.ID, partition); node.Eligible && number >= highest {
+				best, highest = node.ID, number
+			}
+		}
+		if best == self || best == uuid.Nil && (owner == self || owner == uuid.Nil && draining) {
+			v.assigned = v.assigned.With(partition)
+		}
+	}
+}
+
+func draw(node uuid.UUID, partition int) uint64 {
+	hash := uuid.NewSHA1(node, []byte{byte(partition)})
+	return binary.BigEndian.Uint64(hash[:])
+}

@@ -1,7 +1,6 @@
 package domain
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"maps"
@@ -149,7 +148,7 @@ func changedFields(a, b *Terms, startMoved bool) []string {
 		"category":       a.Category != b.Category,
 		"images":         !slices.Equal(a.Images, b.Images),
 		"seller_id":      a.SellerID != b.SellerID,
-		"metadata":       !bytes.Equal(a.Metadata, b.Metadata),
+		"metadata":       !sameJSON(a.Metadata, b.Metadata),
 		"currency":       a.Currency != b.Currency,
 		"starting_price": a.StartingPrice != b.StartingPrice,
 		"reserve_price":  a.ReservePrice != b.ReservePrice,

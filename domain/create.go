@@ -23,7 +23,7 @@ func (c Create) decide(s *State, f Facts) ([]Event, error) {
 	if s.Sequence != 0 {
 		return nil, ErrExists
 	}
-	if err := cmp.Or(c.Terms.Validate(), c.Cause.Validate()); err != nil {
+	if err := c.Terms.Validate(); err != nil {
 		return nil, err
 	}
 	created := &AuctionCreated{Terms: c.Terms, Secret: f.Secret(), Cause: c.Cause.stamped(f)}

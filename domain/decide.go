@@ -24,19 +24,6 @@ type Facts struct {
 
 func (f Facts) blocked(bidderID string) bool { return f.Blocked != nil && f.Blocked(bidderID) }
 
-// A Cause says who asked for a change, and why.
-type Cause struct {
-	Key        string  `json:"key,omitzero"` // the API key's name
-	Actor      string  `json:"actor,omitzero"`
-	Reason     string  `json:"reason,omitzero"`
-	ReceivedAt Instant `json:"received_at,omitzero"` // set by Decide
-}
-
-func (c Cause) stamped(f Facts) Cause {
-	c.ReceivedAt = f.ReceivedAt
-	return c
-}
-
 // Decide returns the events that a command gives, and leaves s as it is. An error
 // is an *Invalid or a *Refusal, and records nothing; a refused bid is an event.
 //
@@ -45,5 +32,11 @@ func Decide(s *State, c Command, f Facts) ([]Event, error) {
 	if _, creating := c.(Create); !creating && s.Sequence == 0 {
 		return nil, ErrNoAuction
 	}
-	return c.decide(s, f)
+	events, err := c.decide(s, f)
+	if len(events) > 0 {
+		if err := CauseOf(events[0]).Validate(); err != nil {
+			return nil, err
+		}
+	}
+	return events, err
 }

@@ -22,8 +22,11 @@ func (a *Auction) Evolve(event Event, at Instant) {
 }
 
 func (a *Auction) placeBid(e *BidPlaced) {
-	if e.Leading {
-		a.Lead = Lead{BidderID: e.BidderID, Alias: e.Alias, Ceiling: max(a.Lead.Ceiling, e.Ceiling())}
+	switch {
+	case e.BidderID == a.Lead.BidderID && !e.BuyNow:
+		a.Lead.Ceiling = max(a.Lead.Ceiling, e.Ceiling())
+	case e.Leading:
+		a.Lead = Lead{BidderID: e.BidderID, Alias: e.Alias, Ceiling: e.Ceiling()}
 	}
 	a.Lead.Price = e.Price
 	a.BidCount++

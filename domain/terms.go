@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/bojanz/currency"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/uuid"
 )
 
@@ -148,12 +149,19 @@ func validateMetadata(raw json.RawMessage) error {
 		return nil
 	case len(raw) > MaxMetadataBytes:
 		return invalid("metadata", "is larger than %d bytes", MaxMetadataBytes)
-	case !json.Valid(raw) || bytes.TrimSpace(raw)[0] != '{':
+	case !jsontext.Value(raw).IsValid() || jsontext.Value(raw).Kind() != '{':
 		return invalid("metadata", "must be a JSON object")
 	case bytes.Contains(withoutBackslashes, []byte(`\u0000`)):
 		return invalid("metadata", "must not contain NUL")
 	}
 	return nil
+}
+
+// sameJSON disregards spacing and escapes, which storage does not keep.
+func sameJSON(a, b json.RawMessage) bool {
+	x, _ := jsontext.AppendFormat(nil, a) // what is not JSON stays as it is
+	y, _ := jsontext.AppendFormat(nil, b)
+	return bytes.Equal(x, y)
 }
 
 func validateColumns(field string, columns map[string]string) error {

@@ -42,7 +42,8 @@ func (c Void) decide(s *State, f Facts) ([]Event, error) {
 	remaining := r.ledger[r.bidderID]
 	remaining.Alias = s.Ledger[r.bidderID].Alias
 	voided := &BidVoided{r.struck, r.bidderID, remaining, r.lead, c.Cause.stamped(f)}
-	if extended := s.softClose(r.lead, s.clockAt(f.ReceivedAt)); extended != nil {
+	at := s.clockAt(s.Terms.Rules.TimeOf(f.ReceivedAt, f.DecidedAt))
+	if extended := s.softClose(r.lead, at); extended != nil {
 		return []Event{voided, extended}, nil
 	}
 	return []Event{voided}, nil

@@ -1,0 +1,188 @@
+package audit
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"outcry/domain"
+	"outcry/internal/eventlog"
+)
+
+// A redecider decides each of an auction's commands again, from the facts that the first
+// of its events records, and compares all the events that it gives with the history.
+type redecider struct {
+	owed   []domain.Event // the rest of the last decision
+	owedAt domain.Instant
+	tally  tally
+}
+
+// check takes the record that follows s.
+func (d *redecider) check(s *domain.State, r eventlog.Record) error {
+	if len(d.owed) == 0 {
+		command := commandOf(r)
+		if command == nil {
+			return fmt.Errorf("no command gives %s here", r.Event.Type())
+		}
+		facts := factsOf(r)
+		if void, ok := command.(domain.Void); ok {
+			facts.Recount = d.tally.recount(&s.Auction, void)
+		}
+		events, err := domain.Decide(s, command, facts)
+		if err != nil {
+			return fmt.Errorf("the rules refuse this %s: %w", r.Event.Type(), err)
+		}
+		if len(events) == 0 {
+			return fmt.Errorf("the rules give no %s at that time", r.Event.Type())
+		}
+		d.owed, d.owedAt = events, r.Time
+	}
+	if r.Time != d.owedAt {
+		return fmt.Errorf("the rules give %s here, at the time of the event before", d.owed[0].Type())
+	}
+	if err := compare(d.owed[0], r.Event); err != nil {
+		return err
+	}
+	d.owed = d.owed[1:]
+	d.tally.add(r)
+	return nil
+}
+
+// commandOf returns the command whose first event this is, or nil if it is no first event.
+func commandOf(r eventlog.Record) domain.Command {
+	switch e := r.Event.(type) {
+	case *domain.BidPlaced:
+		return domain.PlaceBid{Bid: e.Bid}
+	case *domain.BidRejected:
+		return domain.PlaceBid{Bid: e.Bid}
+	case *domain.AuctionCreated:
+		return domain.Create{Terms: e.Terms, StartsAt: e.StartsAt, EndsAt: e.EndsAt, Cause: e.Cause}
+	case *domain.AuctionPublished:
+		return domain.Publish(*e)
+	case *domain.AuctionAmended:
+		return domain.Amend{Patch: e.Patch, Cause: e.Cause}
+	case *domain.AuctionStarted, *domain.AuctionClosed, *domain.OfferExpired:
+		return domain.Advance{To: r.Time}
+	case *domain.AuctionExtended:
+		if e.Reason == domain.ReasonOutage {
+			return domain.ApplyOutage{Outage: e.Outage, FollowsID: e.FollowsID}
+		}
+		return domain.FollowLink{LotID: e.FollowsID, EndsAt: e.EndsAt}
+	case *domain.AuctionPaused:
+		return domain.Pause(*e)
+	case *domain.AuctionResumed:
+		return domain.Resume{Cause: e.Cause}
+	case *domain.AuctionRescheduled:
+		return domain.Reschedule{EndsAt: e.EndsAt, Cause: e.Cause}
+	case *domain.AuctionWithdrawn:
+		return domain.Withdraw(*e)
+	case *domain.ReserveLowered:
+		return domain.LowerReserve(*e)
+	case *domain.BidVoided:
+		if len(e.BidSequences) == 1 {
+			return domain.Void{BidSequence: e.BidSequences[0], Cause: e.Cause}
+		}
+		return domain.Void{BidderID: e.BidderID, Cause: e.Cause}
+	}
+	return offerCommandOf(r.Event)
+}
+
+func offerCommandOf(event domain.Event) domain.Command {
+	switch e := event.(type) {
+	case *domain.OfferMade:
+		return domain.MakeOffer{BidderID: e.BidderID, Amount: e.Amount, ExpiresAt: e.ExpiresAt, Cause: e.Cause}
+	case *domain.OfferPaid:
+		return domain.Pay{BidderID: e.BidderID, Cause: e.Cause}
+	case *domain.OfferDeclined:
+		return domain.Decline{BidderID: e.BidderID, Cause: e.Cause}
+	case *domain.OfferCancelled:
+		return domain.CancelOffer{Cause: e.Cause}
+	case *domain.OfferExtended:
+		if e.Outage.ID != 0 {
+			return domain.ApplyOutage{Outage: e.Outage}
+		}
+		return domain.ExtendOffer{ExpiresAt: e.ExpiresAt, Cause: e.Cause}
+	case *domain.AuctionUnsold:
+		return domain.MarkUnsold{Cause: e.Cause}
+	case *domain.StrikeRemoved:
+		return domain.RemoveStrike{Cause: e.Cause}
+	}
+	return nil
+}
+
+func factsOf(r eventlog.Record) domain.Facts {
+	facts := domain.Facts{ReceivedAt: domain.CauseOf(r.Event).ReceivedAt, DecidedAt: r.Time}
+	if bid := eventlog.AttemptOf(r.Event); bid != nil {
+		facts.ReceivedAt, facts.Account = bid.ReceivedAt, bid.Account
+	}
+	if created, ok := r.Event.(*domain.AuctionCreated); ok {
+		facts.Secret = func() domain.Digest { return created.Secret }
+	}
+	if blocked := blockedIn(r.Event); blocked != nil {
+		facts.Blocked = func(bidderID string) bool { return slices.Contains(blocked, bidderID) }
+	}
+	return facts
+}
+
+// blockedIn returns the bidders whom an event records as blocked.
+func blockedIn(event domain.Event) []string {
+	switch e := event.(type) {
+	case *domain.BidRejected:
+		if e.Code == domain.CodeBidderBlocked {
+			return []string{e.BidderID}
+		}
+	case *domain.OfferMade:
+		return e.Blocked
+	case *domain.OfferExpired:
+		return e.Blocked
+	case *domain.OfferCancelled:
+		return e.Blocked
+	}
+	return nil
+}
+
+func compare(decided, recorded domain.Event) error {
+	switch {
+	case decided.Type() != recorded.Type():
+		return fmt.Errorf("the rules give %s here, not %s", decided.Type(), recorded.Type())
+	case equal[domain.BidPlaced](decided, recorded), equal[domain.BidRejected](decided, recorded):
+		return nil
+	}
+	return difference("the rules give", decided, recorded)
+}
+
+func equal[T comparable, P interface {
+	*T
+	domain.Event
+}](a, b domain.Event) bool {
+	x, ok := a.(P)
+	return ok && *x == *b.(P)
+}
+
+// difference names the first member in which the JSON of two values differs, if any does.
+func difference[T any](source string, right, found T) error {
+	var members [2]map[string]jsontext.Value
+	var names []string
+	for i, value := range []T{right, found} {
+		text, err := json.Marshal(value, json.Deterministic(true))
+		if err != nil {
+			return err
+		}
+		if err := json.Unmarshal(text, &members[i]); err != nil {
+			return err
+		}
+		for name := range members[i] {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	for _, name := range names {
+		if a, b := members[0][name], members[1][name]; !bytes.Equal(a, b) {
+			return fmt.Errorf("%s %s %.200s, not %.200s", source, name, a, b)
+		}
+	}
+	return nil
+}

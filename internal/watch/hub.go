@@ -1,0 +1,188 @@
+// Package watch pushes auctions' public state to WebSockets and server-sent events. A hub hears of a change once, encodes
+// it once and writes it to every watcher without waiting for any. It knows nothing of the database or of credentials.
+package watch
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/netip"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/google/uuid"
+)
+
+// Limits bound a hub. A zero field takes its default.
+type Limits struct {
+	Watchers   int           // connections in all
+	PerAddress int           // connections from one address
+	PerBidder  int           // connections with one bidder's tokens
+	Patience   time.Duration // between pings; and how long a pong, or a write, may take
+}
+
+const (
+	// MaxAuctions is how many auctions one connection may follow.
+	MaxAuctions = 1000
+	// MaxMessageBytes bounds what a client sends at once. A subscription to MaxAuctions fits.
+	MaxMessageBytes = 64 << 10
+
+	subscriptionsPerWatcher = 20 // on average, in a full hub
+	goodbyeTimeout          = 2 * time.Second
+)
+
+var (
+	// ErrFull means that the hub takes no more for now; another may.
+	ErrFull = errors.New("this server takes no more watchers now")
+	// ErrTooMany means that one client is over a limit.
+	ErrTooMany = errors.New("too many")
+)
+
+// A Hub holds one process's watchers.
+type Hub struct {
+	source Source
+	limits Limits
+
+	mu        sync.Mutex
+	topics    map[uuid.UUID]*topic
+	watchers  map[*Watcher]struct{}
+	addresses tally[netip.Prefix]
+	bidders   tally[string]
+	follows   int
+	closed    bool
+
+	running                    sync.WaitGroup // watchers, and topics that are pushing
+	encodings, pushes, stalled atomic.Int64
+}
+
+// NewHub returns a hub with no watchers. Close it at shutdown.
+func NewHub(source Source, limits Limits) *Hub {
+	return &Hub{
+		source: source,
+		limits: Limits{
+			Watchers: cmp.Or(limits.Watchers, 100_000), PerAddress: cmp.Or(limits.PerAddress, 2000),
+			PerBidder: cmp.Or(limits.PerBidder, 100), Patience: cmp.Or(limits.Patience, 20*time.Second),
+		},
+		topics: map[uuid.UUID]*topic{}, watchers: map[*Watcher]struct{}{},
+		addresses: tally[netip.Prefix]{}, bidders: tally[string]{},
+	}
+}
+
+// Stats are a hub's gauges and counters.
+type Stats struct {
+	Watchers, Auctions int
+	Encodings          int64 // of updates, each for all of an auction's watchers
+	Pushes             int64 // of updates, each to one watcher
+	Stalled            int64 // watchers dropped for not reading
+}
+
+// Stats returns the present figures.
+func (h *Hub) Stats() Stats {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return Stats{len(h.watchers), len(h.topics), h.encodings.Load(), h.pushes.Load(), h.stalled.Load()}
+}
+
+// Close says goodbye to every watcher, once their bids are answered, and cuts off those who do not reply in time.
+func (h *Hub) Close() {
+	var goodbyes sync.WaitGroup
+	for _, w := range h.refuseMore() {
+		goodbyes.Go(func() { w.end(goingAway) })
+	}
+	goodbyes.Wait()
+	h.running.Wait()
+}
+
+func (h *Hub) refuseMore() (present []*Watcher) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.closed = true
+	for w := range h.watchers {
+		present = append(present, w)
+	}
+	return present
+}
+
+// A tally counts connections by who holds them. The zero holder is not counted.
+type tally[Who comparable] map[Who]int
+
+func (t tally[Who]) add(who Who, n int) {
+	if t[who] += n; t[who] == 0 || who == *new(Who) {
+		delete(t, who)
+	}
+}
+
+func (h *Hub) admit(viewer Viewer) (*Watcher, error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	switch {
+	case h.closed, len(h.watchers) >= h.limits.Watchers:
+		return nil, ErrFull
+	case h.addresses[viewer.Address] >= h.limits.PerAddress:
+		return nil, fmt.Errorf("%w connections: one address may hold %d", ErrTooMany, h.limits.PerAddress)
+	}
+	if err := h.seat(viewer.BidderID); err != nil {
+		return nil, err
+	}
+	w := &Watcher{hub: h, viewer: viewer, subscriptions: map[uuid.UUID]*subscription{}}
+	h.watchers[w] = struct{}{}
+	h.addresses.add(viewer.Address, 1)
+	h.running.Add(1)
+	return w, nil
+}
+
+// seat counts a connection of the bidder's. The caller holds h.mu.
+func (h *Hub) seat(bidderID string) error {
+	if h.bidders[bidderID] >= h.limits.PerBidder {
+		return fmt.Errorf("%w connections: one bidder may hold %d", ErrTooMany, h.limits.PerBidder)
+	}
+	h.bidders.add(bidderID, 1)
+	return nil
+}
+
+func (h *Hub) dismiss(w *Watcher, viewer Viewer) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	delete(h.watchers, w)
+	h.addresses.add(viewer.Address, -1)
+	h.bidders.add(viewer.BidderID, -1)
+	h.running.Done()
+}
+
+// hold returns the auction's topic, which follows the source until the last holder has released it.
+func (h *Hub) hold(ctx context.Context, id uuid.UUID) (*topic, error) {
+	h.mu.Lock()
+	if h.follows >= h.limits.Watchers*subscriptionsPerWatcher+MaxAuctions {
+		h.mu.Unlock()
+		return nil, ErrFull
+	}
+	t := h.topics[id]
+	if t == nil {
+		t = newTopic(h, id)
+		h.topics[id] = t
+	}
+	t.holders++
+	h.follows++
+	h.mu.Unlock()
+	if err := t.follow(ctx); err != nil {
+		h.release(t)
+		return nil, err
+	}
+	return t, nil
+}
+
+func (h *Hub) release(t *topic) {
+	h.mu.Lock()
+	t.holders--
+	h.follows--
+	last := t.holders == 0
+	if last {
+		delete(h.topics, t.id)
+	}
+	h.mu.Unlock()
+	if last {
+		t.unfollow()
+	}
+}

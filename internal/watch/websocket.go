@@ -1,0 +1,141 @@
+package watch
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/coder/websocket"
+	"github.com/google/uuid"
+)
+
+// bufferBytes holds an update, or several bids. net/http's own buffers are four times the size.
+const bufferBytes = 1 << 10
+
+var (
+	// ErrForeignOrigin means that a page of a site that is not allowed asked for a WebSocket.
+	ErrForeignOrigin = errors.New("this Origin is not among the allowed ones")
+	// ErrHandshake means that a request is not a WebSocket handshake.
+	ErrHandshake = errors.New("not a WebSocket handshake")
+)
+
+// A Conversation answers what a client sends over a WebSocket.
+type Conversation interface {
+	// Hear takes a whole message. Nothing more is read until it returns.
+	Hear(w *Watcher, message []byte)
+	// Finish takes no more work, and returns when what was taken has been answered. It may be called at any time.
+	Finish()
+}
+
+// A Request is a client's wish to watch.
+type Request struct {
+	Viewer   Viewer
+	Auctions []uuid.UUID
+}
+
+// ServeWebSocket upgrades a request and returns, so that the request, its buffers and its goroutine's deep stack are
+// freed. Pages of the server's own site and of the given origins may connect. On an error, nothing has been written.
+func (h *Hub) ServeWebSocket(rw http.ResponseWriter, r *http.Request, request Request, origins []string, conversation Conversation) error {
+	s := &socket{conversation: conversation}
+	w, err := h.connect(r.Context(), request.Viewer, request.Auctions, func() (_ transport, _ *outlet, err error) {
+		u := &upgrader{ResponseWriter: rw, patience: h.limits.Patience}
+		if s.conn, err = websocket.Accept(u, r, &websocket.AcceptOptions{OriginPatterns: origins}); err != nil {
+			return nil, nil, u.refusal(err)
+		}
+		s.outlet = u.outlet
+		s.conn.SetReadLimit(MaxMessageBytes)
+		return s, s.outlet, nil
+	})
+	if err == nil {
+		go s.read(w)
+	}
+	return err
+}
+
+type socket struct {
+	conn         *websocket.Conn
+	outlet       *outlet
+	conversation Conversation
+}
+
+// read is the one goroutine that an idle watcher costs.
+func (s *socket) read(w *Watcher) {
+	for {
+		_, message, err := s.conn.Read(context.Background())
+		if err != nil {
+			break
+		}
+		s.conversation.Hear(w, message)
+	}
+	s.conversation.Finish()
+	_ = s.conn.CloseNow()
+	w.leave()
+}
+
+func (s *socket) send(message frame) {
+	_ = s.conn.Write(context.Background(), websocket.MessageText, message.json()) // A failure ends read.
+}
+
+func (s *socket) ping(timeout time.Duration) error {
+	ctx, cancel := context.WithTimeout(context.Background(), timeout)
+	defer cancel()
+	return s.conn.Ping(ctx)
+}
+
+func (s *socket) goodbye(why farewell) {
+	s.conversation.Finish()
+	impatience := time.AfterFunc(goodbyeTimeout, func() { s.outlet.abort(nil) })
+	defer impatience.Stop()
+	_ = s.conn.Close(websocket.StatusCode(why.code), why.reason) // It is closed whether or not the client replies.
+}
+
+// An upgrader puts an outlet and small buffers under the library, and leaves the wording of a refusal to the caller.
+type upgrader struct {
+	http.ResponseWriter
+	patience time.Duration
+	status   int
+	outlet   *outlet
+}
+
+func (u *upgrader) WriteHeader(status int) {
+	if u.status = status; status != http.StatusSwitchingProtocols {
+		return
+	}
+	u.ResponseWriter.WriteHeader(status)
+	if lazy, ok := u.ResponseWriter.(interface{ WriteHeaderNow() }); ok { // as gin's is
+		lazy.WriteHeaderNow()
+	}
+}
+
+func (*upgrader) Write(p []byte) (int, error) { return len(p), nil }
+
+func (u *upgrader) refusal(err error) error {
+	if u.status == http.StatusForbidden {
+		return ErrForeignOrigin
+	}
+	return fmt.Errorf("%w: %s", ErrHandshake, errors.Unwrap(err).Error())
+}
+
+// Hijack drops what net/http has read ahead, which is nothing: a client may not send until the handshake is answered.
+func (u *upgrader) Hijack() (net.Conn, *bufio.ReadWriter, error) {
+	conn, _, err := http.NewResponseController(u.ResponseWriter).Hijack()
+	if err != nil {
+		return nil, nil, err
+	}
+	u.outlet = newOutlet(conn, u.patience)
+	through := outletConn{conn, u.outlet}
+	return through, bufio.NewReadWriter(bufio.NewReaderSize(through, bufferBytes), bufio.NewWriterSize(through, bufferBytes)), nil
+}
+
+// An outletConn is a connection that is written and closed through its outlet.
+type outletConn struct {
+	net.Conn
+	outlet *outlet
+}
+
+func (c outletConn) Write(p []byte) (int, error) { return c.outlet.Write(p) }
+func (c outletConn) Close() error                { return c.outlet.Close() }

@@ -81,6 +81,9 @@ func decodeJSON[T any](data []byte, into T) error {
 }
 
 func explainJSON(err error) *Problem {
+	if explained, ok := errors.AsType[*Problem](err); ok {
+		return explained
+	}
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		if errors.Is(err, jsontext.ErrDuplicateName) {
 			return invalid(fieldAt(syntax.JSONPointer), "is given twice")

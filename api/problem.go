@@ -18,9 +18,11 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"outcry/commands"
 	"outcry/domain"
 	"outcry/internal/auth"
 	"outcry/internal/replies"
+	"outcry/projections"
 )
 
 const problemType = "application/problem+json"
@@ -84,6 +86,9 @@ var knownErrors = []struct {
 	{auth.ErrNoSuchKey, http.StatusNotFound, "NOT_FOUND"},
 	{auth.ErrKeyNameTaken, http.StatusConflict, "NAME_TAKEN"},
 	{replies.ErrMismatch, http.StatusUnprocessableEntity, "IDEMPOTENCY_MISMATCH"},
+	{commands.ErrBusy, http.StatusServiceUnavailable, "UNAVAILABLE"},
+	{commands.ErrUnavailable, http.StatusServiceUnavailable, "UNAVAILABLE"},
+	{projections.ErrNotYet, http.StatusServiceUnavailable, "UNAVAILABLE"},
 	{replies.ErrStillRunning, http.StatusServiceUnavailable, "UNAVAILABLE"},
 }
 

@@ -12,12 +12,20 @@ import (
 	"github.com/gin-gonic/gin"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"outcry/commands"
 	"outcry/internal/auth"
+	"outcry/internal/clock"
+	"outcry/internal/eventlog"
 	"outcry/internal/replies"
+	"outcry/projections"
 )
 
 // Config is what the routes work with.
 type Config struct {
+	Clock   *clock.Clock
+	Live    *projections.Live
+	Log     *eventlog.Log
+	Engine  *commands.Engine
 	Auth    *auth.Authenticator
 	Pool    *pgxpool.Pool
 	Ready   func(context.Context) error // nil once the node can take bids
@@ -41,6 +49,13 @@ type Server struct {
 // New returns the server of a node.
 func New(config Config) (*Server, error) {
 	return newServer(config,
+		(*Server).createAuctionRoute,
+		(*Server).getAuctionRoute,
+		(*Server).bidRoutes,
+		(*Server).offerRoutes,
+		(*Server).blockRoutes,
+		(*Server).listEventsRoute,
+		(*Server).forwardingRoute,
 		(*Server).keyRoutes,
 		(*Server).tokenRoutes,
 	)

@@ -17,21 +17,11 @@ type Decision struct {
 	DecidedAt  domain.Instant `json:"decided_at"`
 }
 
-// DecisionOf returns the answer that a BidPlaced or a BidRejected stands for.
-func DecisionOf(event domain.Event, sequence int64, hash domain.Digest) Decision {
-	d := Decision{Sequence: sequence, Hash: hash}
-	switch e := event.(type) {
-	case *domain.BidPlaced:
-		d.Accepted = true
-		d.describe(&e.Attempt)
-	case *domain.BidRejected:
-		d.Code = e.Code
-		d.describe(&e.Attempt)
+// DecisionOf returns the answer that a bid's event stands for. An accepted bid has no code.
+func DecisionOf(a *domain.Attempt, code domain.Code, sequence int64, hash domain.Digest) Decision {
+	return Decision{
+		Accepted: code == "", Code: code, Leading: a.Leading, Price: OrNull(a.Price), MinNextBid: a.MinNextBid,
+		ReserveMet: ReserveMet(a.Reserve), EndsAt: a.EndsAt, Sequence: sequence, Hash: hash,
+		ReceivedAt: a.ReceivedAt, DecidedAt: a.DecidedAt,
 	}
-	return d
-}
-
-func (d *Decision) describe(a *domain.Attempt) {
-	d.Leading, d.Price, d.MinNextBid, d.ReserveMet = a.Leading, OrNull(a.Price), a.MinNextBid, ReserveMet(a.Reserve)
-	d.EndsAt, d.ReceivedAt, d.DecidedAt = a.EndsAt, a.ReceivedAt, a.DecidedAt
 }

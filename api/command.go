@@ -1,0 +1,43 @@
+package api
+
+import (
+	"context"
+
+	"github.com/gin-gonic/gin"
+	"github.com/google/uuid"
+
+	"outcry/commands"
+	"outcry/domain"
+	"outcry/internal/auth"
+	"outcry/internal/view"
+)
+
+// Why is embedded in the body of a write that records who asked for it.
+type Why struct {
+	Actor  string `json:"actor,omitzero" doc:"Your id for the person behind the key."`
+	Reason string `json:"reason,omitzero"`
+}
+
+// cause returns the checked cause of the caller's command. A nil Why, from a request without a body, names the key alone.
+func (w *Why) cause(caller auth.Caller) (domain.Cause, error) {
+	if w == nil {
+		return caller.Cause("", ""), nil
+	}
+	cause := caller.Cause(w.Actor, w.Reason)
+	return cause, cause.Validate()
+}
+
+// execute runs a command on an auction, and returns the auction that it left, as the caller may see it.
+func (s *Server) execute(ctx context.Context, caller auth.Caller, id uuid.UUID, command domain.Command) (view.Auction, error) {
+	result, err := s.Engine.Execute(ctx, id, command)
+	if err != nil {
+		return view.Auction{}, err
+	}
+	return view.Of(&result.Auction, caller.Audience(), s.Clock.Now()), nil
+}
+
+// forwardingRoute takes the commands that other nodes pass on. The engine checks their credential, and no client can
+// call it, so it is not in the OpenAPI document.
+func (s *Server) forwardingRoute() {
+	s.router.POST(commands.ForwardPath, gin.WrapF(s.Engine.ServeForwarded))
+}

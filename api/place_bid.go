@@ -1,0 +1,85 @@
+package api
+
+import (
+	"net/http"
+
+	"github.com/gin-gonic/gin"
+	"github.com/google/uuid"
+
+	"outcry/commands"
+	"outcry/domain"
+	"outcry/internal/auth"
+	"outcry/internal/view"
+)
+
+type placeBidInput struct {
+	ByID
+	Key  string `header:"Idempotency-Key" required:"true" maxLength:"255" doc:"The same key and amounts get the first decision, for ever."`
+	Body BidRequest
+}
+
+func (s *Server) bidRoutes() {
+	direct[placeBidInput, view.Decision](s, Route{
+		ID: "place-bid", Method: http.MethodPost, Path: "/v1/auctions/{id}/bids", Tag: "Bids", Needs: auth.Bid,
+		Status: http.StatusCreated, AlsoStatus: []int{http.StatusConflict},
+		Summary: "Place a bid", Description: "201 when it is accepted and 409 when it is refused, both with a decision.",
+	}, s.placeBid)
+	direct[struct{ Body batchRequest }, batchReply](s, Route{
+		ID: "place-bids", Method: http.MethodPost, Path: "/v1/bids", Tag: "Bids", Needs: auth.BidInBatches,
+		Summary:     "Place many bids",
+		Description: "They are decided in order for each auction. One that is malformed or fails does not stop the others.",
+	}, s.placeBids)
+}
+
+// placeBid stamps the bid the moment that its last byte is in: nothing that the server does with it can make it late,
+// and headers sent early cannot make it timely.
+func (s *Server) placeBid(c *gin.Context) error {
+	body := takeBuffer()
+	defer returnBuffer(body)
+	if err := readBody(c, body, maxBidBody); err != nil {
+		return err
+	}
+	ticket := s.Engine.Receive()
+	defer ticket.Release()
+
+	caller, err := s.admit(c, auth.Bid)
+	if err != nil {
+		return err
+	}
+	auction, err := auctionID(c)
+	if err != nil {
+		return err
+	}
+	bid, err := parseBid(body.Bytes(), caller, c.GetHeader(idempotencyHeader))
+	if err != nil {
+		return err
+	}
+	return writeDecision(c, s.Engine.PlaceBids(ticket, commands.Bid{AuctionID: auction, Bid: bid})[0])
+}
+
+func auctionID(c *gin.Context) (uuid.UUID, error) {
+	id, err := uuid.Parse(c.Param("id"))
+	if err != nil {
+		return id, domain.ErrNoAuction
+	}
+	return id, nil
+}
+
+// writeDecision answers a request that placed one bid.
+func writeDecision(c *gin.Context, decision commands.Decision) error {
+	if decision.Err != nil {
+		return decision.Err
+	}
+	if decision.Replayed {
+		c.Header(replayedHeader, "true")
+	}
+	status := http.StatusCreated
+	if decision.Code != "" {
+		status = http.StatusConflict
+	}
+	return writeJSON(c, status, new(decisionView(decision)))
+}
+
+func decisionView(d commands.Decision) view.Decision {
+	return view.DecisionOf(d.Attempt, d.Code, d.Sequence, d.Hash)
+}

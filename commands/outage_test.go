@@ -1,0 +1,80 @@
+package commands_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"outcry/commands"
+	"outcry/domain"
+	"outcry/internal/cluster"
+	"outcry/internal/eventlog"
+)
+
+func TestComingBackSellsNoLotThatNobodyCouldBidOn(t *testing.T) {
+	w := newWorld(t)
+	n := w.start()
+	guarded, unguarded := n.create(domain.PresetStandard), n.create(domain.PresetFixed)
+	n.bid(guarded, "ann", 100)
+	deadline := w.auction(guarded).EndsAt
+	w.advanceTo(guarded, -10*time.Minute)
+	n.bid(unguarded, "ann", 100)
+	n.stop()
+	w.clock.Advance(20 * time.Minute)
+
+	n = w.start()
+
+	require.Empty(t, n.bid(guarded, "bob", 200).Code)
+	w.awaitStatus(unguarded, domain.StatusClosed)
+	after := w.auction(guarded)
+	length := after.LastOutage.End.Sub(after.LastOutage.Start)
+	require.GreaterOrEqual(t, length, 20*time.Minute)
+	require.Equal(t, deadline.Add(length+2*time.Minute), after.EndsAt)
+	require.Zero(t, after.Extensions)
+}
+
+func TestAStuckAppendIsAnOutage(t *testing.T) {
+	w := newWorld(t)
+	n := w.start()
+	id, other := n.create(domain.PresetStandard), n.create(domain.PresetFixed)
+	lock, err := w.pool.Begin(t.Context())
+	require.NoError(t, err)
+	_, err = lock.Exec(t.Context(), `LOCK events IN EXCLUSIVE MODE`)
+	require.NoError(t, err)
+	n.eventually(func() bool { return n.Cluster().View().Nodes[0].Eligible })
+	stuck := inBackground(func() commands.Decision { return n.bid(other, "ann", 100) })
+	w.eventually(func() (waits bool) {
+		return w.pool.QueryRow(t.Context(), `SELECT count(*) > 0 FROM pg_locks WHERE NOT granted AND relation = 'events'::regclass
+			AND database = (SELECT oid FROM pg_database WHERE datname = current_database())`).Scan(&waits) == nil && waits
+	})
+	w.advanceTo(id, -time.Second)
+
+	time.Sleep(cluster.ShortestOutage + 100*time.Millisecond) // the outage itself, with the deadline inside it
+	require.NoError(t, lock.Rollback(t.Context()))
+
+	require.Empty(t, (<-stuck).Code)
+	w.eventually(func() bool { return w.auction(id).Sequence > 1 })
+	require.Equal(t, []domain.EventType{"AuctionCreated", "AuctionExtended"}, w.types(id))
+	require.Equal(t, cluster.KindCommitGap, n.Cluster().View().Outages[0].Kind)
+}
+
+func TestADeclaredOutageMovesOpenLotsAndOffersAtOnce(t *testing.T) {
+	n := newWorld(t).start()
+	sold := n.createAs(eventlog.NewID(), terms(t, domain.PresetStandard, domain.Overrides{PaymentWindow: new(domain.Millis(3_600_000))}))
+	n.bid(sold, "ann", 100)
+	n.advanceTo(sold, 0)
+	closed := n.awaitStatus(sold, domain.StatusClosed)
+	open := n.create(domain.PresetStandard)
+	n.advanceTo(open, -time.Minute)
+	far := n.create(domain.PresetStandard)
+	deadline, now := n.auction(open).EndsAt, n.clock.Now()
+
+	_, err := n.Cluster().Declare(t.Context(), now.Add(-90*time.Minute), now, domain.Cause{Reason: "front end down"})
+
+	require.NoError(t, err)
+	n.eventually(func() bool { return n.auction(open).EndsAt == deadline.Add(92*time.Minute) })
+	n.eventually(func() bool { return n.auction(sold).Offer.ExpiresAt == closed.Offer.ExpiresAt.Add(92*time.Minute) })
+	require.Equal(t, closed.Outcome, n.auction(sold).Outcome)
+	require.EqualValues(t, 1, n.auction(far).Sequence)
+}

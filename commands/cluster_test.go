@@ -93,8 +93,8 @@ func TestASaleIsRunThroughANodeThatDoesNotOwnIt(t *testing.T) {
 func TestNoClientCanSupplyAStamp(t *testing.T) {
 	n := newWorld(t).start()
 	id := n.create(domain.PresetStandard)
-	body := fmt.Sprintf(`[{"stream":%q,"received_at":"2001-01-01T00:00:00Z","hold_ms":5000,
-		"bid":{"bidder_id":"ann","idempotency_key":"k","amount":100}}]`, id)
+	body := fmt.Sprintf(`{"jobs":[{"stream":%q,"received_at":"2001-01-01T00:00:00Z","hold_ms":5000,
+		"bid":{"bidder_id":"ann","idempotency_key":"k","amount":100}}]}`, id)
 	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, n.url+commands.ForwardPath, strings.NewReader(body))
 	require.NoError(t, err)
 	request.Header.Set("Authorization", "Outcry-Node guess")
@@ -155,9 +155,15 @@ func TestARollingRestartFailsNoBid(t *testing.T) {
 func TestANodeThatWasDeclaredDeadRejoins(t *testing.T) {
 	n := newWorld(t).start()
 	id := n.create(domain.PresetStandard)
+	held, joined := n.receiveFor(id), n.Cluster().View().Nodes[0].JoinedAt
 
 	n.exec(`DELETE FROM nodes`)
 
+	n.eventually(func() bool {
+		nodes := n.Cluster().View().Nodes
+		return len(nodes) == 1 && nodes[0].JoinedAt.After(joined)
+	})
+	require.ErrorIs(t, n.PlaceBids(held, bidOn(id, "bob", 100))[0].Err, commands.ErrUnavailable, "nobody waited for its old stamps")
 	n.eventually(func() bool { return n.send(bidOn(id, "ann", 100)).Err == nil })
 	require.EqualValues(t, 2, n.auction(id).Sequence)
 }

@@ -32,21 +32,21 @@ func (e *Engine) ServeForwarded(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "this route is for the cluster's own nodes", http.StatusUnauthorized)
 		return
 	}
-	var batch []forwardedJob
+	var batch forwardedBatch
 	if err := json.UnmarshalRead(r.Body, &batch, json.RejectUnknownMembers(true)); err != nil {
 		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
 	}
-	if err := e.admit(len(batch)); err != nil {
+	if err := e.admit(len(batch.Jobs)); err != nil {
 		http.Error(w, err.Error(), http.StatusServiceUnavailable)
 		return
 	}
-	defer e.leave(len(batch))
+	defer e.leave(len(batch.Jobs))
 
-	answers, now := make(chan forwardedAnswer, len(batch)), time.Now()
-	jobs := make([]*job, len(batch))
-	for i, forwarded := range batch {
-		jobs[i] = forwarded.job(now, listenerFunc(func(j *job) {
+	answers, now := make(chan forwardedAnswer, len(batch.Jobs)), time.Now()
+	jobs := make([]*job, len(batch.Jobs))
+	for i, forwarded := range batch.Jobs {
+		jobs[i] = forwarded.job(batch.Sender, now, listenerFunc(func(j *job) {
 			answers <- forwardedAnswer{Index: i, Decision: j.decision, Result: j.result, Failure: failureOf(j.err)}
 		}))
 	}
@@ -54,7 +54,7 @@ func (e *Engine) ServeForwarded(w http.ResponseWriter, r *http.Request) {
 
 	w.Header().Set("Content-Type", "application/jsonl")
 	encoder, controller := jsontext.NewEncoder(w), http.NewResponseController(w)
-	for range batch {
+	for range batch.Jobs {
 		if len(answers) == 0 {
 			_ = controller.Flush()
 		}

@@ -1,11 +1,14 @@
 package commands
 
 import (
+	"cmp"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
 
 	"outcry/domain"
+	"outcry/internal/cluster"
 	"outcry/internal/eventlog"
 )
 
@@ -23,8 +26,8 @@ type job struct {
 	stream     uuid.UUID
 	receivedAt domain.Instant
 	expires    time.Time
-	listener   listener // nil for a timer
-	forwarded  bool     // another node stamped it, holds its ticket and will route it again
+	listener   listener  // nil for a timer
+	sender     uuid.UUID // set when another node stamped it, holds its ticket and will route it again
 
 	order
 	bid     domain.Bid
@@ -56,6 +59,8 @@ func (j *job) setBid(bid domain.Bid) {
 
 func (j *job) isBid() bool { return j.bid.BidderID != "" }
 
+func (j *job) forwarded() bool { return j.sender != uuid.Nil }
+
 func (j *job) partition() int { return eventlog.PartitionOf(j.stream) }
 
 func (j *job) finish() {
@@ -75,15 +80,24 @@ func failAll(jobs []*job, err error) {
 	}
 }
 
+// vouchedFor fails the jobs whose stamps no watermark covers any more, and returns the rest.
+func vouchedFor(jobs []*job, view *cluster.View, self uuid.UUID) []*job {
+	return failIf(jobs, func(j *job) bool {
+		return !j.timer && !view.Vouches(cmp.Or(j.sender, self), j.partition(), j.receivedAt)
+	})
+}
+
 // unexpired fails the jobs that have been held too long, and returns the rest.
 func unexpired(jobs []*job, now time.Time) []*job {
-	live := jobs[:0]
-	for _, j := range jobs {
-		if now.After(j.expires) {
-			j.fail(ErrUnavailable)
-		} else {
-			live = append(live, j)
+	return failIf(jobs, func(j *job) bool { return now.After(j.expires) })
+}
+
+func failIf(jobs []*job, hopeless func(*job) bool) []*job {
+	return slices.DeleteFunc(jobs, func(j *job) bool {
+		if !hopeless(j) {
+			return false
 		}
-	}
-	return live
+		j.fail(ErrUnavailable)
+		return true
+	})
 }

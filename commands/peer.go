@@ -80,7 +80,7 @@ func (p *peer) post(ctx context.Context, cancel context.CancelFunc, jobs []*job)
 	for i, j := range jobs {
 		batch[i] = forwardedJobOf(j)
 	}
-	body, err := json.Marshal(batch)
+	body, err := json.Marshal(forwardedBatch{p.member.ID, batch})
 	if err != nil {
 		return nil, err
 	}

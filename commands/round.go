@@ -36,7 +36,7 @@ func (o *owner) decideWaiting(ctx context.Context) error {
 	if err := r.fetchTimers(ctx); err != nil {
 		return err
 	}
-	o.taken = unexpired(o.taken, time.Now())
+	o.taken = vouchedFor(unexpired(o.taken, time.Now()), r.view, o.member.ID)
 	o.taken = slices.DeleteFunc(o.taken, func(j *job) bool {
 		foreign := !o.owns(j.stream)
 		if foreign && !j.timer {

@@ -68,7 +68,7 @@ func (r *router) dispatch(jobs []*job) {
 
 func (r *router) forward(j *job, view *cluster.View) {
 	node, found := view.Node(view.Owners[j.partition()])
-	if j.forwarded || !found || node.ID == r.member.ID {
+	if j.forwarded() || !found || node.ID == r.member.ID {
 		r.hold(j)
 		return
 	}
@@ -87,7 +87,7 @@ func (r *router) forward(j *job, view *cluster.View) {
 // hold keeps jobs that were not decided for another try, with their stamps.
 func (r *router) hold(jobs ...*job) {
 	for _, j := range jobs {
-		if j.forwarded {
+		if j.forwarded() {
 			j.fail(errNotOwner)
 		} else {
 			r.held.put(j)
@@ -104,7 +104,7 @@ func (r *router) run(ctx context.Context) {
 			continue
 		}
 		slices.SortStableFunc(jobs, byStamp)
-		r.dispatch(unexpired(jobs, time.Now()))
+		r.dispatch(vouchedFor(unexpired(jobs, time.Now()), r.member.View(), r.member.ID))
 	}
 	r.held.close(ErrUnavailable)
 	r.dropPeers(nil)

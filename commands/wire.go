@@ -60,6 +60,11 @@ func (t *tagged[C]) UnmarshalJSON(text []byte) error {
 	return err
 }
 
+type forwardedBatch struct {
+	Sender uuid.UUID      `json:"sender"`
+	Jobs   []forwardedJob `json:"jobs"`
+}
+
 type forwardedJob struct {
 	Stream     uuid.UUID      `json:"stream"`
 	ReceivedAt domain.Instant `json:"received_at"`
@@ -83,8 +88,8 @@ func forwardedJobOf(j *job) forwardedJob {
 	return f
 }
 
-func (f *forwardedJob) job(now time.Time, l listener) *job {
-	j := &job{forwarded: true, order: order{auction: f.Auction.command, sale: f.Sale.command, block: f.Block}}
+func (f *forwardedJob) job(sender uuid.UUID, now time.Time, l listener) *job {
+	j := &job{sender: sender, order: order{auction: f.Auction.command, sale: f.Sale.command, block: f.Block}}
 	j.start(f.Stream, f.ReceivedAt, now.Add(time.Duration(f.HoldMs)*time.Millisecond), l)
 	if f.EachLot.command != nil {
 		j.sale = domain.EachLot{Command: f.EachLot.command}

@@ -51,6 +51,13 @@ func (s *Stamps) now() domain.Instant {
 	return s.last
 }
 
+// notBefore keeps stamps from falling below an instant.
+func (s *Stamps) notBefore(floor domain.Instant) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.last = max(s.last, floor)
+}
+
 // Narrow says which partitions the request turned out to concern.
 func (t *Ticket) Narrow(partitions eventlog.PartitionSet) {
 	t.stamps.mu.Lock()

@@ -6,6 +6,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"outcry/domain"
 	"outcry/internal/eventlog"
 )
 
@@ -45,6 +46,14 @@ func (v *View) Node(id uuid.UUID) (Node, bool) {
 		}
 	}
 	return Node{}, false
+}
+
+// Vouches reports whether a node's watermark still covers a request that it stamped. It
+// does not once the node has given the request up or has been declared dead. A deadline
+// may then have passed the request by, so it must not be decided with that stamp.
+func (v *View) Vouches(id uuid.UUID, partition int, stamp domain.Instant) bool {
+	node, alive := v.Node(id)
+	return alive && stamp >= domain.InstantOf(node.JoinedAt) && int64(stamp) >= node.Watermarks[partition]
 }
 
 // OwnedBy returns the partitions of a node, or those without an owner for uuid.Nil.

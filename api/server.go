@@ -22,6 +22,7 @@ import (
 
 // Config is what the routes work with.
 type Config struct {
+	Advance func(context.Context, time.Duration) error // moves the clock; nil but on a throwaway database
 	Clock   *clock.Clock
 	Live    *projections.Live
 	Log     *eventlog.Log
@@ -58,6 +59,7 @@ func New(config Config) (*Server, error) {
 		(*Server).forwardingRoute,
 		(*Server).keyRoutes,
 		(*Server).tokenRoutes,
+		(*Server).testClockRoutes,
 	)
 }
 

@@ -23,7 +23,9 @@ type cli struct {
 	Version   kong.VersionFlag `help:"Print the version." env:"-"`
 	LogLevel  slog.Level       `help:"The least level to log: debug, info, warn or error." default:"info" placeholder:"LEVEL"`
 	LogFormat string           `help:"How to write logs: text or json." enum:"text,json" default:"text"`
-	Keys      keysCommand      `cmd:"" help:"Make, list and revoke API keys."`
+
+	Serve serveCommand `cmd:"" help:"Run the server."`
+	Keys  keysCommand  `cmd:"" help:"Make, list and revoke API keys."`
 }
 
 func main() {

@@ -1,0 +1,114 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"runtime/debug"
+	"time"
+
+	"outcry/internal/localpg"
+	"outcry/internal/machine"
+	"outcry/internal/node"
+)
+
+type serveCommand struct {
+	nodeFlags     `embed:""`
+	databaseFlags `embed:""`
+	Test          bool `help:"Run on a throwaway database, with a clock that POST /v1/test/clock moves forward."`
+}
+
+func (*serveCommand) Help() string {
+	return `Migrates the database and serves the API and the web pages. Ctrl-C answers the bids that are waiting, and stops.
+
+Examples:
+
+  outcry serve
+  outcry serve --database-url postgres://outcry@db/outcry --listen :8080 --advertise http://10.0.0.1:8080
+  outcry serve --test`
+}
+
+func (c *serveCommand) Run(ctx context.Context) error {
+	config := c.nodeConfig()
+	if err := config.Auth.Validate(); err != nil {
+		return err
+	}
+	tuneGC()
+	switch {
+	case c.Test:
+		return c.serveThrowaway(ctx, config)
+	case c.DatabaseURL != "":
+		config.Database = c.config(c.DatabaseURL)
+		return serve(ctx, config)
+	default:
+		return servePrivate(ctx, config, c.private())
+	}
+}
+
+// serveThrowaway is the only way to a test clock, and it makes its own database.
+func (c *serveCommand) serveThrowaway(ctx context.Context, config node.Config) error {
+	if c.DatabaseURL != "" {
+		return errors.New("--test runs on a throwaway database and never on real data: remove --database-url or OUTCRY_DATABASE_URL")
+	}
+	dir, err := os.MkdirTemp("", "outcry-test-")
+	if err != nil {
+		return fmt.Errorf("create the throwaway database: %w", err)
+	}
+	defer os.RemoveAll(dir)
+	fmt.Println("Test mode: the data directory is not used, and everything is deleted on exit.")
+	config.TestClock, config.Database.AllowFsyncOff = true, true
+	return servePrivate(ctx, config, localpg.Config{
+		Dir: dir, BinDir: c.PostgresBin, Settings: map[string]string{"fsync": "off", "shared_buffers": "64MB"},
+	})
+}
+
+func servePrivate(ctx context.Context, config node.Config, private localpg.Config) error {
+	slog.Info("starting the private PostgreSQL", "dir", private.Dir)
+	postgres, err := localpg.Start(ctx, private)
+	if err != nil {
+		return err
+	}
+	config.Database.URL = postgres.URL()
+	return errors.Join(serve(ctx, config), postgres.Stop())
+}
+
+func serve(ctx context.Context, config node.Config) error {
+	key := "$OUTCRY_API_KEY"
+	config.ShowKey = func(made string) {
+		key = made
+		fmt.Printf("\nThis is your admin key. It is shown only now:\n\n  export OUTCRY_API_KEY=%s\n", made)
+	}
+	n, err := node.Start(ctx, config)
+	if err != nil {
+		return err
+	}
+	fmt.Printf(welcome, n.URL, key, n.Clock.Now().Time().Add(time.Hour).Format(time.RFC3339))
+
+	select {
+	case <-ctx.Done():
+	case err = <-n.Failed():
+	}
+	slog.Info("stopping once the waiting bids are answered")
+	return errors.Join(err, n.Stop())
+}
+
+const welcome = `
+Outcry is ready at %[1]s (the operator's console is at %[1]s/console). Open an auction:
+
+  curl %[1]s/v1/auctions -H "Authorization: Bearer %[2]s" -H 'Content-Type: application/json' -d '{"title": "Brass telescope", "seller_id": "seller-1", "starting_price": 1000, "ends_at": "%[3]s"}'
+
+`
+
+// tuneGC trades memory for time, unless the operator has chosen. The caches
+// are bounded and nearly all else is garbage within a request, so Go's default
+// would collect many times a second under load.
+func tuneGC() {
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(400)
+	}
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(machine.Memory() / 10 * 6) // the rest is PostgreSQL's and the kernel's
+	}
+}

@@ -1,0 +1,142 @@
+// Package listener opens a server's public socket: with a cap on connections,
+// and with TLS if it is given a certificate.
+package listener
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"fmt"
+	"net"
+	"net/http"
+	"net/netip"
+	"os"
+	"strconv"
+	"sync"
+	"sync/atomic"
+	"syscall"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"outcry/internal/machine"
+)
+
+const (
+	// connectionBytes is a generous guess at one connection's buffers and stacks.
+	connectionBytes = 64 << 10
+	// spareFiles stay free for the database, webhooks and other nodes.
+	spareFiles = 256
+)
+
+// Config says where and how to listen. Only Address is required.
+type Config struct {
+	Address string
+	// TLSCert and TLSKey are PEM files: both or neither.
+	TLSCert, TLSKey string
+	// MaxConnections is by default what the memory and the limit on open files allow.
+	MaxConnections int
+}
+
+// A Listener is a bound socket.
+type Listener struct {
+	*net.TCPListener
+	certificate *certificate // nil without TLS
+	limit       int64
+	open        atomic.Int64
+	refused     atomic.Int64
+}
+
+// Open binds the address.
+func Open(ctx context.Context, config Config) (*Listener, error) {
+	certificate, err := loadCertificate(config.TLSCert, config.TLSKey)
+	if err != nil {
+		return nil, err
+	}
+	socket, err := new(net.ListenConfig).Listen(ctx, "tcp", config.Address)
+	if err != nil {
+		return nil, fmt.Errorf("%w (choose another address with --listen)", err)
+	}
+	limit := cmp.Or(int64(config.MaxConnections), affordable())
+	return &Listener{TCPListener: socket.(*net.TCPListener), certificate: certificate, limit: limit}, nil
+}
+
+// affordable gives connections a quarter of the memory at most.
+func affordable() int64 {
+	limit := machine.Memory() / 4 / connectionBytes
+	var files syscall.Rlimit
+	if syscall.Getrlimit(syscall.RLIMIT_NOFILE, &files) == nil && files.Cur < uint64(limit)+spareFiles {
+		return max(int64(files.Cur)-spareFiles, int64(files.Cur)/2)
+	}
+	return limit
+}
+
+// Serve is server.Serve, over TLS if there is a certificate.
+func (l *Listener) Serve(server *http.Server) error {
+	if l.certificate == nil {
+		return server.Serve(l)
+	}
+	server.TLSConfig = &tls.Config{GetCertificate: l.certificate.current}
+	return server.ServeTLS(l, "", "")
+}
+
+// Accept closes connections past the cap at once. Left in the kernel's
+// backlog, their clients would wait instead of trying another node.
+func (l *Listener) Accept() (net.Conn, error) {
+	for {
+		socket, err := l.AcceptTCP()
+		if err != nil {
+			return nil, err
+		}
+		if l.open.Load() < l.limit {
+			l.open.Add(1)
+			return &connection{TCPConn: socket, listener: l}, nil
+		}
+		l.refused.Add(1)
+		_ = socket.Close()
+	}
+}
+
+type connection struct {
+	*net.TCPConn
+	listener *Listener
+	closed   sync.Once
+}
+
+func (c *connection) Close() error {
+	c.closed.Do(func() { c.listener.open.Add(-1) })
+	return c.TCPConn.Close()
+}
+
+// URL reaches the socket from this machine.
+func (l *Listener) URL() string { return l.url("127.0.0.1") }
+
+// PeerURL is the best guess at what reaches it from another. A wildcard
+// address would be the same on every machine, so the host's name stands in.
+func (l *Listener) PeerURL() string {
+	name, _ := os.Hostname()
+	return l.url(cmp.Or(name, "127.0.0.1"))
+}
+
+func (l *Listener) url(wildcard string) string {
+	address := netip.MustParseAddrPort(l.Addr().String())
+	scheme, host := "http", address.Addr().String()
+	if l.certificate != nil {
+		scheme = "https"
+	}
+	if address.Addr().IsUnspecified() {
+		host = wildcard
+	}
+	return scheme + "://" + net.JoinHostPort(host, strconv.Itoa(int(address.Port())))
+}
+
+// Collectors returns the listener's metrics, to be registered.
+func (l *Listener) Collectors() []prometheus.Collector {
+	return []prometheus.Collector{
+		prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "outcry_connections", Help: "Open client connections."},
+			func() float64 { return float64(l.open.Load()) }),
+		prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "outcry_connections_limit", Help: "The most client connections allowed."},
+			func() float64 { return float64(l.limit) }),
+		prometheus.NewCounterFunc(prometheus.CounterOpts{Name: "outcry_connections_refused_total", Help: "Connections closed for being past the limit."},
+			func() float64 { return float64(l.refused.Load()) }),
+	}
+}

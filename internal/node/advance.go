@@ -1,0 +1,67 @@
+package node
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"outcry/outbox"
+)
+
+// advanceSteps bounds the stops on one advance, each of which costs a heartbeat or two.
+const advanceSteps = 32
+
+// Advance moves the clock forward, for tests, and returns once everything that
+// fell due has happened and shows in every read. It stops at deadlines on the
+// way, so that a payment window runs from its auction's close, not from the end
+// of the leap.
+func (n *Node) Advance(ctx context.Context, d time.Duration) error {
+	for left := d; left > 0; {
+		next, err := n.untilNextTimer(ctx)
+		if err != nil {
+			return err
+		}
+		step := min(left, max(next, d/advanceSteps, time.Millisecond))
+		n.Clock.Advance(step)
+		left -= step
+		if err := n.awaitTimers(ctx); err != nil {
+			return err
+		}
+	}
+	return n.AwaitConsumers(ctx)
+}
+
+func (n *Node) untilNextTimer(ctx context.Context) (time.Duration, error) {
+	var next time.Time
+	if err := n.Pool.QueryRow(ctx, `SELECT coalesce(min(due_at), '9999-01-01') FROM timers`).Scan(&next); err != nil {
+		return 0, fmt.Errorf("read the next timer: %w", err)
+	}
+	return next.Sub(n.Clock.Now().Time()), nil
+}
+
+func (n *Node) awaitTimers(ctx context.Context) error {
+	for {
+		if next, err := n.untilNextTimer(ctx); err != nil || next > 0 {
+			return err
+		}
+		time.Sleep(pollInterval)
+	}
+}
+
+// AwaitConsumers returns once this node's memory and every consumer of the
+// outbox have caught up with what is committed now.
+func (n *Node) AwaitConsumers(ctx context.Context) error {
+	last, err := n.Log.LastCommit(ctx)
+	if err != nil {
+		return err
+	}
+	if _, err := n.Follower.Wait(ctx, last-1); err != nil {
+		return err
+	}
+	for _, consumer := range n.consumers {
+		if err := outbox.WaitFor(ctx, n.Pool, consumer.Name, last); err != nil {
+			return err
+		}
+	}
+	return nil
+}

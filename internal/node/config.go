@@ -1,0 +1,43 @@
+package node
+
+import (
+	"log/slog"
+	"time"
+
+	"outcry/api"
+	"outcry/internal/auth"
+	"outcry/internal/clock"
+	"outcry/internal/database"
+	"outcry/internal/listener"
+)
+
+// Config is everything that can be chosen about a node. Database and Listen are required.
+type Config struct {
+	Database database.Config
+	// PoolSize bounds the connections for reads, and again those for loading streams.
+	PoolSize int32
+
+	Listen        listener.Config
+	Advertise     string // where other nodes reach this one; the listen address by default
+	MetricsListen string // serves metrics and profiles; empty for neither
+	Edge          api.Edge
+
+	Auth auth.Config
+	// ShowKey is given the admin key that a database's first start makes.
+	ShowKey func(key string)
+
+	MaxQueue   int
+	CacheBytes int
+	// DrainDelay is how long a stopping node serves on while unready, for a load balancer to notice.
+	DrainDelay time.Duration
+
+	// Clock is for tests, whose nodes share one.
+	Clock *clock.Clock
+	// TestClock adds the route that advances the clock. Only for a throwaway database.
+	TestClock bool
+
+	Logger  *slog.Logger
+	Version string
+}
+
+const defaultPoolSize = 8

@@ -1,0 +1,112 @@
+package node
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"net/http"
+	"net/http/pprof"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"outcry/outbox"
+)
+
+const scrapeTimeout = 3 * time.Second
+
+// serveMetrics has a socket of its own, which is never the public one: a
+// profile shows what is in memory.
+func (n *Node) serveMetrics(ctx context.Context) error {
+	if n.config.MetricsListen == "" {
+		return nil
+	}
+	socket, err := new(net.ListenConfig).Listen(ctx, "tcp", n.config.MetricsListen)
+	if err != nil {
+		return fmt.Errorf("--metrics-listen: %w", err)
+	}
+	n.MetricsURL = "http://" + socket.Addr().String()
+	n.metrics.MustRegister(health{n}, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+
+	mux := http.NewServeMux()
+	mux.Handle("GET /metrics", promhttp.HandlerFor(n.metrics, promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError}))
+	// Not /cmdline, which would show a password given as a flag.
+	mux.HandleFunc("GET /debug/pprof/", pprof.Index)
+	mux.HandleFunc("GET /debug/pprof/profile", pprof.Profile)
+	mux.HandleFunc("GET /debug/pprof/trace", pprof.Trace)
+	server := &http.Server{Handler: mux, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 5 * time.Minute}
+	context.AfterFunc(n.background, func() { _ = server.Close() })
+	n.runOrFail("serve metrics", func(context.Context) error { return server.Serve(socket) })
+	return nil
+}
+
+var (
+	infoDesc      = describe("outcry_build_info", "Always 1.", "version")
+	readyDesc     = describe("outcry_ready", "1 while the node can take bids.")
+	liveBytesDesc = describe("outcry_live_cache_bytes", "Memory held by auctions cached for reading.")
+	databaseDesc  = describe("outcry_database_up", "1 if the database answered this scrape.")
+	fsyncDesc     = describe("outcry_database_fsync", "1 while the database has fsync on.")
+	unownedDesc   = describe("outcry_partitions_unowned", "Partitions that no node leases.")
+	overdueDesc   = describe("outcry_overdue_seconds", "How long the oldest close or expiry that is due has waited.")
+	lagDesc       = describe("outcry_consumer_lag_seconds", "Age of the oldest commit that a consumer has not handled.", "consumer")
+	backlogDesc   = describe("outcry_consumer_lag_commits", "Commits that a consumer has not handled.", "consumer")
+)
+
+func describe(name, help string, labels ...string) *prometheus.Desc {
+	return prometheus.NewDesc(name, help, labels, nil)
+}
+
+// health collects what is read at each scrape, rather than counted as it happens.
+type health struct{ *Node }
+
+// Describe lists nothing, since what a scrape yields depends on the database.
+func (health) Describe(chan<- *prometheus.Desc) {}
+
+type report func(desc *prometheus.Desc, value float64, labels ...string)
+
+func (h health) Collect(metrics chan<- prometheus.Metric) {
+	gauge := func(desc *prometheus.Desc, value float64, labels ...string) {
+		metrics <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value, labels...)
+	}
+	gauge(infoDesc, 1, h.config.Version)
+	gauge(readyDesc, oneIf(h.Engine.Ready()))
+	_, liveBytes := h.Live.Size()
+	gauge(liveBytesDesc, float64(liveBytes))
+
+	ctx, cancel := context.WithTimeout(h.background, scrapeTimeout)
+	defer cancel()
+	gauge(databaseDesc, oneIf(h.readDatabase(ctx, gauge) == nil))
+}
+
+func (h health) readDatabase(ctx context.Context, gauge report) error {
+	var fsync bool
+	var unowned float64
+	err := h.Pool.QueryRow(ctx, `SELECT current_setting('fsync')::boolean, count(*) FROM partitions WHERE node IS NULL`).Scan(&fsync, &unowned)
+	if err != nil {
+		return err
+	}
+	gauge(fsyncDesc, oneIf(fsync))
+	gauge(unownedDesc, unowned)
+
+	overdue, err := h.Log.Overdue(ctx, h.Clock.Now())
+	if err != nil {
+		return err
+	}
+	gauge(overdueDesc, overdue.Seconds())
+
+	lags, err := outbox.Lags(ctx, h.Pool)
+	for _, lag := range lags {
+		gauge(lagDesc, lag.Age.Seconds(), lag.Consumer)
+		gauge(backlogDesc, float64(lag.Commits), lag.Consumer)
+	}
+	return err
+}
+
+func oneIf(yes bool) float64 {
+	if yes {
+		return 1
+	}
+	return 0
+}

@@ -1,0 +1,28 @@
+package node_test
+
+import (
+	"net/http"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"outcry/internal/outcrytest"
+)
+
+func TestANodeIsReadyOnceStartedAndGoneOnceStopped(t *testing.T) {
+	t.Parallel()
+	first := outcrytest.Start(t)
+	second := first.Join()
+	first.Anonymous().Get("/readyz").Expect(http.StatusOK)
+	first.Settle()
+
+	require.NoError(t, first.Stop())
+	_, err := first.Try(http.MethodGet, "/healthz", nil)
+	require.Error(t, err)
+	second.Anonymous().Get("/readyz").Expect(http.StatusOK)
+}
+
+func TestAnOrdinaryNodeHasNoTestClock(t *testing.T) {
+	t.Parallel()
+	outcrytest.Start(t).Post("/v1/test/clock", outcrytest.JSON{"advance_ms": 1}).Expect(http.StatusNotFound)
+}

@@ -1,0 +1,194 @@
+package outcrytest
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"outcry/internal/pgtest"
+)
+
+// Binary returns the path of outcry, built from this checkout.
+func Binary(t testing.TB) string {
+	t.Helper()
+	path, err := build()
+	require.NoError(t, err)
+	return path
+}
+
+// build keeps one binary for each checkout, so that test packages share the linking.
+var build = sync.OnceValues(func() (string, error) {
+	module, err := exec.Command("go", "env", "GOMOD").Output()
+	if err != nil {
+		return "", fmt.Errorf("find the module: %w", err)
+	}
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return "", err
+	}
+	dir := filepath.Join(cache, "outcry-tests", fmt.Sprintf("%x", crc32.ChecksumIEEE(module)))
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return "", err
+	}
+	turn, err := os.Open(dir)
+	if err != nil {
+		return "", err
+	}
+	defer turn.Close()
+	if err := syscall.Flock(int(turn.Fd()), syscall.LOCK_EX); err != nil {
+		return "", err
+	}
+	path := filepath.Join(dir, "outcry")
+	if output, err := exec.Command("go", "build", "-buildvcs=false", "-o", path, "outcry/cmd/outcry").CombinedOutput(); err != nil {
+		return "", fmt.Errorf("build outcry: %w\n%s", err, output)
+	}
+	// go test caches a result by the files that the test looked at, and knows nothing of what it built.
+	_, err = os.Stat(path)
+	return path, err
+})
+
+// Command prepares the binary to run in an empty directory, with AdminKey and
+// none of the caller's own OUTCRY_ settings.
+func Command(t testing.TB, args ...string) *exec.Cmd {
+	t.Helper()
+	cmd := exec.Command(Binary(t), args...)
+	cmd.Dir = t.TempDir()
+	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "OUTCRY_") }),
+		"OUTCRY_API_KEY="+AdminKey, "OUTCRY_ALLOW_FSYNC_OFF=true", "OUTCRY_POSTGRES_BIN="+pgtest.BinDir())
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	return cmd
+}
+
+// Run runs a subcommand to its end, and returns all that it printed and its exit code.
+func Run(t testing.TB, args ...string) (output string, code int) {
+	t.Helper()
+	cmd := Command(t, args...)
+	text, err := cmd.CombinedOutput()
+	if _, exited := errors.AsType[*exec.ExitError](err); !exited {
+		require.NoError(t, err)
+	}
+	return string(text), cmd.ProcessState.ExitCode()
+}
+
+// A Process is the real binary, serving, and a Client with its admin key.
+type Process struct {
+	Client
+	URL string
+
+	cmd    *exec.Cmd
+	output lockedBuffer
+	exited chan struct{}
+}
+
+// Serve runs `outcry serve` on a free port until the test ends, and returns once it is ready.
+func Serve(t testing.TB, flags ...string) *Process {
+	t.Helper()
+	return Launch(t, Command(t, append([]string{"serve"}, flags...)...))
+}
+
+// Launch is Serve for a Command that the test has adjusted. It adds --listen.
+func Launch(t testing.TB, cmd *exec.Cmd) *Process {
+	t.Helper()
+	address := fmt.Sprintf("127.0.0.1:%d", pgtest.FreePort(t))
+	cmd.Args = append(cmd.Args, "--listen", address)
+	return launch(t, cmd, "http://"+address)
+}
+
+// Restart runs an ended process again, with the same flags and address.
+func (p *Process) Restart() *Process {
+	p.t.Helper()
+	cmd := exec.Command(p.cmd.Path, p.cmd.Args[1:]...)
+	cmd.Dir, cmd.Env, cmd.SysProcAttr = p.cmd.Dir, p.cmd.Env, p.cmd.SysProcAttr
+	return launch(p.t, cmd, p.URL)
+}
+
+func launch(t testing.TB, cmd *exec.Cmd, url string) *Process {
+	t.Helper()
+	p := &Process{Client: NewClient(t, url, AdminKey), URL: url, cmd: cmd, exited: make(chan struct{})}
+	cmd.Stdout, cmd.Stderr = &p.output, &p.output
+	require.NoError(t, cmd.Start())
+	go func() {
+		defer close(p.exited)
+		_ = cmd.Wait() // Interrupt reports the exit code
+	}()
+	t.Cleanup(func() {
+		p.Signal(syscall.SIGCONT)
+		p.Interrupt()
+		if t.Failed() {
+			t.Logf("outcry at %s printed:\n%s", url, p.Output())
+		}
+	})
+	Eventually(t, "outcry is ready", func() bool {
+		require.False(t, p.ended(), "outcry exited")
+		reply, err := p.Try(http.MethodGet, "/readyz", nil)
+		return err == nil && reply.Status == http.StatusOK
+	})
+	return p
+}
+
+func (p *Process) ended() bool {
+	select {
+	case <-p.exited:
+		return true
+	default:
+		return false
+	}
+}
+
+// PID is the process's id.
+func (p *Process) PID() int { return p.cmd.Process.Pid }
+
+// Output is all that the process has printed so far.
+func (p *Process) Output() string { return p.output.String() }
+
+// Signal signals the process's whole group, as a terminal does.
+func (p *Process) Signal(signal syscall.Signal) {
+	if !p.ended() {
+		_ = syscall.Kill(-p.PID(), signal) // it may have ended since
+	}
+}
+
+// Kill is kill -9, and returns once the process is gone.
+func (p *Process) Kill() {
+	p.Signal(syscall.SIGKILL)
+	<-p.exited
+}
+
+// Interrupt is Ctrl-C, and returns the exit code.
+func (p *Process) Interrupt() int {
+	p.t.Helper()
+	p.http.CloseIdleConnections()
+	p.Signal(syscall.SIGINT)
+	defer p.Kill()
+	Eventually(p.t, "outcry has stopped", p.ended)
+	return p.cmd.ProcessState.ExitCode()
+}
+
+type lockedBuffer struct {
+	mu     sync.Mutex
+	buffer bytes.Buffer
+}
+
+func (b *lockedBuffer) Write(p []byte) (int, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.buffer.Write(p)
+}
+
+func (b *lockedBuffer) String() string {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.buffer.String()
+}

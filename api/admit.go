@@ -82,10 +82,15 @@ func (g *gate) count(c *gin.Context, caller auth.Caller) error {
 		return g.countAddress(clientAddress(c))
 	case c.Request.Method != http.MethodGet:
 		return g.countWrite(caller)
-	case caller.Role == auth.Bidder:
-		return g.bidderReads.Take(caller.BidderID)
 	}
-	return nil
+	return g.countRead(caller)
+}
+
+func (g *gate) countRead(caller auth.Caller) error {
+	if caller.Role != auth.Bidder {
+		return nil
+	}
+	return g.bidderReads.Take(caller.BidderID)
 }
 
 // countWrite is all the counting that a bid over a WebSocket needs.

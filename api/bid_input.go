@@ -109,9 +109,13 @@ func (p *batchParser) parse(value []byte, item *batchItem) parsedBid {
 	if err := decodeJSON(value, item); err != nil {
 		return parsedBid{err: err}
 	}
+	return item.parse(p.caller)
+}
+
+func (item *batchItem) parse(caller auth.Caller) parsedBid {
 	if item.AuctionID == uuid.Nil {
 		return parsedBid{err: invalid("auction_id", "is required")}
 	}
-	bid, err := item.bid(p.caller, item.IdempotencyKey)
+	bid, err := item.bid(caller, item.IdempotencyKey)
 	return parsedBid{auction: item.AuctionID, bid: bid, err: err}
 }

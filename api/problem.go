@@ -22,6 +22,7 @@ import (
 	"outcry/domain"
 	"outcry/internal/auth"
 	"outcry/internal/replies"
+	"outcry/internal/watch"
 	"outcry/projections"
 )
 
@@ -85,6 +86,11 @@ var knownErrors = []struct {
 	{auth.ErrInvalidKey, http.StatusBadRequest, "VALIDATION"},
 	{auth.ErrNoSuchKey, http.StatusNotFound, "NOT_FOUND"},
 	{auth.ErrKeyNameTaken, http.StatusConflict, "NAME_TAKEN"},
+	{watch.ErrHandshake, http.StatusBadRequest, "VALIDATION"},
+	{watch.ErrForeignOrigin, http.StatusForbidden, "FORBIDDEN"},
+	{watch.ErrOtherBidder, http.StatusForbidden, "FORBIDDEN"},
+	{watch.ErrTooMany, http.StatusTooManyRequests, "TOO_MANY"},
+	{watch.ErrUnavailable, http.StatusServiceUnavailable, "UNAVAILABLE"},
 	{replies.ErrMismatch, http.StatusUnprocessableEntity, "IDEMPOTENCY_MISMATCH"},
 	{commands.ErrBusy, http.StatusServiceUnavailable, "UNAVAILABLE"},
 	{commands.ErrUnavailable, http.StatusServiceUnavailable, "UNAVAILABLE"},

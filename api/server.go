@@ -17,6 +17,7 @@ import (
 	"outcry/internal/clock"
 	"outcry/internal/eventlog"
 	"outcry/internal/replies"
+	"outcry/internal/watch"
 	"outcry/projections"
 )
 
@@ -27,6 +28,7 @@ type Config struct {
 	Live    *projections.Live
 	Log     *eventlog.Log
 	Engine  *commands.Engine
+	Hub     *watch.Hub
 	Auth    *auth.Authenticator
 	Pool    *pgxpool.Pool
 	Ready   func(context.Context) error // nil once the node can take bids
@@ -57,6 +59,8 @@ func New(config Config) (*Server, error) {
 		(*Server).blockRoutes,
 		(*Server).listEventsRoute,
 		(*Server).forwardingRoute,
+		(*Server).watchRoutes,
+		(*Server).gatewaySnapshotRoute,
 		(*Server).keyRoutes,
 		(*Server).tokenRoutes,
 		(*Server).testClockRoutes,

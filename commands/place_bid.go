@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"cmp"
 	"sync"
 
 	"github.com/google/uuid"
@@ -38,39 +39,55 @@ type Decision struct {
 // their ticket. It takes no context: a bid that has arrived counts even if its sender
 // hangs up, and the wait is bounded by the engine's own limits.
 func (e *Engine) PlaceBids(ticket *Ticket, bids ...Bid) []Decision {
-	defer ticket.Release()
-	decisions := make([]Decision, len(bids))
-	if err := e.admit(len(bids)); err != nil {
-		for i := range decisions {
-			decisions[i].Err = err
-		}
-		e.metrics.decided(ticket, decisions)
-		return decisions
-	}
-	defer e.leave(len(bids))
+	return e.SubmitBids(ticket, bids...).Decisions()
+}
 
-	var answered waitGroup
+// A Submission is bids on their way to being decided.
+type Submission struct {
+	engine   *Engine
+	ticket   *Ticket
+	jobs     []job
+	refusal  error // why the engine took none of them
+	answered waitGroup
+}
+
+// SubmitBids is the half of PlaceBids that does not wait, for a caller who sends bids ahead
+// of their answers and wants them decided in that order. Decisions must follow, once.
+func (e *Engine) SubmitBids(ticket *Ticket, bids ...Bid) *Submission {
+	s := &Submission{engine: e, ticket: ticket, jobs: make([]job, len(bids)), refusal: e.admit(len(bids))}
+	if s.refusal != nil {
+		return s
+	}
 	var partitions eventlog.PartitionSet
-	jobs, valid := make([]job, len(bids)), make([]*job, 0, len(bids))
+	valid := make([]*job, 0, len(bids))
 	for i, bid := range bids {
-		j := &jobs[i]
+		j := &s.jobs[i]
 		if j.err = bid.Validate(); j.err == nil {
-			j.start(bid.AuctionID, ticket.ReceivedAt, ticket.Issued.Add(holdLimit), &answered)
+			j.start(bid.AuctionID, ticket.ReceivedAt, ticket.Issued.Add(holdLimit), &s.answered)
 			j.setBid(bid.Bid)
 			partitions, valid = partitions.With(j.partition()), append(valid, j)
 		}
 	}
 	ticket.Narrow(partitions)
-	answered.Add(len(valid))
+	s.answered.Add(len(valid))
 	e.router.dispatch(valid)
-	answered.Wait()
+	return s
+}
 
-	for i := range jobs {
-		if decisions[i].Err = jobs[i].err; jobs[i].err == nil {
-			decisions[i] = jobs[i].decision
+// Decisions waits for the answers, and releases the ticket.
+func (s *Submission) Decisions() []Decision {
+	defer s.ticket.Release()
+	if s.refusal == nil {
+		defer s.engine.leave(len(s.jobs))
+	}
+	s.answered.Wait()
+	decisions := make([]Decision, len(s.jobs))
+	for i := range s.jobs {
+		if decisions[i].Err = cmp.Or(s.refusal, s.jobs[i].err); decisions[i].Err == nil {
+			decisions[i] = s.jobs[i].decision
 		}
 	}
-	e.metrics.decided(ticket, decisions)
+	s.engine.metrics.decided(s.ticket, decisions)
 	return decisions
 }
 

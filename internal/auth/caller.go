@@ -87,7 +87,7 @@ func (a *Authenticator) Authenticate(ctx context.Context, credential string) (Ca
 			return caller, nil
 		}
 	}
-	if looksLikeToken(credential) {
+	if LooksLikeToken(credential) {
 		return a.Tokens.verify(credential, hash)
 	}
 	if a.Keys != nil {

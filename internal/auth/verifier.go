@@ -117,7 +117,8 @@ func (i Issuer) keys(ctx context.Context) (jwt.Keyfunc, error) {
 	return set.Keyfunc, nil
 }
 
-func looksLikeToken(credential string) bool { return strings.Count(credential, ".") == 2 }
+// LooksLikeToken tells a bidder token from an API key, by its shape alone.
+func LooksLikeToken(credential string) bool { return strings.Count(credential, ".") == 2 }
 
 func (v *Verifier) verify(token string, hash digest) (Caller, error) {
 	caller, known := v.verified.Get(hash)

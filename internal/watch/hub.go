@@ -30,12 +30,13 @@ const (
 	MaxMessageBytes = 64 << 10
 
 	subscriptionsPerWatcher = 20 // on average, in a full hub
+	snapshotTimeout         = 10 * time.Second
 	goodbyeTimeout          = 2 * time.Second
 )
 
 var (
-	// ErrFull means that the hub takes no more for now; another may.
-	ErrFull = errors.New("this server takes no more watchers now")
+	// ErrUnavailable means that the hub takes no more for now; another may.
+	ErrUnavailable = errors.New("this server takes no more watchers now")
 	// ErrTooMany means that one client is over a limit.
 	ErrTooMany = errors.New("too many")
 )
@@ -119,7 +120,7 @@ func (h *Hub) admit(viewer Viewer) (*Watcher, error) {
 	defer h.mu.Unlock()
 	switch {
 	case h.closed, len(h.watchers) >= h.limits.Watchers:
-		return nil, ErrFull
+		return nil, ErrUnavailable
 	case h.addresses[viewer.Address] >= h.limits.PerAddress:
 		return nil, fmt.Errorf("%w connections: one address may hold %d", ErrTooMany, h.limits.PerAddress)
 	}
@@ -156,7 +157,7 @@ func (h *Hub) hold(ctx context.Context, id uuid.UUID) (*topic, error) {
 	h.mu.Lock()
 	if h.follows >= h.limits.Watchers*subscriptionsPerWatcher+MaxAuctions {
 		h.mu.Unlock()
-		return nil, ErrFull
+		return nil, ErrUnavailable
 	}
 	t := h.topics[id]
 	if t == nil {

@@ -2,6 +2,13 @@ package watch
 
 import "time"
 
+// Viewer returns who holds the connection.
+func (w *Watcher) Viewer() Viewer {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.viewer
+}
+
 // Renew gives the connection a new token: its own bidder's or, if it was anonymous, anyone's.
 func (w *Watcher) Renew(bidderID, token string, expires time.Time) error {
 	if w.viewer.BidderID != bidderID {

@@ -112,13 +112,16 @@ func (o *outlet) drain() {
 	o.mu.Unlock()
 }
 
-// wait returns when the client has taken all that was written, or has been dropped.
-func (o *outlet) wait() {
+// wait returns when the client has taken all that was written or has been dropped, or when ctx ends.
+func (o *outlet) wait(ctx context.Context) {
 	o.mu.Lock()
 	draining := o.draining
 	o.mu.Unlock()
 	if draining != nil {
-		<-draining
+		select {
+		case <-draining:
+		case <-ctx.Done():
+		}
 	}
 }
 
@@ -152,7 +155,7 @@ func (o *outlet) cut(stalled bool) {
 func (o *outlet) finish() (stalled bool) {
 	_ = o.Close()
 	impatience := time.AfterFunc(goodbyeTimeout, func() { o.abort(nil) })
-	o.wait()
+	o.wait(context.Background())
 	impatience.Stop()
 	o.mu.Lock()
 	stalled = o.stalled

@@ -88,7 +88,11 @@ func (t *topic) sendUpdate(audience []*subscription, state view.Progress, amende
 	}
 	t.hub.encodings.Add(1)
 	t.hub.pushes.Add(int64(len(audience)))
-	share(audience, func(s *subscription) { s.deliver(state.Sequence, update, closed) })
+	sequence := state.Sequence
+	if amended != nil {
+		sequence++ // A gateway learns of a listing after its sequence, so a snapshot at that sequence may lack it.
+	}
+	share(audience, func(s *subscription) { s.deliver(sequence, update, closed) })
 }
 
 // share spreads a large audience over half of the cores. The other half are for bids.

@@ -42,7 +42,7 @@ var (
 	tokenExpired = farewell{4401, "the token has expired"}
 )
 
-// A Watcher is one connection. Its methods are for the connection's Conversation, one call at a time.
+// A Watcher is one connection. Its Conversation calls Subscribe, Unsubscribe and Following one at a time.
 type Watcher struct {
 	hub *Hub
 
@@ -82,7 +82,7 @@ func (h *Hub) connect(ctx context.Context, viewer Viewer, ids []uuid.UUID, open 
 		return nil, err
 	}
 	for _, j := range joinings {
-		w.join(j)
+		w.join(ctx, j)
 	}
 	return w, nil
 }
@@ -102,12 +102,14 @@ func (w *Watcher) prepareAll(ctx context.Context, ids []uuid.UUID) (joinings []j
 }
 
 func (w *Watcher) prepare(ctx context.Context, id uuid.UUID) (joining, error) {
+	ctx, cancel := context.WithTimeout(ctx, snapshotTimeout)
+	defer cancel()
 	t, err := w.hub.hold(ctx, id)
 	if err != nil {
 		return joining{}, err
 	}
 	j := joining{topic: t, mark: t.mark()}
-	if j.snapshot, err = w.hub.source.Snapshot(ctx, id, w.viewer); err != nil {
+	if j.snapshot, err = w.hub.source.Snapshot(ctx, id, w.Viewer()); err != nil {
 		w.hub.release(t)
 	}
 	return j, err
@@ -130,8 +132,8 @@ func (w *Watcher) start(open func() (transport, *outlet, error)) error {
 }
 
 // join sends the snapshot, after the client has taken what it was sent before: a catalogue comes as fast as it is read.
-func (w *Watcher) join(j joining) {
-	w.outlet.wait()
+func (w *Watcher) join(ctx context.Context, j joining) {
+	w.outlet.wait(ctx)
 	s, auction := &subscription{watcher: w, topic: j.topic, seat: j.snapshot.Seat}, j.snapshot.Auction
 	w.mu.Lock()
 	earlier := w.detach(j.topic.id)
@@ -157,7 +159,7 @@ func (w *Watcher) Subscribe(ctx context.Context, id uuid.UUID) error {
 	}
 	j, err := w.prepare(ctx, id)
 	if err == nil {
-		w.join(j)
+		w.join(ctx, j)
 	}
 	return err
 }

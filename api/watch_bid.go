@@ -1,0 +1,44 @@
+package api
+
+import (
+	"cmp"
+	"net/http"
+
+	"outcry/commands"
+	"outcry/internal/auth"
+	"outcry/internal/watch"
+)
+
+// bid submits a bid, in the order of the frames, and answers it when it is decided. Unless it fails, it takes the ticket.
+func (c *conversation) bid(w *watch.Watcher, message *socketMessage, ticket *commands.Ticket) error {
+	s := c.server
+	caller, refusal := c.caller()
+	counted := s.gate.countWrite(caller)
+	if caller.Role == auth.Anonymous {
+		counted = s.gate.countAddress(c.address)
+	}
+	if err := cmp.Or(counted, refusal, caller.Require(auth.Bid)); err != nil {
+		return err
+	}
+	if s.Engine == nil {
+		return problem(http.StatusMisdirectedRequest, "WATCH_ONLY", "a gateway takes no bids; send them to a node")
+	}
+	parsed := message.parse(caller)
+	if parsed.err != nil {
+		return parsed.err
+	}
+	if err := c.begin(1); err != nil {
+		return err
+	}
+	id, submission := message.ID, s.Engine.SubmitBids(ticket, commands.Bid{AuctionID: parsed.auction, Bid: parsed.bid})
+	go func() {
+		defer c.done(1)
+		decision := submission.Decisions()[0]
+		if decision.Err != nil {
+			c.refuse(w, id, parsed.auction, decision.Err)
+			return
+		}
+		watch.Reply(w, &socketReply{Type: "decision", ID: id, AuctionID: parsed.auction, Decision: decisionView(decision), Replayed: decision.Replayed})
+	}()
+	return nil
+}

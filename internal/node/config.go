@@ -9,6 +9,7 @@ import (
 	"outcry/internal/clock"
 	"outcry/internal/database"
 	"outcry/internal/listener"
+	"outcry/internal/watch"
 )
 
 // Config is everything that can be chosen about a node. Database and Listen are required.
@@ -21,6 +22,7 @@ type Config struct {
 	Advertise     string // where other nodes reach this one; the listen address by default
 	MetricsListen string // serves metrics and profiles; empty for neither
 	Edge          api.Edge
+	Watchers      watch.Limits
 
 	Auth auth.Config
 	// ShowKey is given the admin key that a database's first start makes.

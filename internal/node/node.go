@@ -23,6 +23,7 @@ import (
 	"outcry/internal/clock"
 	"outcry/internal/eventlog"
 	"outcry/internal/listener"
+	"outcry/internal/watch"
 	"outcry/outbox"
 	"outcry/projections"
 )
@@ -48,6 +49,7 @@ type Node struct {
 	Engine   *commands.Engine
 	Follower *outbox.Follower
 	Live     *projections.Live
+	Hub      *watch.Hub
 	API      *api.Server
 
 	config    Config
@@ -122,6 +124,7 @@ func (n *Node) finish() error {
 	// The engine goes first: were it to outlast the socket, an auction could
 	// close while nobody was able to bid.
 	err := n.Engine.Stop(ctx)
+	n.Hub.Close()
 
 	grace, cancel := context.WithTimeout(n.background, replyGrace)
 	defer cancel()

@@ -26,6 +26,7 @@ func (n *Node) steps() []func(context.Context) error {
 		n.startAuth,
 		n.startEngine,
 		n.startReads,
+		n.startWatching,
 		n.startConsumers,
 		n.serveMetrics,
 		n.serveAPI,

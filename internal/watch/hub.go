@@ -71,21 +71,6 @@ func NewHub(source Source, limits Limits) *Hub {
 	}
 }
 
-// Stats are a hub's gauges and counters.
-type Stats struct {
-	Watchers, Auctions int
-	Encodings          int64 // of updates, each for all of an auction's watchers
-	Pushes             int64 // of updates, each to one watcher
-	Stalled            int64 // watchers dropped for not reading
-}
-
-// Stats returns the present figures.
-func (h *Hub) Stats() Stats {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return Stats{len(h.watchers), len(h.topics), h.encodings.Load(), h.pushes.Load(), h.stalled.Load()}
-}
-
 // Close says goodbye to every watcher, once their bids are answered, and cuts off those who do not reply in time.
 func (h *Hub) Close() {
 	var goodbyes sync.WaitGroup

@@ -71,6 +71,9 @@ func (f *nodeFlags) Validate() error {
 	if f.Advertise != "" && (err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https") {
 		return fmt.Errorf("--advertise is %q, and must be a URL such as http://10.0.0.1:8080", f.Advertise)
 	}
+	if f.RequestTimeout <= 0 {
+		return fmt.Errorf("--request-timeout is %s, and must be above 0", f.RequestTimeout)
+	}
 	return nil
 }
 

@@ -54,8 +54,8 @@ var build = sync.OnceValues(func() (string, error) {
 	if output, err := exec.Command("go", "build", "-buildvcs=false", "-o", path, "outcry/cmd/outcry").CombinedOutput(); err != nil {
 		return "", fmt.Errorf("build outcry: %w\n%s", err, output)
 	}
-	// go test caches a result by the files that the test looked at, and knows nothing of what it built.
-	_, err = os.Stat(path)
+	// go test keeps a result until a file that the test opened changes; it knows nothing of this build.
+	_, err = os.ReadDir(filepath.Join(filepath.Dir(strings.TrimSpace(string(module))), "cmd", "outcry"))
 	return path, err
 })
 

@@ -1,0 +1,109 @@
+package main_test
+
+import (
+	"fmt"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"outcry/internal/outcrytest"
+	"outcry/internal/pgtest"
+)
+
+func TestTheFirstStartShowsAKeyAndACurlLineThatWork(t *testing.T) {
+	t.Parallel()
+	cmd := outcrytest.Command(t, "serve")
+	cmd.Env = slices.DeleteFunc(cmd.Env, func(entry string) bool {
+		return strings.HasPrefix(entry, "OUTCRY_API_KEY=") || strings.HasPrefix(entry, "OUTCRY_ALLOW_FSYNC_OFF=")
+	})
+	server := outcrytest.Launch(t, cmd)
+	outcrytest.Eventually(t, "the welcome is printed", func() bool { return strings.Contains(server.Output(), "curl ") })
+
+	created, err := exec.Command("sh", "-c", regexp.MustCompile(`curl .*`).FindString(server.Output())).Output()
+	require.NoError(t, err)
+	require.Contains(t, string(created), `"status":"live"`)
+
+	output, code := outcrytest.Run(t, "serve", "--data-dir", filepath.Join(cmd.Dir, "outcry-data"), "--listen", "127.0.0.1:0")
+	require.Equal(t, 1, code)
+	require.Contains(t, output, "another outcry is using the data directory")
+
+	key := regexp.MustCompile(`OUTCRY_API_KEY=(\S+)`).FindStringSubmatch(server.Output())[1]
+	require.Zero(t, server.Interrupt())
+	server = server.Restart()
+	server.WithCredential(key).Auction()
+	require.NotContains(t, server.Output(), key)
+}
+
+// The other tests run as whoever runs the suite; this one covers the other case for root.
+func TestAnOrdinaryUserCanServe(t *testing.T) {
+	t.Parallel()
+	if os.Geteuid() != 0 {
+		t.Skip("every test here runs as an ordinary user already")
+	}
+	const nobody = 65534
+	home, err := os.MkdirTemp("/tmp", "outcry-home-")
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, os.RemoveAll(home)) })
+	require.NoError(t, os.Chown(home, nobody, nobody))
+	require.NoError(t, exec.Command("install", outcrytest.Binary(t), home).Run())
+
+	cmd := outcrytest.Command(t, "serve")
+	cmd.Path, cmd.Dir, cmd.Env = filepath.Join(home, "outcry"), home, append(cmd.Env, "HOME="+home)
+	cmd.SysProcAttr.Credential = &syscall.Credential{Uid: nobody, Gid: nobody}
+	server := outcrytest.Launch(t, cmd)
+	server.Bidder("ann").Bid(server.Auction(), outcrytest.JSON{"amount": 1000}).Expect(http.StatusCreated)
+	require.Zero(t, server.Interrupt())
+}
+
+func TestTestModeLetsFourDaysPassAtOnceAndKeepsNothing(t *testing.T) {
+	t.Parallel()
+	cmd, temporary := outcrytest.Command(t, "serve", "--test"), t.TempDir()
+	cmd.Env = append(cmd.Env, "TMPDIR="+temporary)
+	server := outcrytest.Launch(t, cmd)
+	id := server.Auction()
+	ann := server.Bidder("ann")
+	ann.Bid(id, outcrytest.JSON{"amount": 1000}).Expect(http.StatusCreated)
+
+	leap := outcrytest.JSON{"advance_ms": (4*24*time.Hour + 6*time.Hour).Milliseconds()}
+	ann.Post("/v1/test/clock", leap).Expect(http.StatusForbidden)
+	server.Post("/v1/test/clock", leap).Expect(http.StatusOK)
+	auction := server.Get("/v1/auctions/" + id)
+	require.Equal(t, "ann", auction.String("outcome.winner_id"))
+	require.WithinDuration(t, auction.Time("ends_at"), auction.Time("outcome.closed_at"), time.Minute)
+	require.Equal(t, 1, server.Get("/v1/bidders/ann").Int("strikes"), "the payment window ran from the close")
+
+	require.Zero(t, server.Interrupt())
+	for _, dir := range []string{cmd.Dir, temporary} {
+		left, err := os.ReadDir(dir)
+		require.NoError(t, err)
+		require.Empty(t, left)
+	}
+}
+
+func TestAWrongSettingIsNamed(t *testing.T) {
+	t.Parallel()
+	database := pgtest.URL(t)
+	for complaint, flags := range map[string][]string{
+		"never on real data":    {"--test"},
+		"24 or more":            {"--api-key", "short"},
+		"--advertise":           {"--advertise", "10.0.0.1:8080"},
+		"go together":           {"--tls-cert", "cert.pem"},
+		"--listen":              {"--listen", "8080"},
+		"--metrics-listen":      {"--metrics-listen", "9090"},
+		"--request-timeout":     {"--request-timeout=-1s"},
+		"connect to PostgreSQL": {"--database-url", fmt.Sprintf("postgres:///outcry?host=%s", t.TempDir())},
+	} {
+		output, code := outcrytest.Run(t, append([]string{"serve", "--listen", "127.0.0.1:0", "--database-url", database}, flags...)...)
+		require.NotZero(t, code, output)
+		require.Contains(t, output, complaint)
+	}
+}

@@ -3,12 +3,15 @@ GOBUILD := CGO_ENABLED=0 go build -trimpath -ldflags '-X main.version=$(VERSION)
 WITHPG := go run ./internal/pgtest/withpg
 LINTER := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
+# Not under a home directory: started by root, PostgreSQL runs as a user who must reach it.
+PG18 ?= /var/tmp/outcry-postgresql-18
+DIST ?= dist
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 # The packages whose goroutines share state.
 CONCURRENT := ./commands/... ./outbox/... ./projections/... ./internal/cluster/... ./internal/eventlog/... \
 	./internal/watch/... ./internal/node/...
 
-.PHONY: help build run test test-slow test-race lint dist postgres
+.PHONY: help build run test test-slow test-race test-pg18 lint dist postgres
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -28,19 +31,23 @@ test-slow: postgres ## Run the tests, the slow suites included
 test-race: postgres ## Run the concurrent packages under the race detector
 	$(WITHPG) go test -race -short $(CONCURRENT)
 
+test-pg18: ## Run the tests on PostgreSQL 18, fetched from conda-forge with micromamba
+	test -x $(PG18)/bin/postgres || micromamba create -q -y -p $(PG18) -c conda-forge postgresql=18
+	OUTCRY_POSTGRES_BIN=$(PG18)/bin OUTCRY_TEST_DATABASE_URL= $(MAKE) test
+
 lint: ## Run golangci-lint on all code, tests included
 	$(if $(shell command -v golangci-lint),golangci-lint,go run $(LINTER)) run ./...
 
 dist: ## Build release archives and their checksums in dist/
-	rm -rf dist
+	rm -f $(DIST)/outcry_*.tar.gz
 	@set -e; for platform in $(PLATFORMS); do \
 		os=$${platform%/*} arch=$${platform#*/}; name=outcry_$(VERSION)_$${os}_$$arch; \
-		echo "dist/$$name.tar.gz"; \
-		GOOS=$$os GOARCH=$$arch $(GOBUILD) -o dist/$$name/outcry ./cmd/outcry; \
-		cp -R $(wildcard README.md CHANGELOG.md LICENSE docs) dist/$$name; \
-		tar -C dist -czf dist/$$name.tar.gz $$name; rm -r dist/$$name; \
+		echo "$(DIST)/$$name.tar.gz"; \
+		GOOS=$$os GOARCH=$$arch $(GOBUILD) -o $(DIST)/$$name/outcry ./cmd/outcry; \
+		cp -R $(wildcard README.md CHANGELOG.md LICENSE docs) $(DIST)/$$name; \
+		tar --exclude node_modules -C $(DIST) -czf $(DIST)/$$name.tar.gz $$name; rm -r $(DIST)/$$name; \
 	done
-	cd dist && $(if $(shell command -v sha256sum),sha256sum,shasum -a 256) *.tar.gz > SHA256SUMS
+	cd $(DIST) && $(if $(shell command -v sha256sum),sha256sum,shasum -a 256) outcry_*.tar.gz > SHA256SUMS
 
 postgres: ## Install PostgreSQL if this machine has none
 	@set -e; go run ./internal/localpg/locate >/dev/null 2>&1 && exit 0; \

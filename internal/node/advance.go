@@ -8,20 +8,24 @@ import (
 	"outcry/outbox"
 )
 
-// advanceSteps bounds the stops on one advance, each of which costs a heartbeat or two.
-const advanceSteps = 32
+// exactStops bounds the work of one advance, since each stop costs a heartbeat
+// or two. Deadlines after so many are met in at most as many strides.
+const exactStops = 32
 
 // Advance moves the clock forward, for tests, and returns once everything that
 // fell due has happened and shows in every read. It stops at deadlines on the
 // way, so that a payment window runs from its auction's close, not from the end
 // of the leap.
 func (n *Node) Advance(ctx context.Context, d time.Duration) error {
-	for left := d; left > 0; {
+	for left, stops := d, 0; left > 0; stops++ {
 		next, err := n.untilNextTimer(ctx)
 		if err != nil {
 			return err
 		}
-		step := min(left, max(next, d/advanceSteps, time.Millisecond))
+		if stops >= exactStops {
+			next = max(next, d/exactStops)
+		}
+		step := min(left, max(next, time.Millisecond))
 		n.Clock.Advance(step)
 		left -= step
 		if err := n.awaitTimers(ctx); err != nil {

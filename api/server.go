@@ -61,6 +61,7 @@ func New(config Config) (*Server, error) {
 		(*Server).forwardingRoute,
 		(*Server).watchRoutes,
 		(*Server).gatewaySnapshotRoute,
+		(*Server).clusterRoutes,
 		(*Server).keyRoutes,
 		(*Server).tokenRoutes,
 		(*Server).testClockRoutes,

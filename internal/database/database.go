@@ -40,6 +40,9 @@ func Open(ctx context.Context, config Config, purpose string, size int32) (*pgxp
 	if settings.ConnConfig.ConnectTimeout == 0 {
 		settings.ConnConfig.ConnectTimeout = connectTimeout
 	}
+	if settings.ConnConfig.ValidateConnect == nil { // of several hosts, use the primary
+		settings.ConnConfig.ValidateConnect = pgconn.ValidateConnectTargetSessionAttrsPrimary
+	}
 	// On the connection itself, so that those copied from this pool's
 	// configuration are vetted too, and again after every failover.
 	settings.ConnConfig.AfterConnect = config.vet

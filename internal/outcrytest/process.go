@@ -171,6 +171,12 @@ func (p *Process) Interrupt() int {
 	p.t.Helper()
 	p.http.CloseIdleConnections()
 	p.Signal(syscall.SIGINT)
+	return p.Wait()
+}
+
+// Wait returns the exit code of a process that has been told to stop.
+func (p *Process) Wait() int {
+	p.t.Helper()
 	defer p.Kill()
 	Eventually(p.t, "outcry has stopped", p.ended)
 	return p.cmd.ProcessState.ExitCode()

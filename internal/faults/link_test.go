@@ -1,0 +1,105 @@
+//go:build slow
+
+package faults
+
+import (
+	"bytes"
+	"net"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+)
+
+// A link is a loopback TCP relay that can be cut, and can meddle with a commit.
+type link struct {
+	listener net.Listener
+	target   atomic.Value // string
+	cut      atomic.Bool  // bytes wait, as in a network that drops packets
+	trap     atomic.Pointer[trap]
+}
+
+// A trap springs on the next commit of a bid that passes.
+type trap struct {
+	beforeSync func() // the statements have run and hold their locks; the Sync waits for this
+	dropReply  bool
+	sprung     chan struct{}
+}
+
+// Only a commit carries a bidder's id toward the database along with a binary bytea array.
+var (
+	bidderMark  = []byte("bidder-")
+	byteaArray  = []byte{0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 17}
+	syncMessage = []byte{'S', 0, 0, 0, 4}
+)
+
+func newLink(t *testing.T, target string) *link {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	l := &link{listener: listener}
+	l.target.Store(target)
+	t.Cleanup(func() { l.cut.Store(false); _ = listener.Close() })
+	go func() {
+		for {
+			client, err := listener.Accept()
+			if err != nil {
+				return
+			}
+			go l.relay(client)
+		}
+	}()
+	return l
+}
+
+func (l *link) address() string { return l.listener.Addr().String() }
+
+func (l *link) relay(client net.Conn) {
+	defer client.Close()
+	server, err := net.Dial("tcp", l.target.Load().(string))
+	if err != nil {
+		return
+	}
+	defer server.Close()
+	var deaf atomic.Bool
+	done := make(chan struct{})
+	finish := sync.OnceFunc(func() { close(done) })
+	go l.pump(client, finish, func(b []byte) bool { return l.towardServer(server, b, &deaf) })
+	go l.pump(server, finish, func(b []byte) bool { return !deaf.Load() && write(client, b) })
+	<-done
+}
+
+func (l *link) pump(from net.Conn, finish func(), pass func([]byte) bool) {
+	defer finish()
+	for buffer := make([]byte, 64<<10); ; {
+		n, err := from.Read(buffer)
+		for l.cut.Load() {
+			time.Sleep(10 * time.Millisecond)
+		}
+		if err != nil || !pass(buffer[:n]) {
+			return
+		}
+	}
+}
+
+func (l *link) towardServer(server net.Conn, b []byte, deaf *atomic.Bool) bool {
+	trap := l.trap.Load()
+	if trap == nil || !bytes.HasSuffix(b, syncMessage) || !bytes.Contains(b, bidderMark) || !bytes.Contains(b, byteaArray) ||
+		!l.trap.CompareAndSwap(trap, nil) {
+		return write(server, b)
+	}
+	close(trap.sprung)
+	deaf.Store(trap.dropReply)
+	if trap.beforeSync == nil {
+		return write(server, b)
+	}
+	write(server, bytes.TrimSuffix(b, syncMessage))
+	trap.beforeSync()
+	return write(server, syncMessage)
+}
+
+func write(conn net.Conn, b []byte) bool {
+	_, err := conn.Write(b)
+	return err == nil
+}

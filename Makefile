@@ -11,7 +11,7 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 CONCURRENT := ./commands/... ./outbox/... ./projections/... ./internal/cluster/... ./internal/eventlog/... \
 	./internal/watch/... ./internal/node/...
 
-.PHONY: faults help build run test test-slow test-race test-pg18 lint dist postgres
+.PHONY: faults help build run test test-slow test-race test-pg18 bench lint dist postgres
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -36,6 +36,10 @@ test-pg18: ## Run the tests on PostgreSQL 18, fetched from conda-forge with micr
 	OUTCRY_POSTGRES_BIN=$(PG18)/bin OUTCRY_TEST_DATABASE_URL= $(MAKE) test
 faults: postgres ## Break a real cluster under load and check it; ARGS='-faults 200 -bids 1000000 -seed 7'
 	go test -tags slow -count 1 -timeout 2h -v ./internal/faults $(ARGS)
+
+bench: build postgres ## Measure the binary beside its rivals; scenarios and flags go in ARGS (ARGS='run --help')
+	@go build -o bin/bench ./internal/bench/cmd
+	@exec bin/bench $(ARGS)
 
 lint: ## Run golangci-lint on all code, tests included
 	$(if $(shell command -v golangci-lint),golangci-lint,go run $(LINTER)) run ./...

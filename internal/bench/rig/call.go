@@ -1,0 +1,57 @@
+package rig
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+)
+
+// A Request is a single call, for setting up or timing. Load comes from package load.
+type Request struct {
+	Method string // GET by default
+	Path   string
+	Body   string
+	Header http.Header // replaces the defaults: the admin key, JSON and a new idempotency key
+}
+
+// Call copies the reply's body to out. Any status but 2xx is an error.
+func (s *Server) Call(ctx context.Context, r Request, out io.Writer) error {
+	return s.call(ctx, s.Port, r, out)
+}
+
+// Profile records where a node spends its CPU, for the given time in whole seconds.
+func (s *Server) Profile(ctx context.Context, length time.Duration, out io.Writer) error {
+	return s.call(ctx, s.metricsPort, Request{Path: fmt.Sprintf("/debug/pprof/profile?seconds=%d", max(1, length/time.Second))}, out)
+}
+
+func (s *Server) call(ctx context.Context, port int, r Request, out io.Writer) error {
+	request, err := http.NewRequestWithContext(ctx, cmp.Or(r.Method, http.MethodGet), "http://"+address(port)+r.Path, strings.NewReader(r.Body))
+	if err != nil {
+		return err
+	}
+	request.Header.Set("Authorization", "Bearer "+s.key)
+	if request.Method != http.MethodGet {
+		request.Header.Set("Content-Type", "application/json")
+		request.Header.Set("Idempotency-Key", uuid.NewString())
+	}
+	for name, values := range r.Header {
+		request.Header[name] = values
+	}
+	reply, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return err
+	}
+	defer reply.Body.Close()
+	if reply.StatusCode/100 != 2 {
+		detail, _ := io.ReadAll(io.LimitReader(reply.Body, 500))
+		return fmt.Errorf("%s %s: %s: %s", request.Method, r.Path, reply.Status, detail)
+	}
+	_, err = io.Copy(out, reply.Body)
+	return err
+}

@@ -1,0 +1,139 @@
+package bench
+
+import (
+	"bytes"
+	"cmp"
+	"io"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/google/uuid"
+
+	"outcry/internal/bench/report"
+	"outcry/internal/bench/rig"
+	"outcry/internal/bench/seed"
+	"outcry/outbox"
+)
+
+// A site is one run's database and servers. Its methods fail the scenario on any error.
+type site struct {
+	*rig.Site
+	b *bench
+}
+
+func (b *bench) emptySite() *site { return &site{must(b.rig.NewSite(b.ctx)), b} }
+
+func (s *site) close() { check(s.Close()) }
+
+// auctions are those that a plan made.
+type auctions struct {
+	seed.Plan
+	ids []uuid.UUID
+}
+
+func (a auctions) path(i int) string { return "/v1/auctions/" + a.ids[i].String() }
+
+func hotPlan() seed.Plan { return seed.Plan{Auctions: 1, Bidders: 500} }
+
+func (b *bench) spreadPlan() seed.Plan { return seed.Plan{Auctions: b.scaled(10_000), Bidders: 15} }
+
+// seed stores a plan's auctions. No node may be running.
+func (s *site) seed(plan seed.Plan) auctions {
+	if s.Log == nil {
+		check(s.Migrate(s.b.ctx))
+	}
+	if plan.Auctions*(1+plan.Bids) >= 100_000 {
+		s.b.say("seeding %s auctions with %s bids each", report.Count(plan.Auctions), report.Count(plan.Bids))
+	}
+	return auctions{plan, must(seed.Write(s.b.ctx, s.Pool, s.Log, plan))}
+}
+
+// serve starts a node and waits until its projections hold all that was seeded.
+func (s *site) serve() *rig.Server {
+	server := must(s.Serve(s.b.ctx))
+	s.catchUp()
+	return server
+}
+
+// start seeds a plan, starts a node, and returns a crowd to bid there.
+func (s *site) start(plan seed.Plan) *crowd {
+	seeded := s.seed(plan)
+	s.serve()
+	return s.crowd(seeded)
+}
+
+// slowest returns the lag of the consumer that is furthest behind.
+func (s *site) slowest() outbox.Lag {
+	lags := must(outbox.Lags(s.b.ctx, s.Pool))
+	if len(lags) == 0 {
+		return outbox.Lag{Position: 1 << 62}
+	}
+	return slices.MinFunc(lags, func(a, b outbox.Lag) int { return cmp.Compare(a.Position, b.Position) })
+}
+
+// catchUp returns how long the consumers took to handle what is committed now.
+func (s *site) catchUp() time.Duration {
+	const stall, reminder = time.Minute, 15 * time.Second
+	began, last := time.Now(), must(s.Log.LastCommit(s.b.ctx))
+	moved, said, position := began, began, int64(-1)
+	for lag := s.slowest(); lag.Position < last; lag = s.slowest() {
+		if lag.Position > position {
+			moved, position = time.Now(), lag.Position
+		}
+		expect(time.Since(moved) < stall, "the slowest consumer (%s) is stuck at commit %d of %d", lag.Consumer, position, last)
+		if time.Since(said) > reminder {
+			said = time.Now()
+			s.b.say("waiting for %s: commit %d of %d", lag.Consumer, position, last)
+		}
+		s.b.sleep(min(5*time.Millisecond+time.Since(began)/50, time.Second))
+	}
+	return time.Since(began)
+}
+
+// call makes one request of the first server, with the admin key.
+func (s *site) call(r rig.Request) []byte {
+	var body bytes.Buffer
+	check(s.Servers[0].Call(s.b.ctx, r, &body))
+	return body.Bytes()
+}
+
+// post returns one text field of the reply.
+func (s *site) post(path, body, field string) string {
+	var reply map[string]any
+	check(json.Unmarshal(s.call(rig.Request{Method: http.MethodPost, Path: path, Body: body}), &reply))
+	value, found := reply[field].(string)
+	expect(found, "the reply to POST %s has no %s", path, field)
+	return value
+}
+
+func (s *site) token(bidder int) string {
+	return s.post("/v1/tokens", `{"bidder_id":"`+seed.Bidder(bidder)+`"}`, "token")
+}
+
+// time returns how long one request took, with the whole of its reply.
+func (s *site) time(r rig.Request) time.Duration {
+	began := time.Now()
+	check(s.Servers[0].Call(s.b.ctx, r, io.Discard))
+	return time.Since(began)
+}
+
+// timeReads adds a target for each path: the median of a few reads, the first of them cold.
+func (s *site) timeReads(limit time.Duration, paths ...string) {
+	for _, path := range paths {
+		times := make([]time.Duration, 5)
+		for i := range times {
+			times[i] = s.time(rig.Request{Path: path})
+		}
+		s.b.atMost("`GET "+withoutIDs(path)+"`", median(times), limit)
+	}
+}
+
+// number returns the single value of a query.
+func (s *site) number(query string, args ...any) (n int64) {
+	check(s.Pool.QueryRow(s.b.ctx, query, args...).Scan(&n))
+	return n
+}
+
+func (s *site) command(args ...string) rig.Finished { return must(s.Command(s.b.ctx, nil, args...)) }

@@ -23,6 +23,7 @@ import (
 	"outcry/internal/auth"
 	"outcry/internal/replies"
 	"outcry/internal/watch"
+	"outcry/internal/webhooks"
 	"outcry/projections"
 )
 
@@ -91,6 +92,9 @@ var knownErrors = []struct {
 	{watch.ErrOtherBidder, http.StatusForbidden, "FORBIDDEN"},
 	{watch.ErrTooMany, http.StatusTooManyRequests, "TOO_MANY"},
 	{watch.ErrUnavailable, http.StatusServiceUnavailable, "UNAVAILABLE"},
+	{webhooks.ErrNoEndpoint, http.StatusNotFound, "NOT_FOUND"},
+	{webhooks.ErrNoDelivery, http.StatusNotFound, "NOT_FOUND"},
+	{webhooks.ErrTooManyEndpoints, http.StatusConflict, "TOO_MANY_ENDPOINTS"},
 	{replies.ErrMismatch, http.StatusUnprocessableEntity, "IDEMPOTENCY_MISMATCH"},
 	{commands.ErrBusy, http.StatusServiceUnavailable, "UNAVAILABLE"},
 	{commands.ErrUnavailable, http.StatusServiceUnavailable, "UNAVAILABLE"},

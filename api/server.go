@@ -18,6 +18,8 @@ import (
 	"outcry/internal/eventlog"
 	"outcry/internal/replies"
 	"outcry/internal/watch"
+	"outcry/internal/webhooks"
+	"outcry/outbox"
 	"outcry/projections"
 )
 
@@ -35,6 +37,9 @@ type Config struct {
 	Logger  *slog.Logger
 	Version string
 	Edge    Edge
+
+	Follower *outbox.Follower
+	Webhooks *webhooks.Service
 }
 
 // Server is the http.Handler of a node.
@@ -62,6 +67,10 @@ func New(config Config) (*Server, error) {
 		(*Server).watchRoutes,
 		(*Server).gatewaySnapshotRoute,
 		(*Server).clusterRoutes,
+		(*Server).listNoticesRoute,
+		(*Server).feedRoute,
+		(*Server).webhookRoutes,
+		(*Server).deliveryRoutes,
 		(*Server).keyRoutes,
 		(*Server).tokenRoutes,
 		(*Server).testClockRoutes,

@@ -63,6 +63,9 @@ type nodeFlags struct {
 	MaxQueue      uint32 `group:"Limits" help:"Commands that may wait for an answer before more get 503." default:"65536"`
 	CacheMB       uint32 `group:"Limits" name:"cache-mb" help:"Megabytes of auctions kept in memory for deciding, and again for reading." default:"128"`
 	PoolSize      uint16 `group:"Limits" help:"Database connections for reads, and again for loading auctions." default:"8"`
+
+	WebhookAllow   []string      `group:"Webhooks" help:"Private addresses, ranges or host names that webhooks may call." placeholder:"HOST"`
+	WebhookTimeout time.Duration `group:"Webhooks" help:"How long an endpoint has to answer." default:"15s"`
 }
 
 // Validate is called by kong.
@@ -74,6 +77,9 @@ func (f *nodeFlags) Validate() error {
 	if f.RequestTimeout <= 0 {
 		return fmt.Errorf("--request-timeout is %s, and must be above 0", f.RequestTimeout)
 	}
+	if f.WebhookTimeout <= 0 {
+		return fmt.Errorf("--webhook-timeout is %s, and must be above 0", f.WebhookTimeout)
+	}
 	return nil
 }
 
@@ -83,6 +89,7 @@ func (f *nodeFlags) nodeConfig() node.Config {
 		MetricsListen: f.MetricsListen, DrainDelay: f.DrainDelay,
 		Auth:     auth.Config{APIKey: f.APIKey, Host: f.issuer()},
 		MaxQueue: int(f.MaxQueue), CacheBytes: int(f.CacheMB) << 20, PoolSize: int32(f.PoolSize),
+		WebhookAllow: f.WebhookAllow, WebhookTimeout: f.WebhookTimeout,
 		Version: buildVersion(),
 	}
 }

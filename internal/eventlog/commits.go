@@ -77,16 +77,20 @@ func (l *Log) readCommits(ctx context.Context, commits []Commit, wanted []int64,
 	if tag.RowsAffected() != int64(len(wanted)) {
 		return fmt.Errorf("the outbox lacks some of the commits %d to %d", wanted[0], wanted[len(wanted)-1])
 	}
+	return l.readSpans(ctx, spans, allStreams, allFirsts, allLasts)
+}
 
-	err = l.each(ctx, func(r Record, row [][]byte) {
+// readSpans puts the records of each span in its commit. The other slices run beside spans.
+func (l *Log) readSpans(ctx context.Context, spans []span, streams [][16]byte, firsts, lasts []int32) error {
+	err := l.each(ctx, func(r Record, row [][]byte) {
 		s := spans[binary.BigEndian.Uint64(row[afterRecordColumns])-1]
 		s.commit.Records[s.offset+int(r.Sequence)-int(s.first)] = r
 	}, `SELECT `+recordColumns+`, span.index
 		FROM unnest($1::uuid[], $2::integer[], $3::integer[]) WITH ORDINALITY span (stream, first, last, index),
 		LATERAL (SELECT * FROM events WHERE stream = span.stream AND sequence BETWEEN first AND last OFFSET 0) e`,
-		allStreams, allFirsts, allLasts)
+		streams, firsts, lasts)
 	for i, s := range spans {
-		s.markMissing(allStreams[i])
+		s.markMissing(streams[i])
 	}
 	return err
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/binary"
 	"math"
+	"slices"
 
 	"github.com/google/uuid"
 
@@ -16,15 +17,15 @@ const Latest = math.MaxInt32
 // The row of the event at which a snapshot was taken carries the snapshot.
 const loadSQL = `
 	SELECT ` + recordColumns + `, wanted.index, e.key, CASE WHEN e.sequence = snapshot.sequence THEN snapshot.state END
-	FROM unnest($1::uuid[]) WITH ORDINALITY wanted (stream, index)
+	FROM unnest($1::uuid[], $2::integer[]) WITH ORDINALITY wanted (stream, through, index)
 	LEFT JOIN LATERAL (
 		SELECT sequence, state FROM snapshots
-		WHERE stream = wanted.stream AND sequence <= $2 AND format = $3
+		WHERE stream = wanted.stream AND sequence <= wanted.through AND format = $3
 		ORDER BY era DESC LIMIT 1
 	) snapshot ON true,
 	LATERAL (
 		SELECT * FROM events
-		WHERE stream = wanted.stream AND sequence BETWEEN coalesce(snapshot.sequence, 1) AND $2
+		WHERE stream = wanted.stream AND sequence BETWEEN coalesce(snapshot.sequence, 1) AND wanted.through
 		ORDER BY sequence
 	) e`
 
@@ -32,12 +33,17 @@ const loadSQL = `
 // with no events has Sequence 0, and a damaged one has Err. If sawKey is not nil, it gets
 // the key of each bid that was read.
 func (l *Log) Load(ctx context.Context, ids []uuid.UUID, sawKey func(Key)) ([]*Stream, error) {
-	return l.load(ctx, ids, Latest, sawKey)
+	return l.load(ctx, ids, slices.Repeat([]int32{Latest}, len(ids)), sawKey)
+}
+
+// LoadEachAt is Load for the state of each stream after the sequence that stands beside its id.
+func (l *Log) LoadEachAt(ctx context.Context, ids []uuid.UUID, sequences []int32) ([]*Stream, error) {
+	return l.load(ctx, ids, sequences, nil)
 }
 
 // LoadAt returns the state of one stream after the given sequence, or after its last.
 func (l *Log) LoadAt(ctx context.Context, id uuid.UUID, sequence int64) (*Stream, error) {
-	streams, err := l.load(ctx, []uuid.UUID{id}, min(sequence, Latest), nil)
+	streams, err := l.load(ctx, []uuid.UUID{id}, []int32{int32(min(sequence, Latest))}, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -68,7 +74,7 @@ func (l *Log) Sale(ctx context.Context, id uuid.UUID) (*domain.Sale, error) {
 	return stream.Sale, nil
 }
 
-func (l *Log) load(ctx context.Context, ids []uuid.UUID, through int64, sawKey func(Key)) ([]*Stream, error) {
+func (l *Log) load(ctx context.Context, ids []uuid.UUID, through []int32, sawKey func(Key)) ([]*Stream, error) {
 	streams, err := l.loadFrom(ctx, ids, through, snapshotFormat, sawKey)
 	if err != nil {
 		return nil, err
@@ -76,7 +82,7 @@ func (l *Log) load(ctx context.Context, ids []uuid.UUID, through int64, sawKey f
 	for i, stream := range streams {
 		if stream.Err != nil && !stream.Whole() { // perhaps only the snapshot is at fault
 			const noFormat = 0
-			again, err := l.loadFrom(ctx, ids[i:i+1], through, noFormat, sawKey)
+			again, err := l.loadFrom(ctx, ids[i:i+1], through[i:i+1], noFormat, sawKey)
 			if err != nil {
 				return nil, err
 			}
@@ -86,7 +92,7 @@ func (l *Log) load(ctx context.Context, ids []uuid.UUID, through int64, sawKey f
 	return streams, nil
 }
 
-func (l *Log) loadFrom(ctx context.Context, ids []uuid.UUID, through int64, format int, sawKey func(Key)) ([]*Stream, error) {
+func (l *Log) loadFrom(ctx context.Context, ids []uuid.UUID, through []int32, format int, sawKey func(Key)) ([]*Stream, error) {
 	streams := make([]*Stream, len(ids))
 	for i, id := range ids {
 		streams[i] = &Stream{ID: id}

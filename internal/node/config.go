@@ -28,6 +28,10 @@ type Config struct {
 	// ShowKey is given the admin key that a database's first start makes.
 	ShowKey func(key string)
 
+	// WebhookAllow lists the private addresses, networks and host names that webhooks may call.
+	WebhookAllow   []string
+	WebhookTimeout time.Duration
+
 	MaxQueue   int
 	CacheBytes int
 	// DrainDelay is how long a stopping node serves on while unready, for a load balancer to notice.

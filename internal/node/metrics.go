@@ -96,6 +96,10 @@ func (h health) readDatabase(ctx context.Context, gauge report) error {
 	}
 	gauge(overdueDesc, overdue.Seconds())
 
+	if err := h.readWebhooks(ctx, gauge); err != nil {
+		return err
+	}
+
 	lags, err := outbox.Lags(ctx, h.Pool)
 	for _, lag := range lags {
 		gauge(lagDesc, lag.Age.Seconds(), lag.Consumer)

@@ -24,6 +24,7 @@ import (
 	"outcry/internal/eventlog"
 	"outcry/internal/listener"
 	"outcry/internal/watch"
+	"outcry/internal/webhooks"
 	"outcry/outbox"
 	"outcry/projections"
 )
@@ -50,6 +51,7 @@ type Node struct {
 	Follower *outbox.Follower
 	Live     *projections.Live
 	Hub      *watch.Hub
+	Webhooks *webhooks.Service
 	API      *api.Server
 
 	config    Config

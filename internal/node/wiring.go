@@ -27,6 +27,7 @@ func (n *Node) steps() []func(context.Context) error {
 		n.startEngine,
 		n.startReads,
 		n.startWatching,
+		n.startNotices,
 		n.startConsumers,
 		n.serveMetrics,
 		n.serveAPI,

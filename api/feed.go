@@ -1,0 +1,130 @@
+package api
+
+import (
+	"context"
+	"encoding/base64"
+	"encoding/binary"
+	"errors"
+	"net/http"
+	"time"
+
+	"outcry/domain"
+	"outcry/internal/auth"
+	"outcry/internal/eventlog"
+	"outcry/internal/view"
+)
+
+const longestFeedWait = 30 * time.Second
+
+func (s *Server) feedRoute() {
+	route(s, Route{
+		ID: "read-feed", Method: http.MethodGet, Path: "/v1/feed", Tag: "Notices", Needs: auth.ReadFeed,
+		Summary: "Read all events after a cursor", Timeout: longestFeedWait + 15*time.Second,
+		Description: "In the order of their commits, without the secrets that the key may not see. A cursor never expires.",
+	}, s.readFeed)
+}
+
+type feedInput struct {
+	Cursor string `query:"cursor" maxLength:"2048" doc:"Of the last event that you handled. Leave it out to start at the first event, or send now to skip all so far."`
+	Limit  int    `query:"limit" minimum:"1" maximum:"1000" default:"100"`
+	Wait   int    `query:"wait_ms" minimum:"0" maximum:"30000" doc:"How long to wait for an event if there is none."`
+}
+
+type feedItem struct {
+	view.Event
+	Cursor string `json:"cursor" doc:"Resumes after this event."`
+}
+
+type feedPage struct {
+	Items      []feedItem `json:"items"`
+	NextCursor string     `json:"next_cursor" doc:"Never null, since the feed has no end."`
+}
+
+// A feedCursor names the last event that a consumer got. It holds the start of that event's
+// hash, because a database that was restored from a backup uses positions again.
+type feedCursor struct {
+	eventlog.Position
+	Mark [4]byte
+}
+
+func markOf(hash domain.Digest) [4]byte { return [4]byte(hash[:4]) }
+
+func (c feedCursor) String() string {
+	encoded, _ := binary.Append(nil, binary.BigEndian, c) // only a type of no fixed size fails
+	return base64.RawURLEncoding.EncodeToString(encoded)
+}
+
+func parseFeedCursor(text string) (c feedCursor, _ error) {
+	encoded, err := base64.RawURLEncoding.DecodeString(text)
+	if text == "" {
+		return c, nil
+	}
+	if err == nil && len(encoded) == binary.Size(c) {
+		_, err = binary.Decode(encoded, binary.BigEndian, &c)
+		if err == nil && c.Commit >= 0 && c.Place >= 0 && c.Place < eventlog.Latest {
+			return c, nil
+		}
+	}
+	return c, invalid("cursor", "is not one that the feed gave out")
+}
+
+var errLostHistory = problem(http.StatusConflict, "CURSOR_UNKNOWN",
+	"the cursor names an event that this database does not hold: it is of another server, or of a history lost in a restore")
+
+func (s *Server) readFeed(ctx context.Context, caller auth.Caller, in *feedInput) (feedPage, error) {
+	from, err := s.feedStart(ctx, in.Cursor)
+	if err != nil {
+		return feedPage{}, err
+	}
+	audience := caller.Audience()
+	audience.Ceiling = caller.Can(auth.ReadSecrets)
+	page, err := s.feedAfter(ctx, from, in.Limit, audience)
+	if err != nil || len(page.Items) > 0 || in.Wait == 0 {
+		return page, err
+	}
+	waiting, cancel := context.WithTimeout(ctx, time.Duration(in.Wait)*time.Millisecond)
+	defer cancel()
+	if _, err := s.Follower.Wait(waiting, from.Commit); err != nil {
+		return page, ctx.Err()
+	}
+	return s.feedAfter(ctx, from, in.Limit, audience)
+}
+
+func (s *Server) feedStart(ctx context.Context, cursor string) (feedCursor, error) {
+	if cursor != "now" {
+		return parseFeedCursor(cursor)
+	}
+	end, err := s.Log.End(ctx)
+	if err != nil || end.Commit == 0 {
+		return feedCursor{}, err
+	}
+	records, _, err := s.Log.ReadFrom(ctx, end, 1)
+	if err != nil {
+		return feedCursor{}, err
+	}
+	return feedCursor{end, markOf(records[0].Hash)}, nil
+}
+
+func (s *Server) feedAfter(ctx context.Context, from feedCursor, limit int, to view.Audience) (feedPage, error) {
+	seen := 0 // the cursor's own event is read again, to check it
+	if from.Position != (eventlog.Position{}) {
+		seen = 1
+	}
+	records, positions, err := s.Log.ReadFrom(ctx, from.Position, seen+limit)
+	switch {
+	case errors.Is(err, eventlog.ErrNoPosition), err == nil && seen == 1 && markOf(records[0].Hash) != from.Mark:
+		return feedPage{}, errLostHistory
+	case err != nil:
+		return feedPage{}, err
+	}
+	page := feedPage{NextCursor: from.String()}
+	for i := seen; i < len(records); i++ {
+		event, err := view.EventOf(records[i], to)
+		if err != nil {
+			return feedPage{}, err
+		}
+		page.NextCursor = feedCursor{positions[i], markOf(event.Hash)}.String()
+		page.Items = append(page.Items, feedItem{event, page.NextCursor})
+	}
+	return page, nil
+}

@@ -1,0 +1,80 @@
+package notices
+
+import (
+	"context"
+	"log/slog"
+
+	"github.com/jackc/pgx/v5"
+
+	"outcry/domain"
+	"outcry/internal/eventlog"
+	"outcry/outbox"
+)
+
+// ConsumerName is the consumer group that stores notices. A rebuild leaves its cursor alone.
+const ConsumerName = "notices"
+
+// A Forward passes notices on within the transaction that stores them. It must not keep the list.
+type Forward func(ctx context.Context, tx *pgx.Conn, list []Notice) error
+
+type consumer struct {
+	states  *states
+	forward Forward
+	logger  *slog.Logger
+
+	list []Notice // these two are kept between batches only for their memory
+	rows rows
+}
+
+// NewConsumer returns the consumer that fills the inboxes. Notices commit together with its
+// cursor, so each is stored and forwarded once.
+func NewConsumer(log *eventlog.Log, forward Forward, logger *slog.Logger) outbox.Consumer {
+	c := &consumer{states: newStates(log), forward: forward, logger: logger}
+	return outbox.Consumer{Name: ConsumerName, Handle: c.handle}
+}
+
+func (c *consumer) handle(ctx context.Context, batch outbox.Batch) error {
+	streams, err := c.states.before(ctx, batch)
+	if err != nil {
+		return err
+	}
+	defer c.states.keep(streams)
+
+	c.list, c.rows = c.list[:0], c.rows[:0]
+	for _, commit := range batch.Commits {
+		first := len(c.list)
+		for _, r := range commit.Records {
+			c.derive(streams[r.Stream], r)
+		}
+		for place := range c.list[first:] {
+			c.rows = c.rows.add(Position{commit.Number, int32(place)}, &c.list[first+place])
+		}
+	}
+	if len(c.list) == 0 {
+		return nil
+	}
+	if err := c.rows.store(ctx, batch.Conn); err != nil {
+		return err
+	}
+	return c.forward(ctx, batch.Conn, c.list)
+}
+
+func (c *consumer) derive(stream *eventlog.Stream, r eventlog.Record) {
+	var before domain.Lead
+	if stream.Auction != nil {
+		before = stream.Auction.Lead
+	}
+	if stream.Err == nil {
+		stream.Err = stream.Apply(r)
+	}
+	switch {
+	case stream.Err != nil && stream.Sequence != setAside:
+		c.logger.Error("a stream is set aside, and gives no more notices", "stream", stream.ID, "error", stream.Err)
+		stream.Sequence = setAside
+	case stream.Err == nil && stream.Auction != nil:
+		c.list = Append(c.list, before, r, stream.Auction)
+	}
+}
+
+// setAside is the sequence of a damaged stream that has been reported.
+const setAside = -1

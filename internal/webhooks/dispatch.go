@@ -1,0 +1,118 @@
+package webhooks
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+)
+
+const (
+	pollEvery        = 200 * time.Millisecond
+	sweepEvery       = time.Minute
+	callsPerEndpoint = 16          // at once, from one node
+	restAfterFailing = time.Second // keeps a dead endpoint's backlog from being tried at full speed
+)
+
+// Run makes the calls that are due until ctx ends. Any number of nodes may run at once.
+func (s *Service) Run(ctx context.Context) {
+	defer s.client.CloseIdleConnections()
+	var workers sync.WaitGroup
+	defer workers.Wait()
+	workers.Go(func() { s.every(ctx, sweepEvery, s.Sweep) })
+
+	var served sync.Map
+	s.every(ctx, pollEvery, func(ctx context.Context) error {
+		endpoints, err := s.endpointsWithWork(ctx)
+		for _, endpoint := range endpoints {
+			if _, already := served.LoadOrStore(endpoint, true); !already {
+				workers.Go(func() {
+					defer served.Delete(endpoint)
+					s.serve(ctx, endpoint)
+				})
+			}
+		}
+		return err
+	})
+}
+
+// every logs only the first of a run of failures.
+func (s *Service) every(ctx context.Context, period time.Duration, step func(context.Context) error) {
+	var last error
+	for sleep(ctx, period) {
+		err := step(ctx)
+		if last == nil {
+			s.warn(ctx, err)
+		}
+		last = err
+	}
+}
+
+func (s *Service) warn(ctx context.Context, err error) {
+	if err != nil && ctx.Err() == nil {
+		s.config.Logger.Warn("webhooks wait for the database", "error", err)
+	}
+}
+
+func sleep(ctx context.Context, d time.Duration) (awake bool) {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(d):
+		return true
+	}
+}
+
+func (s *Service) endpointsWithWork(ctx context.Context) ([]uuid.UUID, error) {
+	rows, _ := s.pool.Query(ctx, `
+		SELECT e.id FROM webhook_endpoints e, LATERAL (
+			SELECT FROM webhook_deliveries WHERE endpoint_id = e.id AND `+isDue+` ORDER BY due_at LIMIT 1
+		) work WHERE enabled`, s.now())
+	return pgx.CollectRows(rows, pgx.RowTo[uuid.UUID])
+}
+
+// serve keeps an endpoint's calls in flight until none is due. It holds no database
+// connection during a call, and a call that hangs takes up only its own slot.
+func (s *Service) serve(ctx context.Context, endpoint uuid.UUID) {
+	results := make(chan result, callsPerEndpoint)
+	inFlight, failuresInARow := 0, 0
+	for {
+		if failuresInARow >= callsPerEndpoint {
+			sleep(ctx, restAfterFailing)
+			failuresInARow = 0
+		}
+		claims, err := s.claim(ctx, endpoint, callsPerEndpoint-inFlight)
+		s.warn(ctx, err)
+		for _, c := range claims {
+			go func() { results <- s.call(ctx, c) }()
+		}
+		if inFlight += len(claims); inFlight == 0 {
+			return
+		}
+		finished := gather(results)
+		inFlight -= len(finished)
+		// If this fails, the claims lapse and the calls are made again.
+		s.warn(ctx, s.settle(ctx, endpoint, finished))
+		for _, r := range finished {
+			if failuresInARow++; r.failure == "" {
+				failuresInARow = 0
+			}
+		}
+	}
+}
+
+// gather returns the results that are ready, after a short wait for the first.
+func gather(results chan result) []result {
+	select {
+	case first := <-results:
+		finished := []result{first}
+		for range len(results) {
+			finished = append(finished, <-results)
+		}
+		return finished
+	case <-time.After(pollEvery):
+		return nil
+	}
+}

@@ -1,0 +1,92 @@
+package webhooks
+
+import (
+	"context"
+	"math/rand/v2"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+)
+
+// backoff holds the wait after each failed attempt. The attempt after the last wait is the final one.
+var backoff = []time.Duration{
+	2 * time.Second, 5 * time.Second, 15 * time.Second, time.Minute, 5 * time.Minute, 15 * time.Minute, 30 * time.Minute,
+	time.Hour, 2 * time.Hour, 4 * time.Hour, 8 * time.Hour, 12 * time.Hour, 12 * time.Hour, 12 * time.Hour,
+}
+
+// settleTimeout is the time allowed for recording a call. A claim lasts for both.
+const settleTimeout = 5 * time.Second
+
+// isDue is the condition on a delivery that may be claimed at the time $1.
+const isDue = `dead_at IS NULL AND due_at <= $1 AND (held_until IS NULL OR held_until <= $1)`
+
+func (s *Service) claim(ctx context.Context, endpoint uuid.UUID, most int) ([]claim, error) {
+	if most == 0 {
+		return nil, nil
+	}
+	now := s.now()
+	rows, _ := s.pool.Query(ctx, `
+		UPDATE webhook_deliveries d SET held_until = $3
+		FROM webhook_endpoints e
+		WHERE e.id = $2 AND e.enabled AND d.endpoint_id = $2 AND d.id = ANY (ARRAY(
+			SELECT id FROM webhook_deliveries WHERE endpoint_id = $2 AND `+isDue+`
+			ORDER BY due_at LIMIT $4 FOR UPDATE SKIP LOCKED
+		))
+		RETURNING d.id, notice_id, held_until, attempts + 1, payload, url,
+			CASE WHEN previous_until > $1 THEN ARRAY[secret, previous_secret] ELSE ARRAY[secret] END`,
+		now, endpoint, now.Add(s.config.Timeout+settleTimeout), most)
+	return pgx.CollectRows(rows, pgx.RowToStructByPos[claim])
+}
+
+// settle records calls in one transaction, even while the node is stopping. It locks the
+// endpoint first and then deliveries by id, as Enqueue does.
+func (s *Service) settle(ctx context.Context, endpoint uuid.UUID, results []result) error {
+	if len(results) == 0 {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), settleTimeout)
+	defer cancel()
+	slices.SortFunc(results, func(a, b result) int { return slices.Compare(a.ID[:], b.ID[:]) })
+
+	var batch pgx.Batch
+	batch.Queue(`SELECT FROM webhook_endpoints WHERE id = $1 FOR KEY SHARE`, endpoint)
+	if i := slices.IndexFunc(results, func(r result) bool { return r.status == http.StatusGone }); i >= 0 {
+		// By the standard, 410 asks the sender to stop.
+		batch.Queue(`UPDATE webhook_endpoints SET enabled = false WHERE id = $1 AND url = $2`, endpoint, results[i].URL)
+	}
+	for _, r := range results {
+		if !r.abandoned {
+			s.queueOutcome(&batch, endpoint, r)
+		}
+		// The row may by now hold a newer outbid notice, which is then due at once.
+		batch.Queue(`UPDATE webhook_deliveries SET held_until = NULL WHERE endpoint_id = $1 AND id = $2 AND held_until = $3`,
+			endpoint, r.ID, r.HeldUntil)
+	}
+	return s.pool.SendBatch(ctx, &batch).Close()
+}
+
+func (s *Service) queueOutcome(batch *pgx.Batch, endpoint uuid.UUID, r result) {
+	batch.Queue(`
+		INSERT INTO webhook_attempts (endpoint_id, notice_id, started_at, duration_ms, attempt, status, error)
+		SELECT id, $2, $3, $4, $5, $6, $7 FROM webhook_endpoints WHERE id = $1`,
+		endpoint, r.NoticeID, r.startedAt, r.took.Milliseconds(), r.Attempt, r.status, r.failure)
+
+	const thisNotice = ` WHERE endpoint_id = $1 AND id = $2 AND notice_id = $3`
+	if r.failure == "" {
+		batch.Queue(`DELETE FROM webhook_deliveries`+thisNotice, endpoint, r.ID, r.NoticeID)
+		return
+	}
+	dueAt := s.now()
+	var deadAt *time.Time
+	if r.Attempt > len(backoff) {
+		deadAt = &dueAt
+	} else {
+		wait := backoff[r.Attempt-1]
+		dueAt = dueAt.Add(max(wait+rand.N(wait/10), r.retryAfter))
+	}
+	batch.Queue(`UPDATE webhook_deliveries SET attempts = $5, last_error = $6, due_at = $7, dead_at = $8`+thisNotice+` AND held_until = $4`,
+		endpoint, r.ID, r.NoticeID, r.HeldUntil, r.Attempt, r.failure, dueAt, deadAt)
+}

@@ -1,0 +1,44 @@
+// Package webhooks sends notices to the host's endpoints, signed as Standard Webhooks.
+//
+// Deliveries are queued in the transaction that stores their notices, and any node may make
+// the calls. Each endpoint is served apart from the others, so a slow one delays only itself.
+package webhooks
+
+import (
+	"cmp"
+	"log/slog"
+	"net/http"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"outcry/internal/clock"
+)
+
+// Config is what a Service works with.
+type Config struct {
+	Pool    *pgxpool.Pool
+	Clock   *clock.Clock
+	Guard   Guard
+	Timeout time.Duration // of one call; DefaultTimeout if left out
+	Logger  *slog.Logger
+}
+
+// DefaultTimeout is how long an endpoint has to answer.
+const DefaultTimeout = 15 * time.Second
+
+// A Service keeps the endpoints and their deliveries. It is safe for concurrent use.
+type Service struct {
+	config Config
+	pool   *pgxpool.Pool
+	client *http.Client
+}
+
+// New returns a service, which makes no calls until it is Run.
+func New(config Config) *Service {
+	config.Timeout = cmp.Or(config.Timeout, DefaultTimeout)
+	config.Logger = cmp.Or(config.Logger, slog.Default())
+	return &Service{config: config, pool: config.Pool, client: newClient(config.Guard, config.Timeout)}
+}
+
+func (s *Service) now() time.Time { return s.config.Clock.Now().Time() }

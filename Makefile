@@ -34,6 +34,7 @@ test-race: postgres ## Run the concurrent packages under the race detector
 test-pg18: ## Run the tests on PostgreSQL 18, fetched from conda-forge with micromamba
 	test -x $(PG18)/bin/postgres || micromamba create -q -y -p $(PG18) -c conda-forge postgresql=18
 	OUTCRY_POSTGRES_BIN=$(PG18)/bin OUTCRY_TEST_DATABASE_URL= $(MAKE) test
+
 faults: postgres ## Break a real cluster under load and check it; ARGS='-faults 200 -bids 1000000 -seed 7'
 	go test -tags slow -count 1 -timeout 2h -v ./internal/faults $(ARGS)
 

@@ -12,6 +12,7 @@ import (
 	"github.com/google/uuid"
 
 	"outcry/domain"
+	"outcry/internal/eventlog"
 	"outcry/internal/lotsheet"
 )
 
@@ -28,7 +29,8 @@ type Plan struct {
 	// Absent counts the sale's lots that the sheet does not mention. They stay.
 	Absent int
 
-	sheet *lotsheet.Sheet
+	saleID uuid.UUID
+	sheet  *lotsheet.Sheet
 }
 
 // A Change is one row that adds or amends a lot.
@@ -48,7 +50,7 @@ const (
 // Prepare plans an import, and tries it on the sale as it stands. The error is
 // lotsheet.Faults when the sheet is the cause, and then lists every faulty row.
 func Prepare(sheet *lotsheet.Sheet, visibility Visibility, sale *domain.Sale, lots []*domain.State, now domain.Instant) (*Plan, error) {
-	plan := &Plan{Command: domain.ChangeLots{Sequence: sale.Sequence}, Absent: len(lots), sheet: sheet}
+	plan := &Plan{Command: domain.ChangeLots{Sequence: sale.Sequence}, Absent: len(lots), saleID: sale.ID, sheet: sheet}
 	public, faults := visibility.resolve(sheet)
 	faults = append(faults, sheet.Faults...)
 	if len(sheet.Rows) == 0 {
@@ -83,7 +85,7 @@ func Prepare(sheet *lotsheet.Sheet, visibility Visibility, sale *domain.Sale, lo
 }
 
 func (p *Plan) addRow(row *lotsheet.Row, lot *domain.State, public map[string]bool) {
-	change, action, terms := domain.LotChange{ID: uuid.Must(uuid.NewV7()), ExternalID: row.ExternalID}, ActionAdd, &domain.Terms{}
+	change, action, terms := domain.LotChange{ID: eventlog.LotID(p.saleID, eventlog.NewID()), ExternalID: row.ExternalID}, ActionAdd, &domain.Terms{}
 	if lot != nil {
 		change, action, terms = domain.LotChange{ID: lot.ID}, ActionChange, lot.Terms
 		p.Absent--

@@ -49,6 +49,19 @@ func newMoneyReader(opts Options) (*moneyReader, error) {
 	return m, nil
 }
 
+// ParseAmount reads one amount in major units, as it would be read in a sheet.
+func ParseAmount(text string, opts Options) (int64, error) {
+	m, err := newMoneyReader(opts)
+	if err != nil {
+		return 0, err
+	}
+	minor, err := m.parse(strings.TrimSpace(text))
+	if err != nil {
+		return 0, err
+	}
+	return *minor, nil
+}
+
 func decimalMark(tag language.Tag) string {
 	formatter := currency.NewFormatter(currency.NewLocale(tag.String()))
 	formatter.CurrencyDisplay = currency.DisplayNone
@@ -79,14 +92,18 @@ func (m *moneyReader) learnFrom(records []record, column int) {
 
 // read returns the amount in a cell, or nil for an empty one.
 func (m *moneyReader) read(rec record, column int) (*int64, error) {
-	cell := width.Fold.String(at(rec.cells, column))
+	cell := at(rec.cells, column)
 	if figure, isNumber := storedNumber(at(rec.stored, column)); isNumber {
 		return m.minorUnits(figure, figure, ".")
 	}
 	if cell == "" {
 		return nil, nil
 	}
-	figure, err := m.figure(cell)
+	return m.parse(cell)
+}
+
+func (m *moneyReader) parse(cell string) (*int64, error) {
+	figure, err := m.figure(width.Fold.String(cell))
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,222 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+	"time"
+
+	"outcry/internal/client"
+)
+
+type auctionCommand struct {
+	Create       auctionCreate       `cmd:"" help:"Start a standalone auction."`
+	List         auctionList         `cmd:"" help:"List auctions."`
+	Show         auctionShow         `cmd:"" help:"Show an auction."`
+	Amend        auctionAmend        `cmd:"" help:"Change anything before the first bid, then what is fair to bidders."`
+	Pause        auctionAction       `cmd:"" help:"Stop the clock."`
+	Resume       auctionAction       `cmd:"" help:"Start the clock again."`
+	Withdraw     auctionAction       `cmd:"" help:"End the auction without an outcome, for good."`
+	Reschedule   auctionReschedule   `cmd:"" help:"Move the close."`
+	LowerReserve auctionLowerReserve `cmd:"" help:"Lower or remove the reserve."`
+	AbsenteeBid  auctionAbsenteeBid  `cmd:"" help:"Enter a bid for an absent bidder."`
+	BuyNow       auctionBuyNow       `cmd:"" help:"Buy at the buy-now price, for a bidder."`
+	Pay          auctionPay          `cmd:"" help:"Report a payment."`
+	Offer        auctionOffer        `cmd:"" help:"Offer the lot to the runner-up or, once unsold, to one of its bidders."`
+	ExtendOffer  auctionExtendOffer  `cmd:"" help:"Give the open offer more time."`
+	CancelOffer  auctionAction       `cmd:"" help:"End the open offer, without a strike." route:"offer/cancel"`
+	MarkUnsold   auctionAction       `cmd:"" help:"Give up on a lot whose winner did not pay."`
+	RemoveStrike auctionAction       `cmd:"" help:"Take back the strike that this auction gave." route:"strike/remove"`
+}
+
+func (auctionCommand) Help() string {
+	return `A lot of a sale is an auction too. Amounts are in major units, with a point: 125.50.
+
+Example:
+
+  outcry auction create --title "Oak clock" --seller house --starting-price 600 --ends-in 1h
+  outcry auction pause AUCTION --reason "wrong photograph"
+  outcry auction lower-reserve AUCTION 800`
+}
+
+// auctionRef names the auction that a subcommand is about.
+type auctionRef struct {
+	remoteFlags `embed:""`
+	Auction     string `arg:"" help:"The auction's id."`
+}
+
+// itemFlags say what is sold, and for how much.
+type itemFlags struct {
+	Title         string   `help:"The title."`
+	Description   *string  `help:"The description."`
+	Category      *string  `help:"The category."`
+	Image         []string `help:"An image's URL. Repeat the flag for more." sep:"none" placeholder:"URL"`
+	StartingPrice string   `help:"The least first bid." placeholder:"AMOUNT"`
+	Reserve       string   `help:"The secret least price; 0 for none." placeholder:"AMOUNT"`
+	BuyNow        string   `help:"The price that ends the auction at once; 0 for none." placeholder:"AMOUNT"`
+	BuyNowUntil   string   `help:"When buy-now ends: first_bid or reserve_met."`
+}
+
+func (f itemFlags) itemFields() fields {
+	return fields{"title": f.Title, "description": f.Description, "category": f.Category, "images": f.Image, "buy_now_until": f.BuyNowUntil}
+}
+
+func (f itemFlags) prices() amounts {
+	return amounts{"starting_price": f.StartingPrice, "reserve_price": f.Reserve, "buy_now_price": f.BuyNow}
+}
+
+// lotFlags are for the lots of a sale.
+type lotFlags struct {
+	LotNumber    string            `help:"The lot number, such as 12A."`
+	LowEstimate  string            `help:"The low estimate." placeholder:"AMOUNT"`
+	HighEstimate string            `help:"The high estimate." placeholder:"AMOUNT"`
+	Consignor    *string           `help:"The consignor's id." placeholder:"ID"`
+	LinkGroup    *string           `help:"Lots of one group extend together."`
+	Detail       map[string]string `help:"A public extra column." mapsep:"none" placeholder:"NAME=TEXT"`
+	Extra        map[string]string `help:"A private extra column." mapsep:"none" placeholder:"NAME=TEXT"`
+}
+
+func (f lotFlags) lotFields() fields {
+	return fields{"lot_number": f.LotNumber, "consignor_id": f.Consignor, "link_group": f.LinkGroup, "details": f.Detail, "extra": f.Extra}
+}
+
+func (f lotFlags) estimates(into amounts) amounts {
+	into["low_estimate"], into["high_estimate"] = f.LowEstimate, f.HighEstimate
+	return into
+}
+
+// termFlags say how one auction is run.
+type termFlags struct {
+	Starts string   `help:"When bidding opens, in RFC 3339." placeholder:"TIME"`
+	Preset string   `help:"The rules: standard, flash, fixed or proxy."`
+	Rules  jsonFlag `help:"Rules that differ from the preset's." placeholder:"JSON"`
+}
+
+func (f termFlags) termFields() fields {
+	return fields{"starts_at": f.Starts, "preset": f.Preset, "rules": f.Rules}
+}
+
+type auctionCreate struct {
+	remoteFlags `embed:""`
+	Seller      string        `help:"The seller's id." required:"" placeholder:"ID"`
+	Ends        string        `help:"When it closes, in RFC 3339." required:"" xor:"end" placeholder:"TIME"`
+	EndsIn      time.Duration `help:"How long from now it closes." required:"" xor:"end"`
+	Currency    string        `help:"An ISO 4217 code." default:"USD"`
+	ExternalID  string        `help:"Your own id for the auction." placeholder:"ID"`
+	itemFlags   `embed:""`
+	termFlags   `embed:""`
+}
+
+func (c *auctionCreate) Run(ctx context.Context) error {
+	body := fields{"seller_id": c.Seller, "currency": c.Currency, "ends_at": cmp.Or(c.Ends, time.Now().Add(c.EndsIn).Format(time.RFC3339Nano))}
+	body.with(fields{"external_id": c.ExternalID}).with(c.itemFields()).with(c.termFields())
+	if err := body.addAmounts(c.prices(), c.Currency); err != nil {
+		return err
+	}
+	return call(ctx, c.remoteFlags, post(body, "auctions"), auctionTable)
+}
+
+type auctionAmend struct {
+	auctionRef `embed:""`
+	itemFlags  `embed:""`
+	lotFlags   `embed:""`
+	termFlags  `embed:""`
+	causeFlags `embed:""`
+}
+
+func (c *auctionAmend) Run(ctx context.Context) error {
+	body := c.body(c.itemFields()).with(c.lotFields()).with(c.termFields())
+	if err := c.priced(ctx, body, c.estimates(c.prices()), "auctions", c.Auction); err != nil {
+		return err
+	}
+	return call(ctx, c.remoteFlags, client.Request{Method: http.MethodPatch, Path: client.Path("auctions", c.Auction), Body: body}, auctionTable)
+}
+
+type auctionShow struct {
+	auctionRef `embed:""`
+}
+
+func (c *auctionShow) Run(ctx context.Context) error {
+	return call(ctx, c.remoteFlags, client.Request{Path: client.Path("auctions", c.Auction)}, auctionTable)
+}
+
+type auctionList struct {
+	remoteFlags `embed:""`
+	Status      string `help:"Only those with this status, such as live."`
+	ExternalID  string `help:"Only the one with this id of yours." placeholder:"ID"`
+	Limit       int    `help:"How many to show, up to 1000." default:"100"`
+}
+
+func (c *auctionList) Run(ctx context.Context) error {
+	type page struct {
+		Items      []auctionReply `json:"items"`
+		NextCursor string         `json:"next_cursor"`
+	}
+	query := url.Values{"status": {c.Status}, "external_id": {c.ExternalID}, "limit": {fmt.Sprint(c.Limit)}}
+	return call(ctx, c.remoteFlags, client.Request{Path: client.Path("auctions"), Query: query}, func(p page) client.Table {
+		table := auctionsTable(p.Items)
+		if p.NextCursor != "" {
+			table.Add("There are more: raise --limit, or filter.")
+		}
+		return table
+	})
+}
+
+type auctionReply struct {
+	ID            string `json:"id"`
+	LotNumber     string `json:"lot_number"`
+	Title         string `json:"title"`
+	Status        string `json:"status"`
+	Currency      string `json:"currency"`
+	StartingPrice int64  `json:"starting_price"`
+	ReservePrice  int64  `json:"reserve_price"`
+	Price         int64  `json:"price"`
+	BidCount      int64  `json:"bid_count"`
+	LeaderID      string `json:"leader_id"`
+	Leader        string `json:"leader"`
+	EndsAt        string `json:"ends_at"`
+	Offer         *struct {
+		Kind      string `json:"kind"`
+		BidderID  string `json:"bidder_id"`
+		Amount    int64  `json:"amount"`
+		ExpiresAt string `json:"expires_at"`
+	} `json:"offer"`
+	Settlement *struct {
+		BuyerID string `json:"buyer_id"`
+		Price   int64  `json:"price"`
+	} `json:"settlement"`
+}
+
+func auctionTable(a auctionReply) client.Table {
+	table := client.Table{
+		{"id", a.ID},
+		{"lot", cmp.Or(a.LotNumber, "-")},
+		{"title", a.Title},
+		{"status", a.Status},
+		{"currency", a.Currency},
+		{"starting price", showAmount(a.StartingPrice, a.Currency)},
+		{"reserve", showAmount(a.ReservePrice, a.Currency)},
+		{"price", showAmount(a.Price, a.Currency)},
+		{"bids", fmt.Sprint(a.BidCount)},
+		{"leader", cmp.Or(a.LeaderID, a.Leader, "-")},
+		{"ends", cmp.Or(a.EndsAt, "-")},
+	}
+	if o := a.Offer; o != nil {
+		table.Add("offer", fmt.Sprintf("%s: %s to %s, until %s", o.Kind, showAmount(o.Amount, a.Currency), o.BidderID, o.ExpiresAt))
+	}
+	if s := a.Settlement; s != nil {
+		table.Add("paid", showAmount(s.Price, a.Currency)+" by "+s.BuyerID)
+	}
+	return table
+}
+
+func auctionsTable(auctions []auctionReply) client.Table {
+	table := client.Table{{"ID", "LOT", "STATUS", "START", "PRICE", "CURRENCY", "BIDS", "ENDS", "TITLE"}}
+	for _, a := range auctions {
+		table.Add(a.ID, cmp.Or(a.LotNumber, "-"), a.Status, showAmount(a.StartingPrice, a.Currency), showAmount(a.Price, a.Currency),
+			a.Currency, fmt.Sprint(a.BidCount), cmp.Or(a.EndsAt, "-"), a.Title)
+	}
+	return table
+}

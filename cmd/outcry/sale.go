@@ -1,0 +1,172 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"math/big"
+	"net/http"
+	"strings"
+	"time"
+
+	"outcry/internal/client"
+)
+
+type saleCommand struct {
+	Create        saleCreate        `cmd:"" help:"Start a sale, as a draft."`
+	List          saleList          `cmd:"" help:"List the sales."`
+	Show          saleShow          `cmd:"" help:"Show a sale's terms."`
+	Amend         saleAmend         `cmd:"" help:"Change a sale's terms."`
+	Import        saleImport        `cmd:"" help:"Add and amend lots from a CSV, TSV or xlsx file."`
+	AddLot        saleAddLot        `cmd:"" help:"Add one lot."`
+	Lots          saleLots          `cmd:"" help:"List the lots in closing order."`
+	Publish       salePublish       `cmd:"" help:"Open the sale to the public."`
+	Approve       saleApprove       `cmd:"" help:"Approve a bidder, with or without a spending limit."`
+	Revoke        saleRevoke        `cmd:"" help:"Take back a bidder's approval and limit."`
+	Approvals     saleApprovals     `cmd:"" help:"List the approved bidders."`
+	Pause         saleAction        `cmd:"" help:"Stop the clock of every live lot."`
+	Resume        saleAction        `cmd:"" help:"Start the clock of every paused lot."`
+	Withdraw      saleAction        `cmd:"" help:"Withdraw every open lot, for good."`
+	Reschedule    saleReschedule    `cmd:"" help:"Move the close of every open lot."`
+	LowerReserves saleLowerReserves `cmd:"" help:"Lower every open lot's reserve by a percentage."`
+	Pay           salePay           `cmd:"" help:"Report that a buyer has paid for all their lots."`
+	Results       saleResults       `cmd:"" help:"Show or save the results by lot, buyer or consignor."`
+}
+
+func (saleCommand) Help() string {
+	return `Amounts are in major units, with a point: 125.50. Times are RFC 3339, or local to the sale's zone.
+
+Example:
+
+  outcry sale create --title "Spring sale" --seller house --currency EUR --time-zone Europe/Berlin --first-close "2031-05-04 19:00"
+  outcry sale import SALE lots.xlsx --dry-run
+  outcry sale publish SALE
+  outcry sale results SALE --output results.xlsx`
+}
+
+// saleRef names the sale that a subcommand is about.
+type saleRef struct {
+	remoteFlags `embed:""`
+	Sale        string `arg:"" help:"The sale's id."`
+}
+
+// saleOptions are the terms that have a default.
+type saleOptions struct {
+	Starts          string   `help:"When bidding opens. By default, on publishing." placeholder:"TIME"`
+	Preset          string   `help:"The rules: standard, flash, fixed or proxy."`
+	Rules           jsonFlag `help:"Rules that differ from the preset's." placeholder:"JSON"`
+	RequireApproval *bool    `help:"Let only approved bidders bid." negatable:""`
+	Premium         []string `help:"The buyer's premium: 25 is a flat 25%, and 25,1000:20 takes 20% of the part above 1000." placeholder:"[FROM:]PERCENT"`
+}
+
+func (o saleOptions) addTo(body fields, currency string) error {
+	var tiers []fields
+	for _, text := range o.Premium {
+		from, percent, tiered := strings.Cut(text, ":")
+		if !tiered {
+			from, percent = "0", text
+		}
+		rate, ok := new(big.Rat).SetString(strings.TrimSuffix(percent, "%"))
+		if !ok || !rate.Mul(rate, big.NewRat(100, 1)).IsInt() {
+			return fmt.Errorf("--premium: %q is not a percentage with at most two decimal places", percent)
+		}
+		tier := fields{"basis_points": rate.Num()}
+		if err := tier.addAmounts(amounts{"from": from}, currency); err != nil {
+			return fmt.Errorf("--premium: %w", err)
+		}
+		tiers = append(tiers, tier)
+	}
+	body.with(fields{"starts_at": o.Starts, "preset": o.Preset, "rules": o.Rules, "require_approval": o.RequireApproval, "premium": tiers})
+	return nil
+}
+
+type saleCreate struct {
+	remoteFlags `embed:""`
+	Title       string        `help:"The sale's title." required:""`
+	Seller      string        `help:"The house's id." required:"" placeholder:"ID"`
+	Currency    string        `help:"An ISO 4217 code." required:""`
+	TimeZone    string        `help:"An IANA name, such as Europe/Berlin." required:""`
+	FirstClose  string        `help:"When the first lot closes." required:"" placeholder:"TIME"`
+	Stagger     time.Duration `help:"The time from one lot's close to the next." default:"30s"`
+	saleOptions `embed:""`
+	causeFlags  `embed:""`
+}
+
+func (c *saleCreate) Run(ctx context.Context) error {
+	body := c.body(fields{
+		"title": c.Title, "seller_id": c.Seller, "currency": c.Currency, "time_zone": c.TimeZone,
+		"first_close_at": c.FirstClose, "stagger_ms": millis(&c.Stagger),
+	})
+	if err := c.addTo(body, c.Currency); err != nil {
+		return err
+	}
+	return call(ctx, c.remoteFlags, post(body, "sales"), saleTable)
+}
+
+type saleAmend struct {
+	saleRef     `embed:""`
+	Title       string         `help:"The sale's title."`
+	TimeZone    string         `help:"An IANA name, such as Europe/Berlin."`
+	FirstClose  string         `help:"When the first lot closes." placeholder:"TIME"`
+	Stagger     *time.Duration `help:"The time from one lot's close to the next."`
+	saleOptions `embed:""`
+	causeFlags  `embed:""`
+}
+
+func (c *saleAmend) Run(ctx context.Context) error {
+	currency, err := c.currencyOf(ctx, "sales", c.Sale)
+	if err != nil {
+		return err
+	}
+	body := c.body(fields{"title": c.Title, "time_zone": c.TimeZone, "first_close_at": c.FirstClose, "stagger_ms": millis(c.Stagger)})
+	if err := c.addTo(body, currency); err != nil {
+		return err
+	}
+	return call(ctx, c.remoteFlags, client.Request{Method: http.MethodPatch, Path: client.Path("sales", c.Sale), Body: body}, saleTable)
+}
+
+type saleShow struct {
+	saleRef `embed:""`
+}
+
+func (c *saleShow) Run(ctx context.Context) error {
+	return call(ctx, c.remoteFlags, client.Request{Path: client.Path("sales", c.Sale)}, saleTable)
+}
+
+type saleList struct {
+	remoteFlags `embed:""`
+}
+
+func (c *saleList) Run(ctx context.Context) error {
+	return callList(ctx, c.remoteFlags, client.Request{Path: client.Path("sales")}, func(sales []saleReply) client.Table {
+		table := client.Table{{"ID", "STATUS", "LOTS", "FIRST CLOSE", "TITLE"}}
+		for _, s := range sales {
+			table.Add(s.ID, s.Status, fmt.Sprint(s.LotCount), s.FirstCloseLocal, s.Title)
+		}
+		return table
+	})
+}
+
+type saleReply struct {
+	ID              string `json:"id"`
+	Title           string `json:"title"`
+	Status          string `json:"status"`
+	Currency        string `json:"currency"`
+	TimeZone        string `json:"time_zone"`
+	FirstCloseLocal string `json:"first_close_local"`
+	StaggerMillis   int64  `json:"stagger_ms"`
+	Preset          string `json:"preset"`
+	LotCount        int    `json:"lot_count"`
+}
+
+func saleTable(s saleReply) client.Table {
+	return client.Table{
+		{"id", s.ID},
+		{"title", s.Title},
+		{"status", s.Status},
+		{"lots", fmt.Sprint(s.LotCount)},
+		{"currency", s.Currency},
+		{"first close", s.FirstCloseLocal + " (" + s.TimeZone + ")"},
+		{"stagger", (time.Duration(s.StaggerMillis) * time.Millisecond).String()},
+		{"preset", s.Preset},
+	}
+}

@@ -1,0 +1,129 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"outcry/internal/client"
+)
+
+type saleImport struct {
+	saleRef        `embed:""`
+	File           string   `arg:"" help:"The lot sheet." type:"existingfile"`
+	DryRun         bool     `help:"Show what would change, and change nothing."`
+	Locale         string   `help:"How the file writes numbers: en for 1,000.50, de for 1.000,50."`
+	PublicColumns  []string `help:"Extra columns to show to the public." placeholder:"HEADING"`
+	PrivateColumns []string `help:"Extra columns to hide again." placeholder:"HEADING"`
+	causeFlags     `embed:""`
+}
+
+type importReply struct {
+	Currency     string   `json:"currency"`
+	Added        int      `json:"added"`
+	Changed      int      `json:"changed"`
+	Unchanged    int      `json:"unchanged"`
+	Absent       int      `json:"absent"`
+	ExtraColumns []string `json:"extra_columns"`
+	Changes      []struct {
+		Line      int    `json:"line"`
+		LotNumber string `json:"lot_number"`
+		Action    string `json:"action"`
+		Fields    []struct {
+			Field string         `json:"field"`
+			From  jsontext.Value `json:"from"`
+			To    jsontext.Value `json:"to"`
+		} `json:"fields"`
+	} `json:"changes"`
+}
+
+func (c *saleImport) Run(ctx context.Context) error {
+	file, err := os.ReadFile(c.File)
+	if err != nil {
+		return err
+	}
+	query := url.Values{
+		"dry_run": {strconv.FormatBool(c.DryRun)}, "locale": {c.Locale}, "actor": {c.Actor}, "reason": {c.Reason},
+		"public_columns": {strings.Join(c.PublicColumns, ",")}, "private_columns": {strings.Join(c.PrivateColumns, ",")},
+	}
+	request := client.Request{Method: http.MethodPost, Path: client.Path("sales", c.Sale, "import"), Query: query, Body: file}
+	return call(ctx, c.remoteFlags, request, c.table)
+}
+
+func (c *saleImport) table(r importReply) client.Table {
+	show := func(value jsontext.Value) string {
+		if minor, err := strconv.ParseInt(string(value), 10, 64); err == nil || value.Kind() == 'n' {
+			return showAmount(minor, r.Currency)
+		}
+		return fmt.Sprintf("%.50s", string(value))
+	}
+	var table client.Table
+	for _, change := range r.Changes {
+		for _, f := range change.Fields {
+			table.Add(fmt.Sprint("line ", change.Line), change.Action+" lot "+change.LotNumber, f.Field, show(f.From)+" -> "+show(f.To))
+		}
+	}
+	if len(r.ExtraColumns) > 0 {
+		table.Add("Extra columns: " + strings.Join(r.ExtraColumns, ", "))
+	}
+	table.Add(fmt.Sprintf("%d added, %d changed, %d unchanged, %d not in the file.", r.Added, r.Changed, r.Unchanged, r.Absent))
+	if c.DryRun {
+		table.Add("This was a dry run: nothing was saved.")
+	}
+	return table
+}
+
+type saleAddLot struct {
+	saleRef    `embed:""`
+	ExternalID string `help:"Your own id for the lot." placeholder:"ID"`
+	itemFlags  `embed:""`
+	lotFlags   `embed:""`
+	causeFlags `embed:""`
+}
+
+func (c *saleAddLot) Run(ctx context.Context) error {
+	lot := fields{}.with(fields{"external_id": c.ExternalID}).with(c.itemFields()).with(c.lotFields())
+	if err := c.priced(ctx, lot, c.estimates(c.prices()), "sales", c.Sale); err != nil {
+		return err
+	}
+	type added struct {
+		Items []auctionReply `json:"items"`
+	}
+	request := post(c.body(fields{"lots": []fields{lot}}), "sales", c.Sale, "lots")
+	return call(ctx, c.remoteFlags, request, func(r added) client.Table { return auctionsTable(r.Items) })
+}
+
+type saleLots struct {
+	saleRef `embed:""`
+}
+
+func (c *saleLots) Run(ctx context.Context) error {
+	return callList(ctx, c.remoteFlags, client.Request{Path: client.Path("sales", c.Sale, "lots")}, auctionsTable)
+}
+
+type salePublish struct {
+	saleRef    `embed:""`
+	DryRun     bool `help:"Show the first and last close, and publish nothing."`
+	causeFlags `embed:""`
+}
+
+func (c *salePublish) Run(ctx context.Context) error {
+	type schedule struct {
+		Status   string `json:"status"`
+		Lots     int    `json:"lots"`
+		TimeZone string `json:"time_zone"`
+		First    string `json:"first_close_local"`
+		Last     string `json:"last_close_local"`
+	}
+	request := post(c.body(nil), "sales", c.Sale, "publish")
+	request.Query = url.Values{"dry_run": {strconv.FormatBool(c.DryRun)}}
+	return call(ctx, c.remoteFlags, request, func(s schedule) client.Table {
+		return client.Table{{"status", s.Status}, {"lots", fmt.Sprint(s.Lots)}, {"time zone", s.TimeZone}, {"first close", s.First}, {"last close", s.Last}}
+	})
+}

@@ -37,6 +37,7 @@ const (
 	CodeNoStrike            Code = "NO_STRIKE"
 	CodeSalePublished       Code = "SALE_PUBLISHED"
 	CodeSaleChanged         Code = "SALE_CHANGED"
+	CodeSaleHasLots         Code = "SALE_HAS_LOTS"
 )
 
 // A Refusal is a well-formed command that the state of things does not allow.

@@ -31,7 +31,7 @@ func DecideSale(s *Sale, lots []*State, c SaleCommand, f Facts) ([]Change, error
 // NeedsLots reports whether deciding a command reads the sale's lots.
 func NeedsLots(c SaleCommand) bool {
 	switch c.(type) {
-	case ChangeLots, PublishSale, EachLot:
+	case ChangeLots, PublishSale, EachLot, LowerReserves:
 		return true
 	}
 	return false
@@ -90,7 +90,7 @@ func (c AmendSale) decideSale(s *Sale, _ []*State, f Facts) ([]Change, error) {
 	case s.PublishedAt != 0 && !reflect.DeepEqual(from, to):
 		return nil, refuse(CodeSalePublished, "only the title and time zone of a published sale can change")
 	case len(s.Lots) > 0 && copiedToLots:
-		return nil, refuse(CodeSaleChanged, "the seller, currency and rules are fixed once the sale has lots")
+		return nil, refuse(CodeSaleHasLots, "the seller, currency and rules are fixed once the sale has lots")
 	}
 	if err := cmp.Or(plausible("first_close_at", to.FirstCloseAt), to.validate()); err != nil {
 		return nil, err

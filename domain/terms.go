@@ -86,6 +86,8 @@ func (t *Terms) Validate() error {
 
 func (t *Terms) validatePrices() error {
 	switch {
+	case t.StartingPrice == 0:
+		return invalid("starting_price", "is required, and must be above 0")
 	case t.ReservePrice > 0 && t.ReservePrice < t.StartingPrice:
 		return invalid("reserve_price", "must not be under the starting price")
 	case t.BuyNowPrice > 0 && t.BuyNowPrice < max(t.StartingPrice, t.ReservePrice):

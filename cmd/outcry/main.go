@@ -24,8 +24,10 @@ type cli struct {
 	LogLevel  slog.Level       `help:"The least level to log: debug, info, warn or error." default:"info" placeholder:"LEVEL"`
 	LogFormat string           `help:"How to write logs: text or json." enum:"text,json" default:"text"`
 
-	Serve serveCommand `cmd:"" help:"Run the server."`
-	Keys  keysCommand  `cmd:"" help:"Make, list and revoke API keys."`
+	Serve   serveCommand   `cmd:"" help:"Run the server."`
+	Sale    saleCommand    `cmd:"" help:"Run a sale on a server: import lots, publish, control it and get results."`
+	Auction auctionCommand `cmd:"" help:"Create, amend and control an auction on a server."`
+	Keys    keysCommand    `cmd:"" help:"Make, list and revoke API keys."`
 }
 
 func main() {

@@ -11,15 +11,19 @@ import (
 // number, which is how a sheet renumbers lots and their bids stay with the item.
 type index struct {
 	byExternalID, byNumber map[string]*domain.State
+	taken                  map[string]bool
 }
 
-func newIndex(sheet *lotsheet.Sheet, lots []*domain.State) index {
+func newIndex(sheet *lotsheet.Sheet, target Target) index {
 	inSheet := make(map[string]bool, len(sheet.Rows))
 	for i := range sheet.Rows {
 		inSheet[sheet.Rows[i].ExternalID] = true
 	}
-	x := index{map[string]*domain.State{}, make(map[string]*domain.State, len(lots))}
-	for _, lot := range lots {
+	x := index{map[string]*domain.State{}, make(map[string]*domain.State, len(target.Lots)), map[string]bool{}}
+	for _, id := range target.TakenIDs {
+		x.taken[id] = true
+	}
+	for _, lot := range target.Lots {
 		if id := lot.Terms.ExternalID; id != "" && inSheet[id] {
 			x.byExternalID[id] = lot
 		} else {
@@ -33,6 +37,9 @@ func newIndex(sheet *lotsheet.Sheet, lots []*domain.State) index {
 func (x index) match(row *lotsheet.Row) (*domain.State, error) {
 	if lot, found := x.byExternalID[row.ExternalID]; found {
 		return lot, nil
+	}
+	if x.taken[row.ExternalID] {
+		return nil, &domain.Invalid{Field: string(lotsheet.ExternalID), Message: "belongs to an auction outside this sale"}
 	}
 	lot := x.byNumber[domain.LotKey(row.LotNumber)]
 	if lot != nil && row.ExternalID != "" {

@@ -20,6 +20,15 @@ import (
 // again. Any other stays as it is on each lot, and starts private.
 type Visibility struct{ Public, Private []string }
 
+// A Target is the sale as it stands.
+type Target struct {
+	Sale *domain.Sale
+	Lots []*domain.State
+	Now  domain.Instant
+	// TakenIDs are those of the sheet's external ids that some auction already has.
+	TakenIDs []string
+}
+
 // A Plan is what an import would do.
 type Plan struct {
 	Command domain.ChangeLots
@@ -49,14 +58,15 @@ const (
 
 // Prepare plans an import, and tries it on the sale as it stands. The error is
 // lotsheet.Faults when the sheet is the cause, and then lists every faulty row.
-func Prepare(sheet *lotsheet.Sheet, visibility Visibility, sale *domain.Sale, lots []*domain.State, now domain.Instant) (*Plan, error) {
+func Prepare(sheet *lotsheet.Sheet, visibility Visibility, target Target) (*Plan, error) {
+	sale, lots, now := target.Sale, target.Lots, target.Now
 	plan := &Plan{Command: domain.ChangeLots{Sequence: sale.Sequence}, Absent: len(lots), saleID: sale.ID, sheet: sheet}
 	public, faults := visibility.resolve(sheet)
 	faults = append(faults, sheet.Faults...)
 	if len(sheet.Rows) == 0 {
 		faults = append(faults, lotsheet.Fault{Line: sheet.HeaderLine, Message: "there are no lots under the header"})
 	}
-	index := newIndex(sheet, lots)
+	index := newIndex(sheet, target)
 	for i := range sheet.Rows {
 		row := &sheet.Rows[i]
 		lot, err := index.match(row)

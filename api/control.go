@@ -1,0 +1,113 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+
+	"github.com/google/uuid"
+
+	"outcry/domain"
+	"outcry/internal/auth"
+	"outcry/internal/view"
+)
+
+const controlTag = "Live control"
+
+type withBody[Body any] struct {
+	ByID
+	Body Body
+}
+
+// attributed is a request's body that may say who is acting, and why.
+type attributed[Body any] interface {
+	*Body
+	cause(auth.Caller) (domain.Cause, error)
+}
+
+// action is a POST that runs one command.
+type action struct {
+	id, path, summary string
+	needs             auth.Permission
+}
+
+func (a action) route(under string) Route {
+	return Route{ID: a.id, Method: http.MethodPost, Path: under + a.path, Tag: controlTag, Needs: a.needs, Summary: a.summary}
+}
+
+// optionalBody lets an action that needs no fields be sent without a body.
+type optionalBody[Body any] struct {
+	ByID
+	Body *Body
+}
+
+// openBody returns the body, which is empty if none was sent, and its cause.
+func openBody[Body any, B attributed[Body]](in *optionalBody[Body], caller auth.Caller) (*Body, domain.Cause, error) {
+	body := cmp.Or(in.Body, new(Body))
+	cause, err := B(body).cause(caller)
+	if checked, ok := any(body).(interface{ check() error }); ok {
+		err = cmp.Or(err, checked.check())
+	}
+	return body, cause, err
+}
+
+// auctionAction declares an action on one auction, which answers with the auction.
+func auctionAction[Body any, B attributed[Body]](s *Server, a action, command func(*Body, domain.Cause) domain.Command) {
+	route(s, a.route("/v1/auctions/{id}/"), func(ctx context.Context, caller auth.Caller, in *optionalBody[Body]) (view.Auction, error) {
+		body, cause, err := openBody[Body, B](in, caller)
+		if err != nil {
+			return view.Auction{}, err
+		}
+		return s.control(ctx, caller, in.ID, command(body, cause))
+	})
+}
+
+func (s *Server) control(ctx context.Context, caller auth.Caller, id uuid.UUID, command domain.Command) (view.Auction, error) {
+	result, err := s.Engine.Execute(ctx, id, command)
+	if err != nil {
+		return view.Auction{}, err
+	}
+	return view.Of(&result.Auction, caller.Audience(), s.Clock.Now()), nil
+}
+
+func (s *Server) controlRoutes() {
+	auctionAction(s, action{"pause-auction", "pause", "Stop an auction's clock", auth.Pause},
+		func(_ *Attribution, cause domain.Cause) domain.Command { return domain.Pause{Cause: cause} })
+	auctionAction(s, action{"resume-auction", "resume", "Start the clock again, with the time that was left", auth.Pause},
+		func(_ *Attribution, cause domain.Cause) domain.Command { return domain.Resume{Cause: cause} })
+	auctionAction(s, action{"withdraw-auction", "withdraw", "End an open auction without an outcome", auth.ManageAuctions},
+		func(_ *Attribution, cause domain.Cause) domain.Command { return domain.Withdraw{Cause: cause} })
+	auctionAction(s, action{"reschedule-auction", "reschedule", "Move the close later or, without bids, earlier", auth.Pause},
+		func(r *rescheduleRequest, cause domain.Cause) domain.Command {
+			return domain.Reschedule{EndsAt: r.EndsAt, By: r.By, Cause: cause}
+		})
+	auctionAction(s, action{"lower-reserve", "lower-reserve", "Lower or remove the reserve", auth.ManageAuctions},
+		func(r *reserveRequest, cause domain.Cause) domain.Command {
+			return domain.LowerReserve{ReservePrice: *r.ReservePrice, Cause: cause}
+		})
+}
+
+type rescheduleRequest struct {
+	EndsAt domain.Instant `json:"ends_at,omitzero"`
+	By     domain.Millis  `json:"by_ms,omitzero" doc:"Instead of ends_at. Below 0 is earlier."`
+	Attribution
+}
+
+func (r *rescheduleRequest) check() error {
+	if (r.EndsAt == 0) == (r.By == 0) {
+		return invalid("ends_at", "or by_ms is required, but not both")
+	}
+	return nil
+}
+
+type reserveRequest struct {
+	ReservePrice *domain.Money `json:"reserve_price" minimum:"0" doc:"0 removes the reserve."`
+	Attribution
+}
+
+func (r *reserveRequest) check() error {
+	if r.ReservePrice == nil {
+		return invalid("reserve_price", "is required; 0 removes the reserve")
+	}
+	return nil
+}

@@ -1,0 +1,77 @@
+package api
+
+import (
+	"context"
+
+	"github.com/google/uuid"
+
+	"outcry/domain"
+	"outcry/internal/auth"
+)
+
+type changedLots struct {
+	LotsChanged int         `json:"lots_changed"`
+	AuctionIDs  []uuid.UUID `json:"auction_ids"`
+}
+
+// saleAction declares an action on all the lots of a sale at once.
+func saleAction[Body any, B attributed[Body]](s *Server, a action, command func(*Body, domain.Cause) domain.SaleCommand) {
+	r := a.route("/v1/sales/{id}/")
+	r.Timeout, r.Description = wholeSaleTimeout, "Lots in no state to take it are passed over. If any other refuses, nothing changes."
+	route(s, r, func(ctx context.Context, caller auth.Caller, in *optionalBody[Body]) (changedLots, error) {
+		body, cause, err := openBody[Body, B](in, caller)
+		if err != nil {
+			return changedLots{}, err
+		}
+		result, err := s.Engine.ExecuteSale(ctx, in.ID, command(body, cause))
+		return changedLots{len(result.Changed), result.Changed}, namingLots(err, func(domain.LotError) string { return "" })
+	})
+}
+
+func (s *Server) saleControlRoutes() {
+	each := func(command domain.Command) domain.SaleCommand { return domain.EachLot{Command: command} }
+	saleAction(s, action{"pause-sale", "pause", "Stop the clock of every live lot", auth.Pause},
+		func(_ *Attribution, cause domain.Cause) domain.SaleCommand { return each(domain.Pause{Cause: cause}) })
+	saleAction(s, action{"resume-sale", "resume", "Start the clock of every paused lot", auth.Pause},
+		func(_ *Attribution, cause domain.Cause) domain.SaleCommand { return each(domain.Resume{Cause: cause}) })
+	saleAction(s, action{"withdraw-sale", "withdraw", "Withdraw every open lot", auth.ManageAuctions},
+		func(_ *Attribution, cause domain.Cause) domain.SaleCommand {
+			return each(domain.Withdraw{Cause: cause})
+		})
+	saleAction(s, action{"reschedule-sale", "reschedule", "Move the close of every open lot equally", auth.Pause},
+		func(r *saleShift, cause domain.Cause) domain.SaleCommand {
+			return each(domain.Reschedule{By: r.By, Cause: cause})
+		})
+	saleAction(s, action{"lower-reserves", "lower-reserves", "Take a percentage off every open lot's reserve", auth.ManageAuctions},
+		func(r *reserveCut, cause domain.Cause) domain.SaleCommand {
+			return domain.LowerReserves{Percent: r.Percent, Cause: cause}
+		})
+	saleAction(s, action{"pay-sale", "pay", "Report a buyer's payment for all their lots", auth.ReportPayment},
+		func(r *salePayment, cause domain.Cause) domain.SaleCommand {
+			return each(domain.Pay{BidderID: r.BidderID, Cause: cause})
+		})
+}
+
+type saleShift struct {
+	By domain.Millis `json:"by_ms" doc:"Below 0 is earlier, which needs all open lots to be without bids."`
+	Attribution
+}
+
+func (r *saleShift) check() error {
+	if r.By == 0 {
+		return invalid("by_ms", "is required, and must not be 0")
+	}
+	return nil
+}
+
+type reserveCut struct {
+	Percent int `json:"percent" minimum:"1" maximum:"100" doc:"A reserve stops at its starting price. 100 removes it."`
+	Attribution
+}
+
+type salePayment struct {
+	BidderID string `json:"bidder_id"`
+	Attribution
+}
+
+func (r *salePayment) check() error { return domain.ValidateID("bidder_id", r.BidderID) }

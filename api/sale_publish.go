@@ -1,0 +1,67 @@
+package api
+
+import (
+	"context"
+	"maps"
+	"net/http"
+	"slices"
+
+	"outcry/domain"
+	"outcry/internal/auth"
+	"outcry/internal/view"
+)
+
+func (s *Server) publishRoutes() {
+	route(s, Route{
+		ID: "publish-sale", Method: http.MethodPost, Path: "/v1/sales/{id}/publish", Tag: salesTag, Needs: auth.ManageAuctions,
+		Timeout: wholeSaleTimeout, Summary: "Give each lot its close, and open the sale to the public",
+	}, s.publishSale)
+}
+
+type publishInput struct {
+	ByID
+	DryRun bool `query:"dry_run" doc:"Answer with the first and last close, and publish nothing."`
+	Body   *Attribution
+}
+
+type publication struct {
+	view.Sale
+	Lots           int            `json:"lots" doc:"How many lots open: all but the withdrawn."`
+	LastCloseAt    domain.Instant `json:"last_close_at"`
+	LastCloseLocal string         `json:"last_close_local" doc:"The same, with the offset of the sale's zone."`
+}
+
+func (s *Server) publishSale(ctx context.Context, caller auth.Caller, in *publishInput) (publication, error) {
+	cause, err := in.Body.cause(caller)
+	if err != nil {
+		return publication{}, err
+	}
+	command := domain.PublishSale{Cause: cause}
+	if !in.DryRun {
+		if _, err := s.Engine.ExecuteSale(ctx, in.ID, command); err != nil {
+			return publication{}, err
+		}
+	}
+	sale, err := s.Log.Sale(ctx, in.ID)
+	if err != nil {
+		return publication{}, err
+	}
+	lots, err := s.lotsOf(ctx, sale.Lots)
+	if err != nil {
+		return publication{}, err
+	}
+	if in.DryRun {
+		now := s.Clock.Now()
+		if _, err := domain.DecideSale(sale, lots, command, domain.Facts{ReceivedAt: now, DecidedAt: now}); err != nil {
+			return publication{}, err
+		}
+	}
+	closes := slices.Collect(maps.Values(sale.Schedule(lots)))
+	for _, lot := range lots {
+		if lot.Public() {
+			closes = append(closes, lot.EndsAt)
+		}
+	}
+	last := slices.Max(closes)
+	return publication{view.SaleOf(sale, caller.Audience()), len(closes), last, view.InZone(last, sale.Terms.TimeZone)}, nil
+}

@@ -1,0 +1,63 @@
+package api
+
+import (
+	"fmt"
+	"net/http"
+
+	"github.com/gin-gonic/gin"
+
+	"outcry/internal/auth"
+	"outcry/internal/results"
+	"outcry/internal/spreadsheet"
+)
+
+func (s *Server) resultRoutes() {
+	stream[saleResults[results.Lot]](s, Route{
+		ID: "get-results", Method: http.MethodGet, Path: "/v1/sales/{id}/results", Tag: salesTag, Needs: auth.ReadResults,
+		Produces: []string{"text/csv", spreadsheet.XLSXType}, Timeout: wholeSaleTimeout, Summary: "Get a sale's results by lot, buyer or consignor",
+		Description: "By buyer or consignor, each item has id, lots, sold, price, premium, total, due and lot_numbers. " +
+			"CSV and xlsx give money in major units, and a workbook has all three tables.",
+	}, s.getResults)
+}
+
+type resultsInput struct {
+	ByID
+	By     string `query:"by" enum:"lot,buyer,consignor" default:"lot"`
+	Format string `query:"format" enum:"json,csv,xlsx" default:"json"`
+}
+
+type saleResults[Row any] struct {
+	Currency string `json:"currency"`
+	Page[Row]
+}
+
+func (s *Server) getResults(c *gin.Context, _ auth.Caller, in *resultsInput) error {
+	sale, err := s.Log.Sale(c.Request.Context(), in.ID)
+	if err != nil {
+		return err
+	}
+	states, err := s.lotsOf(c.Request.Context(), sale.Lots)
+	if err != nil {
+		return err
+	}
+	currency, lots := sale.Terms.Currency, results.ByLot(sale.Terms, states)
+	parties := map[string][]results.Party{"buyer": results.ByBuyer(lots), "consignor": results.ByConsignor(lots)}
+	switch {
+	case in.Format == "json" && in.By == "lot":
+		return writeJSON(c, http.StatusOK, saleResults[results.Lot]{currency, pageAt(lots, "")})
+	case in.Format == "json":
+		return writeJSON(c, http.StatusOK, saleResults[results.Party]{currency, pageAt(parties[in.By], "")})
+	}
+	tables := map[string]spreadsheet.Table{
+		"lot":       results.LotTable(lots, currency),
+		"buyer":     results.PartyTable("Buyers", "buyer_id", parties["buyer"], currency),
+		"consignor": results.PartyTable("Consignors", "consignor_id", parties["consignor"], currency),
+	}
+	c.Header("Content-Disposition", fmt.Sprintf(`attachment; filename="results-%s.%s"`, sale.ID, in.Format))
+	if in.Format == "csv" {
+		c.Header("Content-Type", spreadsheet.CSVType)
+		return spreadsheet.WriteCSV(c.Writer, tables[in.By])
+	}
+	c.Header("Content-Type", spreadsheet.XLSXType)
+	return spreadsheet.WriteXLSX(c.Writer, tables["lot"], tables["buyer"], tables["consignor"])
+}

@@ -22,7 +22,7 @@ func (s *Server) amendRoutes() {
 
 type amendment struct {
 	domain.Patch
-	Attribution
+	Why
 }
 
 // removals holds what a Patch takes to mean "none", for each field that null can remove.
@@ -56,7 +56,7 @@ func (s *Server) amendAuction(ctx context.Context, caller auth.Caller, in *withB
 		return view.Auction{}, err
 	}
 	if in.Body.LotNumber == nil {
-		return s.control(ctx, caller, in.ID, domain.Amend{Patch: in.Body.Patch, Cause: cause})
+		return s.execute(ctx, caller, in.ID, domain.Amend{Patch: in.Body.Patch, Cause: cause})
 	}
 
 	// Only the sale can tell whether a lot number is free.

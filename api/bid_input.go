@@ -40,13 +40,19 @@ func (r BidRequest) bid(caller auth.Caller, idempotencyKey string) (bid domain.B
 // parseBid reads the body of a single bid.
 func parseBid(body []byte, caller auth.Caller, idempotencyKey string) (domain.Bid, error) {
 	var request BidRequest
-	if err := decodeJSON(body, &request); err != nil {
+	if err := decodeKeyed(body, idempotencyKey, &request); err != nil {
 		return domain.Bid{}, err
 	}
-	if idempotencyKey == "" {
-		return domain.Bid{}, invalid(idempotencyHeader, "is a required header: it makes a bid safe to send again")
-	}
 	return request.bid(caller, idempotencyKey)
+}
+
+// decodeKeyed decodes the body of a request that must have an idempotency key.
+func decodeKeyed[T any](body []byte, idempotencyKey string, into *T) error {
+	err := decodeJSON(body, into)
+	if err == nil && idempotencyKey == "" {
+		return invalid(idempotencyHeader, "is a required header: it makes a bid safe to send again")
+	}
+	return err
 }
 
 // batchRequest describes a batch in the OpenAPI document. parseBatch reads it an item at a time.

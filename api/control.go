@@ -5,8 +5,6 @@ import (
 	"context"
 	"net/http"
 
-	"github.com/google/uuid"
-
 	"outcry/domain"
 	"outcry/internal/auth"
 	"outcry/internal/view"
@@ -58,25 +56,17 @@ func auctionAction[Body any, B attributed[Body]](s *Server, a action, command fu
 		if err != nil {
 			return view.Auction{}, err
 		}
-		return s.control(ctx, caller, in.ID, command(body, cause))
+		return s.execute(ctx, caller, in.ID, command(body, cause))
 	})
-}
-
-func (s *Server) control(ctx context.Context, caller auth.Caller, id uuid.UUID, command domain.Command) (view.Auction, error) {
-	result, err := s.Engine.Execute(ctx, id, command)
-	if err != nil {
-		return view.Auction{}, err
-	}
-	return view.Of(&result.Auction, caller.Audience(), s.Clock.Now()), nil
 }
 
 func (s *Server) controlRoutes() {
 	auctionAction(s, action{"pause-auction", "pause", "Stop an auction's clock", auth.Pause},
-		func(_ *Attribution, cause domain.Cause) domain.Command { return domain.Pause{Cause: cause} })
+		func(_ *Why, cause domain.Cause) domain.Command { return domain.Pause{Cause: cause} })
 	auctionAction(s, action{"resume-auction", "resume", "Start the clock again, with the time that was left", auth.Pause},
-		func(_ *Attribution, cause domain.Cause) domain.Command { return domain.Resume{Cause: cause} })
+		func(_ *Why, cause domain.Cause) domain.Command { return domain.Resume{Cause: cause} })
 	auctionAction(s, action{"withdraw-auction", "withdraw", "End an open auction without an outcome", auth.ManageAuctions},
-		func(_ *Attribution, cause domain.Cause) domain.Command { return domain.Withdraw{Cause: cause} })
+		func(_ *Why, cause domain.Cause) domain.Command { return domain.Withdraw{Cause: cause} })
 	auctionAction(s, action{"reschedule-auction", "reschedule", "Move the close later or, without bids, earlier", auth.Pause},
 		func(r *rescheduleRequest, cause domain.Cause) domain.Command {
 			return domain.Reschedule{EndsAt: r.EndsAt, By: r.By, Cause: cause}
@@ -90,7 +80,7 @@ func (s *Server) controlRoutes() {
 type rescheduleRequest struct {
 	EndsAt domain.Instant `json:"ends_at,omitzero"`
 	By     domain.Millis  `json:"by_ms,omitzero" doc:"Instead of ends_at. Below 0 is earlier."`
-	Attribution
+	Why
 }
 
 func (r *rescheduleRequest) check() error {
@@ -102,7 +92,7 @@ func (r *rescheduleRequest) check() error {
 
 type reserveRequest struct {
 	ReservePrice *domain.Money `json:"reserve_price" minimum:"0" doc:"0 removes the reserve."`
-	Attribution
+	Why
 }
 
 func (r *reserveRequest) check() error {

@@ -9,12 +9,12 @@ type offerRequest struct {
 	BidderID  string         `json:"bidder_id,omitzero" doc:"Required for an unsold lot. Otherwise it is the runner-up."`
 	Amount    domain.Money   `json:"amount,omitzero" minimum:"1" doc:"By default the bidder's highest bid, and for an unsold lot at most its last price."`
 	ExpiresAt domain.Instant `json:"expires_at,omitzero" doc:"By default, one payment window from now."`
-	Attribution
+	Why
 }
 
 type offerExtension struct {
 	ExpiresAt domain.Instant `json:"expires_at"`
-	Attribution
+	Why
 }
 
 func (s *Server) offerControlRoutes() {
@@ -27,9 +27,9 @@ func (s *Server) offerControlRoutes() {
 			return domain.ExtendOffer{ExpiresAt: r.ExpiresAt, Cause: cause}
 		})
 	auctionAction(s, action{"cancel-offer", "offer/cancel", "End the open offer, without a strike", auth.ManageAuctions},
-		func(_ *Attribution, cause domain.Cause) domain.Command { return domain.CancelOffer{Cause: cause} })
+		func(_ *Why, cause domain.Cause) domain.Command { return domain.CancelOffer{Cause: cause} })
 	auctionAction(s, action{"mark-unsold", "mark-unsold", "Give up on a lot whose winner did not pay", auth.ManageAuctions},
-		func(_ *Attribution, cause domain.Cause) domain.Command { return domain.MarkUnsold{Cause: cause} })
+		func(_ *Why, cause domain.Cause) domain.Command { return domain.MarkUnsold{Cause: cause} })
 	auctionAction(s, action{"remove-strike", "strike/remove", "Take back the strike that this auction gave", auth.Correct},
-		func(_ *Attribution, cause domain.Cause) domain.Command { return domain.RemoveStrike{Cause: cause} })
+		func(_ *Why, cause domain.Cause) domain.Command { return domain.RemoveStrike{Cause: cause} })
 }

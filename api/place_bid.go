@@ -12,14 +12,15 @@ import (
 	"outcry/internal/view"
 )
 
-type placeBidInput struct {
+// keyedInput describes a request that places one bid.
+type keyedInput[Body any] struct {
 	ByID
 	Key  string `header:"Idempotency-Key" required:"true" maxLength:"255" doc:"The same key and amounts get the first decision, for ever."`
-	Body BidRequest
+	Body Body
 }
 
 func (s *Server) bidRoutes() {
-	direct[placeBidInput, view.Decision](s, Route{
+	direct[keyedInput[BidRequest], view.Decision](s, Route{
 		ID: "place-bid", Method: http.MethodPost, Path: "/v1/auctions/{id}/bids", Tag: "Bids", Needs: auth.Bid,
 		Status: http.StatusCreated, AlsoStatus: []int{http.StatusConflict},
 		Summary: "Place a bid", Description: "201 when it is accepted and 409 when it is refused, both with a decision.",
@@ -31,9 +32,11 @@ func (s *Server) bidRoutes() {
 	}, s.placeBids)
 }
 
-// placeBid stamps the bid the moment that its last byte is in: nothing that the server does with it can make it late,
+func (s *Server) placeBid(c *gin.Context) error { return s.takeBid(c, auth.Bid, parseBid) }
+
+// takeBid stamps the bid the moment that its last byte is in: nothing that the server does with it can make it late,
 // and headers sent early cannot make it timely.
-func (s *Server) placeBid(c *gin.Context) error {
+func (s *Server) takeBid(c *gin.Context, needs auth.Permission, parse func([]byte, auth.Caller, string) (domain.Bid, error)) error {
 	body := takeBuffer()
 	defer returnBuffer(body)
 	if err := readBody(c, body, maxBidBody); err != nil {
@@ -42,7 +45,7 @@ func (s *Server) placeBid(c *gin.Context) error {
 	ticket := s.Engine.Receive()
 	defer ticket.Release()
 
-	caller, err := s.admit(c, auth.Bid)
+	caller, err := s.admit(c, needs)
 	if err != nil {
 		return err
 	}
@@ -50,7 +53,7 @@ func (s *Server) placeBid(c *gin.Context) error {
 	if err != nil {
 		return err
 	}
-	bid, err := parseBid(body.Bytes(), caller, c.GetHeader(idempotencyHeader))
+	bid, err := parse(body.Bytes(), caller, c.GetHeader(idempotencyHeader))
 	if err != nil {
 		return err
 	}

@@ -36,7 +36,7 @@ type approvalInput[Body any] struct {
 
 type approvalRequest struct {
 	Limit *domain.Money `json:"limit,omitzero" minimum:"1" doc:"The most that the bidder may commit across the sale. Leave it out for none."`
-	Attribution
+	Why
 }
 
 type approval struct {
@@ -56,7 +56,7 @@ func (s *Server) approveBidder(ctx context.Context, caller auth.Caller, in *appr
 	return approval{in.BidderID, body.Limit, sale.Terms.Currency}, err
 }
 
-func (s *Server) revokeApproval(ctx context.Context, caller auth.Caller, in *approvalInput[Attribution]) (none, error) {
+func (s *Server) revokeApproval(ctx context.Context, caller auth.Caller, in *approvalInput[Why]) (none, error) {
 	cause, err := in.Body.cause(caller)
 	if err == nil {
 		_, err = s.Engine.ExecuteSale(ctx, in.ID, domain.RevokeApproval{BidderID: in.BidderID, Cause: cause})

@@ -90,11 +90,7 @@ func (c catalogue) list(ctx context.Context, caller auth.Caller, in *pagedByID) 
 	}
 	lots, err := c.Live.GetMany(ctx, ids, caller.BidderID)
 	for _, lot := range lots {
-		v := view.Of(&lot.Auction, caller.Audience(), c.Clock.Now())
-		if caller.Role == auth.Bidder {
-			v.You = view.YouOf(&lot.Auction, caller.BidderID, lot.Bidder)
-		}
-		page.Items = append(page.Items, v)
+		page.Items = append(page.Items, c.auctionFor(caller, &lot.Auction, lot.Bidder))
 	}
 	page.NextCursor = places.NextCursor
 	return page, err

@@ -31,11 +31,11 @@ func saleAction[Body any, B attributed[Body]](s *Server, a action, command func(
 func (s *Server) saleControlRoutes() {
 	each := func(command domain.Command) domain.SaleCommand { return domain.EachLot{Command: command} }
 	saleAction(s, action{"pause-sale", "pause", "Stop the clock of every live lot", auth.Pause},
-		func(_ *Attribution, cause domain.Cause) domain.SaleCommand { return each(domain.Pause{Cause: cause}) })
+		func(_ *Why, cause domain.Cause) domain.SaleCommand { return each(domain.Pause{Cause: cause}) })
 	saleAction(s, action{"resume-sale", "resume", "Start the clock of every paused lot", auth.Pause},
-		func(_ *Attribution, cause domain.Cause) domain.SaleCommand { return each(domain.Resume{Cause: cause}) })
+		func(_ *Why, cause domain.Cause) domain.SaleCommand { return each(domain.Resume{Cause: cause}) })
 	saleAction(s, action{"withdraw-sale", "withdraw", "Withdraw every open lot", auth.ManageAuctions},
-		func(_ *Attribution, cause domain.Cause) domain.SaleCommand {
+		func(_ *Why, cause domain.Cause) domain.SaleCommand {
 			return each(domain.Withdraw{Cause: cause})
 		})
 	saleAction(s, action{"reschedule-sale", "reschedule", "Move the close of every open lot equally", auth.Pause},
@@ -54,7 +54,7 @@ func (s *Server) saleControlRoutes() {
 
 type saleShift struct {
 	By domain.Millis `json:"by_ms" doc:"Below 0 is earlier, which needs all open lots to be without bids."`
-	Attribution
+	Why
 }
 
 func (r *saleShift) check() error {
@@ -66,12 +66,12 @@ func (r *saleShift) check() error {
 
 type reserveCut struct {
 	Percent int `json:"percent" minimum:"1" maximum:"100" doc:"A reserve stops at its starting price. 100 removes it."`
-	Attribution
+	Why
 }
 
 type salePayment struct {
 	BidderID string `json:"bidder_id"`
-	Attribution
+	Why
 }
 
 func (r *salePayment) check() error { return domain.ValidateID("bidder_id", r.BidderID) }

@@ -46,7 +46,7 @@ type importReport struct {
 }
 
 func (s *Server) importLots(ctx context.Context, caller auth.Caller, in *importInput) (report importReport, _ error) {
-	cause, err := (&Attribution{Actor: in.Actor, Reason: in.Reason}).cause(caller)
+	cause, err := (&Why{Actor: in.Actor, Reason: in.Reason}).cause(caller)
 	if err != nil {
 		return report, err
 	}

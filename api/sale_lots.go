@@ -30,7 +30,7 @@ type lotRequest struct {
 
 type lotsRequest struct {
 	Lots []lotRequest `json:"lots" minItems:"1" maxItems:"1000"`
-	Attribution
+	Why
 }
 
 func (s *Server) addLots(ctx context.Context, caller auth.Caller, in *withBody[lotsRequest]) (page Page[view.Auction], _ error) {

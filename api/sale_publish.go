@@ -21,7 +21,7 @@ func (s *Server) publishRoutes() {
 type publishInput struct {
 	ByID
 	DryRun bool `query:"dry_run" doc:"Answer with the first and last close, and publish nothing."`
-	Body   *Attribution
+	Body   *Why
 }
 
 type publication struct {

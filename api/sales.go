@@ -40,7 +40,7 @@ type SaleOptions struct {
 	Rules           domain.Overrides      `json:"rules,omitzero"`
 	RequireApproval *bool                 `json:"require_approval,omitzero"`
 	Premium         *[]domain.PremiumTier `json:"premium,omitzero" doc:"The buyer's premium: rising tiers from 0, each on its own part of the price."`
-	Attribution
+	Why
 }
 
 type saleRequest struct {

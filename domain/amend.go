@@ -173,7 +173,7 @@ func (a *Auction) mayChange(to *Terms, changed []string) error {
 	for _, field := range changed {
 		switch {
 		case a.Terms.InSale() && (field == "currency" || field == "seller_id"):
-			return invalid(field, "is the sale's, and the same for all its lots")
+			return errShared(field)
 		case field == "starts_at" && (a.Status == StatusDraft || a.Status == StatusPaused):
 			return refuse(CodeAuctionNotLive, "the start cannot move while the auction is %s", a.Status)
 		case a.BidCount == 0:

@@ -104,10 +104,18 @@ func (s *Sale) addLot(change LotChange, slots *slots, cause Cause, f Facts) ([]E
 		SellerID: s.Terms.SellerID, Currency: s.Terms.Currency, Preset: s.Terms.Preset, Rules: s.Terms.Rules,
 		ExternalID: change.ExternalID, Lot: Lot{SaleID: s.ID},
 	}
-	change.Patch.SellerID, change.Patch.Currency = nil, nil
 	terms, err := change.Patch.apply(shared)
-	if err != nil {
+	switch {
+	case err != nil:
 		return nil, err
+	case terms.SellerID != shared.SellerID:
+		return nil, errShared("seller_id")
+	case terms.Currency != shared.Currency:
+		return nil, errShared("currency")
+	case change.Patch.StartsAt != nil:
+		return nil, errShared("starts_at")
+	case change.Patch.EndsAt != nil && s.PublishedAt == 0:
+		return nil, invalid("ends_at", "of a draft comes from its sale")
 	}
 	create := Create{Terms: terms, Cause: cause}
 	if s.PublishedAt != 0 {
@@ -115,6 +123,10 @@ func (s *Sale) addLot(change LotChange, slots *slots, cause Cause, f Facts) ([]E
 		set(&create.EndsAt, change.Patch.EndsAt)
 	}
 	return Decide(&State{Auction: Auction{ID: change.ID}}, create, f)
+}
+
+func errShared(field string) error {
+	return invalid(field, "is the sale's, and the same for all its lots")
 }
 
 type lotNumbers map[string]bool

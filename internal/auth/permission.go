@@ -29,6 +29,7 @@ const (
 	Public         Permission = "public"
 	Bid            Permission = "bid"             // place a bid, buy now, decline an offer
 	BidInBatches   Permission = "bid_in_batches"  // place many bidders' bids in one request
+	BidForAbsent   Permission = "bid_for_absent"  // enter an absentee bid
 	ManageAuctions Permission = "manage_auctions" // create, import, publish, amend, withdraw, approve, make offers
 	MintTokens     Permission = "mint_tokens"
 	ReportPayment  Permission = "report_payment"
@@ -52,6 +53,7 @@ var grants = map[Permission][]Role{
 	Public:         {Admin, Anonymous, Bidder, Host, Support, Analyst, Audit},
 	Bid:            {Admin, Bidder, Host},
 	BidInBatches:   {Admin, Host},
+	BidForAbsent:   {Admin, Host},
 	ManageAuctions: {Admin, Host},
 	MintTokens:     {Admin, Host},
 	ReportPayment:  {Admin, Host},

@@ -1,0 +1,119 @@
+package api_test
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"testing"
+
+	"github.com/go-json-experiment/json"
+	"github.com/stretchr/testify/require"
+
+	"outcry/internal/outcrytest"
+)
+
+func faultPlaces(reply outcrytest.Reply) []string {
+	var problem struct {
+		Errors []object `json:"errors"`
+	}
+	reply.ExpectCode(422, "INVALID_SHEET").Decode(&problem)
+	return columns(problem.Errors, "line", "column")
+}
+
+func importCounts(reply outcrytest.Reply) string {
+	reply.Expect(200)
+	return fmt.Sprintf("+%d ~%d =%d", reply.Int("added"), reply.Int("changed"), reply.Int("unchanged"))
+}
+
+func TestImport(t *testing.T) {
+	t.Parallel()
+	server := outcrytest.Start(t)
+	run := func(name string, test func(*testing.T, *outcrytest.Server)) {
+		t.Run(name, func(t *testing.T) { test(t, server.For(t)) })
+	}
+
+	run("every way of saving gives the same lots, and again changes nothing", func(t *testing.T, s *outcrytest.Server) {
+		sale := draftSale(s, nil)
+		require.Equal(t, "+5 ~0 =0", importCounts(sale.upload("", lotSheet(t, "excel-unicode.txt"))))
+		for _, name := range []string{
+			"excel-unicode.txt", "clean.csv", "invaluable.csv", "liveauctioneers-windows.csv", "semicolons-decimal-commas.csv", "title-row-and-gaps.csv",
+		} {
+			require.Equal(t, "+0 ~0 =5", importCounts(sale.upload("", lotSheet(t, name))), name)
+		}
+		var want []object
+		require.NoError(t, json.Unmarshal([]byte(lotSheet(t, "expected.json")), &want))
+		fields := []string{"lot_number", "title", "description", "low_estimate", "high_estimate", "starting_price", "reserve_price"}
+		require.Equal(t, columns(want, fields...), columns(sale.lots(), fields...))
+		require.Equal(t, slices.Repeat([]string{"1"}, 5), columns(sale.lots(), "sequence"))
+	})
+
+	run("all faults come at once and nothing is imported", func(t *testing.T, s *outcrytest.Server) {
+		sale := draftSale(s, nil)
+		for _, query := range []string{"", "?dry_run=true"} {
+			require.Equal(t, []string{"2 StartPrice", "3 Title", "4 Reserve Price", "6 LotNum"}, faultPlaces(sale.upload(query, lotSheet(t, "four-errors.csv"))))
+		}
+		require.Equal(t, []string{"2 Consignor", "3 Image", "4 Start"},
+			faultPlaces(sale.upload("", "Lot,Title,Start,Consignor,Image\n1,a,1,ann@example.com\n2,b,1,,2.jpg\n3,c,\n")))
+		require.Contains(t, sale.upload("", "").Expect(422).String("detail"), "empty")
+		require.Contains(t, sale.upload("", "Lot,Title\n").Expect(422).String("detail"), "no lots")
+		sale.upload("?dryrun=true", lotSheet(t, "clean.csv")).Expect(400)
+		require.Empty(t, sale.lots())
+	})
+
+	run("a dry run shows the diff, an absent column stays and an empty cell clears", func(t *testing.T, s *outcrytest.Server) {
+		sale := draftSale(s, nil)
+		sale.upload("", "Lot,Title,Start,Reserve\n1,Chair,10,20\n2,Rug,10,30\n3,Lamp,10,40\n").Expect(200)
+		const sheet = "Lot,Reserve\n1,25\n2,\n"
+		diff := sale.upload("?dry_run=true", sheet)
+		require.Equal(t, "+0 ~2 =0", importCounts(diff))
+		require.Equal(t, 1, diff.Int("absent"))
+		require.Equal(t, object{"field": "reserve_price", "from": 2000.0, "to": 2500.0}, diff.Object("changes.0.fields.0"))
+		require.Equal(t, []string{"2000", "3000", "4000"}, columns(sale.lots(), "reserve_price"))
+		sale.upload("", sheet).Expect(200)
+		require.Equal(t, []string{"Chair 2500", "Rug <nil>", "Lamp 4000"}, columns(sale.lots(), "title", "reserve_price"))
+	})
+
+	run("a locale settles an ambiguous amount", func(t *testing.T, s *outcrytest.Server) {
+		sale, sheet := draftSale(s, nil), "Lot;Title;Start\n1;Chair;1,000\n"
+		require.Contains(t, sale.upload("", sheet).Expect(422).String("errors.0.message"), "locale")
+		sale.upload("?locale=en", sheet).Expect(200)
+		require.Equal(t, []string{"100000"}, columns(sale.lots(), "starting_price"))
+	})
+
+	run("extra columns are private until marked public", func(t *testing.T, s *outcrytest.Server) {
+		const sheet = "Lot,Title,Start,Condition,Shelf\n1,Chair,10,worn,B4\n"
+		sale, lot := liveSale(s, nil, sheet)
+		public := func() string { return string(s.Anonymous().Get(sale.path + "/lots").Expect(200).Body) }
+		require.NotContains(t, public(), "worn")
+		require.Equal(t, "B4", sale.lot(lot["1"]).String("extra.Shelf"))
+		require.Equal(t, []string{"1 Colour"}, faultPlaces(sale.upload("?public_columns=Colour", sheet)))
+		sale.upload("?public_columns=condition", sheet).Expect(200)
+		require.Equal(t, "+0 ~0 =1", importCounts(sale.upload("", sheet)))
+		require.Contains(t, public(), "worn")
+		require.NotContains(t, public(), "Shelf")
+		sale.upload("?private_columns=Condition", sheet).Expect(200)
+		require.NotContains(t, public(), "worn")
+	})
+
+	run("a change that is unfair to bids is refused at its line", func(t *testing.T, s *outcrytest.Server) {
+		sale, lot := liveSale(s, nil, "Lot,Title,Start,Reserve\n1,Chair,10,50\n2,Rug,10,50\n3,Lamp,10,50\n")
+		for _, number := range []string{"1", "2"} {
+			s.Bidder("ann").Bid(lot[number], object{"amount": 1000}).Expect(201)
+		}
+		require.Equal(t, []string{"2 Title", "3 Reserve"}, faultPlaces(sale.upload("", "Lot,Title,Reserve\n1,Stool,50\n2,Rug,60\n3,Vase,70\n")))
+		require.Equal(t, "+0 ~2 =0", importCounts(sale.upload("", "Lot,Title,Reserve\n2,Rug,40\n3,Vase,70\n")))
+		require.Equal(t, []string{"Chair 5000", "Rug 4000", "Vase 7000"}, columns(sale.lots(), "title", "reserve_price"))
+	})
+
+	run("renumbering keeps bids with their item", func(t *testing.T, s *outcrytest.Server) {
+		sale, lot := liveSale(s, nil, "Lot,SKU,Title,Start\n1,chair,Chair,10\n2,rug,Rug,10\n")
+		s.Bidder("ann").Bid(lot["1"], object{"amount": 1000}).Expect(201)
+		require.Equal(t, []string{"2 Title"}, faultPlaces(sale.upload("", "Lot,Title\n1,Rug\n2,Chair\n")))
+		require.Equal(t, "+1 ~2 =0", importCounts(sale.upload("", "Lot,SKU,Title,Start\n1,lamp,Lamp,10\n2,chair,Chair,10\n3,rug,Rug,10\n")))
+		require.Equal(t, []string{"2 Chair ann", "3 Rug <nil>", "1 Lamp <nil>"}, columns(sale.lots(), "lot_number", "title", "leader_id"))
+
+		s.Do(http.MethodPatch, "/v1/auctions/"+lot["1"], object{"lot_number": "3"}).Expect(400)
+		require.Equal(t, "ann", s.Do(http.MethodPatch, "/v1/auctions/"+lot["1"], object{"lot_number": "2A"}).Expect(200).String("leader_id"))
+		require.Equal(t, []string{"2 SKU"}, faultPlaces(draftSale(s, nil).upload("?dry_run=true", "Lot,SKU,Title,Start\n1,rug,Rug,10\n")))
+	})
+}

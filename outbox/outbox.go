@@ -32,6 +32,9 @@ type Consumer struct {
 	// Handle is called by one goroutine at a time. After an error or a panic its writes are
 	// rolled back, and it is given the same commits again, perhaps with later ones.
 	Handle func(ctx context.Context, batch Batch) error
+	// Await, if set, is called after a failure, with no transaction open. It returns when
+	// another try is worth its cost, or when ctx ends.
+	Await func(ctx context.Context)
 }
 
 // A Batch is the commits after one number and through another.

@@ -107,6 +107,9 @@ func (s pacer) HandleError(_ watermill.LoggerAdapter, noMessage bool, err error)
 		s.Logger.Error("a consumer of the outbox failed, and will try again", "consumer", s.Name, "after", p.after, "error", err)
 		s.handled = -1
 		s.session.hangUp()
+		if s.Await != nil {
+			s.Await(s.working)
+		}
 		return retryInterval
 	case noMessage && s.Follower.Head() > p.after:
 		return longestRest // another node is at work

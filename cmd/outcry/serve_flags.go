@@ -1,8 +1,6 @@
 package main
 
 import (
-	"fmt"
-	"net/url"
 	"strings"
 	"time"
 
@@ -10,19 +8,22 @@ import (
 	"outcry/internal/auth"
 	"outcry/internal/listener"
 	"outcry/internal/node"
+	"outcry/internal/watch"
 )
 
 // edgeFlags say how a server meets the network.
 type edgeFlags struct {
-	Listen         string        `group:"Network" help:"The address to serve on." default:"127.0.0.1:8080"`
-	TLSCert        string        `group:"Network" name:"tls-cert" help:"A PEM certificate chain, to serve HTTPS. A renewed file is picked up." placeholder:"FILE"`
-	TLSKey         string        `group:"Network" name:"tls-key" help:"Its PEM private key." placeholder:"FILE"`
-	TrustedProxies []string      `group:"Network" help:"Addresses or ranges whose X-Forwarded-For is believed, besides loopback." placeholder:"CIDR"`
-	AllowedOrigins []string      `group:"Network" help:"Sites whose pages may call the API." placeholder:"ORIGIN"`
-	MaxConnections uint32        `group:"Limits" help:"Open connections, watchers included. By default, what memory and open files allow." placeholder:"N"`
-	RequestTimeout time.Duration `group:"Limits" help:"How long a request may take to arrive." default:"30s"`
-	BidderRate     uint32        `group:"Limits" help:"Writes a second for one bidder's token, in place of 20." placeholder:"N"`
-	AnonymousRate  uint32        `group:"Limits" help:"Requests a second for one address with no credential, in place of 2000." placeholder:"N"`
+	Listen          string        `group:"Network" help:"The address to serve on." default:"127.0.0.1:8080"`
+	TLSCert         string        `group:"Network" name:"tls-cert" help:"A PEM certificate chain, to serve HTTPS. A renewed file is picked up." placeholder:"FILE"`
+	TLSKey          string        `group:"Network" name:"tls-key" help:"Its PEM private key." placeholder:"FILE"`
+	TrustedProxies  []string      `group:"Network" help:"Addresses or ranges whose X-Forwarded-For is believed, besides loopback." placeholder:"CIDR"`
+	AllowedOrigins  []string      `group:"Network" help:"Sites whose pages may call the API." placeholder:"ORIGIN"`
+	MaxConnections  uint32        `group:"Limits" help:"Open connections, watchers included. By default, what memory and open files allow." placeholder:"N"`
+	MaxWatchers     uint32        `group:"Limits" help:"Open WebSockets and event streams." default:"100000"`
+	AddressWatchers uint32        `group:"Limits" help:"Those that one address may hold." default:"2000"`
+	RequestTimeout  time.Duration `group:"Limits" help:"How long a request may take to arrive." default:"30s"`
+	BidderRate      uint32        `group:"Limits" help:"Writes a second for one bidder's token, in place of 20." placeholder:"N"`
+	AnonymousRate   uint32        `group:"Limits" help:"Requests a second for one address with no credential, in place of 2000." placeholder:"N"`
 }
 
 func (f *edgeFlags) listener() listener.Config {
@@ -34,6 +35,10 @@ func (f *edgeFlags) edge() api.Edge {
 		AllowedOrigins: f.AllowedOrigins, TrustedProxies: f.TrustedProxies, RequestTimeout: f.RequestTimeout,
 		BidderWrites: rateOf(f.BidderRate), Anonymous: rateOf(f.AnonymousRate),
 	}
+}
+
+func (f *edgeFlags) watchers() watch.Limits {
+	return watch.Limits{Watchers: int(f.MaxWatchers), PerAddress: int(f.AddressWatchers)}
 }
 
 // rateOf allows ten seconds' worth at once. Of 0 it is the zero Rate, which means the default.
@@ -57,6 +62,7 @@ type nodeFlags struct {
 	edgeFlags     `embed:""`
 	Advertise     string        `group:"Network" help:"The URL at which other nodes reach this one. By default, the listen address." placeholder:"URL"`
 	MetricsListen string        `group:"Network" help:"A private address for Prometheus metrics and profiles, such as 127.0.0.1:9090." placeholder:"ADDRESS"`
+	NATSURL       string        `group:"Network" name:"nats-url" help:"NATS servers to relay events to, for your own consumers and for gateways." placeholder:"URL"`
 	DrainDelay    time.Duration `group:"Network" help:"How long to serve on after /readyz turns 503, when stopping." default:"0s"`
 	APIKey        string        `group:"Access" help:"An admin key of 24 characters or more. Without one, the first start makes one." placeholder:"KEY"`
 	issuerFlags   `embed:""`
@@ -69,24 +75,12 @@ type nodeFlags struct {
 }
 
 // Validate is called by kong.
-func (f *nodeFlags) Validate() error {
-	address, err := url.Parse(f.Advertise)
-	if f.Advertise != "" && (err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https") {
-		return fmt.Errorf("--advertise is %q, and must be a URL such as http://10.0.0.1:8080", f.Advertise)
-	}
-	if f.RequestTimeout <= 0 {
-		return fmt.Errorf("--request-timeout is %s, and must be above 0", f.RequestTimeout)
-	}
-	if f.WebhookTimeout <= 0 {
-		return fmt.Errorf("--webhook-timeout is %s, and must be above 0", f.WebhookTimeout)
-	}
-	return nil
-}
+func (f *nodeFlags) Validate() error { return checkServerURL("--advertise", f.Advertise) }
 
 func (f *nodeFlags) nodeConfig() node.Config {
 	return node.Config{
 		Listen: f.listener(), Edge: f.edge(), Advertise: strings.TrimRight(f.Advertise, "/"),
-		MetricsListen: f.MetricsListen, DrainDelay: f.DrainDelay,
+		MetricsListen: f.MetricsListen, DrainDelay: f.DrainDelay, Watchers: f.watchers(), NATSURL: f.NATSURL,
 		Auth:     auth.Config{APIKey: f.APIKey, Host: f.issuer()},
 		MaxQueue: int(f.MaxQueue), CacheBytes: int(f.CacheMB) << 20, PoolSize: int32(f.PoolSize),
 		WebhookAllow: f.WebhookAllow, WebhookTimeout: f.WebhookTimeout,

@@ -23,6 +23,7 @@ type Config struct {
 	MetricsListen string // serves metrics and profiles; empty for neither
 	Edge          api.Edge
 	Watchers      watch.Limits
+	NATSURL       string // where the outbox is relayed to; empty for nowhere
 
 	Auth auth.Config
 	// ShowKey is given the admin key that a database's first start makes.

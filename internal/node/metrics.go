@@ -2,43 +2,27 @@ package node
 
 import (
 	"context"
-	"fmt"
-	"net"
-	"net/http"
-	"net/http/pprof"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/collectors"
-	"github.com/prometheus/client_golang/prometheus/promhttp"
 
+	"outcry/internal/listener"
 	"outcry/outbox"
 )
 
 const scrapeTimeout = 3 * time.Second
 
-// serveMetrics has a socket of its own, which is never the public one: a
-// profile shows what is in memory.
 func (n *Node) serveMetrics(ctx context.Context) error {
 	if n.config.MetricsListen == "" {
 		return nil
 	}
-	socket, err := new(net.ListenConfig).Listen(ctx, "tcp", n.config.MetricsListen)
+	url, serve, err := listener.OpenMetrics(ctx, n.config.MetricsListen, n.metrics)
 	if err != nil {
-		return fmt.Errorf("--metrics-listen: %w", err)
+		return err
 	}
-	n.MetricsURL = "http://" + socket.Addr().String()
-	n.metrics.MustRegister(health{n}, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
-
-	mux := http.NewServeMux()
-	mux.Handle("GET /metrics", promhttp.HandlerFor(n.metrics, promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError}))
-	// Not /cmdline, which would show a password given as a flag.
-	mux.HandleFunc("GET /debug/pprof/", pprof.Index)
-	mux.HandleFunc("GET /debug/pprof/profile", pprof.Profile)
-	mux.HandleFunc("GET /debug/pprof/trace", pprof.Trace)
-	server := &http.Server{Handler: mux, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 5 * time.Minute}
-	context.AfterFunc(n.background, func() { _ = server.Close() })
-	n.runOrFail("serve metrics", func(context.Context) error { return server.Serve(socket) })
+	n.MetricsURL = url
+	n.metrics.MustRegister(health{n})
+	n.runOrFail("serve metrics", serve)
 	return nil
 }
 

@@ -28,6 +28,7 @@ func (n *Node) steps() []func(context.Context) error {
 		n.startReads,
 		n.startWatching,
 		n.startNotices,
+		n.startRelay,
 		n.startConsumers,
 		n.serveMetrics,
 		n.serveAPI,

@@ -1,0 +1,152 @@
+// Package gateway is a server that holds only watchers, for more of them than the nodes can. It is fed over NATS, asks
+// a node for snapshots, and has neither a database connection nor any credential of its own.
+package gateway
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/nats-io/nats.go/jetstream"
+	"github.com/prometheus/client_golang/prometheus"
+
+	"outcry/api"
+	"outcry/internal/auth"
+	"outcry/internal/listener"
+	"outcry/internal/relay"
+	"outcry/internal/watch"
+)
+
+const replyGrace = time.Second
+
+// Config is everything that can be chosen about a gateway. The URLs and Listen are required.
+type Config struct {
+	NATSURL string
+	NodeURL string // of any node, or of their load balancer
+
+	Listen        listener.Config
+	MetricsListen string // serves metrics and profiles; empty for neither
+	Edge          api.Edge
+	Watchers      watch.Limits
+	Host          auth.Issuer // the host's own tokens, as the nodes have them
+
+	Logger  *slog.Logger
+	Version string
+}
+
+// A Gateway is one running server. It starts without NATS or a node, and is ready once it has NATS.
+type Gateway struct {
+	URL string
+	Hub *watch.Hub
+
+	server  *http.Server
+	cancel  context.CancelFunc
+	workers sync.WaitGroup
+	closers []func()
+	failed  chan error
+}
+
+// Start returns once the gateway is serving. ctx bounds only the start: it runs until Stop.
+func Start(ctx context.Context, config Config) (*Gateway, error) {
+	config.Logger = cmp.Or(config.Logger, slog.Default())
+	background, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	g := &Gateway{cancel: cancel, failed: make(chan error, 2)}
+	if err := g.start(background, config); err != nil {
+		g.Stop()
+		return nil, err
+	}
+	return g, nil
+}
+
+func (g *Gateway) start(ctx context.Context, config Config) error {
+	if err := (auth.Config{Host: config.Host}).Validate(); err != nil {
+		return err
+	}
+	socket, err := listener.Open(ctx, config.Listen)
+	if err != nil {
+		return err
+	}
+	g.URL, g.closers = socket.URL(), append(g.closers, func() { _ = socket.Close() })
+	tokens, err := auth.NewVerifier(ctx, auth.NodeIssuer(config.NodeURL), config.Host)
+	if err != nil {
+		return err
+	}
+	source, err := g.startFeed(ctx, config)
+	if err != nil {
+		return err
+	}
+	g.Hub = watch.NewHub(source, config.Watchers)
+	routes, err := api.NewGateway(api.Config{
+		Hub: g.Hub, Auth: &auth.Authenticator{Tokens: tokens}, Ready: source.ready,
+		Edge: config.Edge, Logger: config.Logger, Version: config.Version,
+	})
+	if err != nil {
+		return err
+	}
+	metrics := prometheus.NewRegistry()
+	metrics.MustRegister(append(g.Hub.Collectors(), socket.Collectors()...)...)
+	if config.MetricsListen != "" {
+		_, serve, err := listener.OpenMetrics(ctx, config.MetricsListen, metrics)
+		if err != nil {
+			return err
+		}
+		g.serve("metrics", func() error { return serve(ctx) })
+	}
+	g.server = routes.HTTPServer()
+	g.serve("HTTP", func() error { return socket.Serve(g.server) })
+	return nil
+}
+
+func (g *Gateway) serve(what string, serve func() error) {
+	g.workers.Go(func() {
+		if err := serve(); !errors.Is(err, http.ErrServerClosed) {
+			g.failed <- fmt.Errorf("serve %s: %w", what, err)
+		}
+	})
+}
+
+func (g *Gateway) startFeed(ctx context.Context, config Config) (*feed, error) {
+	conn, err := relay.Dial(config.NATSURL, "outcry gateway", config.Logger)
+	if err != nil {
+		return nil, err
+	}
+	source := &feed{
+		conn: conn, node: newNode(strings.TrimRight(config.NodeURL, "/"), config.Logger), logger: config.Logger,
+		followed: map[uuid.UUID]*followed{}, stale: map[uuid.UUID]struct{}{},
+	}
+	g.closers = append(g.closers, conn.Close, source.node.client.CloseIdleConnections)
+	js, err := jetstream.New(conn)
+	if err != nil {
+		return nil, err
+	}
+	g.workers.Go(func() { (&reader{feed: source, js: js}).run(ctx) })
+	g.workers.Go(func() { source.refresh(ctx) })
+	return source, nil
+}
+
+// Failed reports that the gateway no longer serves. It should then be stopped.
+func (g *Gateway) Failed() <-chan error { return g.failed }
+
+// Stop says goodbye to the watchers and ends. It may be called twice.
+func (g *Gateway) Stop() {
+	if g.server != nil {
+		g.Hub.Close()
+		grace, cancel := context.WithTimeout(context.Background(), replyGrace)
+		defer cancel()
+		if g.server.Shutdown(grace) != nil {
+			_ = g.server.Close()
+		}
+	}
+	g.cancel()
+	g.workers.Wait()
+	for _, closer := range g.closers {
+		closer()
+	}
+}

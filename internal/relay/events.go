@@ -1,0 +1,84 @@
+package relay
+
+import (
+	"context"
+	"log/slog"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"outcry/internal/auth"
+	"outcry/internal/eventlog"
+	"outcry/internal/view"
+	"outcry/outbox"
+)
+
+// headerRoom is more than a message's headers take of NATS's limit on its size.
+const headerRoom = 1 << 10
+
+// events relays every event, as the feed shows it to a host key.
+type events struct {
+	*stream
+	logger *slog.Logger
+}
+
+func (e *events) handle(ctx context.Context, batch outbox.Batch) error {
+	budget, cancel := context.WithTimeout(ctx, sendBudget)
+	defer cancel()
+	if !batch.Continues {
+		if err := e.resume(budget); err != nil {
+			return err
+		}
+		if err := e.refill(budget, batch); err != nil {
+			return err
+		}
+	}
+	return e.relay(budget, batch.Commits)
+}
+
+// refill sends again what NATS acknowledged and then lost in a crash.
+func (e *events) refill(ctx context.Context, batch outbox.Batch) error {
+	if e.sent == (position{}) {
+		return nil
+	}
+	for after := e.sent.commit - 1; after < batch.After; {
+		through, err := outbox.Reach(ctx, batch.Conn, after, outbox.BatchEvents)
+		if err != nil {
+			return err
+		}
+		commits, err := e.log.ReadCommits(ctx, after, through)
+		if err != nil {
+			return err
+		}
+		if err := e.relay(ctx, commits); err != nil {
+			return err
+		}
+		after = through
+	}
+	return nil
+}
+
+func (e *events) relay(ctx context.Context, commits []eventlog.Commit) error {
+	var posts []post
+	for at, r := range records(commits) {
+		payload, err := e.encode(r)
+		if err != nil {
+			return err
+		}
+		posts = append(posts, post{at, r, EventsSubject + r.Stream.String(), payload})
+	}
+	return e.send(ctx, posts)
+}
+
+// encode gives an event that NATS would refuse a null for its data, lest it stop all those after it.
+func (e *events) encode(r *eventlog.Record) ([]byte, error) {
+	event, err := view.EventOf(*r, auth.Caller{Role: auth.Host}.Audience())
+	if err != nil {
+		return nil, err
+	}
+	if limit := e.conn.MaxPayload(); int64(len(event.Data)) > limit-headerRoom {
+		e.logger.Error("an event is over NATS's max_payload, and goes without its data", "stream", r.Stream, "sequence", r.Sequence, "max_payload", limit)
+		event.Data = jsontext.Value("null")
+	}
+	return json.Marshal(event)
+}

@@ -1,0 +1,70 @@
+// Package relay copies the outbox to NATS JetStream: events for the host's own consumers, and public updates for
+// gateways. Each is a consumer of the outbox, so nothing waits for NATS but its cursor.
+package relay
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/nats-io/nats.go"
+
+	"outcry/internal/eventlog"
+	"outcry/outbox"
+)
+
+// Config is what a Relay needs.
+type Config struct {
+	URL    string // one or more, with commas between
+	Log    *eventlog.Log
+	Seat   func(auction uuid.UUID, bidderID string) string
+	Logger *slog.Logger
+}
+
+// A Relay is a connection to NATS and the consumers that publish on it.
+type Relay struct {
+	conn    *nats.Conn
+	events  *events
+	updates *updates
+}
+
+// Open does not wait for NATS.
+func Open(config Config) (*Relay, error) {
+	conn, err := Dial(config.URL, "outcry relay", config.Logger)
+	if err != nil {
+		return nil, err
+	}
+	toHost, err := newStream(conn, config.Log, eventsConfig)
+	if err != nil {
+		conn.Close()
+		return nil, err
+	}
+	toGateways, err := newStream(conn, config.Log, watchConfig)
+	if err != nil {
+		conn.Close()
+		return nil, err
+	}
+	return &Relay{conn, &events{toHost, config.Logger}, newUpdates(toGateways, config.Seat)}, nil
+}
+
+// Consumers are to be run with the outbox's others. They are two, so that a full stream of events holds up no watcher.
+func (r *Relay) Consumers() []outbox.Consumer {
+	return []outbox.Consumer{
+		{Name: "nats-events", Handle: r.events.handle, Await: r.awaitConnection},
+		{Name: "nats-watch", Handle: r.updates.handle, Await: r.awaitConnection, FromNow: true},
+	}
+}
+
+// awaitConnection keeps an outage of NATS from costing the database anything.
+func (r *Relay) awaitConnection(ctx context.Context) {
+	for !r.conn.IsConnected() && ctx.Err() == nil {
+		select {
+		case <-ctx.Done():
+		case <-time.After(reconnectWait):
+		}
+	}
+}
+
+// Close closes the connection.
+func (r *Relay) Close() { r.conn.Close() }

@@ -1,0 +1,124 @@
+package relay
+
+import (
+	"context"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/google/uuid"
+	"github.com/hashicorp/golang-lru/v2/simplelru"
+
+	"outcry/domain"
+	"outcry/internal/eventlog"
+	"outcry/internal/watch"
+	"outcry/outbox"
+)
+
+const rememberedAuctions = 20_000
+
+// updates relays what watchers see: each lost lead and amendment, and otherwise an auction's last state in a batch.
+type updates struct {
+	*stream
+	seat       func(auction uuid.UUID, bidderID string) string
+	remembered *simplelru.LRU[uuid.UUID, *domain.Auction]
+}
+
+func newUpdates(s *stream, seat func(uuid.UUID, string) string) *updates {
+	remembered, _ := simplelru.NewLRU[uuid.UUID, *domain.Auction](rememberedAuctions, nil) // Only a size below one fails.
+	return &updates{s, seat, remembered}
+}
+
+func (u *updates) handle(ctx context.Context, batch outbox.Batch) error {
+	if !batch.Continues {
+		u.remembered.Purge()
+		if err := u.resume(ctx); err != nil {
+			return err
+		}
+	}
+	auctions, err := u.statesBefore(ctx, batch.Commits)
+	if err != nil {
+		return err
+	}
+	posts, err := u.postsOf(fold(auctions, batch.Commits))
+	if err != nil {
+		return err
+	}
+	budget, cancel := context.WithTimeout(ctx, sendBudget)
+	defer cancel()
+	return u.send(budget, posts)
+}
+
+// statesBefore has nil for a stream that is damaged, or is not an auction's.
+func (u *updates) statesBefore(ctx context.Context, commits []eventlog.Commit) (map[uuid.UUID]*domain.Auction, error) {
+	auctions := map[uuid.UUID]*domain.Auction{}
+	var cold []uuid.UUID
+	var sequences []int32
+	for _, r := range records(commits) {
+		if _, seen := auctions[r.Stream]; seen {
+			continue
+		}
+		auction, _ := u.remembered.Get(r.Stream)
+		if _, created := r.Event.(*domain.AuctionCreated); created {
+			auction = &domain.Auction{ID: r.Stream}
+			u.remembered.Add(r.Stream, auction)
+		} else if auction == nil || auction.Sequence != r.Sequence-1 {
+			auction, cold, sequences = nil, append(cold, r.Stream), append(sequences, int32(r.Sequence-1))
+		}
+		auctions[r.Stream] = auction
+	}
+	if len(cold) == 0 {
+		return auctions, nil
+	}
+	streams, err := u.log.LoadEachAt(ctx, cold, sequences)
+	for _, s := range streams {
+		if s.Err == nil && s.Auction != nil {
+			auctions[s.ID] = new(s.Auction.Auction)
+			u.remembered.Add(s.ID, auctions[s.ID])
+		}
+	}
+	return auctions, err
+}
+
+type change struct {
+	watch.Change
+	position
+	record *eventlog.Record
+}
+
+// fold evolves the auctions, and returns the changes that a watcher could be waiting for.
+func fold(auctions map[uuid.UUID]*domain.Auction, commits []eventlog.Commit) (changes []change) {
+	for at, r := range records(commits) {
+		auction := auctions[r.Stream]
+		if _, damaged := r.Event.(*eventlog.Damaged); damaged || auction == nil {
+			delete(auctions, r.Stream)
+			continue
+		}
+		before := *auction
+		auction.Evolve(r.Event, r.Time)
+		if c, seen := watch.ChangeOf(&before, auction, r.Event); seen && before.Public() {
+			c.Progress.ServerTime = r.Time
+			changes = append(changes, change{c, at, r})
+		}
+	}
+	return changes
+}
+
+func (u *updates) postsOf(changes []change) (posts []post, _ error) {
+	superseded := map[uuid.UUID]bool{}
+	for _, c := range slices.Backward(changes) {
+		id, update := c.Progress.ID, Update{Auction: c.Progress, Amended: c.Listing != nil}
+		if c.Outbid != "" {
+			update.Outbid = u.seat(id, c.Outbid)
+		} else if superseded[id] && !update.Amended {
+			continue
+		}
+		superseded[id] = true
+		payload, err := json.Marshal(&update)
+		if err != nil {
+			return nil, err
+		}
+		posts = append(posts, post{c.position, c.record, WatchSubject + id.String(), payload})
+	}
+	slices.Reverse(posts)
+	return posts, nil
+}

@@ -125,13 +125,13 @@ func TestAnOutageShiftsTheRestOfASale(t *testing.T) {
 		return at
 	}
 	s.Clock.Advance(closes(before[sold-1]).Sub(s.Clock.Now().Time()))
-	s.Settle()
+	s.Advance(time.Millisecond)
 	require.NoError(t, s.Stop())
 	// On a loaded machine the next lot may have closed meanwhile.
 	stoppedAt := s.Clock.Now().Time()
 	s.Clock.Advance(down)
 	sale.Server = s.Join()
-	sale.Settle()
+	sale.Advance(time.Millisecond)
 
 	after := sale.lots()
 	require.Equal(t, columns(before, "id"), columns(after, "id"))

@@ -31,7 +31,7 @@ type importInput struct {
 	PrivateColumns []string `query:"private_columns" doc:"Extra columns to hide again."`
 	Actor          string   `query:"actor"`
 	Reason         string   `query:"reason"`
-	RawBody        []byte   `required:"false"`
+	RawBody        []byte
 }
 
 type importReport struct {

@@ -54,7 +54,7 @@ func TestImport(t *testing.T) {
 		}
 		require.Equal(t, []string{"2 Consignor", "3 Image", "4 Start"},
 			faultPlaces(sale.upload("", "Lot,Title,Start,Consignor,Image\n1,a,1,ann@example.com\n2,b,1,,2.jpg\n3,c,\n")))
-		require.Contains(t, sale.upload("", "").Expect(422).String("detail"), "empty")
+		sale.upload("", "").ExpectCode(400, "VALIDATION")
 		require.Contains(t, sale.upload("", "Lot,Title\n").Expect(422).String("detail"), "no lots")
 		sale.upload("?dryrun=true", lotSheet(t, "clean.csv")).Expect(400)
 		require.Empty(t, sale.lots())

@@ -12,23 +12,23 @@ import (
 )
 
 type auctionCommand struct {
-	Create       auctionCreate       `cmd:"" help:"Start a standalone auction."`
-	List         auctionList         `cmd:"" help:"List auctions."`
-	Show         auctionShow         `cmd:"" help:"Show an auction."`
-	Amend        auctionAmend        `cmd:"" help:"Change anything before the first bid, then what is fair to bidders."`
-	Pause        auctionAction       `cmd:"" help:"Stop the clock."`
-	Resume       auctionAction       `cmd:"" help:"Start the clock again."`
-	Withdraw     auctionAction       `cmd:"" help:"End the auction without an outcome, for good."`
-	Reschedule   auctionReschedule   `cmd:"" help:"Move the close."`
-	LowerReserve auctionLowerReserve `cmd:"" help:"Lower or remove the reserve."`
-	AbsenteeBid  auctionAbsenteeBid  `cmd:"" help:"Enter a bid for an absent bidder."`
-	BuyNow       auctionBuyNow       `cmd:"" help:"Buy at the buy-now price, for a bidder."`
-	Pay          auctionPay          `cmd:"" help:"Report a payment."`
-	Offer        auctionOffer        `cmd:"" help:"Offer the lot to the runner-up or, once unsold, to one of its bidders."`
-	ExtendOffer  auctionExtendOffer  `cmd:"" help:"Give the open offer more time."`
-	CancelOffer  auctionAction       `cmd:"" help:"End the open offer, without a strike." route:"offer/cancel"`
-	MarkUnsold   auctionAction       `cmd:"" help:"Give up on a lot whose winner did not pay."`
-	RemoveStrike auctionAction       `cmd:"" help:"Take back the strike that this auction gave." route:"strike/remove"`
+	Create       auctionCreate       `cmd:"" help:"Start a standalone auction." example:"--title Clock --seller house --starting-price 600 --ends-in 1h"`
+	List         auctionList         `cmd:"" help:"List auctions." example:"--status live"`
+	Show         auctionShow         `cmd:"" help:"Show an auction." example:"AUCTION"`
+	Amend        auctionAmend        `cmd:"" help:"Change anything before the first bid, then what is fair to bidders." example:"AUCTION --category Clocks"`
+	Pause        auctionAction       `cmd:"" help:"Stop the clock." example:"AUCTION --reason storm"`
+	Resume       auctionAction       `cmd:"" help:"Start the clock again." example:"AUCTION"`
+	Withdraw     auctionAction       `cmd:"" help:"End the auction without an outcome, for good." example:"AUCTION --reason damaged"`
+	Reschedule   auctionReschedule   `cmd:"" help:"Move the close." example:"AUCTION --by 15m"`
+	LowerReserve auctionLowerReserve `cmd:"" help:"Lower or remove the reserve." example:"AUCTION 800"`
+	AbsenteeBid  auctionAbsenteeBid  `cmd:"" help:"Enter a bid for an absent bidder." example:"AUCTION ann --max 900 --actor desk-2"`
+	BuyNow       auctionBuyNow       `cmd:"" help:"Buy at the buy-now price, for a bidder." example:"AUCTION ann 1200"`
+	Pay          auctionPay          `cmd:"" help:"Report a payment." example:"AUCTION ann"`
+	Offer        auctionOffer        `cmd:"" help:"Offer the lot to the runner-up or, once unsold, to one of its bidders." example:"AUCTION --amount 750"`
+	ExtendOffer  auctionExtendOffer  `cmd:"" help:"Give the open offer more time." example:"AUCTION 2031-05-11T12:00:00Z"`
+	CancelOffer  auctionAction       `cmd:"" help:"End the open offer, without a strike." route:"offer/cancel" example:"AUCTION"`
+	MarkUnsold   auctionAction       `cmd:"" help:"Give up on a lot whose winner did not pay." example:"AUCTION"`
+	RemoveStrike auctionAction       `cmd:"" help:"Take back the strike that this auction gave." route:"strike/remove" example:"AUCTION"`
 }
 
 func (auctionCommand) Help() string {

@@ -58,8 +58,20 @@ func newParser(args *cli) *kong.Kong {
 		kong.Description("An auction engine on PostgreSQL. Start with: outcry serve"),
 		kong.DefaultEnvars("OUTCRY"),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
+		kong.PostBuild(addExamples),
 		kong.Vars{"version": buildVersion()},
 	)
+}
+
+// addExamples gives a subcommand the help in its example tag, which holds its arguments.
+// Unlike a Help method, that works where several subcommands share a type.
+func addExamples(parser *kong.Kong) error {
+	for _, command := range parser.Model.Leaves(true) {
+		if command.Tag.Has("example") {
+			command.Detail = fmt.Sprintf("Example:\n\n  outcry %s %s %s", command.Parent.Name, command.Name, command.Tag.Get("example"))
+		}
+	}
+	return nil
 }
 
 func (c *cli) logHandler() slog.Handler {

@@ -12,24 +12,24 @@ import (
 )
 
 type saleCommand struct {
-	Create        saleCreate        `cmd:"" help:"Start a sale, as a draft."`
-	List          saleList          `cmd:"" help:"List the sales."`
-	Show          saleShow          `cmd:"" help:"Show a sale's terms."`
-	Amend         saleAmend         `cmd:"" help:"Change a sale's terms."`
-	Import        saleImport        `cmd:"" help:"Add and amend lots from a CSV, TSV or xlsx file."`
-	AddLot        saleAddLot        `cmd:"" help:"Add one lot."`
-	Lots          saleLots          `cmd:"" help:"List the lots in closing order."`
-	Publish       salePublish       `cmd:"" help:"Open the sale to the public."`
-	Approve       saleApprove       `cmd:"" help:"Approve a bidder, with or without a spending limit."`
-	Revoke        saleRevoke        `cmd:"" help:"Take back a bidder's approval and limit."`
-	Approvals     saleApprovals     `cmd:"" help:"List the approved bidders."`
-	Pause         saleAction        `cmd:"" help:"Stop the clock of every live lot."`
-	Resume        saleAction        `cmd:"" help:"Start the clock of every paused lot."`
-	Withdraw      saleAction        `cmd:"" help:"Withdraw every open lot, for good."`
-	Reschedule    saleReschedule    `cmd:"" help:"Move the close of every open lot."`
-	LowerReserves saleLowerReserves `cmd:"" help:"Lower every open lot's reserve by a percentage."`
-	Pay           salePay           `cmd:"" help:"Report that a buyer has paid for all their lots."`
-	Results       saleResults       `cmd:"" help:"Show or save the results by lot, buyer or consignor."`
+	Create        saleCreate        `cmd:"" help:"Start a sale, as a draft." example:"--title 'Spring sale' --seller house --currency EUR --time-zone Europe/Berlin --first-close '2031-05-04 19:00'"`
+	List          saleList          `cmd:"" help:"List the sales." example:"--json"`
+	Show          saleShow          `cmd:"" help:"Show a sale's terms." example:"SALE"`
+	Amend         saleAmend         `cmd:"" help:"Change a sale's terms." example:"SALE --stagger 20s --premium 25"`
+	Import        saleImport        `cmd:"" help:"Add and amend lots from a CSV, TSV or xlsx file." example:"SALE lots.xlsx --dry-run"`
+	AddLot        saleAddLot        `cmd:"" help:"Add one lot." example:"SALE --lot-number 12A --title Stand --starting-price 10"`
+	Lots          saleLots          `cmd:"" help:"List the lots in closing order." example:"SALE"`
+	Publish       salePublish       `cmd:"" help:"Open the sale to the public." example:"SALE --dry-run"`
+	Approve       saleApprove       `cmd:"" help:"Approve a bidder, with or without a spending limit." example:"SALE ann --limit 5000"`
+	Revoke        saleRevoke        `cmd:"" help:"Take back a bidder's approval and limit." example:"SALE ann"`
+	Approvals     saleApprovals     `cmd:"" help:"List the approved bidders." example:"SALE"`
+	Pause         saleAction        `cmd:"" help:"Stop the clock of every live lot." example:"SALE --reason storm"`
+	Resume        saleAction        `cmd:"" help:"Start the clock of every paused lot." example:"SALE"`
+	Withdraw      saleAction        `cmd:"" help:"Withdraw every open lot, for good." example:"SALE --reason cancelled"`
+	Reschedule    saleReschedule    `cmd:"" help:"Move the close of every open lot." example:"SALE --by 15m"`
+	LowerReserves saleLowerReserves `cmd:"" help:"Lower every open lot's reserve by a percentage." example:"SALE --percent 10"`
+	Pay           salePay           `cmd:"" help:"Report that a buyer has paid for all their lots." example:"SALE ann"`
+	Results       saleResults       `cmd:"" help:"Show or save the results by lot, buyer or consignor." example:"SALE --output results.xlsx"`
 }
 
 func (saleCommand) Help() string {

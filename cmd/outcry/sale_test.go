@@ -41,7 +41,7 @@ func (c terminal) id(line string, more ...string) string {
 			ID string `json:"id"`
 		} `json:"items"`
 	}
-	require.NoError(c.t, json.Unmarshal([]byte(c.exits(0, line+" --json", more...)), &reply))
+	require.NoError(c.t, json.Unmarshal([]byte(c.exits(0, line, append(more, "--json")...)), &reply))
 	if len(reply.Items) > 0 {
 		return reply.Items[0].ID
 	}

@@ -47,10 +47,10 @@ func newSpec(version string, adapter huma.Adapter) huma.API {
 				bearerScheme: {Type: "http", Scheme: "bearer", Description: "An API key or a bidder token."},
 			}},
 		},
-		Formats: map[string]huma.Format{jsonType: {
-			Marshal:   encodeProblem, // All other replies are written by their routes.
-			Unmarshal: func(data []byte, into any) error { return json.Unmarshal(data, into) },
-		}},
+		Formats: map[string]huma.Format{
+			jsonType:    {Unmarshal: func(data []byte, into any) error { return json.Unmarshal(data, into) }, Marshal: encodeProblem},
+			problemType: {Marshal: encodeProblem}, // All other replies are written by their routes.
+		},
 	}, adapter)
 }
 

@@ -58,7 +58,7 @@ type scenario struct {
 var scenarios = []scenario{
 	hotScenario, spreadScenario, batchScenario, socketScenario, loneScenario, readsScenario, mixedScenario,
 	flashScenario, lagScenario, overloadScenario, closeScenario, diskScenario, rebuildScenario,
-	watchersScenario, clusterScenario,
+	watchersScenario, streamScenario, clusterScenario, importScenario, sweepScenario,
 	soakScenario, millionsScenario,
 }
 

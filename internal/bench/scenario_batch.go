@@ -41,12 +41,13 @@ type batcher struct {
 func (s *batcher) of(conn int) []bid { return s.sent[conn*s.size:][:s.size] }
 
 func (s *batcher) Request(b []byte, conn int) []byte {
-	body, bids := append(s.body[:0], `{"bids":[`...), s.of(conn)
+	bids := s.of(conn)
+	s.body = append(s.body[:0], `{"bids":[`...)
 	for i := range bids {
 		bids[i] = s.next()
-		body = append(s.appendAddressed(append(body, '{'), &bids[i]), "},"...)
+		s.body = append(s.appendAddressed(append(s.body, '{'), &bids[i]), "},"...)
 	}
-	s.body = append(body[:len(body)-1], "]}"...)
+	s.body = append(s.body[:len(s.body)-1], "]}"...)
 	return appendBody(append(append(b, "POST /v1/bids HTTP/1.1\r\n"...), s.header...), s.body)
 }
 

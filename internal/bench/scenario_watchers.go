@@ -15,31 +15,43 @@ var watchersScenario = scenario{name: "watchers", run: watchers,
 	about: "10,000 WebSocket watchers of one auction. A push is timed from the decision of the oldest bid that it is news of, which is before that bid's commit."}
 
 func watchers(b *bench) {
-	busy, busyDelays, memory := b.watch(b.scaled(10_000), float64(b.scaled(5000)), 2*b.length())
-	quiet, quietDelays, _ := b.watch(10, 4, 2*b.length())
+	busy, busyDelays, memory := b.watch(b.scaled(10_000), func(c *crowd) load.Job { return c.atRate(float64(b.scaled(5000))) })
+	quiet, quietDelays, _ := b.watch(10, func(c *crowd) load.Job {
+		job := c.singles(1)
+		job.Think = func() time.Duration { return 250 * time.Millisecond }
+		return job
+	})
 	b.report.Table(runHeader, busy.sharedRow("Bids, with 10,000 watchers"), quiet.sharedRow("Bids after a quiet spell, with 10"))
 	b.atMost("bid to watcher, p99", busyDelays.Percentile(99), 500*time.Millisecond)
 	b.servedWithin("bids", busy, 200*time.Millisecond)
-	report.AtMost(b.report, "server's memory for a watcher", memory, 20e3)
+	report.AtMost(b.report, "server's resident memory for a watcher", memory.resident, 20e3)
+	report.AtMost(b.report, "heap and stacks for a watcher, after a collection", memory.live, 20e3)
 	b.atMost("bid to watcher after a quiet spell, p99", quietDelays.Percentile(99), 50*time.Millisecond)
 	b.comparePushes()
 }
 
+type footprint struct{ resident, live report.Bytes }
+
+func (s *site) footprint() footprint {
+	return footprint{report.Bytes(s.Servers[0].Memory().Now), report.Bytes(must(s.Servers[0].LiveMemory(s.b.ctx)))}
+}
+
 // watch returns the bids' run, how late the watchers heard, and the memory that each took.
-func (b *bench) watch(count int, bidsPerSecond float64, length time.Duration) (run, load.Histogram, report.Bytes) {
+func (b *bench) watch(count int, bidding workload) (run, load.Histogram, footprint) {
 	s := b.emptySite()
 	defer s.close()
 	crowd := s.start(hotPlan())
-	s.measure(b.length()/2, crowd.atRate(bidsPerSecond)) // what bidding takes is not the watchers' memory
-	before := s.Servers[0].Memory().Now
+	s.measure(b.length()/2, bidding(crowd)) // what bidding takes is not the watchers' memory
+	before := s.footprint()
 
 	hall, job := s.audience(crowd.auctions, count)
-	d := s.dial(crowd.atRate(bidsPerSecond), job)
+	d := s.dial(bidding(crowd), job)
 	defer d.Close()
 	d.send(b.ctx, b.length()/4)
 	began := domain.InstantOf(time.Now())
-	bids := d.measure(b.ctx, length)[0]
-	memory := report.Bytes(s.Servers[0].Memory().Now-before) / report.Bytes(count)
+	bids := d.measure(b.ctx, 2*b.length())[0]
+	after, each := s.footprint(), report.Bytes(count)
+	memory := footprint{(after.resident - before.resident) / each, (after.live - before.live) / each}
 
 	var accepted []acceptance
 	for _, record := range s.records(crowd.since) {

@@ -51,8 +51,8 @@ func (s *site) seed(plan seed.Plan) auctions {
 }
 
 // serve starts a node and waits until its projections hold all that was seeded.
-func (s *site) serve() *rig.Server {
-	server := must(s.Serve(s.b.ctx))
+func (s *site) serve(flags ...string) *rig.Server {
+	server := must(s.Serve(s.b.ctx, flags...))
 	s.catchUp()
 	return server
 }

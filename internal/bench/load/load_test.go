@@ -80,7 +80,7 @@ func TestSocketsCarryFragmentsAndAnswerPings(t *testing.T) {
 	message := strings.Repeat("bid ", 100)
 	result, replies := run(t, func(w http.ResponseWriter, r *http.Request) {
 		socket, _ := websocket.Accept(w, r, nil)
-		defer socket.CloseNow()
+		defer func() { _ = socket.CloseNow() }()
 		ctx, messages := context.Background(), make(chan []byte, 1)
 		go func() {
 			defer close(messages)

@@ -1,6 +1,7 @@
 package rig
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -10,6 +11,8 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+
+	"outcry/internal/bench/load"
 )
 
 // A Request is a single call, for setting up or timing. Load comes from package load.
@@ -28,6 +31,13 @@ func (s *Server) Call(ctx context.Context, r Request, out io.Writer) error {
 // Profile records where a node spends its CPU, for the given time in whole seconds.
 func (s *Server) Profile(ctx context.Context, length time.Duration, out io.Writer) error {
 	return s.call(ctx, s.metricsPort, Request{Path: fmt.Sprintf("/debug/pprof/profile?seconds=%d", max(1, length/time.Second))}, out)
+}
+
+// LiveMemory has a node collect its garbage, and returns the bytes of heap and stack in use.
+func (s *Server) LiveMemory(ctx context.Context) (int64, error) {
+	var profile bytes.Buffer
+	err := s.call(ctx, s.metricsPort, Request{Path: "/debug/pprof/heap?gc=1&debug=1"}, &profile)
+	return load.Number(profile.Bytes(), "# HeapAlloc = ") + load.Number(profile.Bytes(), "# Stack = "), err
 }
 
 func (s *Server) call(ctx context.Context, port int, r Request, out io.Writer) error {

@@ -27,14 +27,14 @@ type Server struct {
 	process     *process
 }
 
-// Serve starts an Outcry node with its default settings.
-func (s *Site) Serve(ctx context.Context) (*Server, error) {
+// Serve starts an Outcry node with its default settings, but for any flags.
+func (s *Site) Serve(ctx context.Context, flags ...string) (*Server, error) {
 	ports, err := freePorts(2)
 	if err != nil {
 		return nil, err
 	}
 	server := &Server{Port: ports[0], metricsPort: ports[1], key: s.rig.Key}
-	return server, s.start(ctx, server, s.rig.binary, "serve", "--metrics-listen", address(server.metricsPort))
+	return server, s.start(ctx, server, s.rig.binary, append([]string{"serve", "--metrics-listen", address(server.metricsPort)}, flags...)...)
 }
 
 // Rival starts this program again, as the rival that the arguments name.

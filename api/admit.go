@@ -56,6 +56,11 @@ type gate struct {
 }
 
 func newGate(edge Edge, router *gin.Engine) (*gate, error) {
+	for _, rate := range []auth.Rate{edge.BidderWrites, edge.BidderReads, edge.Anonymous} {
+		if rate.PerSecond <= 0 || rate.Burst <= 0 {
+			return nil, fmt.Errorf("a rate limit and its burst must be above zero, not %g and %d", rate.PerSecond, rate.Burst)
+		}
+	}
 	g := &gate{
 		bidderWrites: auth.NewLimiter[string](edge.BidderWrites),
 		bidderReads:  auth.NewLimiter[string](edge.BidderReads),

@@ -3,10 +3,8 @@ package api
 import (
 	"context"
 
-	"github.com/gin-gonic/gin"
 	"github.com/google/uuid"
 
-	"outcry/commands"
 	"outcry/domain"
 	"outcry/internal/auth"
 	"outcry/internal/view"
@@ -34,10 +32,4 @@ func (s *Server) execute(ctx context.Context, caller auth.Caller, id uuid.UUID, 
 		return view.Auction{}, err
 	}
 	return view.Of(&result.Auction, caller.Audience(), s.Clock.Now()), nil
-}
-
-// forwardingRoute takes the commands that other nodes pass on. The engine checks their credential, and no client can
-// call it, so it is not in the OpenAPI document.
-func (s *Server) forwardingRoute() {
-	s.router.POST(commands.ForwardPath, gin.WrapF(s.Engine.ServeForwarded))
 }

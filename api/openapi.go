@@ -48,8 +48,8 @@ func newSpec(version string, adapter huma.Adapter) huma.API {
 			}},
 		},
 		Formats: map[string]huma.Format{
-			jsonType:    {Unmarshal: func(data []byte, into any) error { return json.Unmarshal(data, into) }, Marshal: encodeProblem},
-			problemType: {Marshal: encodeProblem}, // All other replies are written by their routes.
+			jsonType: {Unmarshal: func(data []byte, into any) error { return json.Unmarshal(data, into) }, Marshal: encodeProblem},
+			"json":   {Marshal: encodeProblem}, // huma looks up problem+json by its suffix, and writes no other reply
 		},
 	}, adapter)
 }
@@ -160,7 +160,7 @@ var formats = map[reflect.Type]string{reflect.TypeFor[uuid.UUID](): "uuid", refl
 
 // refineProperty says what huma cannot see: a type's format, and that a pointer which is always written may be null.
 func refineProperty(object *huma.Schema, field reflect.StructField) {
-	name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+	name, options, _ := strings.Cut(field.Tag.Get("json"), ",")
 	property := object.Properties[name]
 	if property == nil {
 		return
@@ -168,7 +168,7 @@ func refineProperty(object *huma.Schema, field reflect.StructField) {
 	if format, ok := formats[pointee(field.Type)]; ok {
 		property.Type, property.Format = huma.TypeString, format
 	}
-	if field.Type.Kind() != reflect.Pointer || !slices.Contains(object.Required, name) {
+	if field.Type.Kind() != reflect.Pointer || strings.Contains(options, "omit") {
 		return
 	}
 	if property.Ref != "" {

@@ -86,6 +86,9 @@ func (p pipeline) readInput(c *gin.Context) ([]byte, error) {
 		return nil, err
 	}
 	c.Request.Body = io.NopCloser(bytes.NewReader(body.Bytes()))
+	if body.Len() == 0 && (p.takesFile || p.bodyType != nil && p.bodyType.Kind() != reflect.Pointer) {
+		return nil, invalid("body", "is required")
+	}
 	if p.takesFile || body.Len() == 0 {
 		return body.Bytes(), nil
 	}

@@ -63,7 +63,6 @@ func New(config Config) (*Server, error) {
 		(*Server).offerRoutes,
 		(*Server).blockRoutes,
 		(*Server).listEventsRoute,
-		(*Server).forwardingRoute,
 		(*Server).watchRoutes,
 		(*Server).gatewaySnapshotRoute,
 		(*Server).clusterRoutes,

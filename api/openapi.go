@@ -176,3 +176,13 @@ func refineProperty(object *huma.Schema, field reflect.StructField) {
 	}
 	property.Nullable = property.Type != ""
 }
+
+// either describes a value that has one of two shapes.
+type either[A, B any] struct{}
+
+func (either[A, B]) Schema(schemas huma.Registry) *huma.Schema {
+	return &huma.Schema{AnyOf: []*huma.Schema{
+		schemas.Schema(reflect.TypeFor[A](), true, ""),
+		schemas.Schema(reflect.TypeFor[B](), true, ""),
+	}}
+}

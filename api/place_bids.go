@@ -3,7 +3,6 @@ package api
 import (
 	"errors"
 	"net/http"
-	"reflect"
 	"slices"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -38,10 +37,7 @@ func (r *bidResult) MarshalJSONTo(encoder *jsontext.Encoder) error {
 }
 
 func (*bidResult) Schema(schemas huma.Registry) *huma.Schema {
-	return &huma.Schema{OneOf: []*huma.Schema{
-		schemas.Schema(reflect.TypeFor[view.Decision](), true, ""),
-		schemas.Schema(reflect.TypeFor[undecided](), true, ""),
-	}}
+	return either[view.Decision, undecided]{}.Schema(schemas)
 }
 
 // placeBids admits before it reads, so that only a key can make the server hold a large body.

@@ -12,11 +12,10 @@ import (
 )
 
 func (s *Server) resultRoutes() {
-	stream[saleResults[results.Lot]](s, Route{
+	stream[either[saleResults[results.Lot], saleResults[results.Party]]](s, Route{
 		ID: "get-results", Method: http.MethodGet, Path: "/v1/sales/{id}/results", Tag: salesTag, Needs: auth.ReadResults,
 		Produces: []string{"text/csv", spreadsheet.XLSXType}, Timeout: wholeSaleTimeout, Summary: "Get a sale's results by lot, buyer or consignor",
-		Description: "By buyer or consignor, each item has id, lots, sold, price, premium, total, due and lot_numbers. " +
-			"CSV and xlsx give money in major units, and a workbook has all three tables.",
+		Description: "CSV and xlsx give money in major units, and a workbook has all three tables.",
 	}, s.getResults)
 }
 

@@ -48,7 +48,7 @@ func (s *Server) saleControlRoutes() {
 		})
 	saleAction(s, action{"pay-sale", "pay", "Report a buyer's payment for all their lots", auth.ReportPayment},
 		func(r *salePayment, cause domain.Cause) domain.SaleCommand {
-			return each(domain.Pay{BidderID: r.BidderID, Cause: cause})
+			return domain.PayLots{BidderID: r.BidderID, Lots: r.AuctionIDs, Cause: cause}
 		})
 }
 
@@ -70,8 +70,7 @@ type reserveCut struct {
 }
 
 type salePayment struct {
-	BidderID string `json:"bidder_id"`
+	BidderID   string      `json:"bidder_id"`
+	AuctionIDs []uuid.UUID `json:"auction_ids,omitzero" minItems:"1" doc:"Exactly these lots, or none. By default, all that the bidder won; a second-chance offer is paid only when named."`
 	Why
 }
-
-func (r *salePayment) check() error { return domain.ValidateID("bidder_id", r.BidderID) }

@@ -127,7 +127,9 @@ func TestASaleFromSheetToResults(t *testing.T) {
 	require.Equal(t, "unpaid", results("").String("items.1.status"))
 	s.Post("/v1/auctions/"+lot["2"]+"/offer", nil).Expect(200)
 	require.Equal(t, "2 offered <nil> <nil>", columns(results("").Items(), "lot_number", "status", "buyer_id", "price")[1])
-	s.Post(sale.path+"/pay", object{"bidder_id": "cy"}).Expect(200)
+	s.Post(sale.path+"/pay", object{"bidder_id": "cy"}).ExpectCode(409, "NOT_PAYABLE")
+	s.Post(sale.path+"/pay", object{"bidder_id": "cy", "auction_ids": []string{lot["2"], lot["1"]}}).ExpectCode(409, "NOT_PAYABLE")
+	s.Post(sale.path+"/pay", object{"bidder_id": "cy", "auction_ids": []string{lot["2"]}}).Expect(200)
 
 	require.Equal(t, []string{
 		"1 paid ann 150000 35000", "2 paid cy 20000 5000", "3 paid ann 500 125",
@@ -186,7 +188,8 @@ func TestLotsAddedByAPI(t *testing.T) {
 	require.Len(t, sale.lots(), 1)
 
 	require.Equal(t, "live", add(rug).Expect(201).String("items.0.status"))
-	require.Equal(t, []string{"5", "1"}, columns(sale.lots(), "lot_number"))
+	sale.upload("", "Lot,Title,Start\n10,Vase,1\n9,Lamp,1\n").Expect(200)
+	require.Equal(t, []string{"5", "1", "9", "10"}, columns(sale.lots(), "lot_number"))
 }
 
 func TestALargeSaleIsPagedInClosingOrder(t *testing.T) {

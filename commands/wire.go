@@ -19,7 +19,7 @@ var forwardable = typesByName(
 	domain.LowerReserve{}, domain.Void{}, domain.Pay{}, domain.Decline{}, domain.MakeOffer{}, domain.ExtendOffer{},
 	domain.CancelOffer{}, domain.MarkUnsold{}, domain.RemoveStrike{},
 	domain.CreateSale{}, domain.AmendSale{}, domain.ChangeLots{}, domain.PublishSale{}, domain.Approve{}, domain.RevokeApproval{},
-	domain.LowerReserves{},
+	domain.LowerReserves{}, domain.PayLots{},
 )
 
 func typesByName(values ...any) map[string]reflect.Type {

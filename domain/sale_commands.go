@@ -31,7 +31,7 @@ func DecideSale(s *Sale, lots []*State, c SaleCommand, f Facts) ([]Change, error
 // NeedsLots reports whether deciding a command reads the sale's lots.
 func NeedsLots(c SaleCommand) bool {
 	switch c.(type) {
-	case ChangeLots, PublishSale, EachLot, LowerReserves:
+	case ChangeLots, PublishSale, EachLot, LowerReserves, PayLots:
 		return true
 	}
 	return false

@@ -52,12 +52,13 @@ func (c *saleLowerReserves) Run(ctx context.Context) error {
 
 type salePay struct {
 	saleRef    `embed:""`
-	Bidder     string `arg:"" help:"The buyer's id."`
+	Bidder     string   `arg:"" help:"The buyer's id."`
+	Auctions   []string `help:"Exactly these lots. By default, all that they won." placeholder:"ID"`
 	causeFlags `embed:""`
 }
 
 func (c *salePay) Run(ctx context.Context) error {
-	return c.act(ctx, "pay", c.body(fields{"bidder_id": c.Bidder}))
+	return c.act(ctx, "pay", c.body(fields{"bidder_id": c.Bidder, "auction_ids": c.Auctions}))
 }
 
 type approvalReply struct {

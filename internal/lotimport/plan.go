@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/google/uuid"
@@ -67,8 +68,7 @@ func Prepare(sheet *lotsheet.Sheet, visibility Visibility, target Target) (*Plan
 		faults = append(faults, lotsheet.Fault{Line: sheet.HeaderLine, Message: "there are no lots under the header"})
 	}
 	index := newIndex(sheet, target)
-	for i := range sheet.Rows {
-		row := &sheet.Rows[i]
+	for _, row := range inNumberOrder(sheet.Rows) {
 		lot, err := index.match(row)
 		switch {
 		case row.Faulty:
@@ -92,6 +92,16 @@ func Prepare(sheet *lotsheet.Sheet, visibility Visibility, target Target) (*Plan
 		return nil, faults
 	}
 	return plan, nil
+}
+
+// inNumberOrder matters in a published sale, where new lots close in the order of their adding.
+func inNumberOrder(rows []lotsheet.Row) []*lotsheet.Row {
+	sorted := make([]*lotsheet.Row, len(rows))
+	for i := range rows {
+		sorted[i] = &rows[i]
+	}
+	slices.SortFunc(sorted, func(a, b *lotsheet.Row) int { return domain.CompareLotNumbers(a.LotNumber, b.LotNumber) })
+	return sorted
 }
 
 func (p *Plan) addRow(row *lotsheet.Row, lot *domain.State, public map[string]bool) {
@@ -121,6 +131,7 @@ func (p *Plan) Locate(err error) error {
 	for i, lot := range refused {
 		faults[i] = p.fault(p.Changes[lot.Index].Line, lot.Err)
 	}
+	faults.Sort()
 	return faults
 }
 

@@ -55,10 +55,10 @@ func (c feedCursor) String() string {
 }
 
 func parseFeedCursor(text string) (c feedCursor, _ error) {
-	encoded, err := base64.RawURLEncoding.DecodeString(text)
 	if text == "" {
 		return c, nil
 	}
+	encoded, err := base64.RawURLEncoding.DecodeString(text)
 	if err == nil && len(encoded) == binary.Size(c) {
 		_, err = binary.Decode(encoded, binary.BigEndian, &c)
 		if err == nil && c.Commit >= 0 && c.Place >= 0 && c.Place < eventlog.Latest {

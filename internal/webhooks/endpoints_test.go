@@ -1,0 +1,75 @@
+package webhooks_test
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"outcry/internal/outcrytest"
+	"outcry/internal/webhooks"
+)
+
+func TestManagingEndpoints(t *testing.T) {
+	t.Parallel()
+	s := outcrytest.Start(t, allowLoopback)
+	r := listen(t, s.Client, 200, "won")
+	for field, body := range map[string]JSON{
+		"url":         {"url": "shop"},
+		"types":       {"url": r.URL, "types": []string{"Outbid"}},
+		"description": {"url": r.URL, "description": strings.Repeat("x", 501)},
+	} {
+		require.Equal(t, field, s.Post("/v1/webhooks", body).ExpectCode(400, "VALIDATION").String("errors.0.field"))
+		s.Do(http.MethodPatch, r.path, body).ExpectCode(400, "VALIDATION")
+	}
+	require.Equal(t, []any{"won"}, s.Do(http.MethodPatch, r.path, JSON{"description": "Billing"}).Expect(200).Value("types"))
+	s.Do(http.MethodPatch, r.path, JSON{"types": []string{}}).Expect(200)
+	listed := s.Get("/v1/webhooks")
+	require.Subset(t, listed.Items()[0], JSON{"url": r.URL, "description": "Billing", "types": []any{}, "enabled": true})
+	require.NotContains(t, string(listed.Body), "secret")
+
+	s.Do(http.MethodDelete, r.path, nil).Expect(204)
+	for _, path := range []string{"", "/deliveries", "/attempts"} {
+		s.Get(r.path + path).Expect(404)
+	}
+	s.Post(r.path+"/resend", nil).Expect(404)
+	s.Post(r.path+"/rotate-secret", nil).Expect(404)
+
+	for range webhooks.MaxEndpoints {
+		s.Post("/v1/webhooks", JSON{"url": r.URL}).Expect(201)
+	}
+	s.Post("/v1/webhooks", JSON{"url": r.URL}).ExpectCode(409, "TOO_MANY_ENDPOINTS")
+}
+
+func TestTheTablesStayBounded(t *testing.T) {
+	t.Parallel()
+	s := outcrytest.Start(t, allowLoopback)
+	r := listen(t, s.Client, 200)
+	s.Do(http.MethodPatch, r.path, JSON{"enabled": false}).Expect(200)
+	outbid(s.Client)
+	s.Settle()
+	_, err := s.Pool.Exec(t.Context(), `
+		INSERT INTO webhook_attempts (endpoint_id, notice_id, started_at, duration_ms, attempt, status, error)
+		SELECT id, id, now(), 0, 1, 200, '' FROM webhook_endpoints, generate_series(1, 50007)`)
+	require.NoError(t, err)
+
+	after := func(days time.Duration) (pendingAndDead []int) {
+		s.Clock.Advance(days * 24 * time.Hour)
+		require.NoError(t, s.Webhooks.Sweep(t.Context()))
+		endpoint := s.Get(r.path)
+		return []int{endpoint.Int("pending"), endpoint.Int("dead")}
+	}
+	require.Equal(t, []int{1, 0}, after(6))
+	backlog, err := s.Webhooks.Backlog(t.Context())
+	require.NoError(t, err)
+	require.Equal(t, 6*24*time.Hour, backlog.OldestPending.Truncate(time.Hour))
+	require.Equal(t, []int{0, 1}, after(2))
+	require.Equal(t, []int{0, 1}, after(29))
+	require.Equal(t, []int{0, 0}, after(2))
+
+	var kept, oldest int
+	require.NoError(t, s.Pool.QueryRow(t.Context(), `SELECT count(*), min(id) FROM webhook_attempts`).Scan(&kept, &oldest))
+	require.Equal(t, []int{50_000, 8}, []int{kept, oldest})
+}

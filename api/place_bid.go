@@ -1,6 +1,7 @@
 package api
 
 import (
+	"bytes"
 	"net/http"
 
 	"github.com/gin-gonic/gin"
@@ -80,7 +81,18 @@ func writeDecision(c *gin.Context, decision commands.Decision) error {
 	if decision.Code != "" {
 		status = http.StatusConflict
 	}
-	return writeJSON(c, status, new(decisionView(decision)))
+	body := takeBuffer()
+	defer returnBuffer(body)
+	encodeDecision(body, decision)
+	writeEncoded(c, status, body.Bytes())
+	return nil
+}
+
+func encodeDecision(into *bytes.Buffer, d commands.Decision) {
+	const roomy = 512
+	into.Grow(roomy)
+	decision := decisionView(d)
+	into.Write(decision.AppendJSON(into.AvailableBuffer()))
 }
 
 func decisionView(d commands.Decision) view.Decision {

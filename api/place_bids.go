@@ -1,14 +1,12 @@
 package api
 
 import (
+	"bytes"
 	"errors"
 	"net/http"
 	"slices"
 
-	"github.com/danielgtaylor/huma/v2"
 	"github.com/gin-gonic/gin"
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"outcry/commands"
 	"outcry/internal/auth"
@@ -16,28 +14,14 @@ import (
 )
 
 type batchReply struct {
-	Results []bidResult `json:"results" doc:"One for each bid, in order."`
+	Results []either[view.Decision, undecided] `json:"results" doc:"One for each bid, in order."`
 }
 
-// bidResult is a decision, or why there was none.
-type bidResult struct{ decision commands.Decision }
-
+// undecided is the result of a bid that is not an event.
 type undecided struct {
 	Accepted bool   `json:"accepted" enum:"false"`
 	Code     string `json:"code" doc:"That of the problem which this bid would have got alone."`
 	Detail   string `json:"detail"`
-}
-
-func (r *bidResult) MarshalJSONTo(encoder *jsontext.Encoder) error {
-	if err := r.decision.Err; err != nil {
-		p := problemFor(err)
-		return json.MarshalEncode(encoder, undecided{Code: p.Code, Detail: p.Detail})
-	}
-	return json.MarshalEncode(encoder, new(decisionView(r.decision)))
-}
-
-func (*bidResult) Schema(schemas huma.Registry) *huma.Schema {
-	return either[view.Decision, undecided]{}.Schema(schemas)
 }
 
 // placeBids admits before it reads, so that only a key can make the server hold a large body.
@@ -67,7 +51,12 @@ func (s *Server) placeBids(c *gin.Context) error {
 			c.Header(replayedHeader, "true")
 		}
 	}
-	return writeJSON(c, http.StatusOK, batchReply{resultsOf(items, decisions)})
+	body.Reset()
+	if err := encodeResults(body, items, decisions); err != nil {
+		return err
+	}
+	writeEncoded(c, http.StatusOK, body.Bytes())
+	return nil
 }
 
 func wasTakenUp(d commands.Decision) bool {
@@ -84,13 +73,26 @@ func wellFormed(items []parsedBid) []commands.Bid {
 	return bids
 }
 
-// resultsOf puts the decisions of the well-formed items back among the others.
-func resultsOf(items []parsedBid, decisions []commands.Decision) []bidResult {
-	results := make([]bidResult, len(items))
+// encodeResults writes a batchReply, with the decisions of the well-formed items back among the others.
+func encodeResults(into *bytes.Buffer, items []parsedBid, decisions []commands.Decision) error {
+	into.WriteString(`{"results":[`)
 	for i, item := range items {
-		if results[i].decision.Err = item.err; item.err == nil {
-			results[i].decision, decisions = decisions[0], decisions[1:]
+		if i > 0 {
+			into.WriteByte(',')
+		}
+		result := commands.Decision{Err: item.err}
+		if item.err == nil {
+			result, decisions = decisions[0], decisions[1:]
+		}
+		if result.Err == nil {
+			encodeDecision(into, result)
+			continue
+		}
+		p := problemFor(result.Err)
+		if err := encodeProblem(into, undecided{Code: p.Code, Detail: p.Detail}); err != nil {
+			return err
 		}
 	}
-	return results
+	into.WriteString(`]}`)
+	return nil
 }

@@ -1,8 +1,11 @@
 package lotsheet
 
 import (
+	"regexp"
 	"strings"
 	"unicode"
+
+	"github.com/bojanz/currency"
 )
 
 // Field is something a column can say about a lot, named as the API names it.
@@ -62,14 +65,27 @@ var fieldByAlias = func() map[string]Field {
 // fieldOf names a heading's field, or "" for an extra column. A money heading
 // may end in a unit, as "Reserve (EUR)" does, and images may be numbered.
 func fieldOf(heading string) (field Field, unit string) {
-	if name, rest, ok := strings.Cut(heading, "("); ok && fieldByAlias[fold(name)].isMoney() {
-		return fieldByAlias[fold(name)], strings.Trim(rest, " )")
+	if name, unit := splitUnit(heading); fieldByAlias[fold(name)].isMoney() {
+		return fieldByAlias[fold(name)], unit
 	}
 	key := fold(heading)
 	if fieldByAlias[strings.TrimRightFunc(key, unicode.IsDigit)] == Images {
 		return Images, ""
 	}
 	return fieldByAlias[key], ""
+}
+
+var trailingUnit = regexp.MustCompile(`(?i)^(.+?)[ _-](?:in[ _])?(([a-z]{3})|cents|\p{Sc})$`)
+
+func splitUnit(heading string) (name, unit string) {
+	if i := strings.IndexAny(heading, "(["); i >= 0 {
+		return heading[:i], strings.TrimPrefix(strings.Trim(heading[i:], " ([])"), "in ")
+	}
+	m := trailingUnit.FindStringSubmatch(heading)
+	if m == nil || m[3] != "" && !currency.IsValid(strings.ToUpper(m[3])) { // a word, as in "Start Bid"
+		return "", ""
+	}
+	return m[1], m[2]
 }
 
 func fold(heading string) string {

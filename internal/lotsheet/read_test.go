@@ -73,6 +73,7 @@ func TestEveryWayOfSavingGivesTheSameCatalogue(t *testing.T) {
 		"row of sums":       clean + "Total,,,16550,24350,10775.50,15000\n",
 		"separator hint":    "sep=,\n" + clean,
 		"repeated header":   strings.Replace(clean, "12A,", header+"\n12A,", 1),
+		"bare units":        strings.Replace(clean, "starting_price,reserve_price", "Start Bid €,reserve_in_eur", 1),
 		"units in headings": strings.Replace(clean, "starting_price,reserve_price", "Start Price (€),Reserve (EUR)", 1),
 	} {
 		t.Run(name, func(t *testing.T) { requireCatalogue(t, []byte(text)) })
@@ -145,6 +146,8 @@ func TestUnusableFilesNameTheCause(t *testing.T) {
 		"line 2: a cell opens":      "Lot,Title\n1,\"Chair\n2,Table\n",
 		"are the same column":       "Lot,Reserve,Reserve Price\n",
 		"amounts are in EUR":        "Lot,Reserve (USD)\n",
+		`heading says "$"`:          "Lot,Reserve $\n",
+		`heading says "cents"`:      "Lot,reserve_price_cents\n",
 		"neither text nor":          "\x89PNG\x00\x00",
 		".xls workbook":             "\xd0\xcf\x11\xe0",
 		"both hold lots":            string(twoSheets),

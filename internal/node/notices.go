@@ -3,15 +3,11 @@ package node
 import (
 	"context"
 
-	"outcry/internal/database"
 	"outcry/internal/notices"
 	"outcry/internal/webhooks"
 )
 
-// webhookConnections are apart from those for reads, so that a backlog of calls delays no request.
-const webhookConnections = 2
-
-func (n *Node) startNotices(ctx context.Context) error {
+func (n *Node) startNotices(context.Context) error {
 	guard, err := webhooks.NewGuard(n.config.WebhookAllow)
 	if err != nil {
 		return err
@@ -20,12 +16,7 @@ func (n *Node) startNotices(ctx context.Context) error {
 	n.Webhooks = webhooks.New(config)
 	n.routes.Webhooks, n.routes.Follower = n.Webhooks, n.Follower
 	n.consumers = append(n.consumers, notices.NewConsumer(n.Log, n.Webhooks.Enqueue, n.config.Logger))
-
-	if config.Pool, err = database.Open(ctx, n.config.Database, "webhooks", webhookConnections); err != nil {
-		return err
-	}
-	n.onClose(config.Pool.Close)
-	n.run(webhooks.New(config).Run)
+	n.runOrFail("send webhooks", n.Webhooks.Run)
 	return nil
 }
 

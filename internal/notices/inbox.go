@@ -35,7 +35,9 @@ func Inbox(ctx context.Context, pool *pgxpool.Pool, bidderID string, before Posi
 	}
 	rows, _ := pool.Query(ctx, `
 		SELECT `+columns+` FROM notices WHERE bidder_id = $1 AND (commit, place) < ($2, $3)
-		ORDER BY commit DESC, place DESC LIMIT $4`, bidderID, before.Commit, before.Place, limit)
+		ORDER BY commit DESC, place DESC LIMIT $4`,
+		pgx.QueryExecModeCacheDescribe, // a plan kept from when the table was empty would scan it
+		bidderID, before.Commit, before.Place, limit)
 	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (e Entry, _ error) {
 		d := &e.Data
 		err := row.Scan(&e.Position.Commit, &e.Position.Place, &e.AuctionID, &e.Sequence, &e.Time,

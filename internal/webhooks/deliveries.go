@@ -10,6 +10,9 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
+// planAnew keeps a plan that was made for an empty table from being used on a full one.
+const planAnew = pgx.QueryExecModeCacheDescribe
+
 // A Delivery is a notice that an endpoint has not yet accepted.
 type Delivery struct {
 	ID            uuid.UUID      `json:"id"`
@@ -31,7 +34,7 @@ func (s *Service) Deliveries(ctx context.Context, endpoint uuid.UUID, status str
 		SELECT id, status, queued_at AT TIME ZONE 'UTC', CASE WHEN dead_at IS NULL THEN due_at AT TIME ZONE 'UTC' END,
 			attempts, last_error, payload
 		FROM webhook_deliveries, LATERAL (SELECT CASE WHEN dead_at IS NULL THEN 'pending' ELSE 'dead' END) s (status)
-		WHERE endpoint_id = $1 AND $2 IN ('', status) AND id > $3 ORDER BY id LIMIT $4`, endpoint, status, after, limit)
+		WHERE endpoint_id = $1 AND $2 IN ('', status) AND id > $3 ORDER BY id LIMIT $4`, planAnew, endpoint, status, after, limit)
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[Delivery])
 }
 
@@ -41,7 +44,7 @@ func (s *Service) Resend(ctx context.Context, endpoint uuid.UUID, delivery *uuid
 	if err := s.mustExist(ctx, endpoint); err != nil {
 		return 0, err
 	}
-	which, args := `endpoint_id = $2`, []any{s.now(), endpoint}
+	which, args := `endpoint_id = $2`, []any{planAnew, s.now(), endpoint}
 	if delivery != nil {
 		which, args = which+` AND id = $3`, append(args, delivery)
 	}
@@ -78,7 +81,7 @@ func (s *Service) Attempts(ctx context.Context, endpoint, notice uuid.UUID, befo
 	rows, _ := s.pool.Query(ctx, `
 		SELECT id, notice_id, started_at AT TIME ZONE 'UTC', duration_ms, attempt, nullif(status, 0), error
 		FROM webhook_attempts WHERE endpoint_id = $1 AND id < $2 AND ($3 OR notice_id = $4)
-		ORDER BY id DESC LIMIT $5`, endpoint, before, notice == uuid.Nil, notice, limit)
+		ORDER BY id DESC LIMIT $5`, planAnew, endpoint, before, notice == uuid.Nil, notice, limit)
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[Attempt])
 }
 

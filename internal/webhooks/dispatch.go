@@ -7,9 +7,13 @@ import (
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"outcry/outbox"
 )
 
 const (
+	connections      = 2
 	pollEvery        = 200 * time.Millisecond
 	sweepEvery       = time.Minute
 	callsPerEndpoint = 16          // at once, from one node
@@ -17,7 +21,27 @@ const (
 )
 
 // Run makes the calls that are due until ctx ends. Any number of nodes may run at once.
-func (s *Service) Run(ctx context.Context) {
+// It has connections of its own, so that a backlog of calls delays no request.
+func (s *Service) Run(ctx context.Context) error {
+	config := s.pool.Config()
+	config.MinConns, config.MaxConns = 0, connections
+	config.ConnConfig.RuntimeParams["application_name"] = "outcry webhooks"
+	config.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
+		// The queue is mostly empty when a statement is planned, and may hold millions a minute later.
+		// A commit that a crash loses only makes a call again.
+		_, err := conn.Exec(ctx, outbox.SessionSettings+`; SET enable_sort = off`)
+		return err
+	}
+	pool, err := pgxpool.NewWithConfig(ctx, config)
+	if err != nil {
+		return err
+	}
+	defer pool.Close()
+	(&Service{s.config, pool, s.client}).dispatch(ctx)
+	return nil
+}
+
+func (s *Service) dispatch(ctx context.Context) {
 	defer s.client.CloseIdleConnections()
 	var workers sync.WaitGroup
 	defer workers.Wait()

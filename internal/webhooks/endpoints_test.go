@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"outcry/internal/outcrytest"
+	"outcry/internal/pgtest"
 	"outcry/internal/webhooks"
 )
 
@@ -72,4 +73,36 @@ func TestTheTablesStayBounded(t *testing.T) {
 	var kept, oldest int
 	require.NoError(t, s.Pool.QueryRow(t.Context(), `SELECT count(*), min(id) FROM webhook_attempts`).Scan(&kept, &oldest))
 	require.Equal(t, []int{50_000, 8}, []int{kept, oldest})
+}
+
+func TestACallCostsTheSameHoweverLongTheBacklog(t *testing.T) {
+	t.Parallel()
+	s := outcrytest.Start(t, allowLoopback)
+	r, db := listen(t, s.Client, 200), pgtest.Connect(t, s.DatabaseURL)
+	exec := func(sql string, args ...any) {
+		_, err := db.Exec(t.Context(), sql, args...)
+		require.NoError(t, err)
+	}
+	const queue = `INSERT INTO webhook_deliveries (endpoint_id, id, notice_id, queued_at, due_at, payload)
+		SELECT id, gen_random_uuid(), gen_random_uuid(), now(), now(), '{}' FROM webhook_endpoints, generate_series(1, $1)`
+	exec(`ALTER TABLE webhook_deliveries SET (autovacuum_enabled = false)`)
+	exec(queue, 1)
+	r.awaitDrained(s.Client)
+	exec(`VACUUM ANALYZE webhook_deliveries`)
+	for range 3 { // so that the plans are made for an empty table
+		exec(queue, 1)
+		r.awaitDrained(s.Client)
+	}
+	const backlog, calls = 20_000, 400
+	exec(queue, backlog)
+	r.awaitCalls(calls)
+	require.NoError(t, s.Stop())
+
+	var read, delivered int
+	outcrytest.Eventually(t, "the node's sessions have reported", func() bool {
+		require.NoError(t, db.QueryRow(t.Context(), `
+			SELECT seq_tup_read + idx_tup_fetch, n_tup_del FROM pg_stat_user_tables WHERE relname = 'webhook_deliveries'`).Scan(&read, &delivered))
+		return delivered >= calls*3/4
+	})
+	require.Less(t, read, 3*backlog+100*delivered)
 }

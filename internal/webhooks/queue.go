@@ -23,6 +23,7 @@ const settleTimeout = 5 * time.Second
 // isDue is the condition on a delivery that may be claimed at the time $1.
 const isDue = `dead_at IS NULL AND due_at <= $1 AND (held_until IS NULL OR held_until <= $1)`
 
+// claim finds its rows again by ctid, which leaves the planner no way to scan the backlog.
 func (s *Service) claim(ctx context.Context, endpoint uuid.UUID, most int) ([]claim, error) {
 	if most == 0 {
 		return nil, nil
@@ -31,8 +32,8 @@ func (s *Service) claim(ctx context.Context, endpoint uuid.UUID, most int) ([]cl
 	rows, _ := s.pool.Query(ctx, `
 		UPDATE webhook_deliveries d SET held_until = $3
 		FROM webhook_endpoints e
-		WHERE e.id = $2 AND e.enabled AND d.endpoint_id = $2 AND d.id = ANY (ARRAY(
-			SELECT id FROM webhook_deliveries WHERE endpoint_id = $2 AND `+isDue+`
+		WHERE e.id = $2 AND e.enabled AND d.ctid = ANY (ARRAY(
+			SELECT ctid FROM webhook_deliveries WHERE endpoint_id = $2 AND `+isDue+`
 			ORDER BY due_at LIMIT $4 FOR UPDATE SKIP LOCKED
 		))
 		RETURNING d.id, notice_id, held_until, attempts + 1, payload, url,

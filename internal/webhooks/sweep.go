@@ -18,21 +18,21 @@ const (
 func (s *Service) Sweep(ctx context.Context) error {
 	now := s.now()
 	_, givingUp := s.pool.Exec(ctx, `
-		UPDATE webhook_deliveries SET dead_at = $1 WHERE (endpoint_id, id) IN (
-			SELECT endpoint_id, id FROM webhook_deliveries WHERE dead_at IS NULL AND queued_at < $2 FOR UPDATE SKIP LOCKED
-		)`, now, now.Add(-keepPending))
+		UPDATE webhook_deliveries SET dead_at = $1 WHERE ctid = ANY (ARRAY(
+			SELECT ctid FROM webhook_deliveries WHERE dead_at IS NULL AND queued_at < $2 FOR UPDATE SKIP LOCKED
+		))`, now, now.Add(-keepPending))
 	_, burying := s.pool.Exec(ctx, `
-		DELETE FROM webhook_deliveries WHERE (endpoint_id, id) IN (
-			SELECT endpoint_id, id FROM webhook_deliveries WHERE dead_at < $1 FOR UPDATE SKIP LOCKED
-		)`, now.Add(-keepDead))
+		DELETE FROM webhook_deliveries WHERE ctid = ANY (ARRAY(
+			SELECT ctid FROM webhook_deliveries WHERE dead_at < $1 FOR UPDATE SKIP LOCKED
+		))`, now.Add(-keepDead))
 	_, trimming := s.pool.Exec(ctx, `
-		DELETE FROM webhook_attempts WHERE (endpoint_id, id) IN (
-			SELECT old.* FROM webhook_endpoints e, LATERAL (
-				SELECT endpoint_id, id FROM webhook_attempts
+		DELETE FROM webhook_attempts WHERE ctid = ANY (ARRAY(
+			SELECT old.place FROM webhook_endpoints e, LATERAL (
+				SELECT ctid FROM webhook_attempts
 				WHERE endpoint_id = e.id
 					AND id <= (SELECT id FROM webhook_attempts WHERE endpoint_id = e.id ORDER BY id DESC OFFSET $1 LIMIT 1)
 				FOR UPDATE SKIP LOCKED
-			) old
-		)`, keepAttempts)
+			) old (place)
+		))`, keepAttempts)
 	return errors.Join(givingUp, burying, trimming)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"net"
+	"net/http"
 
 	"outcry/api"
 	"outcry/commands"
@@ -100,6 +101,9 @@ func (n *Node) startReads(ctx context.Context) (err error) {
 
 func (n *Node) startConsumers(context.Context) error {
 	n.run(n.Follower.Run)
+	if len(n.consumers) == 0 {
+		return nil
+	}
 	config := outbox.Config{Node: n.Engine.Cluster().ID, Follower: n.Follower, Logger: n.config.Logger}
 	n.runOrFail("consume the outbox", func(ctx context.Context) error { return outbox.Run(ctx, config, n.consumers...) })
 	return nil
@@ -115,7 +119,17 @@ func (n *Node) serveAPI(context.Context) (err error) {
 		return err
 	}
 	n.server = n.API.HTTPServer()
+	n.server.Handler = http.HandlerFunc(n.dispatch)
 	n.server.BaseContext = func(net.Listener) context.Context { return n.background }
 	n.runOrFail("serve HTTP", func(context.Context) error { return n.listener.Serve(n.server) })
 	return nil
+}
+
+// dispatch keeps other nodes' requests, which have their own credential, clear of the API's limits.
+func (n *Node) dispatch(w http.ResponseWriter, r *http.Request) {
+	if r.URL.Path == commands.ForwardPath {
+		n.Engine.ServeForwarded(w, r)
+		return
+	}
+	n.API.ServeHTTP(w, r)
 }

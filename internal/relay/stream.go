@@ -67,7 +67,9 @@ type stream struct {
 
 func newStream(conn *nats.Conn, log *eventlog.Log, config jetstream.StreamConfig) (*stream, error) {
 	publisher := func(js wnats.JetStreamConfig) (*wnats.Publisher, error) {
-		return wnats.NewPublisherWithNatsConn(conn, wnats.PublisherPublishConfig{Marshaler: &wnats.NATSMarshaler{}, JetStream: js}, nil)
+		return wnats.NewPublisherWithNatsConn(conn, wnats.PublisherPublishConfig{
+			Marshaler: &wnats.NATSMarshaler{}, SubjectCalculator: wnats.DefaultSubjectCalculator, JetStream: js,
+		}, nil)
 	}
 	js, jsErr := jetstream.New(conn)
 	unconfirmed, coreErr := publisher(wnats.JetStreamConfig{Disabled: true})

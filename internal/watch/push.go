@@ -47,6 +47,7 @@ func (t *topic) push() {
 		}
 		t.sendOutbid(due.outbid)
 		if due.update {
+			latest.ServerTime = t.hub.source.Now()
 			rest.Reset(UpdateInterval)
 			t.sendUpdate(audience, latest, due.amended)
 			t.sendOutbidUntil(rest.C)
@@ -80,7 +81,6 @@ func (t *topic) sendOutbid(due []outbid) {
 }
 
 func (t *topic) sendUpdate(audience []*subscription, state view.Progress, amended *view.Listing) {
-	state.ServerTime = t.hub.source.Now()
 	update := encodeState(KindUpdate, state, amended)
 	var closed frame
 	if !state.Status.Open() {

@@ -28,6 +28,7 @@ type Config struct {
 	Advance func(context.Context, time.Duration) error // moves the clock; nil but on a throwaway database
 	Clock   *clock.Clock
 	Live    *projections.Live
+	Reader  *projections.Reader
 	Log     *eventlog.Log
 	Engine  *commands.Engine
 	Hub     *watch.Hub

@@ -97,7 +97,7 @@ func (l *Live) GetMany(ctx context.Context, ids []uuid.UUID, bidderID string) ([
 			snapshots = append(snapshots, snapshot)
 			continue
 		}
-		if _, damaged := errors.AsType[*eventlog.Damaged](err); !damaged && !errors.Is(err, domain.ErrNoAuction) {
+		if unlessDamaged(err) != nil && !errors.Is(err, domain.ErrNoAuction) {
 			return nil, err
 		}
 	}

@@ -50,6 +50,7 @@ type Node struct {
 	Engine   *commands.Engine
 	Follower *outbox.Follower
 	Live     *projections.Live
+	Reader   *projections.Reader
 	Hub      *watch.Hub
 	Webhooks *webhooks.Service
 	API      *api.Server

@@ -95,7 +95,9 @@ func (n *Node) startReads(ctx context.Context) (err error) {
 		return err
 	}
 	n.Live = projections.NewLive(n.Log, n.Follower, cmp.Or(n.config.CacheBytes, projections.DefaultLiveBytes))
-	n.routes.Live = n.Live
+	n.Reader = projections.NewReader(n.Pool, n.Log)
+	n.routes.Live, n.routes.Reader = n.Live, n.Reader
+	n.consumers = append(n.consumers, projections.NewConsumer(n.config.Logger))
 	return nil
 }
 

@@ -1,0 +1,159 @@
+package projections
+
+import (
+	"context"
+	"math"
+
+	"github.com/go-json-experiment/json"
+	"github.com/google/uuid"
+	"github.com/hashicorp/golang-lru/v2/simplelru"
+	"github.com/jackc/pgx/v5"
+
+	"outcry/domain"
+	"outcry/internal/eventlog"
+	"outcry/outbox"
+)
+
+// An auction is the state of one auction as the tables hold it. It lies in three rows, by
+// how often each part changes, so that a bid rewrites a few numbers and no index.
+type auction struct {
+	domain.Auction
+	VoidBidders []string `json:"void_bidders,omitempty"` // whose every bid is void
+	Tally       tally    `json:"tally,omitzero"`
+
+	storedSequence int64
+	storedTerms    *domain.Terms
+	restated       bool    // its row in auctions is out of date
+	counted        *result // its part in result_totals, if that may be out of date
+	bytes          int     // that the cache has allowed for it
+}
+
+func (a *auction) apply(r *eventlog.Record) {
+	if eventlog.AttemptOf(r.Event) == nil {
+		if a.restated = true; a.counted == nil {
+			a.counted = new(a.result())
+		}
+	}
+	a.noteVoids(r.Event)
+	a.count(r)
+	a.Evolve(r.Event, r.Time)
+}
+
+var idColumn = col("id", "uuid", func(a *auction) [16]byte { return a.ID })
+
+var leadsTable = newTable("auction_leads", 1, idColumn,
+	col("sequence", "bigint", func(a *auction) int64 { return a.Sequence }),
+	col("price", "bigint", func(a *auction) int64 { return int64(a.Lead.Price) }),
+	col("ceiling", "bigint", func(a *auction) int64 { return int64(a.Lead.Ceiling) }),
+	col("bid_count", "bigint", func(a *auction) int64 { return a.BidCount }),
+	col("bidders", "integer", func(a *auction) int32 { return int32(a.Bidders) }),
+	col("leader_alias", "integer", func(a *auction) int32 { return int32(a.Lead.Alias) }),
+	col("leader_id", "text", func(a *auction) string { return a.Lead.BidderID }),
+)
+
+var termsTable = newTable("auction_terms", 1, idColumn,
+	col("terms", "text", func(a *auction) string { return encode(a.Terms) }),
+	col("search", "tsvector", func(a *auction) string { return searchDocument(a.Terms) }),
+)
+
+// rest is the state that neither of the tables above holds.
+func (a *auction) rest() string {
+	rest := *a
+	rest.Sequence, rest.Lead, rest.BidCount, rest.Bidders, rest.Terms = 0, domain.Lead{}, 0, 0, nil
+	return encode(&rest)
+}
+
+func writeAuctions(batch *pgx.Batch, auctions map[uuid.UUID]*auction) {
+	leads := make([]*auction, 0, len(auctions))
+	var restated, amended []*auction
+	for _, a := range auctions {
+		if a.Sequence != a.storedSequence {
+			leads = append(leads, a)
+		}
+		if a.restated {
+			restated = append(restated, a)
+		}
+		if a.Terms != a.storedTerms {
+			amended = append(amended, a)
+		}
+	}
+	leadsTable.write(batch, leads)
+	auctionsTable.write(batch, restated)
+	termsTable.write(batch, amended)
+}
+
+// withState selects what scanAuction reads, for the rows of a query named a. The lateral
+// joins leave the planner no choice but the primary keys.
+const withState = `
+	SELECT a.state, t.terms, l.sequence, l.price, l.ceiling, l.bid_count, l.bidders, l.leader_alias, l.leader_id FROM a,
+	LATERAL (SELECT * FROM auction_leads WHERE id = a.id OFFSET 0) l,
+	LATERAL (SELECT terms FROM auction_terms WHERE id = a.id OFFSET 0) t`
+
+func scanAuction(row pgx.CollectableRow) (*auction, error) {
+	var state, terms []byte
+	var hot domain.Auction
+	lead := &hot.Lead
+	err := row.Scan(&state, &terms, &hot.Sequence, &lead.Price, &lead.Ceiling, &hot.BidCount, &hot.Bidders, &lead.Alias, &lead.BidderID)
+	if err != nil {
+		return nil, err
+	}
+	a := new(auction)
+	if err := json.Unmarshal(state, a); err != nil {
+		return nil, err
+	}
+	a.Sequence, a.Lead, a.BidCount, a.Bidders, a.Terms = hot.Sequence, hot.Lead, hot.BidCount, hot.Bidders, new(domain.Terms)
+	a.storedSequence, a.storedTerms = a.Sequence, a.Terms
+	return a, json.Unmarshal(terms, a.Terms)
+}
+
+func loadAuctions(ctx context.Context, db outbox.Querier, ids [][16]byte) ([]*auction, error) {
+	if len(ids) == 0 {
+		return nil, nil
+	}
+	return ask(ctx, db, scanAuction, `WITH a AS (
+		SELECT found.* FROM unnest($1::uuid[]) wanted, LATERAL (SELECT id, state FROM auctions WHERE id = wanted OFFSET 0) found)`+
+		withState, ids)
+}
+
+// encode is for values that came from JSON events, and so go back to JSON.
+func encode[T any](value *T) string {
+	text, err := json.Marshal(value, json.Deterministic(true))
+	if err != nil {
+		panic(err)
+	}
+	return string(text)
+}
+
+// An auctionCache spares the projector from reading back what it has written.
+type auctionCache struct {
+	*simplelru.LRU[uuid.UUID, *auction]
+	bytes int
+}
+
+const auctionCacheBytes = 40 << 20
+
+func newAuctionCache() *auctionCache {
+	lru, _ := simplelru.NewLRU[uuid.UUID, *auction](math.MaxInt, nil) // it fails only for a size under 1
+	return &auctionCache{LRU: lru}
+}
+
+// keep takes an auction whose rows have just been written.
+func (c *auctionCache) keep(a *auction) {
+	if a.Terms == nil {
+		return
+	}
+	if a.bytes == 0 || a.restated {
+		bytes := (&eventlog.Stream{Auction: &domain.State{Auction: a.Auction}}).Bytes() + 8*len(a.Voided)
+		c.bytes, a.bytes = c.bytes+bytes-a.bytes, bytes
+	}
+	a.storedSequence, a.storedTerms, a.restated, a.counted = a.Sequence, a.Terms, false, nil
+	c.Add(a.ID, a)
+}
+
+// trim evicts what does not fit.
+func (c *auctionCache) trim() {
+	for c.bytes > auctionCacheBytes {
+		_, oldest, _ := c.RemoveOldest()
+		c.bytes -= oldest.bytes
+	}
+}

@@ -1,0 +1,163 @@
+package projections
+
+import (
+	"context"
+	"slices"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+
+	"outcry/domain"
+	"outcry/internal/view"
+	"outcry/outbox"
+)
+
+// A newBidder is a bidder's first accepted bid on an auction. Their standing is not stored
+// with it, or every bid would rewrite two such rows: it follows from the auction's rows.
+type newBidder struct {
+	bidderID string
+	auction  uuid.UUID
+	alias    int
+}
+
+var bidderColumns = columns[newBidder]{
+	col("bidder_id", "text", func(b newBidder) string { return b.bidderID }),
+	col("auction_id", "uuid", func(b newBidder) [16]byte { return b.auction }),
+	col("alias", "integer", func(b newBidder) int32 { return int32(b.alias) }),
+}
+
+var insertBidders = `INSERT INTO auction_bidders (` + bidderColumns.list("%s") + `) ` + bidderColumns.rows() + ` ON CONFLICT DO NOTHING`
+
+func writeBidders(batch *pgx.Batch, bidders []newBidder) {
+	if len(bidders) > 0 {
+		batch.Queue(insertBidders, bidderColumns.arrays(bidders)...)
+	}
+}
+
+func (a *auction) noteVoids(event domain.Event) {
+	switch e := event.(type) {
+	case *domain.BidVoided:
+		if e.Remaining.Ceiling == 0 {
+			a.VoidBidders = append(a.VoidBidders, e.BidderID)
+		}
+	case *domain.BidPlaced:
+		if i := slices.Index(a.VoidBidders, e.BidderID); i >= 0 {
+			a.VoidBidders, a.restated = slices.Delete(a.VoidBidders, i, i+1), true
+		}
+	}
+}
+
+// whoHas returns the bidder who has won, or has been offered the lot, or "".
+func (a *auction) whoHas(standing view.Standing) string {
+	bidderID, _ := a.Commitment()
+	if standing == view.Offered && a.Offer != nil {
+		bidderID = a.Offer.BidderID
+	}
+	if view.StandingOf(&a.Auction, bidderID, domain.Bidder{Ceiling: 1}) != standing {
+		return ""
+	}
+	return bidderID
+}
+
+// A Bidder is what holds for a bidder across auctions.
+type Bidder struct {
+	Strikes int
+	Blocked bool
+}
+
+// Bidder returns a bidder's record, which is zero for one that has never been seen.
+func (r *Reader) Bidder(ctx context.Context, bidderID string) (Bidder, error) {
+	if err := domain.ValidateID("bidder_id", bidderID); err != nil {
+		return Bidder{}, err
+	}
+	found, err := ask(ctx, r.pool, pgx.RowToStructByPos[Bidder], `
+		SELECT (SELECT count(*) FROM auctions WHERE struck_id = $1 AND struck_id <> ''),
+			EXISTS (SELECT FROM blocks WHERE bidder_id = $1 AND blocked)`, bidderID)
+	if err != nil {
+		return Bidder{}, err
+	}
+	return found[0], nil
+}
+
+// A BidderQuery asks for a page of the auctions that a bidder has bid on, the newest first.
+type BidderQuery struct {
+	BidderID string
+	Standing view.Standing // empty for any
+	After    uuid.UUID     // the last auction of the page before
+	Limit    int
+}
+
+// A Standing is an auction with one bidder's entry in its ledger.
+type Standing struct {
+	Auction domain.Auction
+	Bidder  domain.Bidder
+}
+
+const (
+	isOpen   = `status IN ('scheduled', 'live', 'paused')`
+	isVoid   = `coalesce(jsonb_exists(state -> 'void_bidders', bidder_id), false)`
+	isLeader = `bidder_id = (SELECT leader_id FROM auction_leads l WHERE l.id = found.id)`
+
+	bidderAuctions = `auction_bidders b, LATERAL (SELECT * FROM auctions WHERE id = b.auction_id OFFSET 0) found`
+)
+
+var standings = map[view.Standing]string{
+	view.NoBid:   isVoid,
+	view.Leading: isOpen + ` AND ` + isLeader,
+	view.Outbid:  isOpen + ` AND NOT ` + isVoid + ` AND NOT ` + isLeader,
+	view.Offered: `offered_to = bidder_id`,
+	view.Won:     `won_by = bidder_id`,
+	view.Lost:    `NOT ` + isOpen + ` AND NOT ` + isVoid + ` AND bidder_id NOT IN (offered_to, won_by)`,
+}
+
+// BidderAuctions returns a page of a bidder's auctions.
+func (r *Reader) BidderAuctions(ctx context.Context, q BidderQuery) ([]Standing, error) {
+	f := &filter{err: domain.ValidateID("bidder_id", q.BidderID)}
+	f.add(`bidder_id = ?`, q.BidderID)
+	if q.After != uuid.Nil {
+		f.add(`auction_id < ?`, q.After)
+	}
+	if condition, known := standings[q.Standing]; known {
+		f.add(condition)
+	} else if q.Standing != "" {
+		f.err = &domain.Invalid{Field: "standing", Message: "must be none, leading, outbid, offered, won or lost"}
+	}
+	found, err := askWith(ctx, r, f, scanAuction, `WITH a AS (SELECT id, state FROM `+bidderAuctions+f.where()+
+		` ORDER BY auction_id DESC LIMIT `+f.arg(q.Limit)+`)`+withState+` ORDER BY a.id DESC`)
+	if err != nil {
+		return nil, err
+	}
+	page := make([]Standing, len(found))
+	for i, a := range found {
+		page[i].Auction = a.Auction
+		if page[i].Bidder, err = r.entry(ctx, &a.Auction, q.BidderID); err != nil {
+			return nil, err
+		}
+	}
+	return page, nil
+}
+
+// entry works a bidder's ceiling out from their own bids, which the log finds by index.
+func (r *Reader) entry(ctx context.Context, a *domain.Auction, bidderID string) (entry domain.Bidder, _ error) {
+	bids, err := r.log.BidsOf(ctx, a.ID, bidderID)
+	for _, record := range bids {
+		bid, accepted := record.Event.(*domain.BidPlaced)
+		if !accepted || record.Sequence > a.Sequence {
+			continue
+		}
+		if entry.Alias = bid.Alias; bid.Ceiling() > entry.Ceiling && !a.IsVoid(record.Sequence) {
+			entry.Ceiling, entry.Sequence = bid.Ceiling(), record.Sequence
+		}
+	}
+	return entry, unlessDamaged(err)
+}
+
+// OpenAuctionsOf returns the open auctions on which a bidder has a bid that stands. It first
+// waits for the tables to reach a commit, so it misses no bid made up to then.
+func (r *Reader) OpenAuctionsOf(ctx context.Context, bidderID string, commit int64) ([]uuid.UUID, error) {
+	if err := outbox.WaitFor(ctx, r.pool, ConsumerName, commit); err != nil {
+		return nil, err
+	}
+	return ask(ctx, r.pool, pgx.RowTo[uuid.UUID],
+		`SELECT id FROM `+bidderAuctions+` WHERE bidder_id = $1 AND `+isOpen+` AND NOT `+isVoid+` ORDER BY auction_id`, bidderID)
+}

@@ -1,0 +1,97 @@
+package projections
+
+import (
+	"context"
+	"slices"
+
+	"outcry/domain"
+	"outcry/internal/eventlog"
+)
+
+// An auction's bid history has no table. Its stream is that table already: it is in order
+// under the primary key, and each bid's event holds the alias and the price that resulted.
+// A copy would add a row and an index entry to the cost of every bid, and would lag.
+
+// A BidQuery asks for a page of an auction's history.
+type BidQuery struct {
+	After    int64 // the last sequence of the page before, in either order
+	Limit    int
+	Newest   bool // the newest first
+	Refusals bool // include refused bids, which only a key may see
+}
+
+// A BidKind says what a line of the history is.
+type BidKind string
+
+// The kinds of line.
+const (
+	BidAccepted BidKind = "bid"
+	BidRefused  BidKind = "refusal"
+	BidsVoided  BidKind = "void" // an operator struck out earlier bids
+)
+
+// A Bid is one line of an auction's history.
+type Bid struct {
+	Kind     BidKind
+	Sequence int64
+	Time     domain.Instant
+	Alias    int          // 0 for a refusal
+	Price    domain.Money // right after it; 0 for none
+	Void     bool         // an accepted bid that has been struck out since
+	Voids    []int64      // the sequences that a void struck out
+
+	BidderID string      // only for a key
+	Code     domain.Code // of a refusal
+
+	Amount, MaxAmount domain.Money // as sent: secret
+}
+
+// Bids returns a page of an auction's history, as far as the given state of it goes.
+func (r *Reader) Bids(ctx context.Context, a *domain.Auction, q BidQuery) ([]Bid, error) {
+	page := eventlog.Page{Before: a.Sequence + 1, Limit: q.Limit, Newest: q.Newest, Except: allButStandingBids}
+	if q.Refusals {
+		page.Except = allButBids
+	}
+	if !q.Newest {
+		page.After = max(q.After, 0)
+	} else if q.After > 0 {
+		page.Before = min(page.Before, q.After)
+	}
+	records, err := r.log.Read(ctx, a.ID, page)
+	if err != nil {
+		return nil, err
+	}
+	bids := make([]Bid, len(records))
+	for i, record := range records {
+		bids[i] = bidOf(record)
+		bids[i].Void = a.IsVoid(record.Sequence)
+	}
+	return bids, nil
+}
+
+func bidOf(r eventlog.Record) Bid {
+	bid := Bid{Sequence: r.Sequence, Time: r.Time}
+	if sent := eventlog.AttemptOf(r.Event); sent != nil {
+		bid.BidderID, bid.Price, bid.Amount, bid.MaxAmount = sent.BidderID, sent.Price, sent.Amount, sent.MaxAmount
+	}
+	switch e := r.Event.(type) {
+	case *domain.BidPlaced:
+		bid.Kind, bid.Alias = BidAccepted, e.Alias
+	case *domain.BidRejected:
+		bid.Kind, bid.Code = BidRefused, e.Code
+	case *domain.BidVoided:
+		bid.Kind, bid.Alias, bid.BidderID, bid.Price, bid.Voids = BidsVoided, e.Remaining.Alias, e.BidderID, e.Lead.Price, e.BidSequences
+	}
+	return bid
+}
+
+var (
+	allButStandingBids = typesExcept(new(domain.BidPlaced), new(domain.BidVoided))
+	allButBids         = typesExcept(new(domain.BidPlaced), new(domain.BidVoided), new(domain.BidRejected))
+)
+
+func typesExcept(events ...domain.Event) []domain.EventType {
+	return slices.DeleteFunc(eventlog.Types(), func(name domain.EventType) bool {
+		return slices.ContainsFunc(events, func(e domain.Event) bool { return e.Type() == name })
+	})
+}

@@ -1,0 +1,86 @@
+package projections
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+
+	"outcry/domain"
+	"outcry/internal/eventlog"
+	"outcry/outbox"
+)
+
+// A stream with an event that cannot be applied is set aside: its rows stay as they were
+// before that event, and every other stream goes on.
+var setAsideTable = newTable("set_aside_streams", 1,
+	col("id", "uuid", func(d *eventlog.Damaged) [16]byte { return d.Stream }),
+	col("sequence", "bigint", func(d *eventlog.Damaged) int64 { return d.Sequence }),
+	col("reason", "text", func(d *eventlog.Damaged) string { return strconv.Quote(d.Cause.Error()) }), // it may quote damaged bytes
+)
+
+// follows says why a record cannot come after a given sequence.
+func follows(r *eventlog.Record, sequence int64, creates bool) error {
+	switch damaged, _ := r.Event.(*eventlog.Damaged); {
+	case damaged != nil:
+		return damaged.Cause
+	case r.Sequence != sequence+1:
+		return fmt.Errorf("there is a gap after event %d", sequence)
+	case creates != (sequence == 0):
+		return errors.New("a stream starts with its creation, once")
+	}
+	return nil
+}
+
+// admits also finds damage that decodes, and would then fail every batch.
+func (a *auction) admits(r *eventlog.Record) error {
+	_, creates := r.Event.(*domain.AuctionCreated)
+	if err := follows(r, a.Sequence, creates); err != nil {
+		return err
+	}
+	switch e := r.Event.(type) {
+	case *domain.BidPlaced:
+		return domain.ValidateID("bidder_id", e.BidderID)
+	case *domain.BidRejected:
+		return domain.ValidateID("code", string(e.Code))
+	case *domain.OfferExtended:
+		if a.Offer == nil {
+			return errors.New("there is no offer to extend")
+		}
+	}
+	return nil
+}
+
+// A SetAside is a stream whose events from Sequence on are not in the tables.
+type SetAside struct {
+	Stream   uuid.UUID
+	Sequence int64
+	Reason   string
+}
+
+// SetAside returns the streams that are set aside. There should be none.
+func (r *Reader) SetAside(ctx context.Context) ([]SetAside, error) { return listSetAside(ctx, r.pool) }
+
+func listSetAside(ctx context.Context, db outbox.Querier) ([]SetAside, error) {
+	return ask(ctx, db, pgx.RowToStructByPos[SetAside], `SELECT id, sequence, reason FROM set_aside_streams ORDER BY id`)
+}
+
+func loadSetAside(ctx context.Context, db outbox.Querier) (map[uuid.UUID]bool, error) {
+	streams, err := listSetAside(ctx, db)
+	ids := map[uuid.UUID]bool{}
+	for _, s := range streams {
+		ids[s.Stream] = true
+	}
+	return ids, err
+}
+
+// unlessDamaged is for an answer about many streams, which one of them must not fail.
+func unlessDamaged(err error) error {
+	if _, damaged := errors.AsType[*eventlog.Damaged](err); damaged {
+		return nil
+	}
+	return err
+}

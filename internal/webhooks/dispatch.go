@@ -90,6 +90,8 @@ func sleep(ctx context.Context, d time.Duration) (awake bool) {
 }
 
 func (s *Service) endpointsWithWork(ctx context.Context) ([]uuid.UUID, error) {
+	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
+	defer cancel()
 	rows, _ := s.pool.Query(ctx, `
 		SELECT e.id FROM webhook_endpoints e, LATERAL (
 			SELECT FROM webhook_deliveries WHERE endpoint_id = e.id AND `+isDue+` ORDER BY due_at LIMIT 1

@@ -17,8 +17,8 @@ var backoff = []time.Duration{
 	time.Hour, 2 * time.Hour, 4 * time.Hour, 8 * time.Hour, 12 * time.Hour, 12 * time.Hour, 12 * time.Hour,
 }
 
-// settleTimeout is the time allowed for recording a call. A claim lasts for both.
-const settleTimeout = 5 * time.Second
+// queryTimeout bounds each step on the queue. A claim lasts for its call and one such step.
+const queryTimeout = 5 * time.Second
 
 // isDue is the condition on a delivery that may be claimed at the time $1.
 const isDue = `dead_at IS NULL AND due_at <= $1 AND (held_until IS NULL OR held_until <= $1)`
@@ -28,6 +28,8 @@ func (s *Service) claim(ctx context.Context, endpoint uuid.UUID, most int) ([]cl
 	if most == 0 {
 		return nil, nil
 	}
+	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
+	defer cancel()
 	now := s.now()
 	rows, _ := s.pool.Query(ctx, `
 		UPDATE webhook_deliveries d SET held_until = $3
@@ -38,7 +40,7 @@ func (s *Service) claim(ctx context.Context, endpoint uuid.UUID, most int) ([]cl
 		))
 		RETURNING d.id, notice_id, held_until, attempts + 1, payload, url,
 			CASE WHEN previous_until > $1 THEN ARRAY[secret, previous_secret] ELSE ARRAY[secret] END`,
-		now, endpoint, now.Add(s.config.Timeout+settleTimeout), most)
+		now, endpoint, now.Add(s.config.Timeout+queryTimeout), most)
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[claim])
 }
 
@@ -48,7 +50,7 @@ func (s *Service) settle(ctx context.Context, endpoint uuid.UUID, results []resu
 	if len(results) == 0 {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), settleTimeout)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), queryTimeout)
 	defer cancel()
 	slices.SortFunc(results, func(a, b result) int { return slices.Compare(a.ID[:], b.ID[:]) })
 

@@ -13,9 +13,13 @@ const (
 	keepAttempts = 50_000 // for each endpoint
 )
 
+const sweepTimeout = 10 * time.Minute
+
 // Sweep gives up on deliveries that have waited too long, and deletes old dead letters and
 // attempts. It passes over locked rows, so that it can deadlock with nothing.
 func (s *Service) Sweep(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, sweepTimeout)
+	defer cancel()
 	now := s.now()
 	_, givingUp := s.pool.Exec(ctx, `
 		UPDATE webhook_deliveries SET dead_at = $1 WHERE ctid = ANY (ARRAY(

@@ -82,6 +82,7 @@ var accessByRoute = map[string]string{
 	"POST /v1/auctions/{id}/strike/remove": "support",
 
 	"POST /v1/sales":                              "host",
+	"GET /v1/sales":                               everyCaller,
 	"GET /v1/sales/{id}":                          everyCaller,
 	"PATCH /v1/sales/{id}":                        "host",
 	"POST /v1/sales/{id}/lots":                    "host",

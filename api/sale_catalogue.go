@@ -111,7 +111,7 @@ func (c catalogue) sort(ctx context.Context, sale *domain.Sale) ([]lotPlace, err
 	}
 	var drafts []*domain.State
 	for _, lot := range snapshots {
-		if lot.Auction.Status == domain.StatusDraft {
+		if lot.Status == domain.StatusDraft {
 			drafts = append(drafts, &domain.State{Auction: lot.Auction})
 		}
 	}

@@ -206,3 +206,16 @@ func TestALargeSaleIsPagedInClosingOrder(t *testing.T) {
 	require.Equal(t, want, columns(append(first.Items(), rest.Items()...), "lot_number"))
 	require.Nil(t, rest.Value("next_cursor"))
 }
+
+func TestTheListOfSalesHidesDrafts(t *testing.T) {
+	t.Parallel()
+	s := outcrytest.Start(t)
+	liveSale(s, object{"title": "Open"}, numberedLots(2))
+	draftSale(s, object{"title": "Draft", "seller_id": "other"})
+	s.Settle()
+	require.Equal(t, []string{"Open 2 <nil>"}, columns(s.Anonymous().Get("/v1/sales").Items(), "title", "lot_count", "seller_id"))
+	s.Anonymous().Get("/v1/sales?seller_id=house").Expect(401)
+	require.Equal(t, []string{"Open"}, columns(s.Get("/v1/sales?seller_id=house").Items(), "title"))
+	first := s.Get("/v1/sales?limit=1")
+	require.Equal(t, []string{"Draft", "Open"}, columns(append(first.Items(), s.Get("/v1/sales?cursor="+first.String("next_cursor")).Items()...), "title"))
+}

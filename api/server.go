@@ -76,6 +76,7 @@ func New(config Config) (*Server, error) {
 		(*Server).controlRoutes,
 		(*Server).offerControlRoutes,
 		(*Server).saleRoutes,
+		(*Server).saleListRoutes,
 		(*Server).addLotRoutes,
 		(*Server).catalogueRoutes,
 		(*Server).importRoutes,

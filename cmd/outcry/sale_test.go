@@ -78,6 +78,7 @@ func TestASaleFromTheCommandLine(t *testing.T) {
 	c.prints("lots changed 2", "sale lower-reserves --percent 10 "+sale)
 	s.Advance(2 * time.Hour)
 
+	c.prints(sale+" published 6", "sale list")
 	c.prints("lots changed 2", "sale pay "+sale+" ann")
 	c.prints("ann 2 2 1520.50 355.13 1875.63 0.00 EUR", "sale results --by buyer "+sale)
 	file := filepath.Join(t.TempDir(), "results.xlsx")

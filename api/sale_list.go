@@ -1,0 +1,45 @@
+package api
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/google/uuid"
+
+	"outcry/domain"
+	"outcry/internal/auth"
+	"outcry/internal/view"
+	"outcry/projections"
+)
+
+func (s *Server) saleListRoutes() {
+	route(s, Route{
+		ID: "list-sales", Method: http.MethodGet, Path: "/v1/sales", Tag: salesTag, Needs: auth.Public,
+		Summary: "List sales, the newest first", Description: "Drafts are seen only with a key.",
+	}, s.listSales)
+}
+
+type saleListInput struct {
+	Paging
+	SellerID string `query:"seller_id" doc:"Only for a key."`
+}
+
+func (s *Server) listSales(ctx context.Context, caller auth.Caller, in *saleListInput) (page Page[view.Sale], _ error) {
+	last, err := after[uuid.UUID](in.Paging)
+	if err == nil && in.SellerID != "" {
+		err = caller.Require(auth.ReadIDs)
+	}
+	if err != nil {
+		return page, err
+	}
+	sales, err := s.Reader.Sales(ctx, projections.SaleQuery{Drafts: caller.IsKey(), SellerID: in.SellerID, After: last, Limit: in.Limit + 1})
+	if err != nil {
+		return page, err
+	}
+	views := make([]view.Sale, len(sales))
+	for i, sale := range sales {
+		views[i] = view.SaleOf(&domain.Sale{ID: sale.ID, Terms: sale.Terms, PublishedAt: sale.PublishedAt}, caller.Audience())
+		views[i].LotCount = sale.Lots
+	}
+	return pageOf(views, in.Limit, func(sale view.Sale) uuid.UUID { return sale.ID })
+}

@@ -38,12 +38,16 @@ var accessByRoute = map[string]string{
 
 	"POST /v1/auctions":                    "host",
 	"GET /v1/auctions/{id}":                everyCaller,
+	"GET /v1/auctions":                     everyCaller,
+	"GET /v1/auctions/{id}/bids":           everyCaller,
 	"POST /v1/auctions/{id}/bids":          "bidder host",
 	"POST /v1/bids":                        "host",
 	"POST /v1/auctions/{id}/offer/pay":     "host",
 	"POST /v1/auctions/{id}/offer/decline": "bidder host",
 	"GET /v1/auctions/{id}/events":         "audit",
 
+	"GET /v1/bidders/{id}":          "bidder host support audit",
+	"GET /v1/bidders/{id}/auctions": "bidder host support audit",
 	"PUT /v1/bidders/{id}/block":    "support",
 	"DELETE /v1/bidders/{id}/block": "support",
 	"GET /v1/bidders/{id}/notices":  "bidder host support audit",

@@ -47,3 +47,12 @@ func after[Position any](paging Paging) (position Position, _ error) {
 	}
 	return position, nil
 }
+
+// shownAs turns a page of what a query found into a page of what the caller may see of it.
+func shownAs[Found, Shown any](page Page[Found], show func(Found) Shown) Page[Shown] {
+	items := make([]Shown, len(page.Items))
+	for i, found := range page.Items {
+		items[i] = show(found)
+	}
+	return Page[Shown]{Items: items, NextCursor: page.NextCursor}
+}

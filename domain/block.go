@@ -1,6 +1,9 @@
 package domain
 
-import "cmp"
+import (
+	"cmp"
+	"strings"
+)
 
 // SetBlock blocks a bidder from every auction, or lifts the block. Each bidder has a
 // stream of their own for these events.
@@ -30,7 +33,7 @@ func DecideBlock(blocked bool, c SetBlock, f Facts) ([]Event, error) {
 		return nil, err
 	}
 	switch {
-	case c.VoidBids && c.Cause.Reason == "":
+	case c.VoidBids && strings.TrimSpace(c.Cause.Reason) == "":
 		return nil, invalid("reason", "is required to void bids")
 	case c.Blocked && (!blocked || c.VoidBids):
 		return []Event{&BidderBlocked{c.BidderID, c.VoidBids, c.Cause.stamped(f)}}, nil

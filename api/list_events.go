@@ -2,9 +2,11 @@ package api
 
 import (
 	"context"
+	"errors"
 	"net/http"
 
-	"outcry/domain"
+	"github.com/google/uuid"
+
 	"outcry/internal/auth"
 	"outcry/internal/eventlog"
 	"outcry/internal/view"
@@ -22,17 +24,17 @@ type listEventsInput struct {
 	Paging
 }
 
-func (s *Server) listEvents(ctx context.Context, _ auth.Caller, in *listEventsInput) (page Page[view.Event], _ error) {
+func (s *Server) listEvents(ctx context.Context, caller auth.Caller, in *listEventsInput) (page Page[view.Event], _ error) {
 	last, err := after[uint32](in.Paging)
 	if err != nil {
+		return page, err
+	}
+	if err := s.admitToEvents(ctx, caller, in.ID); err != nil {
 		return page, err
 	}
 	records, err := s.Log.Read(ctx, in.ID, eventlog.Page{After: int64(last), Limit: in.Limit + 1})
 	if err != nil {
 		return page, err
-	}
-	if last == 0 && (len(records) == 0 || records[0].Event.Type() != "AuctionCreated") {
-		return page, domain.ErrNoAuction
 	}
 	events := make([]view.Event, len(records))
 	for i, record := range records {
@@ -41,4 +43,13 @@ func (s *Server) listEvents(ctx context.Context, _ auth.Caller, in *listEventsIn
 		}
 	}
 	return pageOf(events, in.Limit, func(e view.Event) int64 { return e.Sequence })
+}
+
+// admitToEvents logs the read unless the auction is known to have ended. The events before a damaged one stay readable.
+func (s *Server) admitToEvents(ctx context.Context, caller auth.Caller, id uuid.UUID) error {
+	_, err := s.openHistory(ctx, caller, id, "events")
+	if _, damaged := errors.AsType[*eventlog.Damaged](err); damaged {
+		return s.logSecretRead(ctx, caller, id, "events")
+	}
+	return err
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"outcry/commands"
+	"outcry/internal/audit"
 	"outcry/internal/auth"
 	"outcry/internal/clock"
 	"outcry/internal/eventlog"
@@ -41,6 +42,8 @@ type Config struct {
 
 	Follower *outbox.Follower
 	Webhooks *webhooks.Service
+
+	Corrector *audit.Corrector
 }
 
 // Server is the http.Handler of a node.
@@ -67,6 +70,9 @@ func New(config Config) (*Server, error) {
 		(*Server).offerRoutes,
 		(*Server).blockRoutes,
 		(*Server).listEventsRoute,
+		(*Server).historyRoutes,
+		(*Server).voidRoutes,
+		(*Server).secretReadsRoute,
 		(*Server).watchRoutes,
 		(*Server).gatewaySnapshotRoute,
 		(*Server).clusterRoutes,

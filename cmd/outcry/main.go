@@ -29,6 +29,15 @@ type cli struct {
 	Sale    saleCommand    `cmd:"" help:"Run a sale on a server: import lots, publish, control it and get results."`
 	Auction auctionCommand `cmd:"" help:"Create, amend and control an auction on a server."`
 	Keys    keysCommand    `cmd:"" help:"Make, list and revoke API keys."`
+
+	Timeline    timelineCommand    `cmd:"" group:"Disputes" help:"List what happened in an auction, in plain words."`
+	Explain     explainCommand     `cmd:"" group:"Disputes" help:"Print a bidder's statement, fit to send."`
+	Replay      replayCommand      `cmd:"" group:"Disputes" help:"Show an auction as it stood at an event or an instant."`
+	Export      exportCommand      `cmd:"" group:"Disputes" help:"Save an auction's events."`
+	Verify      verifyCommand      `cmd:"" group:"Disputes" help:"Check an export, or the whole database."`
+	Void        voidCommand        `cmd:"" group:"Disputes" help:"Void a bid."`
+	Block       blockCommand       `cmd:"" group:"Disputes" help:"Block a bidder, and void their open bids if asked."`
+	SecretReads secretReadsCommand `cmd:"" group:"Disputes" help:"List which keys read the secrets of open auctions."`
 }
 
 func main() {

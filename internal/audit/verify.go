@@ -60,9 +60,12 @@ func VerifyExport(ctx context.Context, file io.Reader, receipts []Receipt) (Veri
 	return verifyAuction(ctx, readExport(file), receipts)
 }
 
-// Verify makes the checks of VerifyExport on the stored events.
-func (h *History) Verify(ctx context.Context, receipts []Receipt) (Verified, error) {
-	verified, err := verifyAuction(ctx, h.log.Scan(ctx, h.Now.ID, 0, h.Now.Sequence), receipts)
+// VerifyStored makes the checks of VerifyExport on an auction's stored events.
+func VerifyStored(ctx context.Context, log *eventlog.Log, auction uuid.UUID, receipts []Receipt) (Verified, error) {
+	if _, err := log.Auction(ctx, auction); errors.Is(err, domain.ErrNoAuction) {
+		return Verified{}, err
+	}
+	verified, err := verifyAuction(ctx, log.Scan(ctx, auction, 0, eventlog.Latest), receipts)
 	if damaged, ok := errors.AsType[*eventlog.Damaged](err); ok {
 		err = &Fault{damaged.Stream, damaged.Sequence, damaged.Cause.Error()}
 	}

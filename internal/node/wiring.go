@@ -29,6 +29,7 @@ func (n *Node) steps() []func(context.Context) error {
 		n.startWatching,
 		n.startNotices,
 		n.startRelay,
+		n.startCorrections,
 		n.startConsumers,
 		n.serveMetrics,
 		n.serveAPI,

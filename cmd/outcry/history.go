@@ -1,0 +1,143 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"outcry/internal/audit"
+	"outcry/internal/client"
+)
+
+func (c auctionRef) get(route string, query url.Values) client.Request {
+	return client.Request{Path: client.Path("auctions", c.Auction, route), Query: query}
+}
+
+type replayCommand struct {
+	auctionRef `embed:""`
+	Sequence   string `help:"Right after the event with this sequence." xor:"point" placeholder:"N"`
+	At         string `help:"At this RFC 3339 time." xor:"point" placeholder:"TIME"`
+}
+
+func (*replayCommand) Help() string {
+	return "Needs an audit or admin key.\n\nExample:\n\n  outcry replay AUCTION --at 2030-01-31T17:59:58Z"
+}
+
+func (c *replayCommand) Run(ctx context.Context) error {
+	type reply struct {
+		Auction  auctionReply `json:",inline"`
+		Sequence int64        `json:"sequence"`
+		AsOf     string       `json:"as_of"`
+		Ceiling  int64        `json:"leader_max_amount"`
+	}
+	return call(ctx, c.remoteFlags, c.get("replay", url.Values{"sequence": {c.Sequence}, "at": {c.At}}), func(r reply) client.Table {
+		table := auctionTable(r.Auction)
+		table.Add("leader's maximum", showAmount(r.Ceiling, r.Auction.Currency))
+		table.Add("as of", fmt.Sprintf("event %d, %s", r.Sequence, r.AsOf))
+		return table
+	})
+}
+
+type timelineCommand struct {
+	auctionRef     `embed:""`
+	Bidder         string `help:"Only this bidder's bids." placeholder:"ID"`
+	IdempotencyKey string `help:"Only bids under this idempotency key." placeholder:"KEY"`
+	From           string `help:"Only from this RFC 3339 time." placeholder:"TIME"`
+	Until          string `help:"Only until this RFC 3339 time." placeholder:"TIME"`
+}
+
+func (*timelineCommand) Help() string {
+	return "A support key sees no secrets.\n\nExample:\n\n  outcry timeline AUCTION --bidder ann"
+}
+
+func (c *timelineCommand) Run(ctx context.Context) error {
+	query := url.Values{"bidder_id": {c.Bidder}, "idempotency_key": {c.IdempotencyKey}, "from": {c.From}, "until": {c.Until}}
+	return callList(ctx, c.remoteFlags, c.get("timeline", query), func(entries []audit.Entry) client.Table {
+		table := client.Table{{"#", "TIME (UTC)", "BIDDER", "WHAT HAPPENED"}}
+		for _, e := range entries {
+			if e.Void {
+				e.Text += " Voided later."
+			}
+			if cause := e.Cause; cause.Actor+cause.Reason != "" {
+				e.Text += fmt.Sprintf(" (%s: %s)", cmp.Or(cause.Actor, cause.Key), cmp.Or(cause.Reason, "no reason given"))
+			}
+			table.Add(fmt.Sprint(e.Sequence), e.Time.Time().Format("2006-01-02 15:04:05.000000"), cmp.Or(e.BidderID, "-"), e.Text)
+		}
+		return table
+	})
+}
+
+type explainCommand struct {
+	auctionRef `embed:""`
+	Bidder     string `arg:"" help:"The bidder's id."`
+}
+
+func (*explainCommand) Help() string {
+	return "The statement has no rival's id or secret.\n\nExample:\n\n  outcry explain AUCTION ann"
+}
+
+func (c *explainCommand) Run(ctx context.Context) error {
+	return call(ctx, c.remoteFlags, c.get("explain", url.Values{"bidder_id": {c.Bidder}}), func(s audit.Statement) (table client.Table) {
+		for line := range strings.Lines(s.Text) {
+			table.Add(strings.TrimSuffix(line, "\n"))
+		}
+		return table
+	})
+}
+
+type exportCommand struct {
+	auctionRef `embed:""`
+	Output     string `help:"Write this file instead of standard output." short:"o" type:"path" placeholder:"FILE"`
+}
+
+func (*exportCommand) Help() string {
+	return "The export is JSON Lines and holds every secret. It needs an audit or admin key.\n\nExample:\n\n  outcry export AUCTION -o auction.jsonl"
+}
+
+func (c *exportCommand) Run(ctx context.Context) error {
+	body, err := c.client().Open(ctx, c.get("export", nil))
+	if err != nil {
+		return err
+	}
+	defer func() { _ = body.Close() }()
+	export := &countingReader{Reader: body, tell: progress("bytes")}
+	if c.Output == "" {
+		_, err = io.Copy(os.Stdout, export)
+		return err
+	}
+	// A broken download must not replace an earlier export.
+	part, err := os.CreateTemp(filepath.Dir(c.Output), ".export-*")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.Remove(part.Name()) }()
+	_, err = io.Copy(part, export)
+	if err := errors.Join(err, part.Close()); err != nil {
+		return err
+	}
+	return os.Rename(part.Name(), c.Output)
+}
+
+type secretReadsCommand struct {
+	remoteFlags `embed:""`
+	Auction     string `arg:"" optional:"" help:"Only those of this auction."`
+}
+
+func (*secretReadsCommand) Help() string { return "Example:\n\n  outcry secret-reads AUCTION" }
+
+func (c *secretReadsCommand) Run(ctx context.Context) error {
+	request := client.Request{Path: client.Path("secret-reads"), Query: url.Values{"auction_id": {c.Auction}}}
+	return callList(ctx, c.remoteFlags, request, func(reads []audit.SecretRead) client.Table {
+		table := client.Table{{"TIME (UTC)", "AUCTION", "KEY", "ROUTE"}}
+		for _, read := range reads {
+			table.Add(read.Time.Format("2006-01-02 15:04:05"), read.AuctionID.String(), read.KeyName, read.Route)
+		}
+		return table
+	})
+}

@@ -1,0 +1,127 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5/pgxpool"
+	"golang.org/x/time/rate"
+
+	"outcry/internal/audit"
+	"outcry/internal/client"
+	"outcry/internal/eventlog"
+)
+
+type verifyCommand struct {
+	databaseFlags `embed:""`
+	File          string          `arg:"" optional:"" help:"An export, or - for standard input. Without it, the database is checked."`
+	Receipt       []audit.Receipt `help:"The sequence and hash from the answer to a bid, which the history must hold. Repeat the flag for more." placeholder:"SEQUENCE:HASH"`
+	Auction       uuid.UUID       `help:"Check only this auction of the database, or that the export is of this auction." placeholder:"ID"`
+	JSON          bool            `help:"Print the report as JSON." name:"json"`
+}
+
+func (*verifyCommand) Help() string {
+	return `Checks the hash chain, decides every command again and audits the result. An export needs no server or database. On a database it also checks blocks, outages, timers, snapshots and projections, while bidding goes on. Exit status 1 names the first bad event.
+
+Example:
+
+  outcry verify
+  outcry verify auction.jsonl --receipt 7:9f2c...e1`
+}
+
+func (c *verifyCommand) Run(ctx context.Context) error {
+	check := c.checkFile
+	if c.File == "" {
+		check = c.checkDatabase
+	}
+	report, err := check(ctx)
+	if err != nil {
+		return err
+	}
+	if err := c.print(report); err != nil || len(report.Faults) == 0 {
+		return err
+	}
+	return errors.New(client.Printable(report.Faults[0].Error()))
+}
+
+func (c *verifyCommand) checkFile(ctx context.Context) (audit.Report, error) {
+	file := os.Stdin
+	if c.File != "-" {
+		var err error
+		if file, err = os.Open(c.File); err != nil {
+			return audit.Report{}, err
+		}
+		defer func() { _ = file.Close() }()
+	}
+	verified, err := audit.VerifyExport(ctx, &countingReader{Reader: file, tell: progress("bytes")}, c.Receipt)
+	if fault, found := errors.AsType[*audit.Fault](err); found {
+		return audit.Report{Streams: 1, Events: max(0, fault.Sequence-1), Faults: []*audit.Fault{fault}}, nil
+	}
+	if err == nil && c.Auction != uuid.Nil && c.Auction != verified.AuctionID {
+		err = fmt.Errorf("the export is of auction %s, not %s", verified.AuctionID, c.Auction)
+	}
+	return audit.Report{Streams: 1, Events: verified.Events}, err
+}
+
+func (c *verifyCommand) checkDatabase(ctx context.Context) (report audit.Report, err error) {
+	err = c.withDatabase(ctx, func(pool *pgxpool.Pool) error {
+		log, err := eventlog.Open(ctx, pool.Config())
+		if err != nil {
+			return err
+		}
+		defer log.Close()
+		report, err = audit.DatabaseCheck{Pool: pool, Log: log, Auction: c.Auction, Receipts: c.Receipt, Progress: progress("events")}.Run(ctx)
+		return err
+	})
+	return report, err
+}
+
+func (c *verifyCommand) print(report audit.Report) error {
+	if c.JSON {
+		text, err := json.Marshal(struct {
+			OK bool `json:"ok"`
+			audit.Report
+		}{len(report.Faults) == 0, report})
+		return errors.Join(err, printJSON(text))
+	}
+	var table client.Table
+	switch len(report.Faults) {
+	case 0:
+		table.Add(fmt.Sprintf("ok: events %d, streams %d, receipts %d", report.Events, report.Streams, len(c.Receipt)))
+	case 1: // it is the command's error
+	default:
+		table.Add("STREAM", "SEQUENCE", "PROBLEM")
+		for _, fault := range report.Faults {
+			table.Add(fault.Stream.String(), fmt.Sprint(fault.Sequence), fault.Problem)
+		}
+	}
+	return table.Print(os.Stdout)
+}
+
+// progress returns a function that reports a count on standard error now and then. A short job reports nothing.
+func progress(unit string) func(int64) {
+	sometimes := &rate.Sometimes{Interval: 2 * time.Second}
+	sometimes.Do(func() {})
+	return func(count int64) {
+		sometimes.Do(func() { fmt.Fprintf(os.Stderr, "%d %s so far\n", count, unit) })
+	}
+}
+
+type countingReader struct {
+	io.Reader
+	count int64
+	tell  func(int64)
+}
+
+func (r *countingReader) Read(p []byte) (int, error) {
+	n, err := r.Reader.Read(p)
+	r.count += int64(n)
+	r.tell(r.count)
+	return n, err
+}

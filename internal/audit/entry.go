@@ -1,0 +1,137 @@
+package audit
+
+import (
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/bojanz/currency"
+
+	"outcry/domain"
+	"outcry/internal/eventlog"
+	"outcry/internal/view"
+)
+
+// An Entry is one event in plain words, with the facts that its reader may see.
+type Entry struct {
+	Sequence int64            `json:"sequence"`
+	Time     domain.Instant   `json:"time" doc:"When it was decided."`
+	Type     domain.EventType `json:"type"`
+	Text     string           `json:"text"`
+	Move     Move             `json:"move,omitzero" enum:"opened,raised,took_lead,maximum_answered,tie,reserve_reached,bought_now,voided" doc:"What set the price."`
+
+	Bidder         string         `json:"bidder,omitzero" example:"Bidder 3" doc:"Left out for a bidder with no accepted bid."`
+	BidderID       string         `json:"bidder_id,omitzero"`
+	IdempotencyKey string         `json:"idempotency_key,omitzero"`
+	Amount         domain.Money   `json:"amount,omitzero" doc:"Left out while it is secret from the reader."`
+	MaxAmount      domain.Money   `json:"max_amount,omitzero" doc:"Left out while it is secret from the reader."`
+	Code           domain.Code    `json:"code,omitzero" doc:"Of a refused bid."`
+	Void           bool           `json:"void,omitzero" doc:"The bid was voided later."`
+	ReceivedAt     domain.Instant `json:"received_at,omitzero"`
+
+	Price  domain.Money   `json:"price,omitzero" doc:"Right after the event."`
+	EndsAt domain.Instant `json:"ends_at,omitzero" doc:"The deadline right after the event."`
+	Cause  domain.Cause   `json:"cause,omitzero" doc:"Who asked for it and why. Not in a statement."`
+}
+
+// A narrator tells an auction's events to staff, or to one bidder.
+type narrator struct {
+	now     *domain.State
+	you     string // the bidder whom a statement addresses; empty for a timeline
+	secrets bool   // the reader may see secrets: in a statement, only that bidder's
+}
+
+// entry tells a record, given the auction before it. Only an accepted bid needs that, and
+// is told with less detail without it.
+func (n narrator) entry(before *domain.Auction, r eventlog.Record) Entry {
+	entry := Entry{Sequence: r.Sequence, Time: r.Time, Type: r.Event.Type()}
+	if n.you == "" {
+		entry.Cause = domain.CauseOf(r.Event)
+	}
+	switch e := r.Event.(type) {
+	case *domain.BidPlaced:
+		n.addBid(&entry, &e.Attempt, true)
+		entry.Void = n.now.IsVoid(r.Sequence)
+		entry.Move = moveOf(before, e)
+		entry.Text = n.placed(&entry, before, e)
+	case *domain.BidRejected:
+		n.addBid(&entry, &e.Attempt, false)
+		entry.Code = e.Code
+		entry.Text = n.bid(&entry, &e.Attempt) + ", which was refused: " + n.refusal(e) + "."
+	default:
+		entry.Text = n.bidding(&entry, r.Event) + n.payment(&entry, r.Event)
+	}
+	entry.Text = strings.ToUpper(entry.Text[:1]) + entry.Text[1:]
+	return entry
+}
+
+func (n narrator) addBid(entry *Entry, bid *domain.Attempt, accepted bool) {
+	n.concerns(entry, bid.BidderID)
+	entry.ReceivedAt, entry.Price, entry.EndsAt = bid.ReceivedAt, bid.Price, bid.EndsAt
+	if n.you != "" && n.you != bid.BidderID {
+		return
+	}
+	entry.IdempotencyKey = bid.IdempotencyKey
+	// A maximum that the price has only just met stays hidden while it leads, or its
+	// showing would tell that the leader has nothing left.
+	passed := func(amount domain.Money) bool { return amount < n.now.Lead.Price || !bid.Leading }
+	if n.secrets || accepted && (bid.Amount <= bid.Price || passed(bid.Amount)) {
+		entry.Amount = bid.Amount
+	}
+	if n.secrets || accepted && passed(bid.MaxAmount) {
+		entry.MaxAmount = bid.MaxAmount
+	}
+}
+
+// concerns marks an entry as being about a bidder, and returns what to call them.
+func (n narrator) concerns(entry *Entry, bidderID string) string {
+	entry.Bidder = view.Alias(n.now.Ledger[bidderID].Alias)
+	if n.you == "" || n.you == bidderID {
+		entry.BidderID = bidderID
+	}
+	return n.name(bidderID)
+}
+
+func (n narrator) name(bidderID string) string {
+	switch alias := n.now.Ledger[bidderID].Alias; {
+	case bidderID == n.you:
+		return "you"
+	case alias == 0:
+		return "a bidder"
+	default:
+		return view.Alias(alias)
+	}
+}
+
+func (n narrator) whose(bidderID string) string {
+	if bidderID == n.you {
+		return "your"
+	}
+	return n.name(bidderID) + "'s"
+}
+
+func (n narrator) money(minor domain.Money) string {
+	amount, err := currency.NewAmountFromInt64(int64(minor), n.now.Terms.Currency)
+	if err != nil {
+		return strconv.FormatInt(int64(minor), 10)
+	}
+	return amount.String()
+}
+
+func when(t domain.Instant) string { return t.Time().Format("2006-01-02 15:04:05.999999 UTC") }
+
+func milliseconds(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }
+
+func span(d time.Duration) string {
+	if d < 10*time.Second {
+		return strconv.FormatFloat(milliseconds(d), 'f', -1, 64) + " ms"
+	}
+	return d.Round(time.Second).String()
+}
+
+func count(n int, thing string) string {
+	if n != 1 {
+		thing += "s"
+	}
+	return strconv.Itoa(n) + " " + thing
+}

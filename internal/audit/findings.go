@@ -1,0 +1,203 @@
+package audit
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"outcry/domain"
+)
+
+// A Finding settles one of the usual disputes.
+type Finding struct {
+	Topic string  `json:"topic" enum:"outcome,timing,price,margin,outage"`
+	Code  Verdict `json:"code"`
+	Text  string  `json:"text"`
+}
+
+// A Verdict is a finding's stable name.
+type Verdict string
+
+// The verdicts, by topic.
+const (
+	Won       Verdict = "WON"
+	Lost      Verdict = "LOST"
+	Leading   Verdict = "LEADING"
+	NotLeader Verdict = "NOT_LEADING"
+	Unsold    Verdict = "UNSOLD"
+	Withdrawn Verdict = "WITHDRAWN"
+
+	InTime     Verdict = "IN_TIME"
+	Late       Verdict = "LATE"
+	HeldUp     Verdict = "HELD_UP"
+	EndedEarly Verdict = "ENDED_EARLY"
+	NoRecord   Verdict = "NO_RECORD"
+
+	NotAgainstSelf Verdict = "NOT_AGAINST_SELF"
+
+	Tie           Verdict = "TIE"
+	LessThanAStep Verdict = "LESS_THAN_A_STEP"
+	AStepOrMore   Verdict = "A_STEP_OR_MORE"
+
+	OutageMadeUp    Verdict = "OUTAGE_MADE_UP"
+	OutageNotMadeUp Verdict = "OUTAGE_NOT_MADE_UP"
+	NoOutage        Verdict = "NO_OUTAGE"
+)
+
+func (d *dossier) findings(bids []StatementBid) []Finding {
+	var findings []Finding
+	add := func(topic string, code Verdict, text string) {
+		if code != "" {
+			findings = append(findings, Finding{topic, code, text})
+		}
+	}
+	code, text := d.outcome()
+	add("outcome", code, text)
+	code, text = d.timing(bids)
+	add("timing", code, text)
+	code, text = d.price()
+	add("price", code, text)
+	code, text = d.margin()
+	add("margin", code, text)
+	code, text = d.outage()
+	add("outage", code, text)
+	return findings
+}
+
+func (d *dossier) outcome() (Verdict, string) {
+	a := d.now
+	price, leader := d.money(a.Lead.Price), d.name(a.Lead.BidderID)
+	switch {
+	case a.Status == domain.StatusWithdrawn:
+		return Withdrawn, "The auction was withdrawn, and nobody won."
+	case a.Outcome == nil && a.Lead.BidderID == "":
+		return NotLeader, "The auction is still open, and no bid stands."
+	case a.Outcome == nil && a.Lead.BidderID == d.you:
+		return Leading, "The auction is still open, and you lead at " + price + "."
+	case a.Outcome == nil:
+		return NotLeader, fmt.Sprintf("The auction is still open, and %s leads at %s.", leader, price)
+	case a.Outcome.Result == domain.ResultNoBids:
+		return Unsold, "The auction closed with no bid standing." + d.purchase()
+	case a.Outcome.Result == domain.ResultUnderReserve:
+		return Unsold, "The auction closed unsold at " + price + ", as the reserve was not met." + d.purchase()
+	case a.Outcome.WinnerID == d.you:
+		return Won, "You won at " + price + "." + d.purchase()
+	}
+	return Lost, fmt.Sprintf("%s won at %s.%s", leader, price, d.purchase())
+}
+
+func (d *dossier) purchase() string {
+	switch paid := d.now.Settlement; {
+	case paid != nil && paid.BuyerID == d.you:
+		return " You bought it for " + d.money(paid.Price) + "."
+	case slices.Contains(d.now.Lapsed, d.you):
+		return " Your offer to buy it expired unpaid."
+	}
+	return ""
+}
+
+// timing answers "I bid in time", for the first bid that the close refused, or else the last.
+func (d *dossier) timing(bids []StatementBid) (Verdict, string) {
+	if len(bids) == 0 {
+		return NoRecord, "We have no record of a bid from you on this auction. That does not prove that you never tried: " +
+			"a request that did not reach us, or that we could not read or authenticate, or turned away as too busy, leaves no record."
+	}
+	bid := bids[len(bids)-1]
+	if i := slices.IndexFunc(bids, func(bid StatementBid) bool { return bid.Timing != InTime }); i >= 0 {
+		bid = bids[i]
+	}
+	arrival := fmt.Sprintf("Your bid #%d reached us at %s", bid.Sequence, when(bid.ReceivedAt))
+	switch {
+	case bid.Timing == Late:
+		return Late, fmt.Sprintf("%s, late by %s against the deadline then in force, %s.", arrival, span(bid.ReceivedAt.Sub(bid.EndsAt)), when(bid.EndsAt))
+	case bid.Timing == EndedEarly:
+		return EndedEarly, arrival + ", but a withdrawal or a purchase at the buy-now price had ended the auction first."
+	case bid.Timing == HeldUp:
+		return HeldUp, fmt.Sprintf("%s, %s before the deadline. It was received in time and held up by us for %s, and bidding had ended when we took it up.%s",
+			arrival, span(bid.EndsAt.Sub(bid.ReceivedAt)), span(bid.DecidedAt.Sub(bid.ReceivedAt)), d.clockRule())
+	case bid.Accepted:
+		return InTime, arrival + ", in time, and was accepted."
+	}
+	return InTime, fmt.Sprintf("%s. It was not late, and was refused for another reason (%s).", arrival, bid.Code)
+}
+
+func (d *dossier) clockRule() string {
+	if d.now.Terms.Rules.Clock == domain.ClockAuthority {
+		return " Under this auction's rules, a bid counts from when we take it up."
+	}
+	return " Under this auction's rules, it should have counted."
+}
+
+// price answers "I was bidding against myself".
+func (d *dossier) price() (Verdict, string) {
+	if len(d.traced) == 0 {
+		return "", ""
+	}
+	var answers, raises, reserves int
+	for _, entry := range d.traced {
+		switch own := entry.BidderID == d.you; {
+		case entry.Move == MoveRaised:
+			raises++
+		case own && entry.Move == MoveReserveReached && entry.Price <= d.now.Ledger[d.you].Ceiling:
+			reserves++
+		case !own && (entry.Move == MoveMaximumAnswered || entry.Move == MoveTie):
+			answers++
+		}
+	}
+	text := "You never bid against yourself: while you lead, only another bidder's bid or the reserve lifts the price."
+	if answers > 0 {
+		text += " Your maximum answered " + count(answers, "bid") + " from others."
+	}
+	if raises > 0 {
+		text += " You raised your own maximum " + count(raises, "time") + ", which left the price as it was."
+	}
+	if reserves > 0 {
+		text += " Your bid reached the reserve, which lifts the price to it at once."
+	}
+	if d.tracedFrom != 0 {
+		text += fmt.Sprintf(" The history is long, so this counts only the bidding from #%d on, for up to %d events past your last accepted bid.", d.tracedFrom, tracedEvents)
+	}
+	return NotAgainstSelf, text
+}
+
+// margin answers "I lost by less than a step". A ceiling that the price has met is no secret.
+func (d *dossier) margin() (Verdict, string) {
+	lead, ceiling := d.now.Lead, d.now.Ledger[d.you].Ceiling
+	if ceiling == 0 || lead.BidderID == d.you || ceiling > lead.Price || d.endedEarly != 0 {
+		return "", ""
+	}
+	step := d.now.Terms.Rules.Increments.Step(ceiling)
+	gap := fmt.Sprintf("The price, %s, is %s above your highest bid of %s", d.money(lead.Price), d.money(lead.Price-ceiling), d.money(ceiling))
+	switch {
+	case lead.Price == ceiling:
+		return Tie, fmt.Sprintf("You and %s both went to %s. In a tie the earlier bid stands, and theirs came first.", d.name(lead.BidderID), d.money(ceiling))
+	case lead.Price < ceiling+step:
+		return LessThanAStep, fmt.Sprintf("%s, which is less than the step of %s. The step is counted from the price on show when a bid is placed, "+
+			"not from a hidden maximum. The higher of two maximums leads, by however little, and the price never passes it.", gap, d.money(step))
+	}
+	return AStepOrMore, gap + "."
+}
+
+// outage answers "the site was down".
+func (d *dossier) outage() (Verdict, string) {
+	var texts []string
+	for _, r := range d.others {
+		if e, ok := r.Event.(*domain.AuctionExtended); ok && e.Reason == domain.ReasonOutage {
+			texts = append(texts, d.entry(nil, r).Text)
+		}
+	}
+	if len(texts) > 0 {
+		return OutageMadeUp, strings.Join(texts, " ")
+	}
+	for _, o := range slices.Backward(d.outages) {
+		if o.End < d.now.StartsAt || o.Start > d.now.EndsAt {
+			continue
+		}
+		why := "It did not move the deadline, which fell outside it and its grace period, or had been acted on before the outage was reported."
+		if d.now.Terms.Rules.OutageGrace == 0 {
+			why = "This auction's rules give no time back for an outage."
+		}
+		return OutageNotMadeUp, fmt.Sprintf("We recorded an %s, the last while the auction ran. %s", outage(o), why)
+	}
+	return NoOutage, "We recorded no outage while the auction ran. A fault between you and us, or one under two seconds, would not show here."
+}

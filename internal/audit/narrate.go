@@ -1,0 +1,124 @@
+package audit
+
+import (
+	"fmt"
+	"strings"
+
+	"outcry/domain"
+)
+
+// bidding tells the events up to the close, other than bids.
+func (n narrator) bidding(entry *Entry, event domain.Event) string {
+	switch e := event.(type) {
+	case *domain.AuctionCreated:
+		if entry.EndsAt = e.EndsAt; e.EndsAt == 0 {
+			return "The lot was created as a draft."
+		}
+		return fmt.Sprintf("The auction was created, to run from %s to %s.", when(e.StartsAt), when(e.EndsAt))
+	case *domain.AuctionPublished:
+		entry.EndsAt = e.EndsAt
+		return fmt.Sprintf("The lot was published, to run from %s to %s.", when(e.StartsAt), when(e.EndsAt))
+	case *domain.AuctionStarted:
+		return "Bidding started."
+	case *domain.AuctionAmended:
+		return "The auction was amended: " + strings.Join(e.Changed, ", ") + "."
+	case *domain.ReserveLowered:
+		if n.secrets && n.you == "" {
+			return "The reserve was lowered to " + n.money(e.ReservePrice) + "."
+		}
+		return "The reserve was lowered."
+	case *domain.BidVoided:
+		return n.voided(entry, e)
+	case *domain.AuctionExtended:
+		entry.EndsAt = e.EndsAt
+		return fmt.Sprintf("%s moved the deadline by %s, to %s.", extender(e), span(e.EndsAt.Sub(e.From)), when(e.EndsAt))
+	case *domain.AuctionRescheduled:
+		entry.EndsAt = e.EndsAt
+		return fmt.Sprintf("An operator moved the deadline from %s to %s.", when(e.From), when(e.EndsAt))
+	case *domain.AuctionPaused:
+		return "An operator paused the auction, and its clock stopped."
+	case *domain.AuctionResumed:
+		entry.EndsAt = e.EndsAt
+		return "An operator resumed the auction, to end at " + when(e.EndsAt) + "."
+	case *domain.AuctionWithdrawn:
+		return "The auction was withdrawn."
+	case *domain.AuctionClosed:
+		return n.closed(entry, e)
+	}
+	return ""
+}
+
+func extender(e *domain.AuctionExtended) string {
+	switch e.Reason {
+	case domain.ReasonOutage:
+		return "An " + outage(e.Outage)
+	case domain.ReasonLinkedLot:
+		return "A late bid on a linked lot"
+	default:
+		return "A late change in the bidding"
+	}
+}
+
+func outage(o domain.Outage) string {
+	return fmt.Sprintf("outage from %s to %s", when(o.Start), when(o.End))
+}
+
+func (n narrator) voided(entry *Entry, e *domain.BidVoided) string {
+	n.concerns(entry, e.BidderID)
+	entry.Move, entry.Price = MoveVoided, e.Lead.Price
+	text := fmt.Sprintf("An operator voided %s %s", n.whose(e.BidderID), count(len(e.BidSequences), "bid"))
+	if len(e.BidSequences) == 1 {
+		text = fmt.Sprintf("An operator voided %s bid #%d", n.whose(e.BidderID), e.BidSequences[0])
+	}
+	if e.Lead.BidderID == "" {
+		return text + ", which left no bid standing."
+	}
+	return fmt.Sprintf("%s; on the remaining bids, %s led at %s.", text, n.name(e.Lead.BidderID), n.money(e.Lead.Price))
+}
+
+func (n narrator) closed(entry *Entry, e *domain.AuctionClosed) string {
+	entry.Price, entry.EndsAt = e.Price, e.EndsAt
+	switch e.Result {
+	case domain.ResultNoBids:
+		return "The auction closed with no bids."
+	case domain.ResultUnderReserve:
+		return "The auction closed unsold: the reserve was not met."
+	default:
+		return fmt.Sprintf("The auction closed, and %s won at %s.", n.concerns(entry, e.WinnerID), n.money(e.Price))
+	}
+}
+
+var offerKinds = map[domain.OfferKind]string{
+	domain.OfferWinner:    "as the winner",
+	domain.OfferRunnerUp:  "as the runner-up",
+	domain.OfferAfterSale: "after it went unsold",
+}
+
+// payment tells the events that follow the close.
+func (n narrator) payment(entry *Entry, event domain.Event) string {
+	switch e := event.(type) {
+	case *domain.OfferMade:
+		return fmt.Sprintf("The lot was offered to %s %s, for %s until %s.",
+			n.concerns(entry, e.BidderID), offerKinds[e.Kind], n.money(e.Amount), when(e.ExpiresAt))
+	case *domain.OfferExtended:
+		if e.Outage.ID != 0 {
+			return fmt.Sprintf("An %s moved the open offer's expiry to %s.", outage(e.Outage), when(e.ExpiresAt))
+		}
+		return "An operator moved the open offer's expiry to " + when(e.ExpiresAt) + "."
+	case *domain.OfferPaid:
+		return fmt.Sprintf("%s paid %s.", n.concerns(entry, e.BidderID), n.money(e.Amount))
+	case *domain.OfferExpired:
+		return fmt.Sprintf("The offer to %s expired unpaid at %s.", n.concerns(entry, e.BidderID), when(e.ExpiresAt))
+	case *domain.OfferDeclined:
+		return n.concerns(entry, e.BidderID) + " declined the offer."
+	case *domain.OfferCancelled:
+		return "An operator cancelled the offer to " + n.concerns(entry, e.BidderID) + "."
+	case *domain.StrikeGiven:
+		return n.concerns(entry, e.BidderID) + " got a strike for not paying."
+	case *domain.StrikeRemoved:
+		return "The strike against " + n.concerns(entry, e.BidderID) + " was removed."
+	case *domain.AuctionUnsold:
+		return "The lot is unsold, as nobody paid for it."
+	}
+	return ""
+}

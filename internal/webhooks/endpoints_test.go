@@ -56,8 +56,8 @@ func TestTheTablesStayBounded(t *testing.T) {
 		SELECT id, id, now(), 0, 1, 200, '' FROM webhook_endpoints, generate_series(1, 50007)`)
 	require.NoError(t, err)
 
-	after := func(days time.Duration) (pendingAndDead []int) {
-		s.Clock.Advance(days * 24 * time.Hour)
+	after := func(days int) (pendingAndDead []int) {
+		s.Clock.Advance(time.Duration(days) * 24 * time.Hour)
 		require.NoError(t, s.Webhooks.Sweep(t.Context()))
 		endpoint := s.Get(r.path)
 		return []int{endpoint.Int("pending"), endpoint.Int("dead")}

@@ -5,10 +5,15 @@ import (
 	"encoding/base64"
 	"encoding/binary"
 	"errors"
+	"maps"
 	"net/http"
+	"slices"
 	"time"
 
+	"github.com/google/uuid"
+
 	"outcry/domain"
+	"outcry/internal/audit"
 	"outcry/internal/auth"
 	"outcry/internal/eventlog"
 	"outcry/internal/view"
@@ -76,9 +81,7 @@ func (s *Server) readFeed(ctx context.Context, caller auth.Caller, in *feedInput
 	if err != nil {
 		return feedPage{}, err
 	}
-	audience := caller.Audience()
-	audience.Ceiling = caller.Can(auth.ReadSecrets)
-	page, err := s.feedAfter(ctx, from, in.Limit, audience)
+	page, err := s.feedAfter(ctx, caller, from, in.Limit)
 	if err != nil || len(page.Items) > 0 || in.Wait == 0 {
 		return page, err
 	}
@@ -87,7 +90,7 @@ func (s *Server) readFeed(ctx context.Context, caller auth.Caller, in *feedInput
 	if _, err := s.Follower.Wait(waiting, from.Commit); err != nil {
 		return page, ctx.Err()
 	}
-	return s.feedAfter(ctx, from, in.Limit, audience)
+	return s.feedAfter(ctx, caller, from, in.Limit)
 }
 
 func (s *Server) feedStart(ctx context.Context, cursor string) (feedCursor, error) {
@@ -105,7 +108,9 @@ func (s *Server) feedStart(ctx context.Context, cursor string) (feedCursor, erro
 	return feedCursor{end, markOf(records[0].Hash)}, nil
 }
 
-func (s *Server) feedAfter(ctx context.Context, from feedCursor, limit int, to view.Audience) (feedPage, error) {
+func (s *Server) feedAfter(ctx context.Context, caller auth.Caller, from feedCursor, limit int) (feedPage, error) {
+	to := caller.Audience()
+	to.Ceiling = caller.Can(auth.ReadSecrets)
 	seen := 0 // the cursor's own event is read again, to check it
 	if from.Position != (eventlog.Position{}) {
 		seen = 1
@@ -126,5 +131,28 @@ func (s *Server) feedAfter(ctx context.Context, from feedCursor, limit int, to v
 		page.NextCursor = feedCursor{positions[i], markOf(event.Hash)}.String()
 		page.Items = append(page.Items, feedItem{event, page.NextCursor})
 	}
-	return page, nil
+	if to.Ceiling {
+		err = s.logFeedRead(ctx, caller, page.Items)
+	}
+	return page, err
+}
+
+// logFeedRead keeps the feed from being a way round the log of who read an open auction's secrets.
+func (s *Server) logFeedRead(ctx context.Context, caller auth.Caller, items []feedItem) error {
+	open := map[uuid.UUID]bool{}
+	for _, item := range items {
+		open[item.AuctionID] = true
+	}
+	delete(open, uuid.Nil)
+	auctions, err := s.Live.GetMany(ctx, slices.Collect(maps.Keys(open)), "")
+	for _, found := range auctions {
+		if !found.Auction.Status.Open() {
+			delete(open, found.Auction.ID)
+		}
+	}
+	if err != nil || len(open) == 0 {
+		return err
+	}
+	read := audit.SecretRead{Time: s.Clock.Now().Time(), KeyID: caller.KeyID, KeyName: caller.KeyName, Route: "feed"}
+	return read.StoreEach(ctx, s.Pool, slices.Collect(maps.Keys(open)))
 }

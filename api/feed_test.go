@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -61,6 +62,23 @@ func TestAFeedConsumerResumesAnywhereAndMissesNothing(t *testing.T) {
 	for _, from := range []int{0, 17, len(events) - 2} {
 		rest, _ := drainFeed(other.Client, events[from]["cursor"].(string), 1000)
 		require.Equal(t, events[from+1:], rest)
+	}
+}
+
+func TestReadingAnOpenAuctionsSecretsInTheFeedIsLogged(t *testing.T) {
+	t.Parallel()
+	s := outcrytest.Start(t)
+	s.Auction()
+	open := s.Auction(outcrytest.JSON{"ends_at": s.In(9 * time.Hour)})
+	for _, wait := range []time.Duration{2 * time.Hour, 0, 2 * time.Minute} {
+		s.Advance(wait)
+		s.As(auth.Host).Get("/v1/feed").Expect(200)
+		s.As(auth.Audit).Get("/v1/feed").Expect(200)
+	}
+	reads := s.Get("/v1/secret-reads").Items()
+	require.Len(t, reads, 2)
+	for _, read := range reads {
+		require.Subset(t, read, outcrytest.JSON{"auction_id": open, "key_name": "audit", "route": "feed"})
 	}
 }
 

@@ -30,6 +30,22 @@ func (r SecretRead) Store(ctx context.Context, pool *pgxpool.Pool) error {
 	return nil
 }
 
+// StoreEach logs the read for each of many auctions. It suits a reader that polls: the same
+// key, route and auction are logged once a minute.
+func (r SecretRead) StoreEach(ctx context.Context, pool *pgxpool.Pool, auctions []uuid.UUID) error {
+	_, err := pool.Exec(ctx, `
+		INSERT INTO secret_reads (read_at, auction_id, key_id, key_name, route)
+		SELECT $1, auction, $3, $4, $5 FROM unnest($2::uuid[]) auction
+		WHERE NOT EXISTS (
+			SELECT FROM (SELECT * FROM secret_reads WHERE auction_id = auction ORDER BY id DESC LIMIT 20) latest
+			WHERE key_id = $3 AND route = $5 AND read_at > $1::timestamptz - interval '1 minute'
+		)`, pgx.QueryExecModeCacheDescribe, r.Time, auctions, r.KeyID, r.KeyName, r.Route)
+	if err != nil {
+		return fmt.Errorf("log a read of secrets: %w", err)
+	}
+	return nil
+}
+
 // SecretReads lists the reads before an id, or the latest for 0, the newest first. The nil
 // auction stands for all.
 func SecretReads(ctx context.Context, pool *pgxpool.Pool, auction uuid.UUID, before int64, limit int) ([]SecretRead, error) {

@@ -1,6 +1,7 @@
 package notices
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 
@@ -65,7 +66,7 @@ func (c *consumer) derive(stream *eventlog.Stream, r eventlog.Record) {
 		before = stream.Auction.Lead
 	}
 	if stream.Err == nil {
-		stream.Err = stream.Apply(r)
+		stream.Err = cmp.Or(unstorable(r), stream.Apply(r))
 	}
 	switch {
 	case stream.Err != nil && stream.Sequence != setAside:
@@ -74,6 +75,14 @@ func (c *consumer) derive(stream *eventlog.Stream, r eventlog.Record) {
 	case stream.Err == nil && stream.Auction != nil:
 		c.list = Append(c.list, before, r, stream.Auction)
 	}
+}
+
+// unstorable finds damage that decodes, and would then fail every batch.
+func unstorable(r eventlog.Record) error {
+	if bid, ok := r.Event.(*domain.BidPlaced); ok {
+		return domain.ValidateID("bidder_id", bid.BidderID)
+	}
+	return nil
 }
 
 // setAside is the sequence of a damaged stream that has been reported.

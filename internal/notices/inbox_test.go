@@ -112,13 +112,16 @@ func TestABatchThatFailsAfterStoringIsStoredOnce(t *testing.T) {
 func TestADamagedStreamHoldsUpNoOthersNotices(t *testing.T) {
 	t.Parallel()
 	s := outcrytest.Start(t)
-	damaged, sound := s.Auction(JSON{"preset": "fixed"}), s.Auction(JSON{"preset": "fixed"})
-	duel(s.Client, damaged, 0, 6)
+	fixed := JSON{"preset": "fixed"}
+	emptied, garbled, sound := s.Auction(fixed), s.Auction(fixed), s.Auction(fixed)
+	duel(s.Client, emptied, 0, 6)
+	duel(s.Client, garbled, 0, 6)
 	duel(s.Client, sound, 0, 4)
 	require.NoError(t, s.Stop())
 	_, err := pgtest.Connect(t, s.DatabaseURL).Exec(t.Context(), `
 		ALTER TABLE events DISABLE TRIGGER append_only;
-		UPDATE events SET data = '' WHERE sequence = 2 AND stream = '`+damaged+`';
+		UPDATE events SET data = '' WHERE sequence = 2 AND stream = '`+emptied+`';
+		UPDATE events SET data = set_byte(data, position('ann' IN data), 0) WHERE sequence = 2 AND stream = '`+garbled+`';
 		TRUNCATE notices;
 		UPDATE outbox_cursors SET position = 0 WHERE consumer = 'notices'`)
 	require.NoError(t, err)

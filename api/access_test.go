@@ -56,6 +56,15 @@ var accessByRoute = map[string]string{
 	"GET /v1/auctions/{id}/watch/snapshot": everyCaller,
 	"GET /v1/watch":                        everyCaller,
 
+	"GET /v1/auctions/{id}/replay":                "audit",
+	"GET /v1/auctions/{id}/export":                "audit",
+	"GET /v1/auctions/{id}/timeline":              "support audit",
+	"GET /v1/auctions/{id}/verify":                "support audit",
+	"GET /v1/auctions/{id}/explain":               "bidder support audit",
+	"POST /v1/auctions/{id}/bids/{sequence}/void": "support",
+	"POST /v1/bidders/{id}/block-and-void":        "support",
+	"GET /v1/secret-reads":                        "audit",
+
 	"GET /v1/nodes":    "audit",
 	"GET /v1/outages":  "support audit",
 	"POST /v1/outages": "support",

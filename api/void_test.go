@@ -47,7 +47,8 @@ func TestAVoidIsPreviewedAndThenEverythingFollows(t *testing.T) {
 		require.Equal(t, []any{object{"bidder_id": "shill", "notice": "bid_voided"}, object{"bidder_id": "ann", "notice": "lead_regained"}}, reply.Value("void.told"))
 	}
 	require.Equal(t, "staff-7", s.Get(path+"/events").String("items.4.data.cause.actor"))
-	require.Equal(t, 1100, watcher.UntilSequence(6).Int("auction.price"))
+	updates := watcher.UntilSequence(6)
+	require.Equal(t, 1100, updates[len(updates)-1].Int("auction.price"))
 	s.Settle()
 	require.Equal(t, "bid_voided", s.Get("/v1/bidders/shill/notices").String("items.0.type"))
 

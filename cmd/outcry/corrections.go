@@ -28,8 +28,8 @@ func (c *voidCommand) Run(ctx context.Context) error {
 }
 
 type voidReply struct {
-	Auction auctionReply `json:",inline"`
-	Void    struct {
+	auctionReply
+	Void struct {
 		BidSequences []int64 `json:"bid_sequences"`
 		Told         []struct {
 			BidderID string `json:"bidder_id"`
@@ -45,7 +45,7 @@ func voidsTable(dryRun bool, voids ...voidReply) client.Table {
 		for _, notice := range v.Void.Told {
 			told = append(told, notice.BidderID+" ("+notice.Notice+")")
 		}
-		a := v.Auction
+		a := v.auctionReply
 		table.Add(a.ID, fmt.Sprint(len(v.Void.BidSequences)), cmp.Or(a.LeaderID, "-"), showAmount(a.Price, a.Currency), a.EndsAt, strings.Join(told, ", "))
 	}
 	if dryRun {

@@ -31,14 +31,14 @@ func (*replayCommand) Help() string {
 
 func (c *replayCommand) Run(ctx context.Context) error {
 	type reply struct {
-		Auction  auctionReply `json:",inline"`
-		Sequence int64        `json:"sequence"`
-		AsOf     string       `json:"as_of"`
-		Ceiling  int64        `json:"leader_max_amount"`
+		auctionReply
+		Sequence int64  `json:"sequence"`
+		AsOf     string `json:"as_of"`
+		Ceiling  int64  `json:"leader_max_amount"`
 	}
 	return call(ctx, c.remoteFlags, c.get("replay", url.Values{"sequence": {c.Sequence}, "at": {c.At}}), func(r reply) client.Table {
-		table := auctionTable(r.Auction)
-		table.Add("leader's maximum", showAmount(r.Ceiling, r.Auction.Currency))
+		table := auctionTable(r.auctionReply)
+		table.Add("leader's maximum", showAmount(r.Ceiling, r.Currency))
 		table.Add("as of", fmt.Sprintf("event %d, %s", r.Sequence, r.AsOf))
 		return table
 	})

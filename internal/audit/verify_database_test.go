@@ -42,16 +42,16 @@ func TestADatabaseThatWasTamperedWith(t *testing.T) {
 		"a deleted tail":       {`DELETE FROM snapshots; DELETE FROM events WHERE %s AND sequence > 9`, 10, "no longer stored"},
 		"a deleted auction":    {`DELETE FROM events WHERE %s`, 1, "no longer stored"},
 		"a key taken off":      {`UPDATE events SET key = NULL WHERE %s AND sequence = 2`, 2, "idempotency key"},
-		"a timer that is late": {`UPDATE timers SET due_at = due_at + '1 microsecond' WHERE %s`, 2010, "timer"},
+		"a timer that is late": {`UPDATE timers SET due_at = due_at + '1 microsecond' WHERE %s`, 2011, "timer"},
 		"an edited snapshot": {`UPDATE snapshots SET state = convert_to(replace(convert_from(state, 'UTF8'), '"bidders":2', '"bidders":3'), 'UTF8') WHERE %s`,
 			2000, "snapshot is wrong, and can be deleted: a replay gives bidders 2, not 3"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			shelf := newShelf(t)
-			id := shelf.store(longDuel(t, 2010)).Now.ID
+			id := shelf.store(longDuel(t, 2011)).Now.ID
 			shelf.store(duel(t))
-			require.Equal(t, audit.Report{Streams: 2, Events: 2017}, shelf.check(audit.DatabaseCheck{}))
+			require.Equal(t, audit.Report{Streams: 2, Events: 2018}, shelf.check(audit.DatabaseCheck{}))
 
 			shelf.tamper(fmt.Sprintf(c.sql, "stream = '"+id.String()+"'"))
 			faults := shelf.check(audit.DatabaseCheck{}).Faults

@@ -19,7 +19,9 @@ func TestTheAuditNoticesAnyAnswerThatDiffersFromTheLog(t *testing.T) {
 	require.NoError(t, err)
 	defer log.Close()
 	s := &site{&rig.Site{Pool: pool, Log: log}, &bench{ctx: t.Context(), rig: &rig.Rig{}}}
-	seeded := s.seed(seed.Plan{Auctions: 1, Bids: 5, Bidders: 2})
+	seeded := auctions{Plan: seed.Plan{Auctions: 1, Bids: 5, Bidders: 2}}
+	seeded.ids, err = seed.Write(t.Context(), pool, log, seeded.Plan)
+	require.NoError(t, err)
 
 	// audit answers each stored bid truly, but for the third, which is answered as told.
 	audit := func(third func(c *crowd, b *bid, price int64)) error {

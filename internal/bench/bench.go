@@ -58,8 +58,8 @@ type scenario struct {
 var scenarios = []scenario{
 	hotScenario, spreadScenario, batchScenario, socketScenario, loneScenario, readsScenario, mixedScenario,
 	flashScenario, lagScenario, overloadScenario, closeScenario, diskScenario, rebuildScenario,
-	watchersScenario, streamScenario, clusterScenario, importScenario, sweepScenario,
-	soakScenario, millionsScenario,
+	watchersScenario, streamScenario, clusterScenario, importScenario, pagesScenario, sweepScenario,
+	soakScenario, analyticsScenario, millionsScenario,
 }
 
 // Help lists the scenarios.

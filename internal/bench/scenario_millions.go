@@ -6,6 +6,7 @@ import (
 
 	"outcry/internal/bench/report"
 	"outcry/internal/bench/seed"
+	"outcry/projections"
 )
 
 var millionsScenario = scenario{name: "millions", run: millions, slow: true,
@@ -14,16 +15,13 @@ var millionsScenario = scenario{name: "millions", run: millions, slow: true,
 func millions(b *bench) {
 	s := b.emptySite()
 	defer s.close()
-	all := s.seed(seed.Plan{Auctions: b.scaled(10_000_000), Bidders: 15})
-	s.serve()
-	check(s.Stop())
+	all := s.seedMany(b.scaled(10_000_000))
 	s.settle()
 
 	server := must(s.Serve(b.ctx))
-	rand.Shuffle(len(all.ids), func(i, j int) { all.ids[i], all.ids[j] = all.ids[j], all.ids[i] })
 	crowd := s.crowd(all)
 	crowd.inTurn = true
-	cold := s.measure(2*b.length(), crowd.atRate(min(1000, float64(all.Auctions)/(3*b.Seconds))))[0]
+	cold := s.measure(2*b.length(), crowd.atRate(min(1000, float64(len(all.ids))/(3*b.Seconds))))[0]
 	crowd.audit()
 
 	b.report.Table(runHeader, cold.row("Cold bids"))
@@ -33,13 +31,33 @@ func millions(b *bench) {
 	report.AtMost(b.report, "server's peak memory", report.Bytes(server.Memory().Peak), 512e6)
 }
 
+// seedMany returns the auctions in a random order. It has a node project a few of them,
+// and checks a sample of the copies as `outcry verify` would.
+func (s *site) seedMany(count int) auctions {
+	const mostOriginals, sample = 25_000, 200
+	ctx, plan := s.b.ctx, seed.Plan{Auctions: max(1, min(count/4, mostOriginals)), Bidders: 15, Now: time.Now()}
+	all := s.seed(plan)
+	s.serve()
+	check(s.Stop())
+	defer s.timed("copying them, and building the indexes")()
+	all.ids = must(seed.Multiply(ctx, s.Pool, s.Log, plan, all.ids, (count+plan.Auctions-1)/plan.Auctions))
+	rand.Shuffle(len(all.ids), func(i, j int) { all.ids[i], all.ids[j] = all.ids[j], all.ids[i] })
+
+	reader := projections.NewReader(s.Pool, s.Log)
+	for _, id := range all.ids[:min(sample, len(all.ids))] {
+		check(reader.Compare(ctx, must(s.Log.Auction(ctx, id))))
+	}
+	return all
+}
+
 var listPaths = []string{
-	"/v1/auctions", "/v1/auctions?status=live", "/v1/auctions?status=closed", "/v1/auctions?seller_id=seller-7",
+	"/v1/auctions", "/v1/auctions?status=live&order=ending", "/v1/auctions?status=closed", "/v1/auctions?seller_id=seller-7",
 	"/v1/auctions?category=clock", "/v1/auctions?q=walnut", "/v1/auctions?q=walnut+clock+77", "/v1/auctions?q=harpsichord",
 }
 
 // settle does at once what PostgreSQL would have done while so much data built up.
 func (s *site) settle() {
-	must(s.Pool.Exec(s.b.ctx, `VACUUM (ANALYZE)`))
+	defer s.timed("analyzing, and a checkpoint")()
+	must(s.Pool.Exec(s.b.ctx, `ANALYZE`))
 	must(s.Pool.Exec(s.b.ctx, `CHECKPOINT`))
 }

@@ -3,6 +3,7 @@ package bench
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"io"
 	"net/http"
 	"slices"
@@ -15,6 +16,7 @@ import (
 	"outcry/internal/bench/rig"
 	"outcry/internal/bench/seed"
 	"outcry/outbox"
+	"outcry/projections"
 )
 
 // A site is one run's database and servers. Its methods fail the scenario on any error.
@@ -44,17 +46,28 @@ func (s *site) seed(plan seed.Plan) auctions {
 	if s.Log == nil {
 		check(s.Migrate(s.b.ctx))
 	}
-	if plan.Auctions*(1+plan.Bids) >= 100_000 {
-		s.b.say("seeding %s auctions with %s bids each", report.Count(plan.Auctions), report.Count(plan.Bids))
-	}
+	defer s.timed(fmt.Sprintf("seeding %s auctions with %s bids each", report.Count(plan.Auctions), report.Count(plan.Bids)))()
 	return auctions{plan, must(seed.Write(s.b.ctx, s.Pool, s.Log, plan))}
 }
 
 // serve starts a node and waits until its projections hold all that was seeded.
 func (s *site) serve(flags ...string) *rig.Server {
 	server := must(s.Serve(s.b.ctx, flags...))
+	defer s.timed("projecting")()
 	s.catchUp()
 	return server
+}
+
+// timed tells of a piece of set-up that turns out to be slow. Call its result at the end.
+func (s *site) timed(what string) (done func()) {
+	began, before := time.Now(), s.CPU()
+	notice := time.AfterFunc(2*time.Second, func() { s.b.say("%s", what) })
+	return func() {
+		if cpu := s.CPU().Since(before); !notice.Stop() {
+			s.b.say("that took %s; CPU: %s here, %s in servers, %s in PostgreSQL",
+				report.Time(time.Since(began)), report.Time(cpu.Generator), report.Time(cpu.Servers), report.Time(cpu.Postgres))
+		}
+	}
 }
 
 // start seeds a plan, starts a node, and returns a crowd to bid there.
@@ -67,8 +80,8 @@ func (s *site) start(plan seed.Plan) *crowd {
 // slowest returns the lag of the consumer that is furthest behind.
 func (s *site) slowest() outbox.Lag {
 	lags := must(outbox.Lags(s.b.ctx, s.Pool))
-	if len(lags) == 0 {
-		return outbox.Lag{Position: 1 << 62}
+	if !slices.ContainsFunc(lags, func(l outbox.Lag) bool { return l.Consumer == projections.ConsumerName }) {
+		return outbox.Lag{Consumer: projections.ConsumerName, Position: -1} // it has yet to start
 	}
 	return slices.MinFunc(lags, func(a, b outbox.Lag) int { return cmp.Compare(a.Position, b.Position) })
 }

@@ -48,6 +48,10 @@ var steps = []step{
 	{what: "GET /v1/bidders/{bidder}"},
 	{what: "GET /v1/bidders/{bidder}/auctions"},
 	{what: "GET /v1/bidders/{bidder}/notices"},
+	{what: "GET /v1/auctions/{busy}/price-curve"},
+	{what: "GET /v1/analytics/results?by=seller"},
+	{what: "GET /v1/analytics/bids?interval=hour"},
+	{what: "GET /v1/analytics/refusals"},
 	{what: "GET /v1/feed?limit=1000"},
 
 	{what: "POST /v1/auctions/{won}/offer/extend", body: `{"expires_at":"{next_week}"}`},

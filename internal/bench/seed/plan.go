@@ -17,6 +17,7 @@ type Plan struct {
 	Bids     int           // already on each
 	Bidders  int           // who take turns on each
 	Rules    *domain.Rules // nil: the standard preset, with no limit on a jump
+	Now      time.Time     // zero: the present
 	EndsAt   time.Time     // zero: spread over the week after next
 	Finished bool          // closed and paid over the last 90 days; some had no bids or missed their reserve
 }
@@ -70,7 +71,7 @@ func Bidder(bidder int) string { return string(AppendBidder(nil, bidder)) }
 // write works on a block of auctions at a time, whose bids interleave as live ones do.
 func (p Plan) write(s *seeder) []uuid.UUID {
 	const block = 10_000
-	now, ids := domain.InstantOf(time.Now()), make([]uuid.UUID, 0, p.Auctions)
+	now, ids := domain.InstantOf(cmp.Or(p.Now, time.Now())), make([]uuid.UUID, 0, p.Auctions)
 	for first := 0; first < p.Auctions && s.err == nil; first += block {
 		streams := make([]eventlog.Stream, min(block, p.Auctions-first))
 		for i := range streams {

@@ -1,0 +1,231 @@
+package api_test
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"outcry/internal/auth"
+	"outcry/internal/node"
+	"outcry/internal/outcrytest"
+	"outcry/internal/relay"
+)
+
+// A world is a server with one auction, and all who look at it.
+type world struct {
+	*outcrytest.Server
+	t        *testing.T
+	secret   hidden
+	id, path string
+	saleID   string
+
+	callers  map[string]outcrytest.Client
+	watchers map[string]*outcrytest.Watcher
+	shown    object // the auction as watchers last had it
+	nats     *outcrytest.NATS
+
+	requests, challenges int
+	bids                 []int             // their sequences
+	denied               map[string]bool   // what is not worth asking again
+	sights               map[string]string // since the last move, by "who what"
+
+	mu    sync.Mutex
+	calls []string // of the webhook
+}
+
+func newWorld(t *testing.T, secret hidden, inSale bool) *world {
+	w := &world{t: t, secret: secret, nats: outcrytest.StartNATS(t), sights: map[string]string{}, denied: map[string]bool{}}
+	w.Server = outcrytest.Start(t, w.nats.Relay, func(c *node.Config) { c.WebhookAllow = []string{"127.0.0.1"} })
+	now := w.Clock.Now().Time()
+	w.Clock.Advance(now.Truncate(24 * time.Hour).Add(33*time.Hour + 10*time.Minute).Sub(now)) // Analytics then has the same periods.
+	receiver := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		w.calls = append(w.calls, blur(string(body)))
+	}))
+	t.Cleanup(receiver.Close)
+	w.Post("/v1/webhooks", object{"url": receiver.URL}).Expect(http.StatusCreated)
+
+	terms := object{"title": "Clock", "starting_price": 1000}
+	if secret.reserve != 0 {
+		terms["reserve_price"] = secret.reserve
+	}
+	if inSale {
+		w.createLot(terms)
+	} else {
+		w.id = w.Auction(terms)
+	}
+	w.path = "/v1/auctions/" + w.id
+	w.callers = map[string]outcrytest.Client{
+		"public": w.Anonymous(), "rival": w.Bidder("bob"), "support": w.As(auth.Support), "analyst": w.As(auth.Analyst), "host": w.As(auth.Host),
+	}
+	w.watchers = map[string]*outcrytest.Watcher{"public": w.Anonymous().Events(w.path + "/watch"), "rival": w.callers["rival"].Watch(w.path + "/watch")}
+	for _, watcher := range w.watchers {
+		watcher.Next("snapshot")
+	}
+	w.shown = progressOf(w.Anonymous().Get(w.path).Object(""))
+	w.Settle()
+	return w
+}
+
+// createLot gives the bidders spending limits, against which their maxima count.
+func (w *world) createLot(terms object) {
+	sale := draftSale(w.Server, object{"require_approval": true})
+	terms["lot_number"] = "1"
+	w.Post(sale.path+"/lots", object{"lots": []object{terms}}).Expect(http.StatusCreated)
+	for _, bidder := range []string{"ann", "bob", "cat", "dan"} {
+		w.Do(http.MethodPut, sale.path+"/approvals/"+bidder, object{"limit": 1e12}).Expect(http.StatusOK)
+	}
+	w.Post(sale.path+"/publish", nil).Expect(http.StatusOK)
+	w.id, w.saleID = sale.ids()["1"], strings.TrimPrefix(sale.path, "/v1/sales/")
+}
+
+func (w *world) untilDeadline(field string) time.Duration {
+	return w.Get(w.path).Time(field).Sub(w.Clock.Now().Time())
+}
+
+// bid is sent by the rival if it is theirs, and otherwise by the host.
+func (w *world) bid(bidder string, status int, body object) {
+	who := "host"
+	if body["bidder_id"] = bidder; bidder == "bob" {
+		who = "rival"
+	}
+	w.bids = append(w.bids, w.write(who, w.path+"/bids", body).Expect(status).Int("sequence"))
+}
+
+func (w *world) voidPath(nthBid int) string {
+	return fmt.Sprint(w.path, "/bids/", w.bids[nthBid], "/void")
+}
+
+func (w *world) write(who, path string, body object) outcrytest.Reply {
+	w.requests++
+	reply := w.callers[who].WithKey(fmt.Sprint("request-", w.requests)).Post(path, body)
+	w.see(fmt.Sprint(who, " POST ", w.requests, " ", blur(path)), reply.Status, string(reply.Body))
+	return reply
+}
+
+var blurs = []struct {
+	pattern *regexp.Regexp
+	with    string
+}{
+	{regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`), "ID"},
+	{regexp.MustCompile(`\b[0-9a-f]{32,64}\b`), "HASH"},
+	{regexp.MustCompile(`\d\d:\d\d:\d\d(\.\d+)?`), "TIME"},
+	{regexp.MustCompile(`cursor":"[^"]+"`), "CURSOR"},
+	{regexp.MustCompile(`_ms":[\d.]+`), "SPAN"},
+	{regexp.MustCompile(`\b[\d.]+ ?(µs|ms|s|min)\b`), "SPAN"},
+}
+
+// blur sets ids, times and hashes aside.
+func blur(text string) string {
+	for _, b := range blurs {
+		text = b.pattern.ReplaceAllString(text, b.with)
+	}
+	return text
+}
+
+func (w *world) see(what string, sight ...any) { w.sights[what] = blur(fmt.Sprintln(sight...)) }
+
+func (w *world) look() {
+	w.Settle()
+	w.read()
+	w.listen()
+	w.see("audit", string(w.As(auth.Audit).Get(w.path+"/events").Expect(http.StatusOK).Body))
+
+	outcrytest.Eventually(w.t, "the webhook has every notice", func() bool {
+		backlog, err := w.Webhooks.Backlog(w.t.Context())
+		require.NoError(w.t, err)
+		return backlog.Pending == 0
+	})
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.see("host webhook", slices.Sorted(slices.Values(w.calls)))
+	for who, stream := range map[string]string{"host": relay.EventsStream, "public": relay.WatchStream} {
+		var payloads []string
+		for _, message := range w.nats.Messages(stream) {
+			payloads = append(payloads, message.Subject+string(message.Data))
+		}
+		w.see(who+" NATS", payloads)
+	}
+}
+
+// variants are the queries that make a route show more, by the end of its path.
+var variants = map[string][]string{
+	"/explain":  {"?bidder_id=ann", "?bidder_id=dan", "?bidder_id=bob&format=text", "?bidder_id=ann&format=text"},
+	"/results":  {"?by=buyer", "?by=consignor", "?format=csv"},
+	"/replay":   {"?sequence=3"},
+	"/timeline": {"?bidder_id=ann"},
+	"/auctions": {"?q=clock"},
+	"/bids":     {"?interval=day"},
+}
+
+// read asks every GET route about everything that it could be about.
+func (w *world) read() {
+	subjects := map[string][]string{"auctions": {w.id}, "sales": strings.Fields(w.saleID), "bidders": {"ann", "bob", "dan"}}
+	for _, route := range w.API.Mounted() {
+		pattern, isGet := strings.CutPrefix(route, "GET ")
+		if !isGet || !strings.HasPrefix(pattern, "/v1/") {
+			continue
+		}
+		ids := []string{""}
+		if parent, _, named := strings.Cut(pattern, "/{id}"); named {
+			ids = subjects[parent[strings.LastIndex(parent, "/")+1:]]
+		}
+		for _, id := range ids {
+			for _, query := range append([]string{""}, variants[pattern[strings.LastIndex(pattern, "/"):]]...) {
+				w.readAsEach(strings.Replace(pattern, "{id}", id, 1) + query)
+			}
+		}
+	}
+}
+
+func (w *world) readAsEach(path string) {
+	for who, caller := range w.callers {
+		if what := who + " GET " + blur(path); !w.denied[what] {
+			reply := caller.Get(path)
+			w.see(what, reply.Status, string(reply.Body))
+			w.denied[what] = reply.Status == http.StatusUnauthorized || reply.Status == http.StatusForbidden
+		}
+	}
+}
+
+func progressOf(auction object) object {
+	progress := object{}
+	for _, field := range []string{"status", "price", "bid_count", "leader", "reserve_met", "ends_at", "outcome", "offer", "settlement"} {
+		progress[field] = auction[field]
+	}
+	return progress
+}
+
+// listen notes how watchers are told of the move. A push that shows nothing new would tell of a secret by coming at all.
+func (w *world) listen() {
+	before, now := w.shown, progressOf(w.Anonymous().Get(w.path).Object(""))
+	if w.shown = now; fmt.Sprint(before) == fmt.Sprint(now) {
+		return
+	}
+	for who, watcher := range w.watchers {
+		outbid := 0
+		messages := watcher.Until(func(m outcrytest.Reply) bool {
+			progress := progressOf(m.Object("auction"))
+			require.NotEqual(w.t, before, progress, "a push with nothing new")
+			if m.String("type") == "outbid" {
+				outbid++
+				return false
+			}
+			return fmt.Sprint(progress) == fmt.Sprint(now)
+		})
+		last := messages[len(messages)-1].Object("auction")
+		delete(last, "sequence") // which may or may not count the unseen events of the same commit
+		w.see(who+" watching", outbid, last)
+	}
+}

@@ -64,6 +64,10 @@ var accessByRoute = map[string]string{
 	"POST /v1/auctions/{id}/bids/{sequence}/void": "support",
 	"POST /v1/bidders/{id}/block-and-void":        "support",
 	"GET /v1/secret-reads":                        "audit",
+	"GET /v1/analytics/results":                   "analyst audit",
+	"GET /v1/analytics/bids":                      "analyst audit",
+	"GET /v1/analytics/refusals":                  "analyst audit",
+	"GET /v1/auctions/{id}/price-curve":           "analyst audit",
 
 	"GET /v1/nodes":    "audit",
 	"GET /v1/outages":  "support audit",

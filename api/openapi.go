@@ -19,6 +19,7 @@ import (
 
 	"outcry/domain"
 	"outcry/internal/auth"
+	"outcry/projections"
 )
 
 const (
@@ -37,6 +38,7 @@ func init() {
 func newSpec(version string, adapter huma.Adapter) huma.API {
 	schemas := huma.NewMapRegistry(schemaPrefix, distinctNames())
 	schemas.RegisterTypeAlias(reflect.TypeFor[jsontext.Value](), reflect.TypeFor[stdjson.RawMessage]())
+	schemas.RegisterTypeAlias(reflect.TypeFor[projections.Total](), reflect.TypeFor[int64]())
 	return huma.NewAPI(huma.Config{
 		OpenAPI: &huma.OpenAPI{
 			Info: &huma.Info{

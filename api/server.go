@@ -93,6 +93,7 @@ func New(config Config) (*Server, error) {
 		(*Server).approvalRoutes,
 		(*Server).saleControlRoutes,
 		(*Server).resultRoutes,
+		(*Server).analyticsRoutes,
 		(*Server).keyRoutes,
 		(*Server).tokenRoutes,
 		(*Server).testClockRoutes,

@@ -28,6 +28,7 @@ type cli struct {
 	Gateway gatewayCommand `cmd:"" help:"Hold watchers only, fed over NATS."`
 	Sale    saleCommand    `cmd:"" help:"Run a sale on a server: import lots, publish, control it and get results."`
 	Auction auctionCommand `cmd:"" help:"Create, amend and control an auction on a server."`
+	Rebuild rebuildCommand `cmd:"" help:"Rebuild the projections from the events."`
 	Keys    keysCommand    `cmd:"" help:"Make, list and revoke API keys."`
 
 	Timeline    timelineCommand    `cmd:"" group:"Disputes" help:"List what happened in an auction, in plain words."`

@@ -66,7 +66,7 @@ groups:
           summary: An outage was stored, and deadlines near it have moved.
 
       - alert: OutcryStreamDamaged
-        expr: increase(outcry_owner_damaged_streams_total[15m]) > 0
+        expr: increase(outcry_owner_damaged_streams_total[15m]) > 0 or outcry_set_aside_streams > 0
         labels: { severity: page }
         annotations:
           summary: An auction's events cannot be decoded, and it has stopped.

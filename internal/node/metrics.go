@@ -34,6 +34,7 @@ var (
 	fsyncDesc     = describe("outcry_database_fsync", "1 while the database has fsync on.")
 	unownedDesc   = describe("outcry_partitions_unowned", "Partitions that no node leases.")
 	overdueDesc   = describe("outcry_overdue_seconds", "How long the oldest close or expiry that is due has waited.")
+	setAsideDesc  = describe("outcry_set_aside_streams", "Streams with an event that the projections could not apply.")
 	lagDesc       = describe("outcry_consumer_lag_seconds", "Age of the oldest commit that a consumer has not handled.", "consumer")
 	backlogDesc   = describe("outcry_consumer_lag_commits", "Commits that a consumer has not handled.", "consumer")
 )
@@ -83,6 +84,12 @@ func (h health) readDatabase(ctx context.Context, gauge report) error {
 	if err := h.readWebhooks(ctx, gauge); err != nil {
 		return err
 	}
+
+	setAside, err := h.Reader.SetAside(ctx)
+	if err != nil {
+		return err
+	}
+	gauge(setAsideDesc, float64(len(setAside)))
 
 	lags, err := outbox.Lags(ctx, h.Pool)
 	for _, lag := range lags {

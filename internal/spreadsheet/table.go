@@ -4,6 +4,7 @@
 package spreadsheet
 
 import (
+	"math/big"
 	"strconv"
 
 	"github.com/bojanz/currency"
@@ -50,9 +51,14 @@ func Float(f float64) Cell {
 // Money is a count of minor units, written exactly in major units: 12550 EUR
 // is 125.50. A currency that ISO 4217 does not list keeps its minor units.
 func Money[N ~int64](minor N, currencyCode string) Cell {
-	amount, err := currency.NewAmountFromInt64(int64(minor), currencyCode)
+	return BigMoney(big.NewInt(int64(minor)), currencyCode)
+}
+
+// BigMoney is Money for a sum of any size.
+func BigMoney(minor *big.Int, currencyCode string) Cell {
+	amount, err := currency.NewAmountFromBigInt(minor, currencyCode)
 	if err != nil {
-		return Int(minor)
+		return Cell{value: minor.String(), number: true}
 	}
 	return Cell{value: amount.Number(), number: true}
 }

@@ -1,0 +1,187 @@
+package api
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/gin-gonic/gin"
+	"github.com/google/uuid"
+
+	"outcry/domain"
+	"outcry/internal/auth"
+	"outcry/internal/spreadsheet"
+	"outcry/projections"
+)
+
+func (s *Server) analyticsRoutes() {
+	analytics := func(id, path, summary string) Route {
+		return Route{
+			ID: id, Method: http.MethodGet, Path: path, Tag: "Analytics", Needs: auth.ReadAnalytics, Summary: summary,
+			Produces: []string{"text/csv"}, Timeout: handlerTimeout,
+			Description: "CSV has every line, whatever the limit, with money in major units and the time it is fresh to in as_of.",
+		}
+	}
+	stream[analysis[projections.Summary]](s,
+		analytics("analyse-results", "/v1/analytics/results", "Sum up results by sale, seller, category or period"), s.analyseResults)
+	stream[analysis[projections.Activity]](s,
+		analytics("analyse-bids", "/v1/analytics/bids", "Count bids over time"), s.analyseBids)
+	stream[analysis[projections.Refusals]](s,
+		analytics("analyse-refusals", "/v1/analytics/refusals", "Count refused bids by code"), s.analyseRefusals)
+	stream[priceCurve](s,
+		analytics("get-price-curve", "/v1/auctions/{id}/price-curve", "Get the moves of an auction's price"), s.getPriceCurve)
+}
+
+// Selecting is embedded in the input of a question about many auctions.
+type Selecting struct {
+	SaleID   uuid.UUID `query:"sale_id" format:"uuid"`
+	SellerID string    `query:"seller_id"`
+	Category string    `query:"category"`
+	From     string    `query:"from" doc:"A date, which is in UTC, or an RFC 3339 time." example:"2030-01-01"`
+	Until    string    `query:"until" doc:"Likewise, and not included." example:"2030-02-01"`
+	Format   string    `query:"format" enum:"json,csv" default:"json"`
+}
+
+func (in *Selecting) selection() (selection projections.Selection, err error) {
+	selection = projections.Selection{SaleID: in.SaleID, SellerID: in.SellerID, Category: in.Category}
+	if selection.From, err = dateOrTime("from", in.From); err == nil {
+		selection.Until, err = dateOrTime("until", in.Until)
+	}
+	return selection, err
+}
+
+func dateOrTime(field, text string) (domain.Instant, error) {
+	if text == "" {
+		return 0, nil
+	}
+	for _, layout := range []string{time.DateOnly, time.RFC3339} {
+		if t, err := time.Parse(layout, text); err == nil {
+			return domain.InstantOf(t), nil
+		}
+	}
+	return 0, invalid(field, "must be a date such as 2030-01-31, or an RFC 3339 time")
+}
+
+type analysis[Line any] struct {
+	Page[Line]
+	Freshness projections.Freshness `json:"freshness"`
+}
+
+// A question is how one kind of line is asked for and written as CSV.
+type question[Line, Position any] struct {
+	name     string
+	ask      func(ctx context.Context, selection projections.Selection, after Position, limit int) ([]Line, error)
+	position func(Line) Position
+	table    func([]Line) spreadsheet.Table
+}
+
+// csvLines bounds a CSV reply, which is made in memory.
+const csvLines = 100_000
+
+func (q question[Line, Position]) answer(s *Server, c *gin.Context, in *Selecting, paging Paging) error {
+	ctx := c.Request.Context()
+	selection, err := in.selection()
+	if err != nil {
+		return err
+	}
+	last, err := after[Position](paging)
+	if err != nil {
+		return err
+	}
+	freshness, err := s.Reader.Freshness(ctx, s.Clock.Now())
+	if err != nil {
+		return err
+	}
+	if in.Format == "csv" {
+		paging.Limit = csvLines
+	}
+	lines, err := q.ask(ctx, selection, last, paging.Limit+1)
+	switch {
+	case err != nil:
+		return err
+	case in.Format == "csv" && len(lines) > csvLines:
+		return invalid("format", fmt.Sprintf("csv holds at most %d lines: narrow the question, or page through it as json", csvLines))
+	case in.Format == "csv":
+		return writeAnalysis(c, q.name, q.table(lines), freshness.AsOf)
+	}
+	page, err := pageOf(lines, paging.Limit, q.position)
+	if err != nil {
+		return err
+	}
+	return writeJSON(c, http.StatusOK, analysis[Line]{page, freshness})
+}
+
+type resultsQuestion struct {
+	Selecting
+	Paging
+	By projections.Grouping `query:"by" enum:"total,sale,seller,category,day,week,month,year" default:"total"`
+}
+
+func (s *Server) analyseResults(c *gin.Context, _ auth.Caller, in *resultsQuestion) error {
+	return question[projections.Summary, projections.SummaryKey]{
+		name: "results-by-" + string(in.By),
+		ask: func(ctx context.Context, of projections.Selection, after projections.SummaryKey, limit int) ([]projections.Summary, error) {
+			return s.Reader.Summaries(ctx, projections.SummaryQuery{Selection: of, By: in.By, After: after, Limit: limit})
+		},
+		position: func(line projections.Summary) projections.SummaryKey { return line.SummaryKey },
+		table:    summaryTable,
+	}.answer(s, c, &in.Selecting, in.Paging)
+}
+
+type bidsQuestion struct {
+	Selecting
+	Paging
+	Interval projections.Interval `query:"interval" enum:"minute,hour,day" default:"day"`
+}
+
+func (s *Server) analyseBids(c *gin.Context, _ auth.Caller, in *bidsQuestion) error {
+	return question[projections.Activity, domain.Instant]{
+		name: "bids-by-" + string(in.Interval),
+		ask: func(ctx context.Context, of projections.Selection, after domain.Instant, limit int) ([]projections.Activity, error) {
+			return s.Reader.Activity(ctx, projections.ActivityQuery{Selection: of, Interval: in.Interval, After: after, Limit: limit})
+		},
+		position: func(line projections.Activity) domain.Instant { return line.Start },
+		table:    activityTable,
+	}.answer(s, c, &in.Selecting, in.Paging)
+}
+
+// There are a dozen codes, so they fit one page.
+func (s *Server) analyseRefusals(c *gin.Context, _ auth.Caller, in *Selecting) error {
+	return question[projections.Refusals, none]{
+		name: "refusals",
+		ask: func(ctx context.Context, of projections.Selection, _ none, _ int) ([]projections.Refusals, error) {
+			return s.Reader.Refusals(ctx, of)
+		},
+		table: refusalTable,
+	}.answer(s, c, in, Paging{Limit: csvLines})
+}
+
+type priceCurve struct {
+	Currency string `json:"currency"`
+	Sampled  bool   `json:"sampled" doc:"The auction is long, so these are its prices at evenly spaced events."`
+	Page[projections.PricePoint]
+	Freshness projections.Freshness `json:"freshness"`
+}
+
+type curveQuestion struct {
+	ByID
+	Format string `query:"format" enum:"json,csv" default:"json"`
+}
+
+// The curve is read from the stream, so it never lags.
+func (s *Server) getPriceCurve(c *gin.Context, _ auth.Caller, in *curveQuestion) error {
+	freshness := projections.Freshness{Commit: s.Follower.Head(), AsOf: s.Clock.Now()}
+	auction, err := s.Log.Auction(c.Request.Context(), in.ID)
+	if err != nil {
+		return err
+	}
+	points, sampled, err := s.Reader.PriceCurve(c.Request.Context(), &auction.Auction)
+	if err != nil {
+		return err
+	}
+	if in.Format == "csv" {
+		return writeAnalysis(c, "price-curve-"+in.ID.String(), curveTable(points, auction.Terms.Currency), freshness.AsOf)
+	}
+	return writeJSON(c, http.StatusOK, priceCurve{auction.Terms.Currency, sampled, pageAt(points, ""), freshness})
+}

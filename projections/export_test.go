@@ -1,0 +1,6 @@
+package projections
+
+var (
+	Tables   = tables
+	LotOrder = lotOrder
+)

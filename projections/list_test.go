@@ -1,0 +1,181 @@
+package projections_test
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"outcry/domain"
+	"outcry/internal/view"
+	"outcry/projections"
+)
+
+func (w *world) list(q projections.AuctionQuery) (ids []uuid.UUID) {
+	for q.Limit = 7; ; {
+		page := must(w.Auctions(w.t.Context(), q))
+		for _, listed := range page {
+			ids, q.After = append(ids, listed.ID), listed.Position
+		}
+		if len(page) < q.Limit {
+			return ids
+		}
+	}
+}
+
+func (w *world) where(keep func(*domain.State) bool, order func(a, b *domain.State) int) []uuid.UUID {
+	ids := slices.DeleteFunc(slices.Clone(w.auctions), func(id uuid.UUID) bool { return !keep(w.state(id)) })
+	slices.SortFunc(ids, func(a, b uuid.UUID) int { return order(w.state(a), w.state(b)) })
+	return ids
+}
+
+func newest(a, b *domain.State) int { return slices.Compare(b.ID[:], a.ID[:]) }
+func ending(a, b *domain.State) int { return cmp.Or(cmp.Compare(a.EndsAt, b.EndsAt), newest(b, a)) }
+func closing(a, b *domain.State) int {
+	return cmp.Or(cmp.Compare(a.EndsAt, b.EndsAt), domain.CompareLotNumbers(a.Terms.Lot.Number, b.Terms.Lot.Number), newest(b, a))
+}
+
+func TestListsAgreeWithTheStreams(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.work(2500)
+	offered, open := w.Create(domain.Terms{ReservePrice: 9000}, time.Second), w.Create(domain.Terms{}, time.Hour)
+	w.Bid(offered, "zoe", 1000, 0)
+	w.Pass(10 * time.Minute)
+	w.Do(offered, domain.MakeOffer{BidderID: "zoe"})
+	w.Bid(open, "ann", 1000, 0)
+	w.Bid(open, "zoe", 2000, 0)
+	w.auctions = append(w.auctions, offered, open)
+	w.settle()
+
+	type query = projections.AuctionQuery
+	for _, c := range []struct {
+		query query
+		keep  func(*domain.State) bool
+		order func(a, b *domain.State) int
+	}{
+		{query{}, (*domain.State).Public, newest},
+		{query{Drafts: true, Status: domain.StatusDraft}, func(a *domain.State) bool { return a.Status == domain.StatusDraft }, newest},
+		{query{Status: domain.StatusWithdrawn}, func(a *domain.State) bool { return a.Public() && a.Status == domain.StatusWithdrawn }, newest},
+		{query{Status: domain.StatusUnsold, Order: projections.ByEnding}, func(a *domain.State) bool { return a.Status == domain.StatusUnsold }, ending},
+		{query{Drafts: true, SellerID: "west", Category: "Maps"}, func(a *domain.State) bool { return a.Terms.SellerID == "west" && a.Terms.Category == "Maps" }, newest},
+		{query{Drafts: true, ExternalID: "x3"}, func(a *domain.State) bool { return a.Terms.ExternalID == "x3" }, newest},
+		{query{Search: "PERU, restor"}, func(a *domain.State) bool {
+			return a.Public() && a.Terms.Title == "Map of Perú" && a.Terms.Description != ""
+		}, newest},
+		{query{Drafts: true, SaleID: w.sales[1], Order: projections.ByEnding}, func(a *domain.State) bool { return a.Terms.Lot.SaleID == w.sales[1] }, closing},
+	} {
+		want := w.where(c.keep, c.order)
+		require.NotEmpty(t, want, "%+v", c.query)
+		require.Equal(t, want, w.list(c.query), "%+v", c.query)
+	}
+
+	seen := map[view.Standing]bool{}
+	for _, bidder := range append(bidders, "zoe") {
+		for _, standing := range []view.Standing{"", view.NoBid, view.Leading, view.Outbid, view.Offered, view.Won, view.Lost} {
+			want := w.where(func(a *domain.State) bool {
+				entry, hasBid := a.Ledger[bidder]
+				return hasBid && (standing == "" || standing == view.StandingOf(&a.Auction, bidder, entry))
+			}, newest)
+			q := projections.BidderQuery{BidderID: bidder, Standing: standing, Limit: 20}
+			for page := range slices.Chunk(want, q.Limit) {
+				got := must(w.BidderAuctions(t.Context(), q))
+				require.Len(t, got, len(page))
+				for i, id := range page {
+					require.Equal(t, id, got[i].Auction.ID)
+					require.Equal(t, w.state(id).Ledger[bidder], got[i].Bidder)
+					q.After, seen[standing] = id, true
+				}
+			}
+			require.Empty(t, must(w.BidderAuctions(t.Context(), q)))
+		}
+		open := w.where(func(a *domain.State) bool { return a.Status.Open() && a.Ledger[bidder].Ceiling > 0 }, newest)
+		require.ElementsMatch(t, open, must(w.OpenAuctionsOf(t.Context(), bidder, w.Last)))
+		struck := w.where(func(a *domain.State) bool { return a.StruckID == bidder }, newest)
+		require.Equal(t, projections.Bidder{Strikes: len(struck)}, must(w.Bidder(t.Context(), bidder)))
+	}
+	require.Len(t, seen, 7, "the workload reaches every standing: %v", seen)
+
+	sales := must(w.Sales(t.Context(), projections.SaleQuery{Limit: 9}))
+	require.Len(t, sales, 2)
+	require.Equal(t, w.sales[2], sales[0].ID)
+	require.Equal(t, len(w.Streams[w.sales[2]].Sale.Lots), sales[0].Lots)
+	require.Len(t, must(w.Sales(t.Context(), projections.SaleQuery{Drafts: true, After: w.sales[1], Limit: 9})), 1)
+}
+
+func TestAnyTextCanBeIndexedAndSearchedFor(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	odd := w.Create(domain.Terms{Title: `O'Brien's "Ёлка" & <b>\ :* (1/2) ` + strings.Repeat("x", 400)}, time.Hour)
+	w.Create(domain.Terms{Description: strings.Repeat("\ufdfa", domain.MaxDescriptionLength)}, time.Hour) // each becomes four words
+	w.settle()
+	for _, search := range []string{"o'brien", "ёлка", `\ :* b & (`, strings.Repeat("x", 300)} {
+		require.Equal(t, []uuid.UUID{odd}, w.list(projections.AuctionQuery{Search: search}), search)
+	}
+	for _, search := range []string{"'; --", "\x00", "\xff", "brien missing"} {
+		require.Empty(t, w.list(projections.AuctionQuery{Search: search}), search)
+	}
+	_, err := w.Auctions(t.Context(), projections.AuctionQuery{Category: "\x00"})
+	require.ErrorAs(t, err, new(*domain.Invalid))
+}
+
+func TestLotOrderSortsAsTheDomainDoes(t *testing.T) {
+	t.Parallel()
+	number := rapid.StringMatching(`[0-9aB. é-]{1,6}`)
+	rapid.Check(t, func(t *rapid.T) {
+		a, b := number.Draw(t, "a"), number.Draw(t, "b")
+		if order := strings.Compare(projections.LotOrder(a), projections.LotOrder(b)); order != 0 {
+			require.Equal(t, domain.CompareLotNumbers(a, b), order)
+		}
+	})
+	require.Less(t, projections.LotOrder("9"), projections.LotOrder("10"))
+}
+
+func TestHistoryMarksVoidBidsAndShowsThePriceAfterAVoid(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	id := w.Create(domain.Terms{}, time.Hour)
+	w.Bid(id, "ann", 0, 5000)
+	shill := w.Bid(id, "bob", 3000, 0)
+	w.Bid(id, "cy", 1, 0)
+	w.Do(id, domain.Void{BidSequence: shill, Cause: because})
+	w.Commit()
+
+	lines := func(q projections.BidQuery) (text []string) {
+		for _, b := range must(w.Bids(t.Context(), &w.state(id).Auction, q)) {
+			text = append(text, fmt.Sprint(b.Sequence, " ", b.Kind, " ", b.Alias, b.Price, b.Void, b.Voids, b.Code))
+		}
+		return text
+	}
+	require.Equal(t, []string{"2 bid 1 1000 false []", "3 bid 2 3100 true []", "5 void 2 1000 false [3]"}, lines(projections.BidQuery{Limit: 9}))
+	require.Equal(t, []string{"4 refusal 0 3100 false []BID_TOO_LOW"}, lines(projections.BidQuery{Limit: 1, Newest: true, After: 5, Refusals: true}))
+
+	points, sampled, err := w.PriceCurve(t.Context(), &w.state(id).Auction)
+	require.NoError(t, err)
+	require.False(t, sampled)
+	require.Equal(t, []projections.PricePoint{
+		{Sequence: 2, Time: w.Now, Price: 1000}, {Sequence: 3, Time: w.Now, Price: 3100}, {Sequence: 5, Time: w.Now, Price: 1000},
+	}, points)
+}
+
+func TestALongPriceCurveIsSampledFromEndToEnd(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	id := w.Create(domain.Terms{Preset: domain.PresetFixed}, time.Hour)
+	for i := range 10_100 {
+		w.Bid(id, bidders[i%2], w.state(id).MinNextBid(), 0)
+	}
+	w.Commit()
+	points, sampled, err := w.PriceCurve(t.Context(), &w.state(id).Auction)
+	require.NoError(t, err)
+	require.True(t, sampled)
+	require.Len(t, points, 401)
+	require.EqualValues(t, 1000, points[0].Price)
+	require.Equal(t, w.state(id).Lead.Price, points[400].Price)
+}

@@ -118,7 +118,6 @@ func TestTheUsualDisputes(t *testing.T) {
 	}
 }
 
-// The same dispute is worked through in docs/disputes.md.
 func TestAStatementAsText(t *testing.T) {
 	t.Parallel()
 	s := given(t, domain.PresetStandard, 0)

@@ -24,12 +24,13 @@ type cli struct {
 	LogLevel  slog.Level       `help:"The least level to log: debug, info, warn or error." default:"info" placeholder:"LEVEL"`
 	LogFormat string           `help:"How to write logs: text or json." enum:"text,json" default:"text"`
 
-	Serve   serveCommand   `cmd:"" help:"Run the server."`
-	Gateway gatewayCommand `cmd:"" help:"Hold watchers only, fed over NATS."`
-	Sale    saleCommand    `cmd:"" help:"Run a sale on a server: import lots, publish, control it and get results."`
-	Auction auctionCommand `cmd:"" help:"Create, amend and control an auction on a server."`
-	Rebuild rebuildCommand `cmd:"" help:"Rebuild the projections from the events."`
-	Keys    keysCommand    `cmd:"" help:"Make, list and revoke API keys."`
+	Serve     serveCommand     `cmd:"" help:"Run the server."`
+	Gateway   gatewayCommand   `cmd:"" help:"Hold watchers only, fed over NATS."`
+	Sale      saleCommand      `cmd:"" help:"Run a sale on a server: import lots, publish, control it and get results."`
+	Auction   auctionCommand   `cmd:"" help:"Create, amend and control an auction on a server."`
+	Analytics analyticsCommand `cmd:"" help:"Ask a server about results, bids and prices."`
+	Rebuild   rebuildCommand   `cmd:"" help:"Rebuild the projections from the events."`
+	Keys      keysCommand      `cmd:"" help:"Make, list and revoke API keys."`
 
 	Timeline    timelineCommand    `cmd:"" group:"Disputes" help:"List what happened in an auction, in plain words."`
 	Explain     explainCommand     `cmd:"" group:"Disputes" help:"Print a bidder's statement, fit to send."`

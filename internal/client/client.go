@@ -70,31 +70,39 @@ func (c Client) Do(ctx context.Context, r Request) ([]byte, error) {
 	return io.ReadAll(body)
 }
 
-// List follows a list's cursors to its end, and returns one JSON object with all its items.
+// List follows a list's cursors to its end, and returns its first page with all the items in it.
 func (c Client) List(ctx context.Context, r Request) ([]byte, error) {
-	type page struct {
-		Items      []jsontext.Value `json:"items"`
-		NextCursor *string          `json:"next_cursor"`
-	}
 	query := url.Values{"limit": {"1000"}}
 	maps.Copy(query, r.Query)
 	r.Query = query
-	var all page
+	var first map[string]jsontext.Value
+	var items []jsontext.Value
 	for {
 		body, err := c.Do(ctx, r)
 		if err != nil {
 			return nil, err
 		}
-		var next page
-		if err := json.Unmarshal(body, &next); err != nil {
-			return nil, fmt.Errorf("the reply is not a list: %w", err)
+		var page struct {
+			Items      []jsontext.Value `json:"items"`
+			NextCursor string           `json:"next_cursor"`
 		}
-		all.Items = append(all.Items, next.Items...)
-		if next.NextCursor == nil || len(next.Items) == 0 {
-			return json.Marshal(all)
+		if err = json.Unmarshal(body, &page); err == nil && first == nil {
+			err = json.Unmarshal(body, &first)
 		}
-		query.Set("cursor", *next.NextCursor)
+		if err != nil || first == nil {
+			return nil, fmt.Errorf("the reply is not a list: %.100q", body)
+		}
+		if items = append(items, page.Items...); page.NextCursor == "" {
+			break
+		}
+		query.Set("cursor", page.NextCursor)
 	}
+	all, err := json.Marshal(items)
+	if err != nil {
+		return nil, err
+	}
+	first["items"], first["next_cursor"] = all, jsontext.Value("null")
+	return json.Marshal(first, json.Deterministic(true))
 }
 
 func (c Client) newRequest(ctx context.Context, r Request) (*http.Request, error) {

@@ -3,6 +3,7 @@ package client
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"text/tabwriter"
 	"unicode"
@@ -13,6 +14,32 @@ type Table [][]string
 
 // Add appends a row.
 func (t *Table) Add(cells ...string) { *t = append(*t, cells) }
+
+// Columns keeps the columns with these headings, in this order.
+func (t Table) Columns(headings ...string) Table {
+	var kept Table
+	columns := t.Transposed()
+	for _, heading := range headings {
+		if i := slices.IndexFunc(columns, func(column []string) bool { return column[0] == heading }); i >= 0 {
+			kept.Add(columns[i]...)
+		}
+	}
+	return kept.Transposed()
+}
+
+// Transposed turns rows of equal length into columns.
+func (t Table) Transposed() Table {
+	var turned Table
+	for _, row := range t {
+		for i, cell := range row {
+			if i == len(turned) {
+				turned.Add()
+			}
+			turned[i] = append(turned[i], cell)
+		}
+	}
+	return turned
+}
 
 // Print writes the table in aligned columns.
 func (t Table) Print(w io.Writer) error {

@@ -1,0 +1,76 @@
+package main
+
+import (
+	"context"
+	"net/url"
+
+	"outcry/internal/client"
+)
+
+type analyticsCommand struct {
+	Results    analyticsResults  `cmd:"" help:"Sum up results by sale, seller, category or period." example:"--by category --from 2031-01-01"`
+	Bids       analyticsBids     `cmd:"" help:"Count bids over time." example:"--sale SALE --interval minute"`
+	Refusals   analyticsRefusals `cmd:"" help:"Count refused bids by code." example:"--sale SALE"`
+	PriceCurve analyticsCurve    `cmd:"" help:"Show the moves of one auction's price." example:"AUCTION --output curve.csv"`
+}
+
+// selectionFlags choose the auctions that a question is about.
+type selectionFlags struct {
+	remoteFlags `embed:""`
+	Sale        string `help:"Only this sale." placeholder:"ID"`
+	Seller      string `help:"Only this seller." placeholder:"ID"`
+	Category    string `help:"Only this category."`
+	From        string `help:"From this date, in UTC." placeholder:"DATE"`
+	Until       string `help:"Up to this date, which is left out." placeholder:"DATE"`
+	Output      string `help:"Save every figure to this .csv or .json file." short:"o" placeholder:"FILE"`
+}
+
+func (f selectionFlags) ask(ctx context.Context, question string, query url.Values, layOut func(client.Table) client.Table) error {
+	for name, value := range map[string]string{"sale_id": f.Sale, "seller_id": f.Seller, "category": f.Category, "from": f.From, "until": f.Until} {
+		query.Set(name, value)
+	}
+	return f.report(ctx, client.Request{Path: client.Path("analytics", question), Query: query}, f.Output, layOut)
+}
+
+type analyticsResults struct {
+	selectionFlags `embed:""`
+	By             string `help:"One of ${enum}." enum:"total,sale,seller,category,day,week,month,year" default:"total"`
+}
+
+// There are too many figures for a terminal's width. A few groups get them all, one
+// under another, and more groups get the main ones.
+func (c *analyticsResults) Run(ctx context.Context) error {
+	return c.ask(ctx, "results", url.Values{"by": {c.By}}, func(table client.Table) client.Table {
+		const sideBySide = 3
+		if groups := len(table) - 1; groups > 0 && groups <= sideBySide {
+			return table.Transposed()
+		}
+		return table.Columns("key", "currency", "offered", "sold", "sell_through", "hammer", "as_of")
+	})
+}
+
+type analyticsBids struct {
+	selectionFlags `embed:""`
+	Interval       string `help:"One of ${enum}." enum:"minute,hour,day" default:"day"`
+}
+
+func (c *analyticsBids) Run(ctx context.Context) error {
+	return c.ask(ctx, "bids", url.Values{"interval": {c.Interval}}, asItIs)
+}
+
+type analyticsRefusals struct {
+	selectionFlags `embed:""`
+}
+
+func (c *analyticsRefusals) Run(ctx context.Context) error {
+	return c.ask(ctx, "refusals", url.Values{}, asItIs)
+}
+
+type analyticsCurve struct {
+	auctionRef `embed:""`
+	Output     string `help:"Save to this .csv or .json file." short:"o" placeholder:"FILE"`
+}
+
+func (c *analyticsCurve) Run(ctx context.Context) error {
+	return c.report(ctx, client.Request{Path: client.Path("auctions", c.Auction, "price-curve"), Query: url.Values{}}, c.Output, asItIs)
+}

@@ -77,7 +77,7 @@ func requireEachLostLeadOnce(t *testing.T, c outcrytest.Client, bids int) []JSON
 	return append(ann, bob...)
 }
 
-func TestEachNoticeExistsOnceAfterCrashes(t *testing.T) {
+func TestEachNoticeExistsOnceAfterCrashesAndARebuild(t *testing.T) {
 	t.Parallel()
 	url := pgtest.URL(t)
 	p := outcrytest.Serve(t, "--database-url", url)
@@ -89,7 +89,13 @@ func TestEachNoticeExistsOnceAfterCrashes(t *testing.T) {
 		p.Kill()
 		p = p.Restart()
 	}
-	requireEachLostLeadOnce(t, p.Client, rounds*perRound)
+	before := requireEachLostLeadOnce(t, p.Client, rounds*perRound)
+
+	output, code := outcrytest.Run(t, "rebuild", "--database-url", url)
+	require.Zero(t, code, output)
+	require.Equal(t, before, requireEachLostLeadOnce(t, p.Client, rounds*perRound))
+	duel(p.Client, id, rounds*perRound, rounds*perRound+2)
+	requireEachLostLeadOnce(t, p.Client, rounds*perRound+2)
 }
 
 func TestABatchThatFailsAfterStoringIsStoredOnce(t *testing.T) {

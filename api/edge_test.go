@@ -38,6 +38,7 @@ func TestRateLimits(t *testing.T) {
 	require.Equal(t, []int{401, 401, 401, 429}, read(from("192.0.2.4").WithCredential("wrong")))
 	require.Equal(t, limited, read(from("192.0.2.1").WithCredential(s.Bidder("ann").Credential)), "a bidder is counted alone")
 	from("192.0.2.1").Get("/healthz").Expect(200)
+	from("192.0.2.1").Do(http.MethodHead, "/readyz", nil).Expect(200)
 
 	for range 3 {
 		s.Bidder("ann").Bid(id, outcrytest.JSON{"amount": 1}).Expect(409) // each time with a fresh token

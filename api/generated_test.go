@@ -120,6 +120,7 @@ func TestGeneratedRequestsNeverGiveA5xx(t *testing.T) {
 	t.Parallel()
 	s := outcrytest.Start(t)
 	c := contractOf(t, s)
+	schemas := c.document.Object("components.schemas")
 	sold := s.Auction(outcrytest.JSON{"ends_at": s.In(10 * time.Minute)})
 	s.Bidder("ann").Bid(sold, outcrytest.JSON{"max_amount": 5000}).Expect(201)
 	s.Advance(20 * time.Minute)
@@ -132,7 +133,7 @@ func TestGeneratedRequestsNeverGiveA5xx(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s := s.For(t)
 			maker := &requestMaker{
-				Rand: rand.New(rand.NewPCG(1, uint64(i))), schemas: c.document.Object("components.schemas"),
+				Rand: rand.New(rand.NewPCG(1, uint64(i))), schemas: schemas,
 				things: existingThings(s, sold), soon: s.In(2 * time.Hour),
 			}
 			for n := range 60 {

@@ -17,6 +17,7 @@ func (s *Server) offerRoutes() {
 	}, s.payOffer)
 	route(s, Route{
 		ID: "decline-offer", Method: http.MethodPost, Path: "/v1/auctions/{id}/offer/decline", Tag: "Offers", Needs: auth.Bid,
+		MaxBody: 16 << 10, // Any bidder can send it.
 		Summary: "Turn down a second-chance offer", Description: "It gives no strike. A winner cannot decline.",
 	}, s.declineOffer)
 }

@@ -54,7 +54,10 @@ func newID(ctx context.Context) uuid.UUID {
 }
 
 func (p pipeline) serve(c *gin.Context) error {
-	c.Writer = patientWriter{c.Writer}
+	writer := patientWriter{c.Writer}
+	c.Writer = writer
+	writer.setDeadline(time.Time{}) // The time that the handler takes is not the client's.
+	defer writer.renew()
 	caller, err := p.server.admit(c, p.route.Needs)
 	if err != nil {
 		return err
@@ -131,8 +134,14 @@ func isText(s string) bool { return utf8.ValidString(s) && !strings.Contains(s, 
 type patientWriter struct{ gin.ResponseWriter }
 
 func (w patientWriter) Write(p []byte) (int, error) {
-	_ = http.NewResponseController(w.ResponseWriter).SetWriteDeadline(time.Now().Add(writeTimeout)) // A closed connection fails the write.
+	w.renew()
 	return w.ResponseWriter.Write(p)
+}
+
+func (w patientWriter) renew() { w.setDeadline(time.Now().Add(writeTimeout)) }
+
+func (w patientWriter) setDeadline(deadline time.Time) {
+	_ = http.NewResponseController(w.ResponseWriter).SetWriteDeadline(deadline) // A closed connection fails the write.
 }
 
 func (w patientWriter) WriteString(s string) (int, error) { return w.Write([]byte(s)) }

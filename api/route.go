@@ -79,11 +79,15 @@ var ginPath = strings.NewReplacer("{", ":", "}", "")
 
 func (s *Server) mount(r Route, handle func(*gin.Context) error) {
 	s.declared = append(s.declared, r)
-	s.router.Handle(r.Method, ginPath.Replace(r.Path), func(c *gin.Context) {
+	s.router.Handle(r.Method, ginPath.Replace(r.Path), s.handler(handle))
+}
+
+func (s *Server) handler(handle func(*gin.Context) error) gin.HandlerFunc {
+	return func(c *gin.Context) {
 		if err := handle(c); err != nil {
 			s.fail(c, err)
 		}
-	})
+	}
 }
 
 // describe adds the route to the OpenAPI document. It returns a handler that parses and validates an In, then calls handle.

@@ -152,6 +152,22 @@ func TestADraftExistsOnlyForKeys(t *testing.T) {
 	}
 }
 
+func TestADamagedAuctionSaysSoAndOthersGoOn(t *testing.T) {
+	t.Parallel()
+	s := outcrytest.Start(t)
+	damaged, sound := s.Auction(), s.Auction()
+	s.Settle()
+	require.NoError(t, s.Stop())
+	_, err := pgtest.Connect(t, s.DatabaseURL).Exec(t.Context(),
+		`ALTER TABLE events DISABLE TRIGGER append_only; UPDATE events SET data = 'x' WHERE stream = '`+damaged+`'`)
+	require.NoError(t, err)
+
+	ann := s.Join().Bidder("ann")
+	ann.Get("/v1/auctions/"+damaged).ExpectCode(500, "DAMAGED")
+	ann.Bid(damaged, outcrytest.JSON{"amount": 1000}).ExpectCode(500, "DAMAGED")
+	ann.Bid(sound, outcrytest.JSON{"amount": 1000}).Expect(201)
+}
+
 func TestWithTheDatabaseDownCallersGet503UntilItIsBack(t *testing.T) {
 	t.Parallel()
 	postgres, err := localpg.Start(t.Context(), localpg.Config{Dir: t.TempDir(), BinDir: pgtest.BinDir()})

@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"math"
 	"net"
@@ -12,7 +13,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/danielgtaylor/huma/v2"
 	"github.com/gin-gonic/gin"
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -21,6 +21,7 @@ import (
 	"outcry/commands"
 	"outcry/domain"
 	"outcry/internal/auth"
+	"outcry/internal/eventlog"
 	"outcry/internal/replies"
 	"outcry/internal/watch"
 	"outcry/internal/webhooks"
@@ -30,7 +31,7 @@ import (
 const problemType = "application/problem+json"
 
 // Problem is an error as a client sees it (RFC 9457).
-type Problem struct {
+type Problem struct { //nolint:errname // It is the name in RFC 9457 and in generated clients.
 	Type   string  `json:"type"`
 	Title  string  `json:"title"`
 	Status int     `json:"status"`
@@ -86,6 +87,7 @@ var knownErrors = []struct {
 	{auth.ErrForbidden, http.StatusForbidden, "FORBIDDEN"},
 	{auth.ErrInvalidKey, http.StatusBadRequest, "VALIDATION"},
 	{auth.ErrNoSuchKey, http.StatusNotFound, "NOT_FOUND"},
+	{auth.ErrKeyUnconfirmed, http.StatusServiceUnavailable, "UNAVAILABLE"},
 	{auth.ErrKeyNameTaken, http.StatusConflict, "NAME_TAKEN"},
 	{watch.ErrHandshake, http.StatusBadRequest, "VALIDATION"},
 	{watch.ErrForeignOrigin, http.StatusForbidden, "FORBIDDEN"},
@@ -113,7 +115,7 @@ func problemFor(err error) *Problem {
 	if refusal, ok := errors.AsType[*domain.Refusal](err); ok {
 		return refused(refusal)
 	}
-	if limited, ok := errors.AsType[*auth.RateLimited](err); ok {
+	if limited, ok := errors.AsType[*auth.RateLimitError](err); ok {
 		p := problem(http.StatusTooManyRequests, "RATE_LIMITED", limited.Error())
 		p.retryAfter = limited.RetryAfter()
 		return p
@@ -122,6 +124,10 @@ func problemFor(err error) *Problem {
 		if errors.Is(err, known.err) {
 			return problem(known.status, known.code, err.Error())
 		}
+	}
+	if damaged, ok := errors.AsType[*eventlog.Damaged](err); ok { // Its cause could quote a secret.
+		return problem(http.StatusInternalServerError, "DAMAGED",
+			fmt.Sprintf("event %d of %s cannot be read, so it is stopped; all else goes on", damaged.Sequence, damaged.Stream))
 	}
 	if isPassing(err) {
 		return unavailable("the database did not answer in time; send the request again, with the same Idempotency-Key")
@@ -184,38 +190,4 @@ func (s *Server) fail(c *gin.Context, err error) {
 // encodeProblem allows invalid UTF-8, which a message may quote from the request.
 func encodeProblem(w io.Writer, p any) error {
 	return json.MarshalWrite(w, p, jsontext.AllowInvalidUTF8(true))
-}
-
-// schemaProblem replaces huma's reply to a request that its schema refuses.
-func schemaProblem(_ int, message string, causes ...error) huma.StatusError {
-	const mostFaults = 20
-	p := problem(http.StatusBadRequest, "VALIDATION", message)
-	var sentences []string
-	for _, cause := range causes[:min(len(causes), mostFaults)] {
-		detail, ok := errors.AsType[*huma.ErrorDetail](cause)
-		if !ok {
-			continue
-		}
-		if detail.Location == "path.id" {
-			return notFound("id")
-		}
-		fault := faultOf(detail)
-		p.Errors = append(p.Errors, fault)
-		sentences = append(sentences, fault.Field+": "+fault.Message)
-	}
-	if sentences != nil {
-		p.Detail = strings.Join(sentences, "; ")
-	}
-	return p
-}
-
-func faultOf(detail *huma.ErrorDetail) Fault {
-	location, message := detail.Location, detail.Message
-	if missing, ok := strings.CutPrefix(message, "expected required property "); ok {
-		location, message = location+"."+strings.TrimSuffix(missing, " to be present"), "is required"
-	}
-	if _, field, ok := strings.Cut(location, "."); ok {
-		location = field
-	}
-	return Fault{Field: location, Message: message}
 }

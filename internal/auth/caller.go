@@ -18,6 +18,8 @@ var (
 	ErrUnauthenticated = errors.New("not authenticated")
 	// ErrForbidden means that a known caller may not do this.
 	ErrForbidden = errors.New("not allowed")
+
+	errUnknownKey = fmt.Errorf("%w: the API key is unknown or revoked", ErrUnauthenticated)
 )
 
 // Caller is whoever sent a request. The zero Caller is anonymous.
@@ -64,6 +66,11 @@ func (c Caller) Cause(actor, reason string) domain.Cause {
 	return domain.Cause{Key: c.KeyName, Actor: actor, Reason: reason}
 }
 
+// Audience is what the caller sees of an auction. It never includes the leader's maximum, since reading that is logged.
+func (c Caller) Audience() view.Audience {
+	return view.Audience{IDs: c.Can(ReadIDs), Reserve: c.Can(ReadReserves)}
+}
+
 // digest stands for a credential wherever one is kept. Keys are long and random, so a fast hash is enough.
 type digest [sha256.Size]byte
 
@@ -90,15 +97,8 @@ func (a *Authenticator) Authenticate(ctx context.Context, credential string) (Ca
 	if LooksLikeToken(credential) {
 		return a.Tokens.verify(credential, hash)
 	}
-	if a.Keys != nil {
-		if caller, ok := a.Keys.recentHolder(ctx, credential, hash); ok {
-			return caller, nil
-		}
+	if a.Keys == nil {
+		return Caller{}, errUnknownKey
 	}
-	return Caller{}, fmt.Errorf("%w: the API key is unknown or revoked", ErrUnauthenticated)
-}
-
-// Audience is what the caller sees of an auction. It never includes the leader's maximum, since reading that is logged.
-func (c Caller) Audience() view.Audience {
-	return view.Audience{IDs: c.Can(ReadIDs), Reserve: c.Can(ReadReserves)}
+	return a.Keys.recentHolder(ctx, credential, hash)
 }

@@ -25,6 +25,8 @@ var (
 	ErrNoSuchKey = errors.New("no such API key")
 	// ErrKeyNameTaken means that the name belongs to a key that is still in use.
 	ErrKeyNameTaken = errors.New("an API key with this name exists")
+	// ErrKeyUnconfirmed means that a key is not in memory, and the database cannot say whether it is new.
+	ErrKeyUnconfirmed = errors.New("this API key cannot be checked while the database is out of reach")
 	// ErrInvalidKey means that a new key's name or role is not acceptable.
 	ErrInvalidKey = errors.New("invalid API key")
 )
@@ -58,6 +60,7 @@ type Keys struct {
 
 	reloading  sync.Mutex
 	lastReload time.Time // when it began
+	lastErr    error
 }
 
 // OpenKeys loads the keys. Run keeps them current.
@@ -84,7 +87,11 @@ func (k *Keys) Create(ctx context.Context, name string, role Role) (Key, string,
 	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.ConstraintName == "api_keys_name" {
 		return Key{}, "", fmt.Errorf("%w: %s", ErrKeyNameTaken, name)
 	}
-	return key, secret, err
+	if err != nil {
+		return Key{}, "", err
+	}
+	_ = k.reload(ctx) // The key exists, so its secret must be shown; the next reload will find it.
+	return key, secret, nil
 }
 
 func newSecret() string { return keyPrefix + rand.Text() }

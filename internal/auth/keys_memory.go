@@ -35,12 +35,17 @@ func (k *Keys) holder(hash digest) (Caller, bool) {
 }
 
 // recentHolder finds a key that was made since the last reload, so that a new key works at once on every node.
-func (k *Keys) recentHolder(ctx context.Context, secret string, hash digest) (Caller, bool) {
+func (k *Keys) recentHolder(ctx context.Context, secret string, hash digest) (Caller, error) {
 	if !strings.HasPrefix(secret, keyPrefix) {
-		return Caller{}, false
+		return Caller{}, errUnknownKey
 	}
-	_ = k.reload(ctx) // A key that cannot be confirmed is unknown.
-	return k.holder(hash)
+	if k.reload(ctx) != nil {
+		return Caller{}, ErrKeyUnconfirmed
+	}
+	if caller, ok := k.holder(hash); ok {
+		return caller, nil
+	}
+	return Caller{}, errUnknownKey
 }
 
 // reload returns after a load that began later than the call. Callers share loads, and loads are spaced, so no number
@@ -50,13 +55,14 @@ func (k *Keys) reload(ctx context.Context) error {
 	k.reloading.Lock()
 	defer k.reloading.Unlock()
 	if k.lastReload.After(asked) {
-		return nil
+		return k.lastErr
 	}
 	time.Sleep(time.Until(k.lastReload.Add(reloadSpacing)))
 	k.lastReload = time.Now()
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), reloadTimeout)
 	defer cancel()
-	return k.load(ctx)
+	k.lastErr = k.load(ctx)
+	return k.lastErr
 }
 
 func (k *Keys) load(ctx context.Context) error {

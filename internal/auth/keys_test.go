@@ -144,8 +144,12 @@ func TestCredentialsAreCheckedFromMemory(t *testing.T) {
 	callers.Wait()
 	require.Less(t, queries.Load(), int64(100), "unknown keys share their look-ups")
 
+	_, fresh, err := a.Keys.Create(t.Context(), "fresh", auth.Host)
+	require.NoError(t, err)
 	pool.Close()
-	require.Equal(t, auth.Anonymous, roleOf(t, a, "outcry_unknown"))
+	_, err = a.Authenticate(t.Context(), "outcry_unknown")
+	require.ErrorIs(t, err, auth.ErrKeyUnconfirmed, "another node may just have made it")
+	require.Equal(t, auth.Host, roleOf(t, a, fresh))
 	require.Equal(t, auth.Admin, roleOf(t, a, newKey), "a failed reload keeps the known keys")
 	token, _, err := a.Signer.Mint("alice", time.Hour)
 	require.NoError(t, err)

@@ -17,15 +17,15 @@ type Rate struct {
 	Burst     int
 }
 
-// RateLimited is the error for a caller who is over their rate.
-type RateLimited struct{ Rate Rate }
+// RateLimitError is the error for a caller who is over their rate.
+type RateLimitError struct{ Rate Rate }
 
-func (e *RateLimited) Error() string {
+func (e *RateLimitError) Error() string {
 	return fmt.Sprintf("too many requests: the limit is %g a second, in bursts of up to %d", e.Rate.PerSecond, e.Rate.Burst)
 }
 
 // RetryAfter is when there will be room for another request.
-func (e *RateLimited) RetryAfter() time.Duration {
+func (e *RateLimitError) RetryAfter() time.Duration {
 	return time.Duration(float64(time.Second) / e.Rate.PerSecond)
 }
 
@@ -41,7 +41,7 @@ func NewLimiter[Who comparable](each Rate) *Limiter[Who] {
 	return &Limiter[Who]{rate: each, buckets: buckets}
 }
 
-// Take counts one request, or returns *RateLimited.
+// Take counts one request, or returns *RateLimitError.
 func (l *Limiter[Who]) Take(who Who) error {
 	bucket, ok := l.buckets.Get(who)
 	if !ok {
@@ -51,7 +51,7 @@ func (l *Limiter[Who]) Take(who Who) error {
 		}
 	}
 	if !bucket.Allow() {
-		return &RateLimited{Rate: l.rate}
+		return &RateLimitError{Rate: l.rate}
 	}
 	return nil
 }

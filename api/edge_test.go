@@ -1,7 +1,9 @@
 package api_test
 
 import (
+	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -39,6 +41,14 @@ func TestRateLimits(t *testing.T) {
 	require.Equal(t, limited, read(from("192.0.2.1").WithCredential(s.Bidder("ann").Credential)), "a bidder is counted alone")
 	from("192.0.2.1").Get("/healthz").Expect(200)
 	from("192.0.2.1").Do(http.MethodHead, "/readyz", nil).Expect(200)
+
+	for i, want := range limited { // Every socket here is on loopback, so this peer's address is set on the request.
+		request, reply := httptest.NewRequest(http.MethodGet, "/v1/auctions/"+id, nil), httptest.NewRecorder()
+		request.RemoteAddr = "198.51.100.1:4000"
+		request.Header.Set("X-Forwarded-For", fmt.Sprint("203.0.113.", i))
+		s.API.ServeHTTP(reply, request)
+		require.Equal(t, want, reply.Code, "a peer that is no trusted proxy cannot rename itself")
+	}
 
 	for range 3 {
 		s.Bidder("ann").Bid(id, outcrytest.JSON{"amount": 1}).Expect(409) // each time with a fresh token

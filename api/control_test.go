@@ -150,4 +150,5 @@ func TestLiveControlOfASale(t *testing.T) {
 
 	require.Equal(t, 3, changed("withdraw", nil))
 	s.Post(sale.path+"/pause", nil).ExpectCode(409, "AUCTION_CLOSED")
+	requireVerified(t, s)
 }

@@ -73,6 +73,7 @@ func TestLinkedLotsExtendTogether(t *testing.T) {
 	require.Equal(t, extended, sale.lot(lot["1"]).Time("ends_at"))
 	require.Equal(t, rugCloses, sale.lot(lot["2"]).Time("ends_at"))
 	require.Equal(t, []string{"2", "1", "3"}, columns(sale.lots(), "lot_number"))
+	requireVerified(t, s)
 }
 
 func TestSpecialBidsAndConsignors(t *testing.T) {
@@ -145,4 +146,5 @@ func TestAnOutageShiftsTheRestOfASale(t *testing.T) {
 			require.Equal(t, shift, closes(lot).Sub(closes(before[i])), "lot %d", i+1)
 		}
 	}
+	requireVerified(t, sale.Server)
 }

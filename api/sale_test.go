@@ -144,6 +144,7 @@ func TestASaleFromSheetToResults(t *testing.T) {
 	total, err := book.GetCellValue("Buyers", "F2")
 	require.NoError(t, err)
 	require.Equal(t, "1856.25", total)
+	requireVerified(t, s)
 }
 
 func TestSaleTerms(t *testing.T) {

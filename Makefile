@@ -11,7 +11,7 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 CONCURRENT := ./commands/... ./outbox/... ./projections/... ./internal/cluster/... ./internal/eventlog/... \
 	./internal/watch/... ./internal/node/...
 
-.PHONY: faults help build run test test-slow test-race test-pg18 bench lint dist postgres
+.PHONY: samples faults help build run test test-slow test-race test-pg18 bench lint dist postgres
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -41,6 +41,9 @@ faults: postgres ## Break a real cluster under load and check it; ARGS='-faults 
 bench: build postgres ## Measure the binary beside its rivals; scenarios and flags go in ARGS (ARGS='run --help')
 	@go build -o bin/bench ./internal/bench/cmd
 	@exec bin/bench $(ARGS)
+
+samples: postgres ## Write this version's dump and export, which later versions must open
+	go test -count 1 ./cmd/outcry -run 'TestWriteSamples|TestSamples' -write-samples testdata/$(or $(NAME),unreleased)
 
 lint: ## Run golangci-lint on all code, tests included
 	$(if $(shell command -v golangci-lint),golangci-lint,go run $(LINTER)) run ./...

@@ -31,6 +31,8 @@ type cli struct {
 	Analytics analyticsCommand `cmd:"" help:"Ask a server about results, bids and prices."`
 	Rebuild   rebuildCommand   `cmd:"" help:"Rebuild the projections from the events."`
 	Keys      keysCommand      `cmd:"" help:"Make, list and revoke API keys."`
+	Backup    backupCommand    `cmd:"" help:"Save the whole database to a file."`
+	Restore   restoreCommand   `cmd:"" help:"Load a backup into a new database, and verify it."`
 
 	Timeline    timelineCommand    `cmd:"" group:"Disputes" help:"List what happened in an auction, in plain words."`
 	Explain     explainCommand     `cmd:"" group:"Disputes" help:"Print a bidder's statement, fit to send."`

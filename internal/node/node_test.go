@@ -26,3 +26,13 @@ func TestAnOrdinaryNodeHasNoTestClock(t *testing.T) {
 	t.Parallel()
 	outcrytest.Start(t).Post("/v1/test/clock", outcrytest.JSON{"advance_ms": 1}).Expect(http.StatusNotFound)
 }
+
+func TestAnyNodeTakesABidForAnyAuction(t *testing.T) {
+	t.Parallel()
+	first := outcrytest.Start(t)
+	second := first.Join()
+	id := first.Auction()
+	// One of the two does not own the auction, and must forward.
+	first.Bidder("ann").Bid(id, outcrytest.JSON{"amount": 1000}).Expect(http.StatusCreated)
+	second.Bidder("bob").Bid(id, outcrytest.JSON{"amount": 2000}).Expect(http.StatusCreated)
+}

@@ -45,6 +45,9 @@ func (s *Server) buildEdge() (err error) {
 	s.Edge.BidderReads = cmp.Or(s.Edge.BidderReads, defaultBidderReads)
 	s.Edge.Anonymous = cmp.Or(s.Edge.Anonymous, defaultAnonymous)
 	s.Edge.RequestTimeout = cmp.Or(s.Edge.RequestTimeout, requestTimeout)
+	if s.Edge.RequestTimeout < 0 { // net/http would take it for no limit
+		return fmt.Errorf("--request-timeout is %s, and must be above 0", s.Edge.RequestTimeout)
+	}
 	if s.gate, err = newGate(s.Edge, s.router); err != nil {
 		return err
 	}

@@ -39,7 +39,7 @@ func TestSamplesOfEveryVersionStillOpen(t *testing.T) {
 			var written time.Time
 			require.NoError(t, pgtest.Connect(t, database).QueryRow(t.Context(), `SELECT max(decided_at) FROM events`).Scan(&written))
 			later := clock.New()
-			later.Advance(max(0, time.Until(written.AddDate(0, 1, 0))))
+			later.Advance(max(0, time.Until(written.AddDate(10, 0, 0))))
 			s := outcrytest.Start(t, outcrytest.On(database), func(config *node.Config) { config.Clock = later })
 			sold := s.Get("/v1/auctions?external_id=sold")
 			require.Equal(t, fields{"buyer": "bob", "price": 3000},
@@ -47,7 +47,7 @@ func TestSamplesOfEveryVersionStillOpen(t *testing.T) {
 			retry := s.WithKey("first").Bid(sold.String("items.0.id"), firstSampleBid).Expect(http.StatusCreated)
 			require.Equal(t, "true", retry.Header.Get("Idempotent-Replayed"))
 
-			// The month or more since the dump is an outage, so this auction is still open.
+			// The years since the dump are an outage, so this auction is still open.
 			open := s.Get("/v1/auctions?external_id=open").String("items.0.id")
 			require.Equal(t, 2100, s.Bidder("bob").Bid(open, fields{"max_amount": 9000}).Expect(http.StatusCreated).Int("price"))
 			s.Settle()

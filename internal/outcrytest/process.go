@@ -2,7 +2,6 @@ package outcrytest
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"hash/crc32"
 	"net/http"
@@ -14,6 +13,7 @@ import (
 	"sync"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -75,11 +75,13 @@ func Command(t testing.TB, args ...string) *exec.Cmd {
 func Run(t testing.TB, args ...string) (output string, code int) {
 	t.Helper()
 	cmd := Command(t, args...)
-	text, err := cmd.CombinedOutput()
-	if _, exited := errors.AsType[*exec.ExitError](err); !exited {
-		require.NoError(t, err)
-	}
-	return string(text), cmd.ProcessState.ExitCode()
+	var text strings.Builder
+	cmd.Stdout, cmd.Stderr = &text, &text
+	require.NoError(t, cmd.Start())
+	overdue := time.AfterFunc(Patience, func() { _ = cmd.Process.Kill() })
+	_ = cmd.Wait() // the exit code tells
+	require.True(t, overdue.Stop(), "outcry %s did not end:\n%s", args, &text)
+	return text.String(), cmd.ProcessState.ExitCode()
 }
 
 // A Process is the real binary, serving, and a Client with its admin key.

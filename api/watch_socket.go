@@ -65,30 +65,40 @@ type conversation struct {
 
 // Hear implements watch.Conversation.
 func (c *conversation) Hear(w *watch.Watcher, data []byte) {
-	var ticket *commands.Ticket
-	if c.server.Engine != nil {
-		ticket = c.server.Engine.Receive()
-	}
 	var message socketMessage
-	submitted := false
 	defer func() {
 		if cause := recover(); cause != nil { // net/http is no longer above this goroutine.
 			c.refuse(w, message.ID, uuid.Nil, fmt.Errorf("panic: %v\n%s", cause, debug.Stack()))
 		}
-		if ticket != nil && !submitted {
-			ticket.Release()
-		}
 	}()
-	err := parseSocketMessage(data, &message)
-	if err == nil && message.Type == "bid" {
-		err = c.bid(w, &message, ticket)
-		submitted = err == nil
-	} else {
+	isBid, err := c.takeIfBid(w, data, &message)
+	if !isBid {
 		err = c.answer(w, &message, err)
 	}
 	if err != nil {
 		c.refuse(w, message.ID, message.AuctionID, err)
 	}
+}
+
+// takeIfBid stamps the message before it is known to be a bid. Closes wait for a ticket, so it keeps one only for a bid
+// that the engine has taken.
+func (c *conversation) takeIfBid(w *watch.Watcher, data []byte, message *socketMessage) (isBid bool, err error) {
+	var ticket *commands.Ticket
+	submitted := false
+	if c.server.Engine != nil {
+		ticket = c.server.Engine.Receive()
+		defer func() {
+			if !submitted {
+				ticket.Release()
+			}
+		}()
+	}
+	if err := parseSocketMessage(data, message); err != nil || message.Type != "bid" {
+		return false, err
+	}
+	err = c.bid(w, message, ticket)
+	submitted = err == nil
+	return true, err
 }
 
 // parseSocketMessage keeps the id of a message that it refuses, if there is one to be found.

@@ -31,18 +31,26 @@ type reader struct {
 }
 
 func (r *reader) run(ctx context.Context) {
-	for {
+	for logged := ""; ; {
 		err := r.read(ctx)
 		awaitingFirst := errors.Is(err, jetstream.ErrStreamNotFound)
 		if awaitingFirst { // The relay makes the stream when it has something to say, and all of that will be news.
 			r.next = 1
-		} else if ctx.Err() == nil && r.conn.IsConnected() {
-			r.logger.Warn("attaching to the NATS stream again", "stream", relay.WatchStream, "error", err)
+		} else if ctx.Err() == nil && (r.attached.Load() || err.Error() != logged) {
+			logged = err.Error()
+			r.logger.Warn("not reading the NATS stream; trying again", "stream", relay.WatchStream, "error", errors.Join(err, r.conn.LastError()))
 		}
-		r.attached.Store(awaitingFirst)
+		r.become(awaitingFirst)
 		if !pause(ctx, attachInterval) {
 			return
 		}
+	}
+}
+
+// become doubts every auction at the end of a break: a crash of NATS can lose messages, and reuse their sequences.
+func (r *reader) become(attached bool) {
+	if was := r.attached.Swap(attached); attached && !was {
+		r.doubtAll()
 	}
 }
 
@@ -59,7 +67,7 @@ func (r *reader) read(ctx context.Context) error {
 	}
 	defer messages.Stop()
 	defer context.AfterFunc(ctx, messages.Stop)()
-	r.attached.Store(true)
+	r.become(true)
 
 	for received := uint64(0); ; {
 		message, err := messages.Next(jetstream.NextMaxWait(quietCheck))
@@ -93,7 +101,6 @@ func (r *reader) attach(ctx context.Context) (jetstream.Consumer, error) {
 		r.next = max(1, info.State.FirstSeq)
 	}
 	r.created = info.Created
-	r.doubtAll() // A crash of NATS can lose messages, and give their sequences to others.
 	return stream.CreateConsumer(ctx, jetstream.ConsumerConfig{
 		DeliverPolicy: jetstream.DeliverByStartSequencePolicy, OptStartSeq: r.next, AckPolicy: jetstream.AckNonePolicy,
 		MemoryStorage: true, Replicas: 1, InactiveThreshold: 30 * time.Second,

@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"time"
 
-	wnats "github.com/ThreeDotsLabs/watermill-nats/v2/pkg/nats"
+	wmnats "github.com/ThreeDotsLabs/watermill-nats/v2/pkg/nats"
 	"github.com/ThreeDotsLabs/watermill/message"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
@@ -66,14 +66,14 @@ type stream struct {
 }
 
 func newStream(conn *nats.Conn, log *eventlog.Log, config jetstream.StreamConfig) (*stream, error) {
-	publisher := func(js wnats.JetStreamConfig) (*wnats.Publisher, error) {
-		return wnats.NewPublisherWithNatsConn(conn, wnats.PublisherPublishConfig{
-			Marshaler: &wnats.NATSMarshaler{}, SubjectCalculator: wnats.DefaultSubjectCalculator, JetStream: js,
+	publisher := func(js wmnats.JetStreamConfig) (*wmnats.Publisher, error) {
+		return wmnats.NewPublisherWithNatsConn(conn, wmnats.PublisherPublishConfig{
+			Marshaler: &wmnats.NATSMarshaler{}, SubjectCalculator: wmnats.DefaultSubjectCalculator, JetStream: js,
 		}, nil)
 	}
 	js, jsErr := jetstream.New(conn)
-	unconfirmed, coreErr := publisher(wnats.JetStreamConfig{Disabled: true})
-	confirmed, err := publisher(wnats.JetStreamConfig{ConnectOptions: []nats.JSOpt{nats.MaxWait(sendTimeout)}})
+	unconfirmed, coreErr := publisher(wmnats.JetStreamConfig{Disabled: true})
+	confirmed, err := publisher(wmnats.JetStreamConfig{ConnectOptions: []nats.JSOpt{nats.MaxWait(sendTimeout)}})
 	return &stream{conn: conn, js: js, log: log, config: config, unconfirmed: unconfirmed, confirmed: confirmed}, errors.Join(jsErr, coreErr, err)
 }
 

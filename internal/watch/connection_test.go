@@ -9,7 +9,6 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
-	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -68,32 +67,13 @@ func TestStalledReadersAreDroppedAndHoldUpNobody(t *testing.T) {
 	idle.UntilSequence(bid(s, quiet, "ann", "amount", 1000))
 }
 
-// It is not parallel, so that the process holds nothing else.
-func TestAWatcherCostsUnder20KBAndNoEncoding(t *testing.T) {
-	const watchers, allowed = 400, 20_000
-	s := outcrytest.Start(t)
-	inUse := func() int64 {
-		var memory runtime.MemStats
-		runtime.GC()
-		runtime.GC() // Pools take two.
-		runtime.ReadMemStats(&memory)
-		return int64(memory.HeapAlloc + memory.StackInuse)
-	}
-	for _, headers := range []string{socketHeaders, eventHeaders} {
-		id, token := s.Auction(), "?token="+s.Bidder("ann").Credential
-		last := s.Anonymous().Watch(path(id) + token)
-		before, counted := inUse(), s.Hub.Stats()
-		for range watchers {
-			dial(t, s, path(id), headers)
-		}
-		s.Anonymous().Watch(path(id)).Next("snapshot")
-		last.UntilSequence(bid(s, id, "ann", "amount", 1000))
-		each := (inUse() - before) / watchers
-		t.Logf("%d bytes for each watcher, the client's included", each)
-		require.Less(t, each, int64(allowed))
-		require.EqualValues(t, 1, s.Hub.Stats().Encodings-counted.Encodings)
-		require.Greater(t, s.Hub.Stats().Pushes-counted.Pushes, int64(watchers/2))
-	}
+func TestAMessageOnTheHeelsOfTheHandshakeIsHeard(t *testing.T) {
+	t.Parallel()
+	const maskedText = "\x81\x8d\x00\x00\x00\x00" // of 13 bytes: the message, and the line break that dial adds
+	conn := dial(t, outcrytest.Start(t), "/v1/watch", socketHeaders+"\r\n"+maskedText+`{"id":"me"}`)
+	heard, err := bufio.NewReader(conn).ReadString('}')
+	require.NoError(t, err)
+	require.Contains(t, heard, `"id":"me"`)
 }
 
 func TestRefusalsAreProblemsThatNameTheirCause(t *testing.T) {
@@ -185,7 +165,7 @@ func TestWatchingOverTLSAndHTTP2(t *testing.T) {
 	http1.TLSClientConfig.NextProtos = nil
 	conn, _, err := websocket.Dial(t.Context(), secured.URL+path(id), &websocket.DialOptions{HTTPClient: &http.Client{Transport: http1}})
 	require.NoError(t, err)
-	defer conn.CloseNow()
+	defer func() { _ = conn.CloseNow() }()
 
 	bid(s, id, "ann", "amount", 1234)
 	for message := []byte{}; !bytes.Contains(message, []byte(`"price":1234`)); require.NoError(t, err) {

@@ -32,13 +32,13 @@ func requireError(t *testing.T, w *outcrytest.Watcher, message any, status int, 
 }
 
 // saleOf returns a sale that is still a draft, and its lots.
-func saleOf(s *outcrytest.Server, lots int) (sale string, ids []string) {
+func saleOf(s *outcrytest.Server, lots int, description string) (sale string, ids []string) {
 	sale = "/v1/sales/" + s.Post("/v1/sales", object{
 		"title": "Clocks", "seller_id": "seller", "currency": "USD", "time_zone": "UTC", "first_close_at": s.In(time.Hour), "stagger_ms": 1000,
 	}).Expect(http.StatusCreated).String("id")
 	sheet := "lot_number,title,starting_price,description\n"
 	for i := range lots {
-		sheet += fmt.Sprintf("%d,Clock,10,%s\n", i+1, strings.Repeat("tick ", 600))
+		sheet += fmt.Sprintf("%d,Clock,10,%s\n", i+1, description)
 	}
 	s.Post(sale+"/import", sheet).Expect(http.StatusOK)
 	s.Settle()
@@ -51,7 +51,7 @@ func saleOf(s *outcrytest.Server, lots int) (sale string, ids []string) {
 func TestOneSocketFollowsACatalogueOnceItIsPublished(t *testing.T) {
 	t.Parallel()
 	s := outcrytest.Start(t)
-	sale, ids := saleOf(s, 500)
+	sale, ids := saleOf(s, 500, strings.Repeat("tick ", 600)) // far more than may wait for one client
 	s.Handshake(path(ids[0])).Expect(http.StatusNotFound)
 	s.WithHeader("Accept", watch.EventStream).Get(path(ids[0])).Expect(http.StatusNotFound)
 	w := s.Bidder("ann").Watch("/v1/watch")
@@ -215,13 +215,17 @@ func TestABidIsStampedWhenItsLastFragmentArrives(t *testing.T) {
 	id := s.Auction(object{"preset": "fixed", "rules": object{"clock": "arrival"}})
 	conn, _, err := websocket.Dial(t.Context(), s.URL+"/v1/watch?token="+s.Bidder("ann").Credential, nil)
 	require.NoError(t, err)
-	defer conn.CloseNow()
+	defer func() { _ = conn.CloseNow() }()
 	message, err := conn.Writer(t.Context(), websocket.MessageText)
 	require.NoError(t, err)
 	_, err = fmt.Fprintf(message, `{"type":"bid","auction_id":%q,"idempotency_key":"k","amount":1000}%s`, id, strings.Repeat(" ", 10_000))
 	require.NoError(t, err)
 
-	s.Advance(time.Hour) // which would never return if the half-sent bid held up the close
+	other := s.Bidder("bob").Watch("/v1/watch")
+	requireError(t, other, `{`, http.StatusBadRequest, "")
+	requireError(t, other, bidMessage(id, "k", object{"amount": -1}), http.StatusBadRequest, "")
+
+	s.Advance(time.Hour) // which would never return if any of those three held up the close
 	require.NoError(t, message.Close())
 	_, reply, err := conn.Read(t.Context())
 	require.NoError(t, err)

@@ -2,9 +2,11 @@ package watch
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"time"
@@ -120,22 +122,25 @@ func (u *upgrader) refusal(err error) error {
 	return fmt.Errorf("%w: %s", ErrHandshake, errors.Unwrap(err).Error())
 }
 
-// Hijack drops what net/http has read ahead, which is nothing: a client may not send until the handshake is answered.
+// Hijack keeps what net/http has read ahead: the handshake is answered before it stops reading, and a client can be quick.
 func (u *upgrader) Hijack() (net.Conn, *bufio.ReadWriter, error) {
-	conn, _, err := http.NewResponseController(u.ResponseWriter).Hijack()
+	conn, buffered, err := http.NewResponseController(u.ResponseWriter).Hijack()
 	if err != nil {
 		return nil, nil, err
 	}
 	u.outlet = newOutlet(conn, u.patience)
-	through := outletConn{conn, u.outlet}
+	early, _ := buffered.Peek(buffered.Reader.Buffered())
+	through := outletConn{conn, io.MultiReader(bytes.NewReader(bytes.Clone(early)), conn), u.outlet}
 	return through, bufio.NewReadWriter(bufio.NewReaderSize(through, bufferBytes), bufio.NewWriterSize(through, bufferBytes)), nil
 }
 
 // An outletConn is a connection that is written and closed through its outlet.
 type outletConn struct {
 	net.Conn
-	outlet *outlet
+	incoming io.Reader
+	outlet   *outlet
 }
 
+func (c outletConn) Read(p []byte) (int, error)  { return c.incoming.Read(p) }
 func (c outletConn) Write(p []byte) (int, error) { return c.outlet.Write(p) }
 func (c outletConn) Close() error                { return c.outlet.Close() }

@@ -23,7 +23,7 @@ import (
 type Options struct {
 	Scenarios []string `arg:"" optional:"" help:"Which to run, or \"all\". The default is all but the slow ones."`
 
-	Seconds float64 `default:"4" help:"The length of a run, after a warm-up of a quarter of that."`
+	Seconds float64 `default:"3" help:"The length of a run, after a warm-up of a quarter of that."`
 	Long    float64 `default:"60" help:"The seconds of the long runs of flash and lag. The soak is ten of these."`
 	Runs    int     `default:"3" help:"How many times the sides of a comparison take turns."`
 	Scale   float64 `default:"1" help:"Multiplies the counts of auctions, events and watchers, and the fixed rates."`

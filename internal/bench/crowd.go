@@ -84,7 +84,7 @@ func (c *crowd) singles(connections int) load.Job {
 
 // atRate sends single requests at a fixed rate.
 func (c *crowd) atRate(perSecond float64) load.Job {
-	job := c.singles(connections)
+	job := c.singles(min(connections, 1+int(perSecond)))
 	job.Rate = perSecond
 	return job
 }

@@ -120,7 +120,7 @@ func (s *site) profile(length time.Duration) {
 	b.profiles++
 	file := must(os.Create(filepath.Join(b.Profile, fmt.Sprintf("%s-%d.pprof", b.scenario, b.profiles))))
 	defer file.Close()
-	check(s.Servers[0].Profile(b.ctx, min(length, b.longLength()), file))
+	check(s.Servers[0].Profile(b.ctx, min(length, 2*b.length()), file))
 	b.say("saved %s", file.Name())
 }
 

@@ -14,9 +14,13 @@ var closeScenario = scenario{name: "close", run: massClose,
 func massClose(b *bench) {
 	s := b.emptySite()
 	defer s.close()
-	// The deadline is fixed before seeding, so a rehearsal finds how long to allow for that.
+	// The restart below is an outage, which under the preset's grace would move the deadline.
+	rules := must(domain.PresetStandard.Rules(domain.Overrides{OutageGrace: new(domain.Millis(0)), MaxJumpSteps: new(int64(0))}))
+	plan := seed.Plan{Auctions: b.scaled(100_000), Bids: 2, Bidders: 15, Rules: &rules}
+	check(s.Migrate(b.ctx))
+
+	// The deadline is fixed before seeding, so the other auctions show how long to allow for that.
 	const rehearsed = 10
-	plan := seed.Plan{Auctions: b.scaled(100_000), Bids: 2, Bidders: 15}
 	others, began := plan, time.Now()
 	others.Auctions = max(1, plan.Auctions/rehearsed)
 	open := s.seed(others)
@@ -25,7 +29,7 @@ func massClose(b *bench) {
 	allowance += s.catchUp()
 	check(s.Stop())
 
-	plan.EndsAt = time.Now().Add(allowance*rehearsed*3/2 + 2*b.length() + 3*time.Second)
+	plan.EndsAt = time.Now().Add(allowance*rehearsed*3/2 + 5*time.Second)
 	s.seed(plan)
 	s.serve()
 	crowd := s.crowd(open)

@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"strconv"
 	"time"
 
 	"outcry/internal/bench/load"
@@ -13,7 +14,11 @@ var overloadScenario = scenario{name: "overload", run: overload,
 func overload(b *bench) {
 	s := b.emptySite()
 	defer s.close()
-	crowd := s.start(b.spreadPlan())
+	var flags []string
+	if b.Scale < 1 { // a smaller flood must still fill the queue
+		flags = []string{"--max-queue", strconv.Itoa(connections + 4*b.Batch)}
+	}
+	crowd := s.start(b.spreadPlan(), flags...)
 	var rows, details [][]string
 	offer := func(name string, usual, flood load.Job, bidsPerRequest int) run {
 		peak := s.measure(b.length()/2, usual)[0]
@@ -29,7 +34,7 @@ func overload(b *bench) {
 		return r
 	}
 	offer("Single requests", crowd.singles(connections), crowd.singles(min(b.scaled(4096), mostConnections)), 1)
-	batches := offer("Batches", crowd.batches(4, b.Batch), crowd.batches(b.scaled(1024), b.Batch), b.Batch)
+	batches := offer("Batches", crowd.batches(4, b.Batch), crowd.batches(max(32, b.scaled(1024)), b.Batch), b.Batch)
 	crowd.audit()
 
 	b.report.Table(runHeader, rows...)

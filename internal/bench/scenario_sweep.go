@@ -24,7 +24,7 @@ import (
 )
 
 var sweepScenario = scenario{name: "sweep", run: sweep,
-	about: "Routes, commands and pages, slowest first. The ordinary size is 4,000 auctions with 5 bids each, half of them finished, " +
+	about: "Routes and commands, slowest first. The ordinary size is 4,000 auctions with 5 bids each, half of them finished, " +
 		"one with 1,000 bids and a sale of 500 lots. A read is the median of three; all else runs once."}
 
 func sweep(b *bench) {
@@ -73,7 +73,7 @@ func (t *tour) prepare(size int, receiver string) {
 	t.seed(seed.Plan{Auctions: size * b.scaled(2000), Bids: 5, Bidders: 5})
 	busy := t.seed(seed.Plan{Auctions: 1, Bids: 10 + size*b.scaled(1000), Bidders: 20 * size})
 	won := t.seed(seed.Plan{Auctions: 2, Bids: 2, Bidders: 2, EndsAt: ended})
-	brief := must(domain.PresetStandard.Rules(domain.Overrides{PaymentWindow: new(domain.Millis(1))}))
+	brief := must(domain.PresetStandard.Rules(domain.Overrides{PaymentWindow: new(domain.Millis(1)), OutageGrace: new(domain.Millis(0))}))
 	lapsed := t.seed(seed.Plan{Auctions: 2, Bids: 2, Bidders: 2, EndsAt: ended, Rules: &brief})
 	t.serve("--webhook-allow", "127.0.0.1")
 	t.awaitCloses(time.Now().Add(time.Hour))

@@ -14,6 +14,9 @@ import (
 var watchersScenario = scenario{name: "watchers", run: watchers,
 	about: "10,000 WebSocket watchers of one auction. A push is timed from the decision of the oldest bid that it is news of, which is before that bid's commit."}
 
+// shortestWatch spans ten updates.
+const shortestWatch = 2 * time.Second
+
 func watchers(b *bench) {
 	busy, busyDelays, memory := b.watch(b.scaled(10_000), func(c *crowd) load.Job { return c.atRate(float64(b.scaled(5000))) })
 	quiet, quietDelays, _ := b.watch(10, func(c *crowd) load.Job {
@@ -49,7 +52,7 @@ func (b *bench) watch(count int, bidding workload) (run, load.Histogram, footpri
 	defer d.Close()
 	d.send(b.ctx, b.length()/4)
 	began := domain.InstantOf(time.Now())
-	bids := d.measure(b.ctx, 2*b.length())[0]
+	bids := d.measure(b.ctx, max(2*b.length(), shortestWatch))[0]
 	after, each := s.footprint(), report.Bytes(count)
 	memory := footprint{(after.resident - before.resident) / each, (after.live - before.live) / each}
 
@@ -71,14 +74,14 @@ func (b *bench) comparePushes() {
 	ours := &side{name: "Outcry's pushes", run: func(s *site) run {
 		crowd := s.start(hotPlan())
 		hall, job := s.audience(crowd.auctions, count)
-		r := s.measure(b.length(), job, crowd.atRate(20))[0]
+		r := s.measure(max(b.length(), shortestWatch), job, crowd.atRate(20))[0]
 		update = hall.update
 		return r
 	}}
 	bare := &side{name: "A bare write loop", isRival: true, run: func(s *site) run {
 		must(s.Rival(b.ctx, "bare", "--body", string(update)))
 		_, job := s.audience(unstored(hotPlan()), count)
-		return s.measure(b.length(), job)[0]
+		return s.measure(max(b.length(), shortestWatch), job)[0]
 	}}
 	b.compare(ours, bare)
 	if !b.Alone && bare.median().cpu != (rig.CPU{}) {

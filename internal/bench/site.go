@@ -71,9 +71,9 @@ func (s *site) timed(what string) (done func()) {
 }
 
 // start seeds a plan, starts a node, and returns a crowd to bid there.
-func (s *site) start(plan seed.Plan) *crowd {
+func (s *site) start(plan seed.Plan, flags ...string) *crowd {
 	seeded := s.seed(plan)
-	s.serve()
+	s.serve(flags...)
 	return s.crowd(seeded)
 }
 

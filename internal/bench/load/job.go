@@ -1,6 +1,6 @@
 // Package load generates HTTP and WebSocket load on loopback. It shares its cores with
 // what it measures, so one goroutine serves every connection: a request costs a write,
-// a read and a share of one wait, and allocates nothing.
+// a read and a share of one wait.
 package load
 
 import (

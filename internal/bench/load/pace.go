@@ -11,7 +11,7 @@ const never = time.Duration(math.MaxInt64)
 type pacer struct {
 	Job
 	conns  []*conn
-	idle   []*conn
+	idle   []*conn // taken in turn, so that the server times none out
 	sent   int
 	next   time.Duration // under Gap
 	result Result
@@ -36,11 +36,10 @@ func (p *pacer) rest(c *conn, now time.Duration) {
 
 // take returns a connection whose request is due, or else when one will be.
 func (p *pacer) take(now time.Duration) (*conn, time.Duration) {
-	last := len(p.idle) - 1
-	if last < 0 {
+	if len(p.idle) == 0 {
 		return nil, never
 	}
-	chosen, due := last, now
+	chosen, due := 0, now
 	switch {
 	case p.Rate > 0:
 		due = p.scheduled(p.sent)
@@ -58,8 +57,8 @@ func (p *pacer) take(now time.Duration) (*conn, time.Duration) {
 		return nil, due
 	}
 	c := p.idle[chosen]
-	p.idle[chosen] = p.idle[last]
-	p.idle = p.idle[:last]
+	p.idle[chosen] = p.idle[0]
+	p.idle = p.idle[1:]
 	p.sent, p.next = p.sent+1, now+p.Gap
 	c.due, c.sent = due, now
 	return c, due

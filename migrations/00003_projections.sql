@@ -37,6 +37,8 @@ CREATE TABLE auction_leads (
     price        bigint  NOT NULL,
     ceiling      bigint  NOT NULL, -- secret
     bid_count    bigint  NOT NULL,
+    held_minute  bigint  NOT NULL, -- microseconds
+    held_bids    integer NOT NULL, -- accepted in that minute, and not yet at the fine grain of bid_totals
     bidders      integer NOT NULL,
     leader_alias integer NOT NULL,
     leader_id    text    NOT NULL
@@ -48,14 +50,14 @@ CREATE TABLE auctions (
     sale_id     uuid        NOT NULL, -- nil for none
     ends_at     timestamptz NOT NULL, -- 1970 until it is published
     published   boolean     NOT NULL,
-    status      text        NOT NULL,
-    seller_id   text        NOT NULL,
-    external_id text        NOT NULL,
-    category    text        NOT NULL,
+    status      text        NOT NULL COLLATE "C",
+    seller_id   text        NOT NULL COLLATE "C",
+    external_id text        NOT NULL COLLATE "C",
+    category    text        NOT NULL COLLATE "C",
     lot_order   text        NOT NULL COLLATE "C",
     won_by      text        NOT NULL,
     offered_to  text        NOT NULL,
-    struck_id   text        NOT NULL,
+    struck_id   text        NOT NULL COLLATE "C",
     result      text        NOT NULL,
     hammer      bigint      NOT NULL,
     ended_at    timestamptz NOT NULL, -- ends_at while it is open
@@ -83,7 +85,7 @@ CREATE TABLE auction_bidders (
     auction_id uuid    NOT NULL,
     alias      integer NOT NULL,
     bidder_id  text    NOT NULL COLLATE "C",
-    PRIMARY KEY (bidder_id, auction_id)
+    PRIMARY KEY (bidder_id, auction_id, alias)
 );
 
 CREATE TABLE sales (
@@ -101,8 +103,9 @@ CREATE TABLE set_aside_streams (
     reason   text   NOT NULL
 );
 
--- The two rollups hold each figure at three grains, so that a question reads few rows:
--- 0 for everything, 1 by category, 2 by seller, sale and category.
+-- The two rollups hold each figure at several grains, so that a question reads few rows:
+-- 0 for everything, 1 by category, and 2, the fine grain, by seller, sale and category.
+-- Results also have 3 by seller, and 4, which is the fine grain over all days.
 CREATE TABLE result_totals (
     grain     integer     NOT NULL,
     seller_id text        NOT NULL COLLATE "C",
@@ -137,7 +140,7 @@ CREATE TABLE result_totals (
     high_estimate         numeric NOT NULL,
     PRIMARY KEY (grain, seller_id, sale_id, category, day, currency)
 ) WITH (fillfactor = 80);
-CREATE INDEX ON result_totals (sale_id, currency) WHERE grain = 2;
+CREATE INDEX ON result_totals (grain, sale_id, currency) WHERE sale_id <> '00000000-0000-0000-0000-000000000000';
 
 CREATE TABLE bid_totals (
     grain     integer     NOT NULL,
@@ -150,7 +153,16 @@ CREATE TABLE bid_totals (
     bids      bigint      NOT NULL,
     PRIMARY KEY (grain, span, seller_id, sale_id, category, start, code)
 ) WITH (fillfactor = 80);
-CREATE INDEX ON bid_totals (sale_id, span, start) WHERE grain = 2 AND sale_id <> '00000000-0000-0000-0000-000000000000';
+CREATE INDEX ON bid_totals (sale_id, span, start) WHERE sale_id <> '00000000-0000-0000-0000-000000000000';
+
+-- bid_totals with the bids that open auctions still hold.
+CREATE VIEW fine_bid_totals AS
+SELECT seller_id, sale_id, category, span, start, code, bids FROM bid_totals WHERE grain = 2
+UNION ALL
+SELECT seller_id, sale_id, category, span COLLATE "C",
+    date_bin(length, to_timestamp(held_minute / 1000000), 'epoch'), 'ACCEPTED' COLLATE "C", held_bids::bigint
+FROM auctions JOIN auction_leads USING (id), (VALUES ('minute', interval '1 minute'), ('day', '24 hours')) spans (span, length)
+WHERE status IN ('scheduled', 'live', 'paused') AND held_bids > 0;
 
 -- The views that reporting tools may rely on. None shows a maximum, a reserve or a bidder.
 CREATE SCHEMA analytics;
@@ -177,8 +189,8 @@ FROM result_totals WHERE grain = 2;
 
 CREATE VIEW analytics.bids AS
 SELECT start AS minute, seller_id, nullif(sale_id, '00000000-0000-0000-0000-000000000000') AS sale_id,
-    nullif(category, '') AS category, code, bids
-FROM bid_totals WHERE grain = 2 AND span = 'minute';
+    nullif(category, '') AS category, code, sum(bids)::bigint AS bids
+FROM fine_bid_totals WHERE span = 'minute' GROUP BY start, seller_id, sale_id, category, code;
 
 CREATE VIEW analytics.freshness AS
 SELECT position AS commit, coalesce((SELECT committed_at FROM outbox WHERE number = position + 1), now()) AS as_of

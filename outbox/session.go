@@ -17,7 +17,7 @@ const batchTimeout = time.Minute
 // in a batch loses its session, and with it the cursor's lock.
 const SessionSettings = `SET synchronous_commit = off; SET idle_in_transaction_session_timeout = '15s';
 	SET enable_seqscan = off; SET enable_bitmapscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off;
-	SET jit = off; SET plan_cache_mode = force_generic_plan`
+	SET work_mem = '32MB'; SET jit = off; SET plan_cache_mode = force_generic_plan`
 
 // A session is the one connection of a consumer. watermill-sql sees it through
 // database/sql, and the handler sees the same transaction through pgx.

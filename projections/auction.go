@@ -20,6 +20,7 @@ type auction struct {
 	domain.Auction
 	VoidBidders []string `json:"void_bidders,omitempty"` // whose every bid is void
 	Tally       tally    `json:"tally,omitzero"`
+	held        heldBids
 
 	storedSequence int64
 	storedTerms    *domain.Terms
@@ -46,6 +47,8 @@ var leadsTable = newTable("auction_leads", 1, idColumn,
 	col("price", "bigint", func(a *auction) int64 { return int64(a.Lead.Price) }),
 	col("ceiling", "bigint", func(a *auction) int64 { return int64(a.Lead.Ceiling) }),
 	col("bid_count", "bigint", func(a *auction) int64 { return a.BidCount }),
+	col("held_minute", "bigint", func(a *auction) int64 { return int64(a.held.minute) }),
+	col("held_bids", "integer", func(a *auction) int32 { return a.held.bids }),
 	col("bidders", "integer", func(a *auction) int32 { return int32(a.Bidders) }),
 	col("leader_alias", "integer", func(a *auction) int32 { return int32(a.Lead.Alias) }),
 	col("leader_id", "text", func(a *auction) string { return a.Lead.BidderID }),
@@ -85,19 +88,20 @@ func writeAuctions(batch *pgx.Batch, auctions map[uuid.UUID]*auction) {
 // withState selects what scanAuction reads, for the rows of a query named a. The lateral
 // joins leave the planner no choice but the primary keys.
 const withState = `
-	SELECT a.state, t.terms, l.sequence, l.price, l.ceiling, l.bid_count, l.bidders, l.leader_alias, l.leader_id FROM a,
+	SELECT a.state, t.terms, l.sequence, l.price, l.ceiling, l.bid_count, l.bidders, l.leader_alias, l.leader_id,
+		l.held_minute, l.held_bids FROM a,
 	LATERAL (SELECT * FROM auction_leads WHERE id = a.id OFFSET 0) l,
 	LATERAL (SELECT terms FROM auction_terms WHERE id = a.id OFFSET 0) t`
 
 func scanAuction(row pgx.CollectableRow) (*auction, error) {
 	var state, terms []byte
 	var hot domain.Auction
-	lead := &hot.Lead
-	err := row.Scan(&state, &terms, &hot.Sequence, &lead.Price, &lead.Ceiling, &hot.BidCount, &hot.Bidders, &lead.Alias, &lead.BidderID)
+	a, lead := new(auction), &hot.Lead
+	err := row.Scan(&state, &terms, &hot.Sequence, &lead.Price, &lead.Ceiling, &hot.BidCount, &hot.Bidders, &lead.Alias, &lead.BidderID,
+		&a.held.minute, &a.held.bids)
 	if err != nil {
 		return nil, err
 	}
-	a := new(auction)
 	if err := json.Unmarshal(state, a); err != nil {
 		return nil, err
 	}

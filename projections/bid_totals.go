@@ -1,11 +1,6 @@
 package projections
 
 import (
-	"cmp"
-	"context"
-	"fmt"
-	"maps"
-	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -23,132 +18,73 @@ const (
 	codeVoided   domain.Code = "VOIDED"
 )
 
-// A bidTotal names one count at the finest grain.
+// A bidTotal names one count.
 type bidTotal struct {
+	grain grain
 	scope
 	minute domain.Instant
 	code   domain.Code
 }
 
+// heldBids are an auction's accepted bids of one minute. With many sellers, adding each
+// to the fine grain would write two more rows for nearly every bid. So they ride in the
+// row that a bid writes anyway, until the minute ends or something else happens.
+type heldBids struct {
+	minute domain.Instant
+	bids   int32
+}
+
+// countBids takes a record that is about to be applied.
 func (c *changes) countBids(a *auction, r *eventlog.Record) {
-	code, bids := codeAccepted, 1
+	minute := truncate(r.Time, time.Minute)
+	if a.held.bids > 0 && (minute != a.held.minute || eventlog.AttemptOf(r.Event) == nil) {
+		c.bids[bidTotal{grainFine, scopeOf(a.Terms), a.held.minute, codeAccepted}] += int64(a.held.bids)
+		a.held = heldBids{}
+	}
+	code, bids := codeAccepted, int64(1)
 	switch e := r.Event.(type) {
 	case *domain.BidPlaced:
+		a.held = heldBids{minute, a.held.bids + 1}
 	case *domain.BidRejected:
 		code = e.Code
 	case *domain.BidVoided:
-		code, bids = codeVoided, len(e.BidSequences)
+		code, bids = codeVoided, int64(len(e.BidSequences))
 	default:
 		return
 	}
-	c.bids[bidTotal{scopeOf(a.Terms), truncate(r.Time, time.Minute), code}] += int64(bids)
+	c.bids[bidTotal{grainCategory, scope{category: a.Terms.Category}, minute, code}] += bids
+	if code != codeAccepted {
+		c.bids[bidTotal{grainFine, scopeOf(a.Terms), minute, code}] += bids
+	}
 }
 
-var bidColumns = append(scopeColumns(func(t bidTotal) scope { return t.scope }),
-	col("minute", "timestamptz", func(t bidTotal) time.Time { return t.minute.Time() }),
-	col("code", "text", func(t bidTotal) string { return string(t.code) }),
+type bidCount struct {
+	bidTotal
+	bids int64
+}
+
+var bidColumns = append(scopeColumns(func(c bidCount) scope { return c.scope }),
+	col("grain", "integer", func(c bidCount) int32 { return int32(c.grain) }),
+	col("minute", "timestamptz", func(c bidCount) time.Time { return c.minute.Time() }),
+	col("code", "text", func(c bidCount) string { return string(c.code) }),
+	col("bids", "bigint", func(c bidCount) int64 { return c.bids }),
 )
 
-var addBids = fmt.Sprintf(`
-	INSERT INTO bid_totals AS t (%[1]s, span, start, code, bids)
-	SELECT %[2]s, span, date_bin(length, minute, 'epoch'), code, sum(bids)
-	FROM (%[3]s, unnest($%[4]d::bigint[]) AS bids) changes, %[5]s,
-		(VALUES ('minute', interval '1 minute'), ('day', '24 hours')) spans (span, length)
+var addBids = `
+	INSERT INTO bid_totals AS t (grain, seller_id, sale_id, category, span, start, code, bids)
+	SELECT grain, seller_id, sale_id, category, span, date_bin(length, minute, 'epoch'), code, sum(bids)
+	FROM (` + bidColumns.rows() + `) changes, (VALUES ('minute', interval '1 minute'), ('day', '24 hours')) spans (span, length)
 	GROUP BY 1, 2, 3, 4, 5, 6, 7
-	ON CONFLICT (%[1]s, span, start, code) DO UPDATE SET bids = t.bids + excluded.bids`,
-	grainNames, grainKey, bidColumns.rows(), len(bidColumns)+1, grains)
+	ON CONFLICT (grain, seller_id, sale_id, category, span, start, code) DO UPDATE SET bids = t.bids + excluded.bids`
 
-func writeBidTotals(batch *pgx.Batch, counts map[bidTotal]int64) {
-	if len(counts) == 0 {
-		return
+func writeBidTotals(batch *pgx.Batch, totals map[bidTotal]int64) {
+	var counts []bidCount
+	for total, bids := range totals {
+		if counts = append(counts, bidCount{total, bids}); total.grain == grainCategory {
+			counts = append(counts, bidCount{bidTotal{grainAll, scope{}, total.minute, total.code}, bids})
+		}
 	}
-	totals, bids := slices.Collect(maps.Keys(counts)), make([]int64, len(counts))
-	for i, total := range totals {
-		bids[i] = counts[total]
+	if len(counts) > 0 {
+		batch.Queue(addBids, bidColumns.arrays(counts)...)
 	}
-	batch.Queue(addBids, append(bidColumns.arrays(totals), bids)...)
-}
-
-// An Interval is the length of the periods in which bids are counted.
-type Interval string
-
-// The intervals. The empty one is Daily.
-const (
-	Minutely Interval = "minute"
-	Hourly   Interval = "hour"
-	Daily    Interval = "day"
-)
-
-// An ActivityQuery asks for a page of periods, the earliest first.
-type ActivityQuery struct {
-	Selection
-	Interval Interval
-	After    domain.Instant // the start of the last period of the page before
-	Limit    int
-}
-
-// Activity is the bids of one period. One without any is left out.
-type Activity struct {
-	Start    domain.Instant `json:"start"`
-	Accepted int64          `json:"accepted" doc:"Including those voided later."`
-	Refused  int64          `json:"refused"`
-	Voided   int64          `json:"voided" doc:"Bids struck out in this period, whenever they were made."`
-}
-
-// Activity returns bids over time.
-func (r *Reader) Activity(ctx context.Context, q ActivityQuery) ([]Activity, error) {
-	length, known := map[Interval]time.Duration{Minutely: time.Minute, Hourly: time.Hour, Daily: day}[cmp.Or(q.Interval, Daily)]
-	if !known {
-		return nil, &domain.Invalid{Field: "interval", Message: "must be minute, hour or day"}
-	}
-	f := q.bidFilter(length == day)
-	if q.After != 0 {
-		f.add(`start >= ?`, q.After.Add(length).Time())
-	}
-	// Summing by the rows' own start first lets an index in that order stop at the page's end.
-	perPeriod := 1
-	if length == time.Hour || length == day && !q.inDays() {
-		perPeriod = int(length / time.Minute)
-	}
-	return askWith(ctx, r, f, scanActivity, `
-		SELECT date_bin(`+f.arg(length)+`, start, 'epoch'), sum(accepted), sum(bids - accepted - voided), sum(voided) FROM (
-			SELECT start, sum(bids) AS bids, coalesce(sum(bids) FILTER (WHERE code = 'ACCEPTED'), 0) AS accepted,
-				coalesce(sum(bids) FILTER (WHERE code = 'VOIDED'), 0) AS voided
-			FROM bid_totals`+f.where()+` GROUP BY start ORDER BY start LIMIT `+f.arg(q.Limit*perPeriod)+`
-		) spans GROUP BY 1 ORDER BY 1 LIMIT `+f.arg(q.Limit))
-}
-
-func scanActivity(row pgx.CollectableRow) (a Activity, _ error) {
-	var start time.Time
-	err := row.Scan(&start, &a.Accepted, &a.Refused, &a.Voided)
-	a.Start = domain.InstantOf(start)
-	return a, err
-}
-
-func (s Selection) inDays() bool { return s.wholeSpans(day, "day") == nil }
-
-// bidFilter reads the rows of whole days, if those will do.
-func (s Selection) bidFilter(daysWillDo bool) *filter {
-	f := s.filter(grainAll, "start")
-	f.err = cmp.Or(f.err, s.wholeSpans(time.Minute, "minute"))
-	if daysWillDo && s.inDays() {
-		f.add(`span = 'day'`)
-	} else {
-		f.add(`span = 'minute'`)
-	}
-	return f
-}
-
-// Refusals counts the bids that were refused for one reason.
-type Refusals struct {
-	Code domain.Code `json:"code"`
-	Bids int64       `json:"bids"`
-}
-
-// Refusals returns refused bids by code, the commonest first.
-func (r *Reader) Refusals(ctx context.Context, s Selection) ([]Refusals, error) {
-	f := s.bidFilter(true)
-	f.add(`code NOT IN ('ACCEPTED', 'VOIDED')`)
-	return askWith(ctx, r, f, pgx.RowToStructByPos[Refusals],
-		`SELECT code, sum(bids) FROM bid_totals`+f.where()+` GROUP BY code ORDER BY 2 DESC, code`)
 }

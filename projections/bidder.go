@@ -26,7 +26,7 @@ var bidderColumns = columns[newBidder]{
 	col("alias", "integer", func(b newBidder) int32 { return int32(b.alias) }),
 }
 
-var insertBidders = `INSERT INTO auction_bidders (` + bidderColumns.list("%s") + `) ` + bidderColumns.rows() + ` ON CONFLICT DO NOTHING`
+var insertBidders = `INSERT INTO auction_bidders (` + bidderColumns.list("%s") + `) ` + bidderColumns.rows()
 
 func writeBidders(batch *pgx.Batch, bidders []newBidder) {
 	if len(bidders) > 0 {

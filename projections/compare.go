@@ -105,8 +105,8 @@ func otherRowsDiffer(ctx context.Context, tx pgx.Tx, stored *auction, ledger dom
 	for bidderID, entry := range ledger {
 		bidders = append(bidders, newBidder{bidderID, stored.ID, entry.Alias})
 	}
-	expect("auction_bidders", `SELECT FROM (`+bidderColumns.rows()+`) wanted WHERE alias IS DISTINCT FROM
-		(SELECT alias FROM auction_bidders WHERE bidder_id = wanted.bidder_id AND auction_id = wanted.auction_id)`,
+	expect("auction_bidders", `SELECT FROM (`+bidderColumns.rows()+`) wanted WHERE ARRAY[alias] <>
+		ARRAY(SELECT alias FROM auction_bidders WHERE bidder_id = wanted.bidder_id AND auction_id = wanted.auction_id)`,
 		bidderColumns.arrays(bidders))
 	err := tx.SendBatch(ctx, &batch).Close()
 	return problem, err

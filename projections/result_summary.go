@@ -84,11 +84,12 @@ func (r *Rates) Figures() []Figure[float64] {
 
 // Summaries returns a page of results.
 func (r *Reader) Summaries(ctx context.Context, q SummaryQuery) ([]Summary, error) {
-	key, grain, err := q.By.key()
+	key, err := q.By.key()
 	if err := cmp.Or(err, q.wholeSpans(day, "day"), q.After.validate(q.By)); err != nil {
 		return nil, err
 	}
-	f := q.filter(grain, "day")
+	f := q.filter("day")
+	f.at(q.grain())
 	if q.By == BySale {
 		f.add(inASale)
 	}
@@ -100,21 +101,35 @@ func (r *Reader) Summaries(ctx context.Context, q SummaryQuery) ([]Summary, erro
 		` FROM result_totals`+f.where()+` GROUP BY `+groups+` ORDER BY `+groups+` LIMIT `+f.arg(q.Limit))
 }
 
-// key returns the SQL for what is grouped by, and the coarsest grain that has it.
-func (g Grouping) key() (sql string, grain int, _ error) {
-	switch g {
-	case InTotal, "":
-		return `''::text`, grainAll, nil
-	case BySale:
-		return `sale_id`, grainFine, nil
-	case BySeller:
-		return `seller_id`, grainFine, nil
-	case ByCategory:
-		return `category`, grainCategory, nil
-	case ByDay, ByWeek, ByMonth, ByYear:
-		return `to_char(date_trunc('` + string(g) + `', day AT TIME ZONE 'UTC'), 'YYYY-MM-DD')`, grainAll, nil
+// grain returns the coarsest that can answer.
+func (q *SummaryQuery) grain() grain {
+	sale, seller, category := q.By == BySale || q.SaleID != uuid.Nil, q.By == BySeller || q.SellerID != "", q.By == ByCategory || q.Category != ""
+	days := q.From != 0 || q.Until != 0 || q.By.isPeriod()
+	switch {
+	case (sale || seller) && !days:
+		return grainFineEver
+	case sale, seller && category:
+		return grainFine
+	case seller:
+		return grainSeller
+	case category:
+		return grainCategory
 	}
-	return "", 0, &domain.Invalid{Field: "by", Message: "must be total, sale, seller, category, day, week, month or year"}
+	return grainAll
+}
+
+func (g Grouping) isPeriod() bool { return g == ByDay || g == ByWeek || g == ByMonth || g == ByYear }
+
+// key returns the SQL for what is grouped by.
+func (g Grouping) key() (string, error) {
+	if g.isPeriod() {
+		return `to_char(date_trunc('` + string(g) + `', day AT TIME ZONE 'UTC'), 'YYYY-MM-DD')`, nil
+	}
+	sql, known := map[Grouping]string{InTotal: `''::text`, BySale: `sale_id`, BySeller: `seller_id`, ByCategory: `category`}[cmp.Or(g, InTotal)]
+	if !known {
+		return "", &domain.Invalid{Field: "by", Message: "must be total, sale, seller, category, day, week, month or year"}
+	}
+	return sql, nil
 }
 
 func (k SummaryKey) validate(by Grouping) error {

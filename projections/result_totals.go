@@ -25,7 +25,11 @@ func (r *result) figures() []Figure[int64] { return append(r.Counts.Figures(), r
 
 var figureColumns = func() (cs columns[resultChange]) {
 	for i, figure := range new(result).figures() {
-		cs = append(cs, col(figure.Name, "bigint", func(c resultChange) int64 { return c.sign * *c.figures[i].Value }))
+		sent := "bigint"
+		if i < len(new(Counts).Figures()) {
+			sent = "integer" // whose sum is much cheaper
+		}
+		cs = append(cs, col(figure.Name, sent, func(c resultChange) int64 { return c.sign * *c.figures[i].Value }))
 	}
 	return cs
 }()
@@ -37,14 +41,19 @@ var resultColumns = slices.Concat(scopeColumns(func(c resultChange) scope { retu
 
 var addResults = fmt.Sprintf(`
 	WITH changed AS (
-		INSERT INTO result_totals AS t (%[1]s, day, currency, %[2]s)
-		SELECT %[3]s, day, currency, %[4]s FROM (%[5]s) changes, %[6]s GROUP BY 1, 2, 3, 4, 5, 6
-		ON CONFLICT (%[1]s, day, currency) DO UPDATE SET %[7]s
+		INSERT INTO result_totals AS t (grain, seller_id, sale_id, category, day, currency, %s)
+		SELECT grain,
+			CASE WHEN grain IN (2, 3, 4) THEN seller_id ELSE '' END,
+			CASE WHEN grain IN (2, 4) THEN sale_id ELSE '00000000-0000-0000-0000-000000000000' END,
+			CASE WHEN grain IN (1, 2, 4) THEN category ELSE '' END,
+			CASE WHEN grain IN (0, 1, 2, 3) THEN day ELSE 'epoch' END,
+			currency, %s
+		FROM (%s) changes, generate_series(0, 4) grain GROUP BY 1, 2, 3, 4, 5, 6
+		ON CONFLICT (grain, seller_id, sale_id, category, day, currency) DO UPDATE SET %s
 		RETURNING ctid AS place, lots
 	)
 	SELECT place FROM changed WHERE lots = 0`,
-	grainNames, figureColumns.list("%s"), grainKey, figureColumns.list("sum(%s)"), resultColumns.rows(), grains,
-	figureColumns.list("%[1]s = t.%[1]s + excluded.%[1]s"))
+	figureColumns.list("%s"), figureColumns.list("sum(%s)"), resultColumns.rows(), figureColumns.list("%[1]s = t.%[1]s + excluded.%[1]s"))
 
 // emptyTotals are rows that have lost their last auction. A rebuild would not make them.
 type emptyTotals []pgtype.TID

@@ -28,18 +28,15 @@ func scopeColumns[Row any](of func(Row) scope) columns[Row] {
 	}
 }
 
-// The grains of a rollup. Every figure is added to one row of each.
-const (
-	grainAll = iota
-	grainCategory
-	grainFine // by seller, sale and category
-)
+// A grain says what the rows of a rollup tell apart. A figure is added to one row of each.
+type grain int32
 
 const (
-	grains     = `(VALUES (0), (1), (2)) grains (grain)`
-	grainNames = `grain, seller_id, sale_id, category`
-	grainKey   = `grain, CASE WHEN grain = 2 THEN seller_id ELSE '' END,
-		CASE WHEN grain = 2 THEN sale_id ELSE '00000000-0000-0000-0000-000000000000' END, CASE WHEN grain > 0 THEN category ELSE '' END`
+	grainAll grain = iota
+	grainCategory
+	grainFine     // by seller, sale and category
+	grainSeller   // only for results
+	grainFineEver // only for results: grainFine, but not by day
 )
 
 // A Selection says which auctions an answer covers, and when. A zero field does not filter.
@@ -49,21 +46,13 @@ type Selection struct {
 	From, Until        domain.Instant // Until is exclusive
 }
 
-// filter picks the coarsest grain that can answer, and no coarser than the one given.
-// It spells the grain out, so that partial indexes apply.
-func (s Selection) filter(grain int, timeColumn string) *filter {
+// filter returns the conditions of the selection.
+func (s Selection) filter(timeColumn string) *filter {
 	f := new(filter)
 	f.text("seller_id", `seller_id = ?`, s.SellerID)
 	f.text("category", `category = ?`, s.Category)
-	switch {
-	case s.SaleID != uuid.Nil:
-		f.add(`grain = 2 AND sale_id = ? AND `+inASale, s.SaleID)
-	case s.SellerID != "" || grain == grainFine:
-		f.add(`grain = 2`)
-	case s.Category != "" || grain == grainCategory:
-		f.add(`grain = 1 AND seller_id = '' AND sale_id = ?`, uuid.Nil)
-	default:
-		f.add(`grain = 0 AND seller_id = '' AND sale_id = ? AND category = ''`, uuid.Nil)
+	if s.SaleID != uuid.Nil {
+		f.add(`sale_id = ? AND `+inASale, s.SaleID)
 	}
 	if s.From != 0 {
 		f.add(timeColumn+` >= ?`, s.From.Time())
@@ -72,6 +61,17 @@ func (s Selection) filter(grain int, timeColumn string) *filter {
 		f.add(timeColumn+` < ?`, s.Until.Time())
 	}
 	return f
+}
+
+// at also names the columns that a grain leaves empty, so that the primary key leads past them.
+func (f *filter) at(g grain) {
+	f.add(`grain = ?`, int32(g))
+	if g == grainAll || g == grainCategory {
+		f.add(`seller_id = '' AND sale_id = ?`, uuid.Nil)
+	}
+	if g == grainAll {
+		f.add(`category = ''`)
+	}
 }
 
 // wholeSpans refuses a bound that would cut through a row of the rollup.

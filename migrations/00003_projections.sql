@@ -78,7 +78,7 @@ CREATE TABLE auction_terms (
     terms  text     NOT NULL, -- JSON, with the secret reserve; jsonb would rewrite the host's metadata
     search tsvector NOT NULL
 );
-CREATE INDEX ON auction_terms USING gin (search);
+CREATE INDEX ON auction_terms USING gin (search) WITH (gin_pending_list_limit = 256); -- kB, which every search reads
 
 -- One row from each bidder's first accepted bid on an auction, never changed.
 CREATE TABLE auction_bidders (

@@ -4,3 +4,5 @@ var (
 	Tables   = tables
 	LotOrder = lotOrder
 )
+
+func (r *Reader) SetSearchBounds(walk, matches int) { r.bounds = searchBounds{walk, matches} }

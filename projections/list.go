@@ -68,6 +68,11 @@ type Listed struct {
 func (r *Reader) Auctions(ctx context.Context, q AuctionQuery) ([]Listed, error) {
 	f := q.filter()
 	order := q.sort(f)
+	if strings.TrimSpace(q.Search) != "" {
+		if err := r.search(ctx, f, order, searchQuery(q.Search), q.Limit); err != nil {
+			return nil, err
+		}
+	}
 	found, err := askWith(ctx, r, f, scanAuction,
 		`WITH a AS (SELECT id, ends_at, lot_order, state FROM auctions a`+f.where()+order+` LIMIT `+f.arg(q.Limit)+`)`+withState+order)
 	page := make([]Listed, len(found))
@@ -85,9 +90,6 @@ func (q *AuctionQuery) filter() *filter {
 	f.text("category", `category = ? AND category <> ''`, q.Category)
 	if q.SaleID != uuid.Nil {
 		f.add(`sale_id = ? AND `+inASale, q.SaleID)
-	}
-	if strings.TrimSpace(q.Search) != "" {
-		f.add(`id IN (SELECT id FROM auction_terms WHERE search @@ ?::text::tsquery)`, searchQuery(q.Search))
 	}
 	if !q.Drafts {
 		f.add(`published`)

@@ -76,6 +76,12 @@ func TestListsAgreeWithTheStreams(t *testing.T) {
 		require.Equal(t, want, w.list(c.query), "%+v", c.query)
 	}
 
+	oak := w.where(func(a *domain.State) bool { return a.Public() && a.Terms.Title == "Oak clock" }, ending)
+	for way, bounds := range map[string][2]int{"a short walk": {1000, 1000}, "the index": {3, 1000}, "a long walk": {3, 10}} {
+		w.SetSearchBounds(bounds[0], bounds[1])
+		require.Equal(t, oak, w.list(query{Search: "oak clo", Order: projections.ByEnding}), way)
+	}
+
 	seen := map[view.Standing]bool{}
 	for _, bidder := range append(bidders, "zoe") {
 		for _, standing := range []view.Standing{"", view.NoBid, view.Leading, view.Outbid, view.Offered, view.Won, view.Lost} {

@@ -17,12 +17,15 @@ import (
 // A Reader answers from the tables, which may lag the log a little. What it returns holds
 // secrets, unless its type says otherwise: show it through a view.
 type Reader struct {
-	pool *pgxpool.Pool
-	log  *eventlog.Log
+	pool   *pgxpool.Pool
+	log    *eventlog.Log
+	bounds searchBounds
 }
 
 // NewReader returns a reader.
-func NewReader(pool *pgxpool.Pool, log *eventlog.Log) *Reader { return &Reader{pool, log} }
+func NewReader(pool *pgxpool.Pool, log *eventlog.Log) *Reader {
+	return &Reader{pool, log, defaultSearchBounds}
+}
 
 // ask has a query planned afresh, for its own values and the tables' present sizes.
 func ask[T any](ctx context.Context, db outbox.Querier, scan pgx.RowToFunc[T], sql string, args ...any) ([]T, error) {

@@ -106,7 +106,7 @@ func (c *exportCommand) Run(ctx context.Context) error {
 		return err
 	}
 	defer func() { _ = body.Close() }()
-	export := &countingReader{Reader: body, tell: progress("bytes")}
+	export := withProgress(body)
 	if c.Output == "" {
 		_, err = io.Copy(os.Stdout, export)
 		return err

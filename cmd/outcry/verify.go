@@ -4,14 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
-	"time"
+	"runtime/debug"
 
 	"github.com/go-json-experiment/json"
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5/pgxpool"
-	"golang.org/x/time/rate"
 
 	"outcry/internal/audit"
 	"outcry/internal/client"
@@ -36,6 +34,7 @@ Example:
 }
 
 func (c *verifyCommand) Run(ctx context.Context) error {
+	debug.SetGCPercent(50) // what a long stream keeps has no pointers, so collecting more often costs little
 	check := c.checkFile
 	if c.File == "" {
 		check = c.checkDatabase
@@ -59,7 +58,7 @@ func (c *verifyCommand) checkFile(ctx context.Context) (audit.Report, error) {
 		}
 		defer func() { _ = file.Close() }()
 	}
-	verified, err := audit.VerifyExport(ctx, &countingReader{Reader: file, tell: progress("bytes")}, c.Receipt)
+	verified, err := audit.VerifyExport(ctx, withProgress(file), c.Receipt)
 	if fault, found := errors.AsType[*audit.Fault](err); found {
 		return audit.Report{Streams: 1, Events: max(0, fault.Sequence-1), Faults: []*audit.Fault{fault}}, nil
 	}
@@ -102,26 +101,4 @@ func (c *verifyCommand) print(report audit.Report) error {
 		}
 	}
 	return table.Print(os.Stdout)
-}
-
-// progress returns a function that reports a count on standard error now and then. A short job reports nothing.
-func progress(unit string) func(int64) {
-	sometimes := &rate.Sometimes{Interval: 2 * time.Second}
-	sometimes.Do(func() {})
-	return func(count int64) {
-		sometimes.Do(func() { fmt.Fprintf(os.Stderr, "%d %s so far\n", count, unit) })
-	}
-}
-
-type countingReader struct {
-	io.Reader
-	count int64
-	tell  func(int64)
-}
-
-func (r *countingReader) Read(p []byte) (int, error) {
-	n, err := r.Reader.Read(p)
-	r.count += int64(n)
-	r.tell(r.count)
-	return n, err
 }

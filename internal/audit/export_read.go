@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -98,6 +99,10 @@ func unreadable(err error, tooLong bool) string {
 		return fmt.Sprintf("its line is longer than %d MiB", maxLineBytes>>20)
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
 		return "the export is cut off here: it ends before the last line, which has the count and the final hash"
+	}
+	if wrong, ok := errors.AsType[*json.SemanticError](err); ok {
+		cause := cmp.Or(wrong.Err, errors.New("it is the wrong kind of JSON value"))
+		return fmt.Sprintf("its line cannot be read at %.80q: %.200v", cmp.Or(wrong.JSONPointer, "/"), cause)
 	}
 	return "its line cannot be read: " + err.Error()
 }

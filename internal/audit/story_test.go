@@ -6,14 +6,13 @@ import (
 	"time"
 
 	"github.com/google/uuid"
-	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/stretchr/testify/require"
 
 	"outcry/domain"
 	"outcry/internal/audit"
 	"outcry/internal/domaintest"
 	"outcry/internal/eventlog"
-	"outcry/internal/pgtest"
+	"outcry/internal/logtest"
 )
 
 var (
@@ -63,45 +62,25 @@ func exported(t require.TestingT, s *domaintest.Story) string {
 
 // A shelf stores stories in a database on which no node runs.
 type shelf struct {
-	t      testing.TB
-	pool   *pgxpool.Pool
-	log    *eventlog.Log
-	writer *eventlog.Writer
+	*logtest.History
+	t testing.TB
 }
 
-func newShelf(t testing.TB) *shelf {
-	s, lease := &shelf{t: t, pool: pgtest.Pool(t)}, eventlog.Lease{Node: uuid.New()}
-	require.NoError(t, s.pool.QueryRow(t.Context(), `
-		WITH node AS (INSERT INTO nodes (id, url, joined_at, heartbeat_at, eligible, committed_at, seen_commit, watermarks)
-			VALUES ($1, '', now(), now(), false, 0, 0, '{}') RETURNING id)
-		INSERT INTO leases (node) SELECT id FROM node RETURNING epoch`, lease.Node).Scan(&lease.Epoch))
-	var err error
-	s.log, err = eventlog.Open(t.Context(), s.pool.Config())
-	require.NoError(t, err)
-	t.Cleanup(s.log.Close)
-	s.writer, err = s.log.NewWriter(t.Context(), lease)
-	require.NoError(t, err)
-	t.Cleanup(func() { s.writer.Close(t.Context()) })
-	return s
-}
+func newShelf(t testing.TB) *shelf { return &shelf{logtest.New(t), t} }
 
 func (s *shelf) commit(id uuid.UUID, steps ...domaintest.Step) {
-	stream, err := s.log.LoadAt(s.t.Context(), id, eventlog.Latest)
-	require.NoError(s.t, err)
-	var group eventlog.Group
 	for _, step := range steps {
-		_, err := group.Append(stream, step.Event, step.Time)
-		require.NoError(s.t, err)
+		s.Now = step.Time
+		s.Append(id, step.Event)
 	}
-	_, err = s.writer.Commit(s.t.Context(), &group)
-	require.NoError(s.t, err)
+	s.Commit()
 }
 
 // store commits a story under a fresh id.
 func (s *shelf) store(story *domaintest.Story) *audit.History {
 	story.ID = eventlog.NewID()
 	s.commit(story.ID, story.Steps...)
-	history, err := audit.Open(s.t.Context(), s.log, story.ID)
+	history, err := audit.Open(s.t.Context(), s.Log, story.ID)
 	require.NoError(s.t, err)
 	return history
 }

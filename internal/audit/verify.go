@@ -112,6 +112,8 @@ func (v *verifier) add(r eventlog.Record) error {
 
 func (v *verifier) check(r eventlog.Record) error {
 	switch next := v.stream.Sequence + 1; {
+	case r.Sequence < 1:
+		return errors.New("its line has no sequence")
 	case r.Sequence > next:
 		return fmt.Errorf("it is missing or out of order: event %d stands in its place", r.Sequence)
 	case r.Sequence < next:
@@ -138,35 +140,13 @@ func (v *verifier) checkRules(r eventlog.Record) error {
 		state = &domain.State{Auction: domain.Auction{ID: r.Stream}}
 	}
 	if state == nil {
-		return checkOtherStream(&v.stream, r)
+		return redecideOther(&v.stream, r)
 	}
 	if err := v.rules.check(state, r); err != nil {
 		return err
 	}
 	if err := v.auditor.Check(r.Event, r.Time); err != nil {
 		return fmt.Errorf("the auditor objects: %w", err)
-	}
-	return nil
-}
-
-// checkOtherStream holds a sale's or a bidder's stream to its own kinds of event. What a
-// sale-wide command did to each lot is decided again in that lot's stream.
-func checkOtherStream(s *eventlog.Stream, r eventlog.Record) error {
-	var belongs bool
-	switch e := r.Event.(type) {
-	case *domain.SaleCreated:
-		belongs = r.Sequence == 1
-	case *domain.SaleAmended, *domain.LotsChanged, *domain.BidderApproved, *domain.ApprovalRevoked:
-		belongs = s.Sale != nil
-	case *domain.SalePublished:
-		belongs = s.Sale != nil && s.Sale.PublishedAt == 0
-	case *domain.BidderBlocked:
-		belongs = s.ID == eventlog.BidderStream(e.BidderID) && (!s.Blocked || e.VoidBids)
-	case *domain.BidderUnblocked:
-		belongs = s.ID == eventlog.BidderStream(e.BidderID) && s.Blocked
-	}
-	if !belongs {
-		return fmt.Errorf("no command gives %s here", r.Event.Type())
 	}
 	return nil
 }

@@ -17,14 +17,14 @@ import (
 )
 
 func (s *shelf) check(check audit.DatabaseCheck) audit.Report {
-	check.Pool, check.Log = s.pool, s.log
+	check.Pool, check.Log = s.Pool, s.Log
 	report, err := check.Run(s.t.Context())
 	require.NoError(s.t, err)
 	return report
 }
 
 func (s *shelf) tamper(sql string) {
-	_, err := s.pool.Exec(s.t.Context(), `ALTER TABLE events DISABLE TRIGGER append_only; `+sql)
+	_, err := s.Pool.Exec(s.t.Context(), `ALTER TABLE events DISABLE TRIGGER append_only; `+sql)
 	require.NoError(s.t, err)
 }
 
@@ -107,7 +107,7 @@ func TestAReceiptIsLookedForInTheDatabase(t *testing.T) {
 	receipts[0].Hash[0]++
 	requireFault(t, shelf.check(audit.DatabaseCheck{Receipts: receipts}).Faults[0], 3, "receipt")
 
-	_, err := audit.DatabaseCheck{Pool: shelf.pool, Log: shelf.log, Auction: uuid.New()}.Run(t.Context())
+	_, err := audit.DatabaseCheck{Pool: shelf.Pool, Log: shelf.Log, Auction: uuid.New()}.Run(t.Context())
 	require.ErrorContains(t, err, "cannot find the auction")
 }
 
@@ -120,6 +120,9 @@ func TestALiveDatabaseVerifiesUntilAProjectionIsEdited(t *testing.T) {
 	}).Expect(201).String("id")
 	s.Post(sale+"/import", []byte("lot_number,title,starting_price,link_group\n1,Oak,10,pair\n2,Elm,10,pair\n3,Ash,10,\n")).Expect(200)
 	s.Do("PUT", sale+"/approvals/ann", object{"limit": 5000}).Expect(200)
+	s.Do("PUT", sale+"/approvals/ben", object{}).Expect(200)
+	s.Do("DELETE", sale+"/approvals/ben", nil)
+	s.Do("PATCH", sale, object{"title": "Fine clocks"}).Expect(200)
 	s.Post(sale+"/publish", nil).Expect(200)
 	s.Settle()
 	s.Bidder("ann").Bid(s.Get(sale+"/lots").String("items.0.id"), object{"amount": 1000}).Expect(201)
@@ -148,4 +151,21 @@ func TestALiveDatabaseVerifiesUntilAProjectionIsEdited(t *testing.T) {
 	require.NoError(t, err)
 	require.Len(t, report.Faults, 1)
 	requireFault(t, report.Faults[0], 101, "projection")
+}
+
+func TestSalesAndBlocksAreDecidedAgainToo(t *testing.T) {
+	t.Parallel()
+	shelf := newShelf(t)
+	terms := domain.SaleTerms{
+		Title: "Clocks", SellerID: "house", Currency: "EUR", TimeZone: "UTC", FirstCloseAt: deadline, Rules: domaintest.Terms(domain.PresetFixed).Rules,
+	}
+	for id, events := range map[uuid.UUID][]domain.Event{
+		eventlog.NewID():             {&domain.SaleCreated{SaleTerms: terms}, &domain.ApprovalRevoked{BidderID: "ann"}},
+		eventlog.NewID():             {&domain.SaleCreated{SaleTerms: terms}, &domain.BidderBlocked{BidderID: "cyd"}},
+		eventlog.BidderStream("ann"): {&domain.BidderBlocked{BidderID: "ann"}, &domain.BidderBlocked{BidderID: "ann"}},
+	} {
+		shelf.Append(id, events...)
+		shelf.Commit()
+		requireFault(t, shelf.check(audit.DatabaseCheck{Auction: id}).Faults[0], 2, "no command gives")
+	}
 }

@@ -54,7 +54,7 @@ func TestSearchingATimeline(t *testing.T) {
 		s.Bid([]string{"ann", "ben"}[i%2], s.MinNextBid(), 0)
 	}
 	history := newShelf(t).store(s)
-	second := func(n time.Duration) domain.Instant { return domaintest.Start.Add(n * time.Second) }
+	second := func(n int) domain.Instant { return domaintest.Start.Add(time.Duration(n) * time.Second) }
 	for name, c := range map[string]struct {
 		search audit.Search
 		want   []int64

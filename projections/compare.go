@@ -10,19 +10,19 @@ import (
 	"outcry/domain"
 )
 
-// A Mismatch says that an auction's rows are not what its events give.
-type Mismatch struct {
+// A MismatchError says that an auction's rows are not what its events give.
+type MismatchError struct {
 	Auction  uuid.UUID
 	Sequence int64 // that the rows claim
 	Problem  string
 }
 
-func (m *Mismatch) Error() string {
+func (m *MismatchError) Error() string {
 	return fmt.Sprintf("the projection of auction %s at event %d %s", m.Auction, m.Sequence, m.Problem)
 }
 
-// Compare checks an auction's rows against a replayed state, and returns a *Mismatch if they
-// differ. Rows that are behind or ahead of that state are checked against the log at their
+// Compare checks an auction's rows against a replayed state. A difference is a *MismatchError.
+// Rows that are behind or ahead of that state are checked against the log at their
 // own sequence, so it can run while bidding goes on and while no node is running.
 func (r *Reader) Compare(ctx context.Context, replayed *domain.State) error {
 	options := pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}
@@ -41,7 +41,7 @@ func (r *Reader) Compare(ctx context.Context, replayed *domain.State) error {
 		}
 		problem, err := r.difference(ctx, tx, stored, replayed)
 		if err == nil && problem != "" {
-			return &Mismatch{replayed.ID, stored.Sequence, problem}
+			return &MismatchError{replayed.ID, stored.Sequence, problem}
 		}
 		return err
 	})

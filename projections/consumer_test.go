@@ -42,7 +42,7 @@ func TestCompareFindsAWrongRow(t *testing.T) {
 		w.settle()
 		require.NoError(t, w.Compare(t.Context(), w.state(id)))
 		w.Exec(damage, id)
-		require.ErrorAs(t, w.Compare(t.Context(), w.state(id)), new(*projections.Mismatch), damage)
+		require.ErrorAs(t, w.Compare(t.Context(), w.state(id)), new(*projections.MismatchError), damage)
 	}
 }
 

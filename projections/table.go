@@ -2,6 +2,7 @@ package projections
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -72,8 +73,11 @@ func newTable[Row any](name string, keyLength int, cs ...column[Row]) table[Row]
 		name, all.list("%s"), all.rows(), all[:keyLength].list("%s"), all[keyLength:].list("%[1]s = excluded.%[1]s"))}
 }
 
+// rowsPerStatement keeps an array of even the largest terms under PostgreSQL's limit of 1 GB.
+const rowsPerStatement = 500
+
 func (t table[Row]) write(batch *pgx.Batch, rows []Row) {
-	if len(rows) > 0 {
-		batch.Queue(t.sql, t.columns.arrays(rows)...)
+	for chunk := range slices.Chunk(rows, rowsPerStatement) {
+		batch.Queue(t.sql, t.columns.arrays(chunk)...)
 	}
 }

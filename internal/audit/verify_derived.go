@@ -126,7 +126,7 @@ func (run *databaseRun) collectFaults(ctx context.Context, sql string, args ...a
 
 func (run *databaseRun) compareProjection(ctx context.Context, replayed *domain.State) error {
 	err := run.reader.Compare(ctx, replayed)
-	if mismatch, ok := errors.AsType[*projections.Mismatch](err); ok {
+	if mismatch, ok := errors.AsType[*projections.MismatchError](err); ok {
 		return &Fault{replayed.ID, max(1, mismatch.Sequence), "its projection " + mismatch.Problem + "; outcry rebuild mends that"}
 	}
 	return err

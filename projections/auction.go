@@ -1,8 +1,11 @@
 package projections
 
 import (
+	"bytes"
 	"context"
+	"maps"
 	"math"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/google/uuid"
@@ -66,7 +69,14 @@ func (a *auction) rest() string {
 	return encode(&rest)
 }
 
-func writeAuctions(batch *pgx.Batch, auctions map[uuid.UUID]*auction) {
+// inOrder sorts a batch's auctions by id, so that neighbours in an index and a page are written together.
+func inOrder(auctions map[uuid.UUID]*auction) []*auction {
+	sorted := slices.AppendSeq(make([]*auction, 0, len(auctions)), maps.Values(auctions))
+	slices.SortFunc(sorted, func(a, b *auction) int { return bytes.Compare(a.ID[:], b.ID[:]) })
+	return sorted
+}
+
+func writeAuctions(batch *pgx.Batch, auctions []*auction) {
 	leads := make([]*auction, 0, len(auctions))
 	var restated, amended []*auction
 	for _, a := range auctions {
@@ -147,8 +157,8 @@ func (c *auctionCache) keep(a *auction) {
 		return
 	}
 	if a.bytes == 0 || a.restated {
-		bytes := (&eventlog.Stream{Auction: &domain.State{Auction: a.Auction}}).Bytes() + 8*len(a.Voided)
-		c.bytes, a.bytes = c.bytes+bytes-a.bytes, bytes
+		size := (&eventlog.Stream{Auction: &domain.State{Auction: a.Auction}}).Bytes() + 8*len(a.Voided)
+		c.bytes, a.bytes = c.bytes+size-a.bytes, size
 	}
 	a.storedSequence, a.storedTerms, a.restated, a.counted = a.Sequence, a.Terms, false, nil
 	c.Add(a.ID, a)

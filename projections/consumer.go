@@ -165,7 +165,7 @@ func (c *changes) applyToAuction(a *auction, r *eventlog.Record) error {
 // write sends everything in one round trip.
 func (c *changes) write(ctx context.Context, conn *pgx.Conn) error {
 	var batch pgx.Batch
-	writeAuctions(&batch, c.auctions)
+	writeAuctions(&batch, inOrder(c.auctions))
 	writeBidders(&batch, c.bidders)
 	writeSales(&batch, c.sales)
 	writeBidTotals(&batch, c.bids)

@@ -167,3 +167,19 @@ func TestANodeThatWasDeclaredDeadRejoins(t *testing.T) {
 	n.eventually(func() bool { return n.send(bidOn(id, "ann", 100)).Err == nil })
 	require.EqualValues(t, 2, n.auction(id).Sequence)
 }
+
+func TestABurstOfOperatorsCommandsThroughAnotherNodeAllSucceed(t *testing.T) {
+	w := newWorld(t)
+	owner, other := w.start(), w.start()
+	w.awaitSpread(owner, other)
+	id := owner.createAs(owner.ownedID(), terms(t, domain.PresetStandard, domain.Overrides{}))
+
+	for _, err := range race(100, func(int) error {
+		_, err := other.Execute(t.Context(), id, domain.Reschedule{By: 1000})
+		return err
+	}) {
+		require.NoError(t, err)
+	}
+
+	require.EqualValues(t, 101, w.auction(id).Sequence)
+}

@@ -2,10 +2,8 @@ package commands
 
 import (
 	"context"
-	"slices"
 	"time"
 
-	"outcry/internal/cluster"
 	"outcry/internal/eventlog"
 )
 
@@ -67,7 +65,7 @@ func (o *owner) land(ctx context.Context, g *group) error {
 	g.events.Reset()
 	g.timers = false
 	o.flying, o.spare = nil, g
-	return o.worked(ctx, seenCommit)
+	return o.prove(ctx, seenCommit)
 }
 
 // flush commits all that has been decided, and waits for it.
@@ -79,28 +77,4 @@ func (o *owner) flush(ctx context.Context) error {
 	}
 	o.launch(ctx)
 	return o.land(ctx, <-o.landed)
-}
-
-// worked notes that the commit path works. Deadlines pass only up to workedUntil, and it
-// moves over a gap only once that is stored as an outage. So no lot is sold in one.
-func (o *owner) worked(ctx context.Context, seenCommit int64) error {
-	now, instant := time.Now(), o.clock.Now()
-	if gap := now.Sub(o.workedAt); gap >= cluster.ShortestOutage && o.partitions() != 0 {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), stepTimeout)
-		defer cancel()
-		if err := o.member.ReportGap(ctx, o.lease, o.partitions(), instant.Add(-gap)); err != nil {
-			return err
-		}
-		o.logger.Warn("stored an outage: this node could not commit", "length", gap)
-	}
-	o.workedAt, o.workedUntil = now, max(o.workedUntil, instant)
-	o.member.Committed(o.workedUntil, seenCommit)
-	return nil
-}
-
-// needsProof reports whether to commit an empty group. A heartbeat on another connection
-// would hide a stuck append, so an idle owner proves the commit path itself.
-func (o *owner) needsProof() bool {
-	return time.Since(o.workedAt) >= cluster.HeartbeatInterval ||
-		slices.ContainsFunc(o.parked, func(j *job) bool { return j.barrier > o.workedUntil })
 }

@@ -27,7 +27,7 @@ func (r *round) decideAuction(ctx context.Context, j *job, s *stream) (parked bo
 	}
 	f := r.facts(j, s)
 	if void, voiding := j.auction.(domain.Void); voiding && s.Auction != nil {
-		if f.Recount, err = r.finishRecount(ctx, j, s, void); err != nil {
+		if f.Recount, err = r.finishRecount(ctx, j, s, void); err != nil || j.err != nil {
 			return false, err
 		}
 	}

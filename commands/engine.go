@@ -15,6 +15,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/google/uuid"
+
 	"outcry/internal/clock"
 	"outcry/internal/cluster"
 	"outcry/internal/eventlog"
@@ -49,14 +51,12 @@ type Engine struct {
 	metrics  *metrics
 	maxQueue int64
 	waiting  atomic.Int64
-	stopped  atomic.Bool
 
 	stop    context.CancelFunc
 	workers sync.WaitGroup
 }
 
-// Start joins the database's cluster and begins to take commands. It does not wait to be
-// Ready, since other nodes may need to reach this one first.
+// Start joins the database's cluster. The node takes no command and owns no auction until Open.
 func Start(ctx context.Context, config Config) (*Engine, error) {
 	logger := cmp.Or(config.Logger, slog.Default())
 	ownLog, err := config.Log.Apart(ctx, 1)
@@ -81,9 +81,14 @@ func Start(ctx context.Context, config Config) (*Engine, error) {
 	return e, nil
 }
 
+// Open says that clients and other nodes can reach this node. A node that ran timers
+// before that, and then failed to start, would sell lots that nobody could bid on.
+func (e *Engine) Open(ctx context.Context) error { return e.member.Open(ctx) }
+
 // Ready reports whether a bid sent to this node now can be expected to be decided.
 func (e *Engine) Ready() bool {
-	return e.member.Admits() && !e.member.Draining() && e.owner.working.Load()
+	owned, due := e.owner.partitions(), e.member.View().Assigned()&e.member.View().OwnedBy(uuid.Nil)
+	return e.member.Admits() && !e.member.Draining() && e.owner.working.Load() && due&^owned == 0
 }
 
 // Cluster gives the nodes, their partitions and the outages, and takes a declared outage.
@@ -101,7 +106,7 @@ func (e *Engine) Drain(ctx context.Context) error {
 
 // Stop refuses new commands, answers those that are waiting and leaves the cluster.
 func (e *Engine) Stop(ctx context.Context) error {
-	e.stopped.Store(true)
+	e.owner.stoppedAt.CompareAndSwap(0, int64(e.owner.clock.Now()))
 	err := until(ctx, func() bool { return e.waiting.Load() == 0 })
 	e.stop()
 	e.workers.Wait()
@@ -115,7 +120,7 @@ func (e *Engine) Stop(ctx context.Context) error {
 func (e *Engine) admit(n int) error {
 	var err error
 	switch waiting := e.waiting.Add(int64(n)); {
-	case e.stopped.Load() || !e.member.Admits():
+	case e.owner.stoppedAt.Load() != 0 || !e.member.Admits():
 		err = ErrUnavailable
 	case waiting > e.maxQueue:
 		err = ErrBusy

@@ -60,6 +60,7 @@ func (e *Engine) execute(ctx context.Context, stream uuid.UUID, what order) (Res
 	j.start(stream, ticket.ReceivedAt, ticket.Issued.Add(holdLimit), listenerFunc(func(*job) {
 		ticket.Release()
 		e.leave(1)
+		e.member.Hurry() // the next command may be waiting for this node's watermark
 		close(done)
 	}))
 	ticket.Narrow(eventlog.PartitionSet(0).With(j.partition()))

@@ -71,6 +71,7 @@ func (w *world) start(options ...func(*commands.Config)) *node {
 	started, err := commands.Start(context.Background(), config)
 	require.NoError(w.t, err)
 	engine.Store(started)
+	require.NoError(w.t, started.Open(context.Background()))
 	n := &node{Engine: started, world: w, url: server.URL, stop: sync.OnceFunc(func() {
 		ctx, cancel := context.WithTimeout(context.Background(), patience)
 		defer cancel()

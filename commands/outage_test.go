@@ -78,3 +78,72 @@ func TestADeclaredOutageMovesOpenLotsAndOffersAtOnce(t *testing.T) {
 	require.Equal(t, closed.Outcome, n.auction(sold).Outcome)
 	require.EqualValues(t, 1, n.auction(far).Sequence)
 }
+
+func TestNoLotIsSoldWhileBidsFailAndEmptyCommitsPass(t *testing.T) {
+	for name, trouble := range map[string]struct{ begin, end string }{
+		"a full disk": {
+			`CREATE FUNCTION no_space() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE disk_full; END $$;
+			CREATE TRIGGER no_space BEFORE INSERT ON events EXECUTE FUNCTION no_space()`,
+			`DROP TRIGGER no_space ON events`,
+		},
+		"no heartbeat": {`ALTER TABLE nodes RENAME TO elsewhere`, `ALTER TABLE elsewhere RENAME TO nodes`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			n := newWorld(t).start()
+			id := n.create(domain.PresetStandard)
+			n.exec(trouble.begin)
+			refused := inBackground(func() bool {
+				for n.send(bidOn(id, "seller", 100)).Err == nil {
+					time.Sleep(50 * time.Millisecond)
+				}
+				return true
+			})
+			if name == "no heartbeat" {
+				<-refused
+			}
+			n.advanceTo(id, -time.Second)
+
+			time.Sleep(cluster.ShortestOutage + 200*time.Millisecond) // the outage itself, with the deadline inside it
+			n.exec(trouble.end)
+
+			n.eventually(func() bool { return n.auction(id).LastOutage.ID != 0 })
+			require.Equal(t, domain.StatusLive, n.auction(id).Status)
+			n.stop()
+		})
+	}
+}
+
+func TestANodeThatNeverOpensServesNoPartition(t *testing.T) {
+	w := newWorld(t)
+	n := w.start()
+	id := n.create(domain.PresetStandard)
+	w.advanceTo(id, -time.Minute)
+	n.stop()
+
+	for range 2 {
+		w.clock.Advance(time.Minute)
+		failing, err := commands.Start(t.Context(), commands.Config{Log: w.log, Clock: w.clock})
+		require.NoError(t, err)
+		require.NoError(t, failing.Drain(t.Context()))
+		require.Never(t, func() bool { return w.auction(id).Sequence > 1 }, 3*cluster.HeartbeatInterval, 10*time.Millisecond)
+		require.NoError(t, failing.Stop(t.Context()))
+	}
+
+	require.Empty(t, w.start().bid(id, "ann", 100).Code)
+}
+
+func TestAForwardStepOfTheDatabasesClockIsAnOutage(t *testing.T) {
+	w := newWorld(t)
+	w.exec(`CREATE TABLE skew AS SELECT interval '0' AS amount;
+		CREATE FUNCTION public.clock_timestamp() RETURNS timestamptz LANGUAGE sql
+			RETURN pg_catalog.clock_timestamp() + (SELECT amount FROM skew)`)
+	config := w.pool.Config()
+	config.ConnConfig.RuntimeParams["search_path"] = "public, pg_catalog"
+	n := w.start(func(c *commands.Config) { c.Log = w.openLog(config) })
+	id := n.create(domain.PresetStandard)
+
+	w.exec(`UPDATE skew SET amount = '2 hours'`) // as a node finds it after its machine has slept
+
+	w.eventually(func() bool { return w.auction(id).Sequence > 1 })
+	require.Equal(t, []domain.EventType{"AuctionCreated", "AuctionExtended"}, w.types(id))
+}

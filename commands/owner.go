@@ -8,7 +8,6 @@ import (
 
 	"github.com/google/uuid"
 
-	"outcry/domain"
 	"outcry/internal/clock"
 	"outcry/internal/cluster"
 	"outcry/internal/eventlog"
@@ -34,9 +33,10 @@ type owner struct {
 	metrics *metrics
 	disown  func(...*job) // takes the jobs of partitions that are not this node's
 
-	inbox   *queue
-	owned   atomic.Uint64
-	working atomic.Bool
+	inbox     *queue
+	owned     atomic.Uint64
+	working   atomic.Bool
+	stoppedAt atomic.Int64 // when the node stopped admitting commands for good
 
 	// The rest belongs to the loop.
 	lease  eventlog.Lease
@@ -50,19 +50,20 @@ type owner struct {
 	doubtful            *group // its commit gave no verdict
 	landed              chan *group
 
-	workedAt    time.Time      // when a commit last succeeded, on the monotonic clock
-	workedUntil domain.Instant // the same moment; no outage can begin before it
-	timersAt    time.Time      // when to look at the timers again
-	slowLoads   int            // loads in a row that timed out
-	hastened    int            // outages for which timers have been brought forward
+	proof     proof
+	timersAt  time.Time // when to look at the timers again
+	slowLoads int       // loads in a row that timed out
+	hastened  int       // outages for which timers have been brought forward
 }
 
 func newOwner(log *eventlog.Log, member *cluster.Member, clk *clock.Clock, logger *slog.Logger, m *metrics, cacheBytes int) *owner {
-	return &owner{
+	o := &owner{
 		log: log, member: member, clock: clk, logger: logger, metrics: m,
 		inbox: newQueue(), cache: newCache(cacheBytes), keys: newKeyFilter(),
-		open: &group{serial: 1}, landed: make(chan *group, 1), workedAt: time.Now(),
+		open: &group{serial: 1}, landed: make(chan *group, 1),
 	}
+	o.proof = o.proofNow()
+	return o
 }
 
 func (o *owner) partitions() eventlog.PartitionSet { return eventlog.PartitionSet(o.owned.Load()) }
@@ -92,6 +93,7 @@ func (o *owner) step(ctx context.Context, timer *time.Timer) error {
 		if err := o.rebalance(ctx); err != nil {
 			return err
 		}
+		o.working.Store(true)
 		if len(o.open.jobs) > 0 {
 			o.launch(ctx)
 		}
@@ -116,6 +118,7 @@ func (o *owner) await(ctx context.Context, timer *time.Timer) *group {
 	}
 	if len(o.parked) > 0 {
 		wait = parkedWait
+		o.member.Hurry()
 	}
 	timer.Reset(wait)
 	select {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"outcry/internal/cluster"
 	"outcry/internal/eventlog"
 )
 
@@ -17,6 +18,9 @@ const (
 	suspectAfter = 2
 )
 
+// errFaultyCommand wraps a fault of ours in deciding one command, which fails that alone.
+var errFaultyCommand = errors.New("the command could not be decided")
+
 // recover throws away everything that is decided but not committed, to be decided again
 // from what the database holds.
 func (o *owner) recover(ctx context.Context, cause error) {
@@ -24,9 +28,12 @@ func (o *owner) recover(ctx context.Context, cause error) {
 		<-o.landed
 	}
 	var again []*job
-	rejected := false
+	sound := errors.Is(cause, errFaultyCommand) // whether the commit path still works
+	if sound {
+		o.taken = append(o.condemn(o.taken[0], cause), o.taken[1:]...)
+	}
 	if g := o.flying; g != nil && g.err != nil {
-		if rejected = errors.Is(g.err, eventlog.ErrRejected); rejected {
+		if sound = errors.Is(g.err, eventlog.ErrRejected); sound {
 			again = o.blame(g)
 		} else if len(g.jobs) > 0 {
 			o.doubtful = g
@@ -36,8 +43,8 @@ func (o *owner) recover(ctx context.Context, cause error) {
 	o.open, o.flying, o.parked, o.taken = &group{serial: o.open.serial + 1}, nil, nil, nil
 	o.cache.clear()
 	o.metrics.failures.Inc()
-	if rejected {
-		o.logger.Warn("the database rejected a group; deciding it again", "error", cause)
+	if sound {
+		o.logger.Warn("deciding a group again", "error", cause)
 		return
 	}
 
@@ -53,19 +60,22 @@ func (o *owner) recover(ctx context.Context, cause error) {
 // blame returns the jobs of a rejected group that get another try.
 func (o *owner) blame(g *group) []*job {
 	if len(g.jobs) == 1 && g.jobs[0].rejections >= suspectAfter {
-		j := g.jobs[0]
-		o.logger.Error("the database rejects a command", "stream", j.stream, "error", g.err)
-		if j.timer {
-			j.err = g.err // its next try only puts the timer off
-			return g.jobs
-		}
-		j.fail(g.err)
-		return nil
+		return o.condemn(g.jobs[0], g.err)
 	}
 	for _, j := range g.jobs {
 		j.rejections++
 	}
 	return g.jobs
+}
+
+// condemn fails a job that is at fault. It returns a timer, whose next try only puts it off.
+func (o *owner) condemn(j *job, cause error) []*job {
+	o.logger.Error("a command cannot be carried out", "stream", j.stream, "error", cause)
+	if j.err = cause; j.timer {
+		return []*job{j}
+	}
+	j.finish()
+	return nil
 }
 
 // giveUpWaiting fails the jobs that have been held too long, and all of them once the
@@ -106,7 +116,7 @@ func (o *owner) connect(ctx context.Context) error {
 		return err
 	}
 	// Once this empty group is durable, on a synchronous standby too, so is all before it.
-	if err := o.flush(ctx); err != nil {
+	if _, err := o.writer.Commit(ctx, &eventlog.Group{}); err != nil {
 		return err
 	}
 	if err := o.member.Refresh(ctx); err != nil {
@@ -115,10 +125,11 @@ func (o *owner) connect(ctx context.Context) error {
 	if err := o.resolveDoubt(ctx); err != nil {
 		return err
 	}
-	if err := o.rebalance(ctx); err != nil {
-		return err
+	// That is no proof that appends work: a full disk fails them and lets it pass. But a gap
+	// that is an outage already is stored before anything more is decided.
+	if o.proof.gapTo(o.proofNow()) >= cluster.ShortestOutage {
+		return o.prove(ctx, 0)
 	}
-	o.working.Store(true)
 	return nil
 }
 

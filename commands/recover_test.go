@@ -133,3 +133,24 @@ func TestStopAnswersWhatIsQueued(t *testing.T) {
 	require.EqualValues(t, len(bids)+1, n.auction(id).Sequence)
 	require.ErrorIs(t, n.send(bidOn(id, "ann", 100)).Err, commands.ErrUnavailable)
 }
+
+func TestAVoidThatMeetsADamagedEventFailsAlone(t *testing.T) {
+	n := newWorld(t).start()
+	id := n.create(domain.PresetFixed)
+	n.bid(id, "ann", 100)
+	n.exec(`ALTER TABLE events DISABLE TRIGGER append_only; UPDATE events SET data = 'x' WHERE sequence = 2`)
+
+	_, err := n.Execute(t.Context(), id, domain.Void{BidSequence: 2, Cause: domain.Cause{Reason: "slip"}})
+
+	require.ErrorAs(t, err, new(*eventlog.Damaged))
+}
+
+func TestAPanicInDecidingFailsOnlyItsCommand(t *testing.T) {
+	n := newWorld(t).start()
+	id := n.create(domain.PresetFixed)
+
+	_, err := n.Execute(t.Context(), id, (*domain.Pause)(nil))
+
+	require.ErrorContains(t, err, "panic")
+	require.Empty(t, n.bid(id, "ann", 100).Code)
+}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"fmt"
+	"runtime/debug"
 	"slices"
 	"time"
 
@@ -21,7 +23,7 @@ import (
 type round struct {
 	*owner
 	view    *cluster.View
-	proven  domain.Instant      // the owner's workedUntil when the view was taken
+	proven  domain.Instant      // the owner's proof when the view was taken
 	marks   *cluster.Watermarks // see watermark
 	stored  map[eventlog.Key]eventlog.Record
 	waiting map[uuid.UUID]*job // the earliest parked job of each stream
@@ -29,7 +31,7 @@ type round struct {
 }
 
 func (o *owner) decideWaiting(ctx context.Context) error {
-	r := &round{owner: o, view: o.member.View(), proven: o.workedUntil, blocked: o.member.Blocked}
+	r := &round{owner: o, view: o.member.View(), proven: o.proof.until, blocked: o.member.Blocked}
 	o.keys.renewIfFull()
 	r.unpark()
 	o.taken = o.inbox.take(o.taken, groupLimit-len(o.open.jobs))
@@ -84,14 +86,18 @@ func (r *round) decideTaken(ctx context.Context) error {
 }
 
 // decide adds a job to the open group with its answer, or parks it.
-func (r *round) decide(ctx context.Context, j *job) error {
+func (r *round) decide(ctx context.Context, j *job) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%w: panic: %v\n%s", errFaultyCommand, cause, debug.Stack())
+		}
+	}()
 	s := r.cache.get(j.stream)
 	if j.timer {
 		return r.decideTimer(ctx, j, s)
 	}
 	j.decision, j.result, j.err = Decision{}, nil, s.Err
 	var parked bool
-	var err error
 	switch {
 	case s.Err != nil:
 	case j.isBid():
@@ -134,7 +140,7 @@ func (r *round) record(s *stream, events []domain.Event, at domain.Instant) (fir
 	for i, event := range events {
 		record, err := r.open.events.Append(s.Stream, event, max(at, s.Time))
 		if err != nil {
-			return first, err
+			return first, fmt.Errorf("%w: %w", errFaultyCommand, err)
 		}
 		if i == 0 {
 			first = record

@@ -2,6 +2,7 @@ package commands
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"outcry/domain"
@@ -16,8 +17,10 @@ const (
 	timerLimit = 1000
 
 	// hastenWithin is how far past an outage's end auctions are looked at straight away, so
-	// that watchers see the new deadline. A longer grace is applied by the next command.
+	// that watchers see the new deadline, and hastenLimit how many at most. The others move
+	// when their timer or their next command comes.
 	hastenWithin = 10 * time.Minute
+	hastenLimit  = 10_000
 
 	// troubleDelay puts off the timer of a stream that cannot be read or written.
 	troubleDelay = time.Minute
@@ -55,7 +58,7 @@ func (r *round) hastenAfterOutages(ctx context.Context) error {
 	for ; r.hastened < len(r.view.Outages); r.hastened++ {
 		outage := r.view.Outages[r.hastened]
 		if ours, until := outage.Partitions&r.partitions(), outage.End.Add(hastenWithin); ours != 0 && until > now {
-			if err := r.log.Hasten(ctx, ours, now, until); err != nil {
+			if err := r.log.Hasten(ctx, ours, now, until, hastenLimit); err != nil {
 				return err
 			}
 		}
@@ -110,7 +113,7 @@ func (r *round) applyOutages(ctx context.Context, j *job, s *stream) error {
 func (r *round) run(ctx context.Context, s *stream, command domain.Command, f domain.Facts) error {
 	events, err := domain.Decide(s.Auction, command, f)
 	if err != nil {
-		return err
+		return fmt.Errorf("%w: %w", errFaultyCommand, err)
 	}
 	if _, err := r.record(s, events, f.DecidedAt); err != nil {
 		return err

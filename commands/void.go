@@ -2,6 +2,7 @@ package commands
 
 import (
 	"context"
+	"errors"
 
 	"outcry/domain"
 	"outcry/internal/eventlog"
@@ -43,6 +44,9 @@ func (r *round) finishRecount(ctx context.Context, j *job, s *stream, void domai
 	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
 	defer cancel()
 	if err := countStored(ctx, r.log, j); err != nil {
+		if _, damaged := errors.AsType[*eventlog.Damaged](err); damaged {
+			j.err, err = err, nil
+		}
 		return nil, err
 	}
 	for _, g := range [...]*group{r.flying, r.open} {

@@ -27,7 +27,12 @@ func New() *Clock {
 
 // Now returns the present instant.
 func (c *Clock) Now() domain.Instant {
-	return domain.Instant(c.origin.Load() + c.ahead.Load()).Add(time.Since(c.started))
+	return c.Unadvanced() + domain.Instant(c.ahead.Load())
+}
+
+// Unadvanced is Now without what Advance has added.
+func (c *Clock) Unadvanced() domain.Instant {
+	return domain.Instant(c.origin.Load()).Add(time.Since(c.started))
 }
 
 // Correct takes a reading of the database's clock that was made at some moment from

@@ -45,7 +45,7 @@ func (m *Member) beat(ctx context.Context) error {
 			return err
 		}
 	}
-	if !view.known && (len(view.Nodes) == 1 || time.Since(view.joined) > joinDelay) {
+	if !view.known && m.open.Load() && (len(view.Nodes) == 1 || time.Since(view.joined) > joinDelay) {
 		view.known = true
 		for _, node := range view.Nodes { // in case the database's clock has been set back
 			m.Stamps.notBefore(max(domain.InstantOf(node.JoinedAt), domain.Instant(slices.Max(node.Watermarks))))
@@ -94,7 +94,7 @@ func (m *Member) exchange(ctx context.Context, last *View) (*View, error) {
 		view.steadySince = view.read
 	}
 	copy(view.Owners[:], owners)
-	view.assign(m.ID, m.Draining())
+	view.assign(m.ID, view.known && m.Draining())
 	view.lowestOfOthers(m.ID, horizon)
 	return view, nil
 }

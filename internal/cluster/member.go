@@ -26,6 +26,8 @@ const (
 	// HeartbeatInterval is how often a node publishes its watermarks and reads the others'.
 	HeartbeatInterval = 100 * time.Millisecond
 
+	hurriedInterval = 2 * time.Millisecond
+
 	// leaseLength is the silence after which a node is declared dead.
 	leaseLength = 2500 * time.Millisecond
 
@@ -57,7 +59,9 @@ type Member struct {
 
 	committedAt atomic.Int64
 	seenCommit  atomic.Int64
+	open        atomic.Bool
 	draining    atomic.Bool
+	hurry       chan struct{}
 
 	stop    context.CancelFunc
 	workers sync.WaitGroup
@@ -66,7 +70,7 @@ type Member struct {
 // Join enters the cluster of a database and starts the heartbeat. Other nodes reach this
 // one at url. A node that had the same url must be dead, and is replaced at once.
 func Join(ctx context.Context, database *pgxpool.Config, url string, clk *clock.Clock, logger *slog.Logger) (*Member, error) {
-	m := &Member{ID: uuid.New(), Stamps: newStamps(clk), url: url, clock: clk, logger: logger}
+	m := &Member{ID: uuid.New(), Stamps: newStamps(clk), url: url, clock: clk, logger: logger, hurry: make(chan struct{}, 1)}
 	m.view.Store(&View{})
 	if err := m.connect(ctx, database.Copy()); err != nil {
 		return nil, err
@@ -77,8 +81,8 @@ func Join(ctx context.Context, database *pgxpool.Config, url string, clk *clock.
 	}
 	background, stop := context.WithCancel(context.WithoutCancel(ctx))
 	m.stop = stop
-	m.workers.Go(func() { m.repeat(background, "heartbeat", m.Refresh) })
-	m.workers.Go(func() { m.repeat(background, "declare a node dead", m.reap) })
+	m.workers.Go(func() { m.repeat(background, "heartbeat", m.hurry, m.Refresh) })
+	m.workers.Go(func() { m.repeat(background, "declare a node dead", nil, m.reap) })
 	return m, nil
 }
 
@@ -119,7 +123,7 @@ func (m *Member) enter(ctx context.Context) error {
 }
 
 // repeat logs a failure once, and again only when it has cleared in between.
-func (m *Member) repeat(ctx context.Context, name string, step func(context.Context) error) {
+func (m *Member) repeat(ctx context.Context, name string, sooner <-chan struct{}, step func(context.Context) error) {
 	ticker := time.NewTicker(HeartbeatInterval)
 	defer ticker.Stop()
 	for failing := false; ; {
@@ -127,6 +131,8 @@ func (m *Member) repeat(ctx context.Context, name string, step func(context.Cont
 		case <-ctx.Done():
 			return
 		case <-ticker.C:
+		case <-sooner:
+			time.Sleep(hurriedInterval)
 		}
 		err := step(ctx)
 		if err != nil && !failing && ctx.Err() == nil {
@@ -134,6 +140,23 @@ func (m *Member) repeat(ctx context.Context, name string, step func(context.Cont
 		}
 		failing = err != nil
 	}
+}
+
+// Hurry asks for an early heartbeat, when a command is waiting on another node's word or
+// another node may be waiting on this one's.
+func (m *Member) Hurry() {
+	if len(m.View().Nodes) > 1 {
+		select {
+		case m.hurry <- struct{}{}:
+		default:
+		}
+	}
+}
+
+// Open lets the node stamp requests and own partitions, once the others know of it.
+func (m *Member) Open(ctx context.Context) error {
+	m.open.Store(true)
+	return m.Refresh(ctx)
 }
 
 // View returns what the last heartbeat saw.

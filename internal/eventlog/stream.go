@@ -2,6 +2,7 @@ package eventlog
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/google/uuid"
 
@@ -25,7 +26,12 @@ type Stream struct {
 }
 
 // Apply folds in the stream's next record.
-func (s *Stream) Apply(r Record) error {
+func (s *Stream) Apply(r Record) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil { // such as an offer's event on a stream without one
+			err = &Damaged{s.ID, r.Sequence, fmt.Errorf("it does not fit the events before it: %v", cause)}
+		}
+	}()
 	if damaged, ok := r.Event.(*Damaged); ok {
 		return damaged
 	}

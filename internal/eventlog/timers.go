@@ -24,14 +24,14 @@ func (l *Log) Due(ctx context.Context, by *[Partitions]domain.Instant, limit int
 		ORDER BY due_at LIMIT $3`, slices.Max(by[:]).Time(), times, limit)
 }
 
-// Hasten brings the timers of some partitions that fall between now and until forward
+// Hasten brings the first timers of some partitions that fall between now and until forward
 // to now, so that their streams are looked at once more.
-func (l *Log) Hasten(ctx context.Context, partitions PartitionSet, now, until domain.Instant) error {
+func (l *Log) Hasten(ctx context.Context, partitions PartitionSet, now, until domain.Instant, limit int) error {
 	_, err := l.pool.Exec(ctx, `
 		UPDATE timers SET due_at = $1 WHERE stream = ANY (ARRAY(
 			SELECT stream FROM timers
 			WHERE due_at > $1 AND due_at <= $2 AND $3::bigint >> (get_byte(uuid_send(stream), 15) % 64) & 1 = 1
-			FOR UPDATE SKIP LOCKED))`, now.Time(), until.Time(), int64(partitions))
+			ORDER BY due_at LIMIT $4 FOR UPDATE SKIP LOCKED))`, now.Time(), until.Time(), int64(partitions), limit)
 	if err != nil {
 		return fmt.Errorf("hasten timers: %w", err)
 	}

@@ -112,7 +112,7 @@ func (n *Node) startConsumers(context.Context) error {
 	return nil
 }
 
-func (n *Node) serveAPI(context.Context) (err error) {
+func (n *Node) serveAPI(ctx context.Context) (err error) {
 	n.routes.Ready, n.routes.Edge = n.ready, n.config.Edge
 	n.routes.Logger, n.routes.Version = n.config.Logger, n.config.Version
 	if n.config.TestClock {
@@ -125,7 +125,7 @@ func (n *Node) serveAPI(context.Context) (err error) {
 	n.server.Handler = http.HandlerFunc(n.dispatch)
 	n.server.BaseContext = func(net.Listener) context.Context { return n.background }
 	n.runOrFail("serve HTTP", func(context.Context) error { return n.listener.Serve(n.server) })
-	return nil
+	return n.Engine.Open(ctx)
 }
 
 // dispatch keeps other nodes' requests, which have their own credential, clear of the API's limits.

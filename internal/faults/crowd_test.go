@@ -19,10 +19,10 @@ import (
 )
 
 const (
-	lots          = 24
-	requestPeriod = 2 * time.Millisecond
-	mostInFlight  = 1500
-	batchLength   = 20
+	lots          = 16
+	requestPeriod = 8 * time.Millisecond
+	mostInFlight  = 500
+	batchLength   = 30
 )
 
 // A crowd bids at a steady rate on auctions that last a few seconds, so that deadlines
@@ -128,7 +128,7 @@ func (c *crowd) act(random *rand.Rand) {
 		return
 	}
 	bids := make([]*bid, 1, batchLength)
-	if random.IntN(8) == 0 {
+	if random.IntN(3) == 0 {
 		bids = bids[:batchLength]
 	}
 	for i := range bids {

@@ -1,14 +1,14 @@
 // Package localpg runs a private PostgreSQL from the binaries installed on the
 // machine. It never deletes a database.
 //
-// Under its directory it keeps:
+// It touches only these names in its directory, which may hold other things:
 //
-//	postgres/      the cluster
-//	run/           the socket, when the path is short enough for one
-//	postgres.log   PostgreSQL's log
-//	postgres.pid   the postmaster that this package last started
-//	url            where other commands find the running server
-//	lock           held by the process that runs the server
+//	postgres/         the cluster
+//	postgres.socket/  the socket, when the path is short enough for one
+//	postgres.log      PostgreSQL's log
+//	postgres.pid      the postmaster that this package last started
+//	postgres.url      where other commands find the running server
+//	postgres.lock     held by the process that runs the server
 package localpg
 
 import (
@@ -110,7 +110,7 @@ func (s *Server) open(ctx context.Context, fill fill) (err error) {
 	if err := s.prepare(ctx); err != nil {
 		return err
 	}
-	return os.WriteFile(s.path("url"), []byte(s.URL()), 0o600)
+	return os.WriteFile(s.path("postgres.url"), []byte(s.URL()), 0o600)
 }
 
 // URL reaches the database through the private socket.
@@ -141,9 +141,9 @@ func (s *Server) Stop() error {
 	}
 	s.close()
 	err := s.Halt()
-	_ = os.Remove(s.path("url"))
+	_ = os.Remove(s.path("postgres.url"))
 	if s.socketDir != "" {
-		_ = os.RemoveAll(s.socketDir)
+		_ = os.Remove(s.socketDir) // a clean shutdown has emptied it
 	}
 	return errors.Join(err, s.lock.Close())
 }
@@ -231,7 +231,7 @@ func Reach(ctx context.Context, config Config) (address string, release func() e
 
 // Running returns the URL of the server that a live process runs in dir, if one does.
 func Running(ctx context.Context, dir string) (string, bool) {
-	address, err := os.ReadFile(filepath.Join(dir, "url"))
+	address, err := os.ReadFile(filepath.Join(dir, "postgres.url"))
 	if err != nil || !locked(dir) {
 		return "", false
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"testing/fstest"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -111,6 +112,18 @@ func TestPrivateServer(t *testing.T) {
 		require.Equal(t, "yes", mustQuery(t, address, kept))
 		require.NoError(t, release())
 	})
+}
+
+func TestOtherThingsInTheDirectoryAreLeftAlone(t *testing.T) {
+	t.Parallel()
+	dir, mine := t.TempDir(), fstest.MapFS{"run/notes": {Data: []byte("mine")}, "url": {Data: []byte("mine")}}
+	require.NoError(t, os.CopyFS(dir, mine))
+	require.NoError(t, start(t, localpg.Config{Dir: dir, Settings: map[string]string{"fsync": "off"}}).Stop())
+	for name := range mine {
+		text, err := os.ReadFile(filepath.Join(dir, name))
+		require.NoError(t, err)
+		require.Equal(t, "mine", string(text))
+	}
 }
 
 func TestReachCreatesNothing(t *testing.T) {

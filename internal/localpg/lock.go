@@ -23,7 +23,7 @@ const (
 // lockDir makes this process the only one to run dir's PostgreSQL. The kernel
 // frees the lock however the process ends.
 func lockDir(ctx context.Context, dir string) (*os.File, error) {
-	file, err := os.OpenFile(filepath.Join(dir, "lock"), os.O_CREATE|os.O_RDWR, 0o600)
+	file, err := os.OpenFile(filepath.Join(dir, "postgres.lock"), os.O_CREATE|os.O_RDWR, 0o600)
 	if err != nil {
 		return nil, fmt.Errorf("lock the data directory: %w", err)
 	}
@@ -38,7 +38,7 @@ func lockDir(ctx context.Context, dir string) (*os.File, error) {
 }
 
 func locked(dir string) bool {
-	file, err := os.Open(filepath.Join(dir, "lock"))
+	file, err := os.Open(filepath.Join(dir, "postgres.lock"))
 	if err != nil {
 		return false
 	}

@@ -112,7 +112,7 @@ func startOnOwnThread(cmd *exec.Cmd) (*postmaster, error) {
 }
 
 func (s *Server) makeSocketDir() (err error) {
-	dir := s.path("run")
+	dir := s.path("postgres.socket")
 	// A connection string reads a comma as the start of a second host.
 	if len(dir) <= maxSocketDir && !strings.ContainsAny(dir, `,"`) {
 		err = os.MkdirAll(dir, 0o700)

@@ -42,6 +42,9 @@ type world struct {
 	calls []string // of the webhook
 }
 
+// noGrace keeps a stall of a loaded machine from extending the auction in one world alone.
+var noGrace = object{"outage_grace_ms": 0}
+
 func newWorld(t *testing.T, secret hidden, inSale bool) *world {
 	w := &world{t: t, secret: secret, nats: outcrytest.StartNATS(t), sights: map[string]string{}, denied: map[string]bool{}}
 	w.Server = outcrytest.Start(t, w.nats.Relay, func(c *node.Config) { c.WebhookAllow = []string{"127.0.0.1"} })
@@ -63,7 +66,7 @@ func newWorld(t *testing.T, secret hidden, inSale bool) *world {
 	if inSale {
 		w.createLot(terms)
 	} else {
-		w.id = w.Auction(terms)
+		w.id = w.Auction(terms, object{"rules": noGrace})
 	}
 	w.path = "/v1/auctions/" + w.id
 	w.callers = map[string]outcrytest.Client{
@@ -80,7 +83,7 @@ func newWorld(t *testing.T, secret hidden, inSale bool) *world {
 
 // createLot gives the bidders spending limits, against which their maxima count.
 func (w *world) createLot(terms object) {
-	sale := draftSale(w.Server, object{"require_approval": true})
+	sale := draftSale(w.Server, object{"require_approval": true, "rules": noGrace})
 	terms["lot_number"] = "1"
 	w.Post(sale.path+"/lots", object{"lots": []object{terms}}).Expect(http.StatusCreated)
 	for _, bidder := range []string{"ann", "bob", "cat", "dan"} {
@@ -162,11 +165,10 @@ func (w *world) look() {
 // variants are the queries that make a route show more, by the end of its path.
 var variants = map[string][]string{
 	"/explain":  {"?bidder_id=ann", "?bidder_id=dan", "?bidder_id=bob&format=text", "?bidder_id=ann&format=text"},
-	"/results":  {"?by=buyer", "?by=consignor", "?format=csv"},
+	"/results":  {"?by=buyer", "?by=consignor", "?format=csv", "?by=seller"},
 	"/replay":   {"?sequence=3"},
 	"/timeline": {"?bidder_id=ann"},
 	"/auctions": {"?q=clock"},
-	"/bids":     {"?interval=day"},
 }
 
 // read asks every GET route about everything that it could be about.

@@ -55,26 +55,32 @@ func (s *Server) amendAuction(ctx context.Context, caller auth.Caller, in *withB
 	if err != nil {
 		return view.Auction{}, err
 	}
-	if in.Body.LotNumber == nil {
-		return s.execute(ctx, caller, in.ID, domain.Amend{Patch: in.Body.Patch, Cause: cause})
+	patch := in.Body.Patch
+	if patch.LotNumber != nil || patch.LinkGroup != nil || patch.EndsAt != nil {
+		lot, err := s.Log.Auction(ctx, in.ID)
+		switch {
+		case err != nil:
+			return view.Auction{}, err
+		case lot.Terms.InSale():
+			return s.amendLot(ctx, caller, lot, patch, cause)
+		case patch.LotNumber != nil:
+			return view.Auction{}, invalid("lot_number", "is only for the lots of a sale")
+		}
 	}
+	return s.execute(ctx, caller, in.ID, domain.Amend{Patch: patch, Cause: cause})
+}
 
-	// Only the sale can tell whether a lot number is free.
-	lot, err := s.Log.Auction(ctx, in.ID)
-	if err != nil {
-		return view.Auction{}, err
-	}
-	if !lot.Terms.InSale() {
-		return view.Auction{}, invalid("lot_number", "is only for the lots of a sale")
-	}
+// amendLot goes through the sale, which alone can tell whether a lot number is free and move linked lots.
+func (s *Server) amendLot(ctx context.Context, caller auth.Caller, lot *domain.State, patch domain.Patch, cause domain.Cause) (view.Auction, error) {
 	if err := s.changeSale(ctx, lot.Terms.Lot.SaleID, func(sale *domain.Sale) error {
-		change := domain.LotChange{ID: in.ID, Patch: in.Body.Patch}
+		change := domain.LotChange{ID: lot.ID, Patch: patch}
 		_, err := s.Engine.ExecuteSale(ctx, sale.ID, domain.ChangeLots{Sequence: sale.Sequence, Lots: []domain.LotChange{change}, Cause: cause})
 		return err
 	}); err != nil {
-		return view.Auction{}, err
+		return view.Auction{}, namingLots(err, func(domain.LotError) string { return "" })
 	}
-	if lot, err = s.Log.Auction(ctx, in.ID); err != nil {
+	lot, err := s.Log.Auction(ctx, lot.ID)
+	if err != nil {
 		return view.Auction{}, err
 	}
 	return view.Of(&lot.Auction, caller.Audience(), s.Clock.Now()), nil

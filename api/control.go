@@ -67,10 +67,8 @@ func (s *Server) controlRoutes() {
 		func(_ *Why, cause domain.Cause) domain.Command { return domain.Resume{Cause: cause} })
 	auctionAction(s, action{"withdraw-auction", "withdraw", "End an open auction without an outcome", auth.ManageAuctions},
 		func(_ *Why, cause domain.Cause) domain.Command { return domain.Withdraw{Cause: cause} })
-	auctionAction(s, action{"reschedule-auction", "reschedule", "Move the close later or, without bids, earlier", auth.Pause},
-		func(r *rescheduleRequest, cause domain.Cause) domain.Command {
-			return domain.Reschedule{EndsAt: r.EndsAt, By: r.By, Cause: cause}
-		})
+	reschedule := action{"reschedule-auction", "reschedule", "Move the close later or, without bids, earlier", auth.Pause}
+	route(s, reschedule.route("/v1/auctions/{id}/"), s.reschedule)
 	auctionAction(s, action{"lower-reserve", "lower-reserve", "Lower or remove the reserve", auth.ManageAuctions},
 		func(r *reserveRequest, cause domain.Cause) domain.Command {
 			return domain.LowerReserve{ReservePrice: *r.ReservePrice, Cause: cause}
@@ -88,6 +86,26 @@ func (r *rescheduleRequest) check() error {
 		return invalid("ends_at", "or by_ms is required, but not both")
 	}
 	return nil
+}
+
+func (s *Server) reschedule(ctx context.Context, caller auth.Caller, in *optionalBody[rescheduleRequest]) (view.Auction, error) {
+	body, cause, err := openBody(in, caller)
+	if err != nil {
+		return view.Auction{}, err
+	}
+	lot, err := s.Log.Auction(ctx, in.ID)
+	if err != nil {
+		return view.Auction{}, err
+	}
+	command := domain.Reschedule{EndsAt: body.EndsAt, By: body.By, Cause: cause}
+	if !lot.Terms.InSale() || lot.Terms.Lot.LinkGroup == "" {
+		return s.execute(ctx, caller, in.ID, command)
+	}
+	endsAt, err := command.Target(&lot.Auction)
+	if err != nil {
+		return view.Auction{}, err
+	}
+	return s.amendLot(ctx, caller, lot, domain.Patch{EndsAt: &endsAt}, cause)
 }
 
 type reserveRequest struct {

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 
@@ -40,7 +41,12 @@ func (s *Server) getResults(c *gin.Context, _ auth.Caller, in *resultsInput) err
 		return err
 	}
 	currency, lots := sale.Terms.Currency, results.ByLot(sale.Terms, states)
-	parties := map[string][]results.Party{"buyer": results.ByBuyer(lots), "consignor": results.ByConsignor(lots)}
+	buyers, buyersErr := results.ByBuyer(lots)
+	consignors, consignorsErr := results.ByConsignor(lots)
+	if err := cmp.Or(buyersErr, consignorsErr); err != nil && (in.By != "lot" || in.Format == "xlsx") {
+		return err
+	}
+	parties := map[string][]results.Party{"buyer": buyers, "consignor": consignors}
 	switch {
 	case in.Format == "json" && in.By == "lot":
 		return writeJSON(c, http.StatusOK, saleResults[results.Lot]{currency, pageAt(lots, "")})

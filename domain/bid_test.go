@@ -173,6 +173,18 @@ func TestBuyNow(t *testing.T) {
 		s.Bid("cyd", 5000, 0)
 		require.Equal(t, CodeBuyNowUnavailable, codeOf(s.Place(buy)))
 	})
+	t.Run("is the buyer's ceiling, whoever led before", func(t *testing.T) {
+		for _, leader := range []string{"ann", "ben"} {
+			s := offering(UntilReserveMet)
+			s.Bid(leader, 0, 4900)
+			s.Place(buy)
+			require.Equal(t, "ben", s.Lead.BidderID)
+			require.EqualValues(t, 6000, s.Lead.Ceiling)
+			holder, committed := s.Commitment()
+			require.Equal(t, "ben", holder)
+			require.EqualValues(t, 6000, committed)
+		}
+	})
 	t.Run("needs a buy-now price", func(t *testing.T) {
 		require.Equal(t, CodeBuyNowUnavailable, codeOf(given(t, PresetStandard).Place(buy)))
 	})

@@ -61,12 +61,16 @@ type AuctionRescheduled struct {
 	Cause  Cause   `json:"cause,omitzero"`
 }
 
+// Target returns the close that the command asks of an open auction.
+func (c Reschedule) Target(a *Auction) (Instant, error) {
+	return cmp.Or(c.EndsAt, a.EndsAt.after(c.By)), cmp.Or(a.mustBeOpen(), within("by_ms", c.By, -366*day, 366*day))
+}
+
 func (c Reschedule) decide(s *State, f Facts) ([]Event, error) {
-	if err := cmp.Or(s.mustBeOpen(), within("by_ms", c.By, -366*day, 366*day)); err != nil {
-		return nil, err
-	}
-	endsAt := cmp.Or(c.EndsAt, s.EndsAt.after(c.By))
+	endsAt, err := c.Target(&s.Auction)
 	switch {
+	case err != nil:
+		return nil, err
 	case s.Status == StatusDraft:
 		return nil, refuse(CodeAuctionNotLive, "a draft takes its times from its sale")
 	case endsAt == s.EndsAt:

@@ -38,6 +38,7 @@ const (
 	CodeSalePublished       Code = "SALE_PUBLISHED"
 	CodeSaleChanged         Code = "SALE_CHANGED"
 	CodeSaleHasLots         Code = "SALE_HAS_LOTS"
+	CodeTotalTooLarge       Code = "TOTAL_TOO_LARGE"
 )
 
 // A Refusal is a well-formed command that the state of things does not allow.

@@ -59,6 +59,7 @@ func (c ChangeLots) decideSale(s *Sale, lots []*State, f Facts) ([]Change, error
 	}
 	numbers, slots := c.numbersKept(lots), s.slotsAfter(lots, f.ReceivedAt)
 	summary := &LotsChanged{Cause: c.Cause.stamped(f)}
+	linked := &links{now: f.ReceivedAt, changed: map[uuid.UUID]Auction{}, groups: map[string]*linkGroup{}}
 	var changes []Change
 	var failures LotErrors
 	for i, change := range c.Lots {
@@ -66,12 +67,14 @@ func (c ChangeLots) decideSale(s *Sale, lots []*State, f Facts) ([]Change, error
 		var events []Event
 		var err error
 		var number string
+		before := Auction{ID: change.ID}
 		if amending {
-			number = lot.Terms.Lot.Number
+			number, before = lot.Terms.Lot.Number, lot.Auction
 			events, err = Decide(lot, Amend{change.Patch, c.Cause}, f)
 		} else {
 			events, err = s.addLot(change, slots, c.Cause, f)
 		}
+		err = cmp.Or(err, linked.note(i, before, &change.Patch, events, f.DecidedAt))
 		set(&number, change.Patch.LotNumber)
 		if change.Patch.LotNumber != nil {
 			err = cmp.Or(err, numbers.take(number))
@@ -88,6 +91,8 @@ func (c ChangeLots) decideSale(s *Sale, lots []*State, f Facts) ([]Change, error
 			changes = append(changes, Change{change.ID, events})
 		}
 	}
+	moved, unmoved := linked.align(lots, c.Cause, f)
+	changes, failures = append(changes, moved...), append(failures, unmoved...)
 	switch {
 	case len(failures) > 0:
 		return nil, failures
@@ -122,7 +127,14 @@ func (s *Sale) addLot(change LotChange, slots *slots, cause Cause, f Facts) ([]E
 		create.StartsAt, create.EndsAt = max(s.Terms.StartsAt, f.ReceivedAt), slots.take(terms.Lot.LinkGroup)
 		set(&create.EndsAt, change.Patch.EndsAt)
 	}
-	return Decide(&State{Auction: Auction{ID: change.ID}}, create, f)
+	lot := &State{Auction: Auction{ID: change.ID}}
+	events, err := Decide(lot, create, f)
+	if err != nil || !slots.paused {
+		return events, err
+	}
+	lot.Auction.Evolve(events[0], f.DecidedAt)
+	pause, err := Decide(lot, Pause{cause}, f)
+	return append(events, pause...), err
 }
 
 func errShared(field string) error {

@@ -52,17 +52,22 @@ type slots struct {
 	next    Instant
 	stagger Millis
 	groups  map[string]Instant
+	paused  bool // the sale has paused lots and no live one, so a new lot waits with them
 }
 
 // slotsAfter returns the closing times for lots that join a published sale: after its last.
 func (s *Sale) slotsAfter(lots []*State, now Instant) *slots {
 	free := &slots{stagger: s.Terms.Stagger, groups: map[string]Instant{}}
+	found := map[Status]bool{}
 	for _, lot := range lots {
-		free.next = max(free.next, lot.EndsAt.after(free.stagger))
-		if group := lot.Terms.Lot.LinkGroup; group != "" && lot.EndsAt > now {
-			free.groups[group] = lot.EndsAt
+		found[lot.Status] = true
+		closesAt := lot.closesAt(now)
+		free.next = max(free.next, closesAt.after(free.stagger))
+		if group := lot.Terms.Lot.LinkGroup; group != "" && lot.hasClose() && closesAt > now {
+			free.groups[group] = closesAt
 		}
 	}
+	free.paused = found[StatusPaused] && !found[StatusLive]
 	return free
 }
 

@@ -200,3 +200,20 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+func TestAFormulaWithoutItsResultIsRefused(t *testing.T) {
+	withFormula := func(cell string) []byte {
+		return workbook(t, func(book *excelize.File) { require.NoError(t, book.SetCellFormula("Sheet1", cell, "D3*2")) },
+			[]any{"Spring sale"}, []any{"Lot", "Title", "Reserve", "Start"}, []any{1, "Clock", nil, 600}, []any{"Total"})
+	}
+	_, err := lotsheet.Read(withFormula("C3"), lotsheet.Options{Currency: "EUR"})
+	var faults lotsheet.Faults
+	require.ErrorAs(t, err, &faults)
+	require.Len(t, faults, 1)
+	require.Equal(t, "Reserve", faults[0].Column)
+	require.Contains(t, faults[0].Message, "cell C3 has a formula with no saved result")
+
+	for _, outsideTheLots := range []string{"B1", "D4"} {
+		require.Len(t, read(t, withFormula(outsideTheLots)).Rows, 1)
+	}
+}

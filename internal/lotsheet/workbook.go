@@ -40,8 +40,10 @@ func readWorkbook(data []byte) (header record, rows []record, err error) {
 	if found == "" {
 		return record{}, nil, errNoHeader()
 	}
-	rows, err = rowsBelow(header, worksheet(book, found))
-	return header, rows, err
+	if rows, err = rowsBelow(header, worksheet(book, found)); err != nil {
+		return record{}, nil, err
+	}
+	return header, rows, requireResults(book, found, header, rows)
 }
 
 // worksheet reads each row twice: as displayed, for text, and as stored, for

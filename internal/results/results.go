@@ -4,6 +4,8 @@ package results
 
 import (
 	"cmp"
+	"fmt"
+	"math"
 	"slices"
 
 	"github.com/google/uuid"
@@ -98,14 +100,16 @@ type Party struct {
 }
 
 // ByBuyer adds up what each buyer bought.
-func ByBuyer(lots []Lot) []Party { return sumBy(lots, func(l *Lot) string { return l.BuyerID }) }
+func ByBuyer(lots []Lot) ([]Party, error) {
+	return sumBy(lots, func(l *Lot) string { return l.BuyerID })
+}
 
 // ByConsignor adds up what each consignor put in.
-func ByConsignor(lots []Lot) []Party {
+func ByConsignor(lots []Lot) ([]Party, error) {
 	return sumBy(lots, func(l *Lot) string { return l.ConsignorID })
 }
 
-func sumBy(lots []Lot, partyOf func(*Lot) string) []Party {
+func sumBy(lots []Lot, partyOf func(*Lot) string) ([]Party, error) {
 	parties := []Party{}
 	index := map[string]int{}
 	for i := range lots {
@@ -116,10 +120,15 @@ func sumBy(lots []Lot, partyOf func(*Lot) string) []Party {
 		if _, known := index[id]; !known {
 			index[id], parties = len(parties), append(parties, Party{ID: id})
 		}
-		parties[index[id]].add(&lots[i])
+		party := &parties[index[id]]
+		if party.Total > math.MaxInt64-lots[i].Total { // no other sum is larger
+			return nil, &domain.Refusal{Code: domain.CodeTotalTooLarge, Message: fmt.Sprintf(
+				"the total of %q does not fit a 64-bit integer; ask for the results by lot, as JSON or CSV", id)}
+		}
+		party.add(&lots[i])
 	}
 	slices.SortFunc(parties, func(a, b Party) int { return cmp.Compare(a.ID, b.ID) })
-	return parties
+	return parties, nil
 }
 
 func (p *Party) add(lot *Lot) {

@@ -42,7 +42,7 @@ type feedItem struct {
 
 type feedPage struct {
 	Items      []feedItem `json:"items"`
-	NextCursor string     `json:"next_cursor" doc:"Never null, since the feed has no end."`
+	NextCursor *string    `json:"next_cursor" doc:"Null on an empty page, unless the request had wait_ms or cursor=now. Keep the cursor that you sent."`
 }
 
 // A feedCursor names the last event that a consumer got. It holds the start of that event's
@@ -82,8 +82,14 @@ func (s *Server) readFeed(ctx context.Context, caller auth.Caller, in *feedInput
 		return feedPage{}, err
 	}
 	page, err := s.feedAfter(ctx, caller, from, in.Limit)
-	if err != nil || len(page.Items) > 0 || in.Wait == 0 {
+	if err != nil || len(page.Items) > 0 {
 		return page, err
+	}
+	if in.Wait == 0 {
+		if in.Cursor != "now" {
+			page.NextCursor = nil // so that paging ends, as in every list
+		}
+		return page, nil
 	}
 	waiting, cancel := context.WithTimeout(ctx, time.Duration(in.Wait)*time.Millisecond)
 	defer cancel()
@@ -122,14 +128,14 @@ func (s *Server) feedAfter(ctx context.Context, caller auth.Caller, from feedCur
 	case err != nil:
 		return feedPage{}, err
 	}
-	page := feedPage{NextCursor: from.String()}
+	page := feedPage{NextCursor: new(from.String())}
 	for i := seen; i < len(records); i++ {
 		event, err := view.EventOf(records[i], to)
 		if err != nil {
 			return feedPage{}, err
 		}
-		page.NextCursor = feedCursor{positions[i], markOf(event.Hash)}.String()
-		page.Items = append(page.Items, feedItem{event, page.NextCursor})
+		*page.NextCursor = feedCursor{positions[i], markOf(event.Hash)}.String()
+		page.Items = append(page.Items, feedItem{event, *page.NextCursor})
 	}
 	if to.Ceiling {
 		err = s.logFeedRead(ctx, caller, page.Items)

@@ -17,10 +17,10 @@ import (
 func drainFeed(c outcrytest.Client, cursor string, limit int) (events []outcrytest.JSON, next string) {
 	for {
 		page := c.Get(fmt.Sprintf("/v1/feed?limit=%d&cursor=%s", limit, cursor)).Expect(200)
-		if cursor = page.String("next_cursor"); len(page.Items()) == 0 {
+		if page.Value("next_cursor") == nil {
 			return events, cursor
 		}
-		events = append(events, page.Items()...)
+		events, cursor = append(events, page.Items()...), page.String("next_cursor")
 	}
 }
 
@@ -101,6 +101,7 @@ func TestTheFeed(t *testing.T) {
 	t.Run("waits for the next event", func(t *testing.T) {
 		s := server.For(t)
 		cursor := s.Get("/v1/feed?cursor=now").Expect(200).String("next_cursor")
+		require.JSONEq(t, `{"items": [], "next_cursor": null}`, string(s.Get("/v1/feed?cursor="+cursor).Body))
 		quiet := s.Get("/v1/feed?wait_ms=20&cursor=" + cursor).Expect(200)
 		require.JSONEq(t, `{"items": [], "next_cursor": "`+cursor+`"}`, string(quiet.Body))
 

@@ -44,10 +44,10 @@ type Problem struct { //nolint:errname // It is the name in RFC 9457 and in gene
 
 // Fault is one thing wrong with a request: a field of it, or a cell of an uploaded sheet.
 type Fault struct {
-	Field   string `json:"field,omitzero"`
-	Line    int    `json:"line,omitzero"`
-	Column  string `json:"column,omitzero"`
-	Message string `json:"message"`
+	Field   string  `json:"field,omitzero"`
+	Line    *int    `json:"line,omitzero" doc:"For a sheet. 0 is the whole file."`
+	Column  *string `json:"column,omitzero" doc:"For a sheet. Empty if no one column is the cause."`
+	Message string  `json:"message"`
 }
 
 func (p *Problem) Error() string { return p.Detail }

@@ -110,7 +110,7 @@ func sheetProblem(err error) error {
 	}
 	p := problem(http.StatusUnprocessableEntity, "INVALID_SHEET", "nothing was imported: "+faults.Error())
 	for _, f := range faults {
-		p.Errors = append(p.Errors, Fault{Line: f.Line, Column: f.Column, Message: f.Message})
+		p.Errors = append(p.Errors, Fault{Line: &f.Line, Column: &f.Column, Message: f.Message})
 	}
 	return p
 }

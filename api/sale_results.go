@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
+	"slices"
+	"strings"
 
 	"github.com/gin-gonic/gin"
 
+	"outcry/domain"
 	"outcry/internal/auth"
 	"outcry/internal/results"
 	"outcry/internal/spreadsheet"
@@ -24,6 +27,8 @@ type resultsInput struct {
 	ByID
 	By     string `query:"by" enum:"lot,buyer,consignor" default:"lot"`
 	Format string `query:"format" enum:"json,csv,xlsx" default:"json"`
+	Cursor string `query:"cursor" maxLength:"2048" doc:"The next_cursor of the page before."`
+	Limit  int    `query:"limit" minimum:"1" maximum:"1000" doc:"For JSON. Without it, all rows come in one page."`
 }
 
 type saleResults[Row any] struct {
@@ -49,9 +54,9 @@ func (s *Server) getResults(c *gin.Context, _ auth.Caller, in *resultsInput) err
 	parties := map[string][]results.Party{"buyer": buyers, "consignor": consignors}
 	switch {
 	case in.Format == "json" && in.By == "lot":
-		return writeJSON(c, http.StatusOK, saleResults[results.Lot]{currency, pageAt(lots, "")})
+		return writeResults(c, in, currency, lots, func(l results.Lot) string { return l.LotNumber }, domain.CompareLotNumbers)
 	case in.Format == "json":
-		return writeJSON(c, http.StatusOK, saleResults[results.Party]{currency, pageAt(parties[in.By], "")})
+		return writeResults(c, in, currency, parties[in.By], func(p results.Party) string { return p.ID }, strings.Compare)
 	}
 	tables := map[string]spreadsheet.Table{
 		"lot":       results.LotTable(lots, currency),
@@ -65,4 +70,18 @@ func (s *Server) getResults(c *gin.Context, _ auth.Caller, in *resultsInput) err
 	}
 	c.Header("Content-Type", spreadsheet.XLSXType)
 	return spreadsheet.WriteXLSX(c.Writer, tables["lot"], tables["buyer"], tables["consignor"])
+}
+
+// writeResults answers with a page of rows, which are in the order of their keys.
+func writeResults[Row any](c *gin.Context, in *resultsInput, currency string, rows []Row, key func(Row) string, compare func(a, b string) int) error {
+	last, err := after[string](Paging{Cursor: in.Cursor})
+	if err != nil {
+		return err
+	}
+	rows = slices.DeleteFunc(rows, func(row Row) bool { return compare(key(row), last) <= 0 })
+	page, err := pageOf(rows, cmp.Or(in.Limit, len(rows)), key)
+	if err != nil {
+		return err
+	}
+	return writeJSON(c, http.StatusOK, saleResults[Row]{currency, page})
 }

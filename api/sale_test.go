@@ -220,3 +220,24 @@ func TestTheListOfSalesHidesDrafts(t *testing.T) {
 	first := s.Get("/v1/sales?limit=1")
 	require.Equal(t, []string{"Draft", "Open"}, columns(append(first.Items(), s.Get("/v1/sales?cursor="+first.String("next_cursor")).Items()...), "title"))
 }
+
+func TestResultsArePagedOnRequest(t *testing.T) {
+	t.Parallel()
+	s := outcrytest.Start(t)
+	sale, _ := liveSale(s, nil, "Lot,Title,Start,Consignor\n2,a,10,ann\n12,b,10,bob\n12A,c,10,cyd\n")
+	for _, by := range []string{"lot", "consignor"} {
+		path := sale.path + "/results?by=" + by
+		all, first := s.Get(path).Items(), s.Get(path+"&limit=2").Expect(200)
+		require.Equal(t, all[:2], first.Items())
+		rest := s.Get(path + "&limit=2&cursor=" + first.String("next_cursor")).Expect(200)
+		require.Equal(t, all[2:], rest.Items())
+		require.Nil(t, rest.Value("next_cursor"))
+	}
+}
+
+func TestAFaultOfTheWholeSheetStillHasALineAndAColumn(t *testing.T) {
+	t.Parallel()
+	refused := draftSale(outcrytest.Start(t), nil).upload("", "no header\n").ExpectCode(422, "INVALID_SHEET")
+	require.Zero(t, refused.Int("errors.0.line"))
+	require.Empty(t, refused.String("errors.0.column"))
+}

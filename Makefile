@@ -11,7 +11,7 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 CONCURRENT := ./commands/... ./outbox/... ./projections/... ./internal/cluster/... ./internal/eventlog/... \
 	./internal/watch/... ./internal/node/...
 
-.PHONY: samples faults help build run test test-slow test-race test-pg18 bench lint dist postgres
+.PHONY: demo lint-web samples faults help build run test test-slow test-race test-pg18 bench lint dist postgres
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -22,10 +22,13 @@ build: ## Build bin/outcry
 run: build $(if $(OUTCRY_DATABASE_URL),,postgres) ## Serve on loopback; flags go in ARGS
 	@exec bin/outcry serve $(ARGS)
 
+demo: build postgres ## Try a sale with simulated bidders, on a throwaway database
+	@exec bin/outcry demo $(ARGS)
+
 test: postgres ## Run the tests on a throwaway PostgreSQL
 	$(WITHPG) go test ./...
 
-test-slow: postgres ## Run the tests, the slow suites included
+test-slow: postgres api/web/node_modules ## Run the tests, the slow suites included
 	$(WITHPG) go test -tags slow -timeout 20m ./...
 
 test-race: postgres ## Run the concurrent packages under the race detector
@@ -47,6 +50,13 @@ samples: postgres ## Write this version's dump and export, which later versions 
 
 lint: ## Run golangci-lint on all code, tests included
 	$(if $(shell command -v golangci-lint),golangci-lint,go run $(LINTER)) run ./...
+
+lint-web: api/web/node_modules ## Check the pages' scripts with ESLint and tsc
+	npm --prefix api/web run --silent check
+
+api/web/node_modules: api/web/package-lock.json
+	npm --prefix api/web ci --ignore-scripts --no-audit --no-fund
+	@touch $@
 
 dist: ## Build release archives and their checksums in dist/
 	rm -f $(DIST)/outcry_*.tar.gz

@@ -70,6 +70,7 @@ var accessByRoute = map[string]string{
 	"GET /v1/auctions/{id}/price-curve":           "analyst audit",
 
 	"GET /v1/nodes":    "audit",
+	"GET /v1/lag":      "audit",
 	"GET /v1/outages":  "support audit",
 	"POST /v1/outages": "support",
 

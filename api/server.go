@@ -76,6 +76,7 @@ func New(config Config) (*Server, error) {
 		(*Server).watchRoutes,
 		(*Server).gatewaySnapshotRoute,
 		(*Server).clusterRoutes,
+		(*Server).lagRoute,
 		(*Server).listNoticesRoute,
 		(*Server).feedRoute,
 		(*Server).webhookRoutes,

@@ -25,6 +25,7 @@ type cli struct {
 	LogFormat string           `help:"How to write logs: text or json." enum:"text,json" default:"text"`
 
 	Serve     serveCommand     `cmd:"" help:"Run the server."`
+	Demo      demoCommand      `cmd:"" help:"Try a sale with simulated bidders, on a throwaway database."`
 	Gateway   gatewayCommand   `cmd:"" help:"Hold watchers only, fed over NATS."`
 	Sale      saleCommand      `cmd:"" help:"Run a sale on a server: import lots, publish, control it and get results."`
 	Auction   auctionCommand   `cmd:"" help:"Create, amend and control an auction on a server."`

@@ -43,7 +43,7 @@ func (c *serveCommand) Run(ctx context.Context) error {
 		config.Database = c.config(c.DatabaseURL)
 		return serve(ctx, config)
 	default:
-		return servePrivate(ctx, config, c.private())
+		return onPrivate(ctx, config, c.private(), serve)
 	}
 }
 
@@ -52,26 +52,34 @@ func (c *serveCommand) serveThrowaway(ctx context.Context, config node.Config) e
 	if c.DatabaseURL != "" {
 		return errors.New("--test runs on a throwaway database and never on real data: remove --database-url or OUTCRY_DATABASE_URL")
 	}
+	fmt.Println("Test mode: the data directory is not used, and everything is deleted on exit.")
+	config.TestClock = true
+	return onThrowaway(ctx, config, c.PostgresBin, serve)
+}
+
+// A runner runs a node until the context ends.
+type runner func(context.Context, node.Config) error
+
+func onThrowaway(ctx context.Context, config node.Config, postgresBin string, run runner) error {
 	dir, err := os.MkdirTemp("", "outcry-test-")
 	if err != nil {
 		return fmt.Errorf("create the throwaway database: %w", err)
 	}
 	defer os.RemoveAll(dir)
-	fmt.Println("Test mode: the data directory is not used, and everything is deleted on exit.")
-	config.TestClock, config.Database.AllowFsyncOff = true, true
-	return servePrivate(ctx, config, localpg.Config{
-		Dir: dir, BinDir: c.PostgresBin, Settings: map[string]string{"fsync": "off", "shared_buffers": "64MB"},
-	})
+	config.Database.AllowFsyncOff = true
+	return onPrivate(ctx, config, localpg.Config{
+		Dir: dir, BinDir: postgresBin, Settings: map[string]string{"fsync": "off", "shared_buffers": "64MB"},
+	}, run)
 }
 
-func servePrivate(ctx context.Context, config node.Config, private localpg.Config) error {
+func onPrivate(ctx context.Context, config node.Config, private localpg.Config, run runner) error {
 	slog.Info("starting the private PostgreSQL", "dir", private.Dir)
 	postgres, err := localpg.Start(ctx, private)
 	if err != nil {
 		return err
 	}
 	config.Database.URL = postgres.URL()
-	return errors.Join(serve(ctx, config), postgres.Stop())
+	return errors.Join(run(ctx, config), postgres.Stop())
 }
 
 func serve(ctx context.Context, config node.Config) error {

@@ -1,10 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"strings"
 	"time"
 
 	"outcry/api"
+	"outcry/api/web"
 	"outcry/internal/auth"
 	"outcry/internal/listener"
 	"outcry/internal/node"
@@ -65,6 +67,7 @@ type nodeFlags struct {
 	NATSURL       string        `group:"Network" name:"nats-url" help:"NATS servers to relay events to, for your own consumers and for gateways." placeholder:"URL"`
 	DrainDelay    time.Duration `group:"Network" help:"How long to serve on after /readyz turns 503, when stopping." default:"0s"`
 	APIKey        string        `group:"Access" help:"An admin key of 24 characters or more. Without one, the first start makes one." placeholder:"KEY"`
+	LoginURL      string        `group:"Access" name:"login-url" help:"Your login page, for a signed-out bidder. It sends them back to return_to with a token." placeholder:"URL"`
 	issuerFlags   `embed:""`
 	MaxQueue      uint32 `group:"Limits" help:"Commands that may wait for an answer before more get 503." default:"65536"`
 	CacheMB       uint32 `group:"Limits" name:"cache-mb" help:"Megabytes of auctions kept in memory for deciding, and again for reading." default:"128"`
@@ -75,7 +78,9 @@ type nodeFlags struct {
 }
 
 // Validate is called by kong.
-func (f *nodeFlags) Validate() error { return checkServerURL("--advertise", f.Advertise) }
+func (f *nodeFlags) Validate() error {
+	return cmp.Or(checkServerURL("--advertise", f.Advertise), checkServerURL("--login-url", f.LoginURL))
+}
 
 func (f *nodeFlags) nodeConfig() node.Config {
 	return node.Config{
@@ -84,6 +89,6 @@ func (f *nodeFlags) nodeConfig() node.Config {
 		Auth:     auth.Config{APIKey: f.APIKey, Host: f.issuer()},
 		MaxQueue: int(f.MaxQueue), CacheBytes: int(f.CacheMB) << 20, PoolSize: int32(f.PoolSize),
 		WebhookAllow: f.WebhookAllow, WebhookTimeout: f.WebhookTimeout,
-		Version: buildVersion(),
+		Web: web.Options{LoginURL: f.LoginURL}, Version: buildVersion(),
 	}
 }

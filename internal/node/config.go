@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"outcry/api"
+	"outcry/api/web"
 	"outcry/internal/auth"
 	"outcry/internal/clock"
 	"outcry/internal/database"
@@ -22,6 +23,7 @@ type Config struct {
 	Advertise     string // where other nodes reach this one; the listen address by default
 	MetricsListen string // serves metrics and profiles; empty for neither
 	Edge          api.Edge
+	Web           web.Options
 	Watchers      watch.Limits
 	NATSURL       string // where the outbox is relayed to; empty for nowhere
 

@@ -18,6 +18,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"outcry/api"
+	"outcry/api/web"
 	"outcry/commands"
 	"outcry/internal/auth"
 	"outcry/internal/clock"
@@ -58,6 +59,7 @@ type Node struct {
 	config    Config
 	listener  *listener.Listener
 	server    *http.Server
+	pages     *web.Site
 	metrics   *prometheus.Registry
 	routes    api.Config        // filled in by the steps
 	consumers []outbox.Consumer // likewise

@@ -5,8 +5,10 @@ import (
 	"context"
 	"net"
 	"net/http"
+	"strings"
 
 	"outcry/api"
+	"outcry/api/web"
 	"outcry/commands"
 	"outcry/internal/auth"
 	"outcry/internal/database"
@@ -121,6 +123,9 @@ func (n *Node) serveAPI(ctx context.Context) (err error) {
 	if n.API, err = api.New(n.routes); err != nil {
 		return err
 	}
+	if n.pages, err = web.New(n.API, n.config.Web); err != nil {
+		return err
+	}
 	n.server = n.API.HTTPServer()
 	n.server.Handler = http.HandlerFunc(n.dispatch)
 	n.server.BaseContext = func(net.Listener) context.Context { return n.background }
@@ -128,11 +133,15 @@ func (n *Node) serveAPI(ctx context.Context) (err error) {
 	return n.Engine.Open(ctx)
 }
 
-// dispatch keeps other nodes' requests, which have their own credential, clear of the API's limits.
+// dispatch keeps other nodes' requests, which have their own credential, clear of the API's limits, and bids clear
+// of the pages' router.
 func (n *Node) dispatch(w http.ResponseWriter, r *http.Request) {
-	if r.URL.Path == commands.ForwardPath {
+	switch {
+	case r.URL.Path == commands.ForwardPath:
 		n.Engine.ServeForwarded(w, r)
-		return
+	case strings.HasPrefix(r.URL.Path, "/v1/"):
+		n.API.ServeHTTP(w, r)
+	default:
+		n.pages.ServeHTTP(w, r)
 	}
-	n.API.ServeHTTP(w, r)
 }

@@ -1,0 +1,47 @@
+package web
+
+import (
+	"slices"
+
+	"outcry/api"
+	"outcry/domain"
+	"outcry/projections"
+)
+
+type auctionPage struct {
+	lot
+	History api.Page[historyLine]
+	Chart   *priceChart
+}
+
+type historyLine struct {
+	Kind   projections.BidKind `json:"kind"`
+	Time   domain.Instant      `json:"time"`
+	Bidder string              `json:"bidder"`
+	Price  domain.Money        `json:"price"`
+	Void   bool                `json:"void"`
+}
+
+// Alias is the visitor's name in the history, or "".
+func (p auctionPage) Alias() string {
+	if p.You == nil || p.You.Alias == nil {
+		return ""
+	}
+	return *p.You.Alias
+}
+
+func auction(v *visit) error {
+	var p auctionPage
+	if err := get(v, &p.lot, v.subject("auctions"), nil); err != nil {
+		return err
+	}
+	if err := get(v, &p.History, v.subject("auctions", "bids"), params{"order": "newest", "limit": "50", "cursor": v.Param("cursor")}); err != nil {
+		return err
+	}
+	var points []projections.PricePoint
+	for _, line := range slices.Backward(p.History.Items) {
+		points = append(points, projections.PricePoint{Time: line.Time, Price: line.Price})
+	}
+	p.Chart = chartOf(points, p.Currency)
+	return show(v, "auction", p)
+}

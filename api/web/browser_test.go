@@ -1,0 +1,213 @@
+//go:build slow
+
+package web_test
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+	"github.com/stretchr/testify/require"
+
+	"outcry/internal/outcrytest"
+)
+
+// chromium is one browser for all tests. Each tab has cookies of its own.
+var chromium context.Context
+
+func TestMain(m *testing.M) {
+	path, err := exec.LookPath("chromium")
+	if err != nil {
+		fmt.Println("the browser tests need chromium on PATH:", err)
+		os.Exit(1)
+	}
+	// chromedp switches the sandbox off for root alone.
+	allocator, release := chromedp.NewExecAllocator(context.Background(), append(chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true))...)
+	var stop context.CancelFunc
+	chromium, stop = chromedp.NewContext(allocator)
+	code := 1
+	if err := chromedp.Do(chromium); err != nil {
+		fmt.Println("start chromium:", err)
+	} else {
+		code = m.Run()
+	}
+	stop()
+	release()
+	os.Exit(code)
+}
+
+// A tab is one person's browser. A script error or a breach of the content policy fails the test.
+type tab struct {
+	t    *testing.T
+	ctx  context.Context
+	base string
+}
+
+func newTab(t *testing.T, s *outcrytest.Server) *tab {
+	ctx, cancel := chromedp.NewContext(chromium, chromedp.WithNewBrowserContext())
+	b := &tab{t, ctx, s.URL}
+	b.do(chromedp.EmulateViewport(1280, 860))
+	_, err := chromedp.Call(ctx, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
+	require.NoError(t, err)
+	b.reads("en_US", "UTC")
+	messages := chromedp.Console(ctx)
+	var listening sync.WaitGroup
+	listening.Go(func() {
+		for message, err := range messages {
+			if err != nil {
+				return
+			}
+			if message.Exception != nil || strings.Contains(message.Text, "Content Security Policy") {
+				t.Errorf("the browser complains: %v", message)
+			}
+		}
+	})
+	t.Cleanup(func() { cancel(); listening.Wait() })
+	return b
+}
+
+func (b *tab) do(steps ...chromedp.Action[chromedp.Void]) {
+	b.t.Helper()
+	require.NoError(b.t, chromedp.Do(b.ctx, steps...))
+}
+
+func (b *tab) reads(locale, zone string) {
+	for _, locale := range []string{"", locale} {
+		_, err := chromedp.Call(b.ctx, emulation.SetLocaleOverride, emulation.SetLocaleOverrideParams{Locale: locale})
+		require.NoError(b.t, err)
+	}
+	_, err := chromedp.Call(b.ctx, emulation.SetTimezoneOverride, emulation.SetTimezoneOverrideParams{TimezoneID: zone})
+	require.NoError(b.t, err)
+}
+
+// before runs a script ahead of each page's own.
+func (b *tab) before(script string) {
+	_, err := chromedp.Call(b.ctx, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: script})
+	require.NoError(b.t, err)
+}
+
+func (b *tab) open(path string) {
+	b.t.Helper()
+	b.do(chromedp.Navigate(b.base + path))
+	b.until(`true`)
+}
+
+func script(format string, args ...string) string {
+	quoted := make([]any, len(args))
+	for i, arg := range args {
+		text, _ := json.Marshal(arg)
+		quoted[i] = string(text)
+	}
+	return fmt.Sprintf(format, quoted...)
+}
+
+func (b *tab) eval(expression string) string {
+	b.t.Helper()
+	value, err := chromedp.Run(b.ctx, chromedp.Evaluate[string](`(async () => String(await (`+expression+`)))()`, chromedp.EvalAwaitPromise))
+	require.NoError(b.t, err)
+	return value
+}
+
+// until waits, across navigations, for an expression to hold on a page whose scripts have started.
+func (b *tab) until(expression string) {
+	b.t.Helper()
+	for deadline := time.Now().Add(patience); ; time.Sleep(50 * time.Millisecond) {
+		holds, err := chromedp.Run(b.ctx, chromedp.Evaluate[bool](`"ready" in document.body.dataset && Boolean(`+expression+`)`))
+		if err == nil && holds {
+			return
+		}
+		if time.Now().After(deadline) {
+			b.t.Fatalf("gave up waiting for %s (%v) on %s", expression, err, b.eval(`location.href + "\n" + document.body.innerText`))
+		}
+	}
+}
+
+const patience = 40 * time.Second
+
+func (b *tab) sees(selector, text string) {
+	b.t.Helper()
+	b.until(script(`document.querySelector(%s)?.innerText.replace(/\s+/g, " ").includes(%s)`, selector, text))
+}
+
+func (b *tab) focus(selector string) {
+	b.t.Helper()
+	b.until(script(`(e => e && !e.closest("[aria-busy]") && (e.focus(), document.activeElement === e))(document.querySelector(%s))`, selector))
+}
+
+// press works a control by keyboard, as these tests do everything.
+func (b *tab) press(selector string) {
+	b.t.Helper()
+	b.focus(selector)
+	b.do(chromedp.KeyEvent(kb.Enter))
+}
+
+func (b *tab) enter(selector, text string) {
+	b.t.Helper()
+	b.focus(selector)
+	b.do(chromedp.KeyEvent(text))
+}
+
+// set is for fields, such as dates, whose keys differ by locale.
+func (b *tab) set(selector, value string) {
+	b.t.Helper()
+	b.focus(selector)
+	b.eval(script(`document.activeElement.value = %s`, value))
+}
+
+func (b *tab) confirm(question string) {
+	b.t.Helper()
+	b.sees("#confirm[open]", question)
+	b.press("#confirm [value=yes]")
+}
+
+func (b *tab) signIn(key string) {
+	b.t.Helper()
+	b.open("/console")
+	b.enter("[name=key]", key+kb.Enter)
+	b.sees("h1", "Closing next")
+}
+
+// audit runs axe on a desktop in light and a phone in dark. With OUTCRY_SCREENSHOTS set to a directory, it saves both there.
+func (b *tab) audit(name string) {
+	b.t.Helper()
+	axe, err := os.ReadFile("node_modules/axe-core/axe.min.js")
+	require.NoError(b.t, err, "make test-slow installs it")
+	if b.eval(`typeof axe`) == "undefined" {
+		_, err = chromedp.Run(b.ctx, chromedp.Evaluate[bool](string(axe)+";true"))
+		require.NoError(b.t, err)
+	}
+	for _, look := range []struct {
+		scheme string
+		width  int64
+	}{{"dark", 390}, {"light", 1280}} {
+		_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{
+			{Name: "prefers-color-scheme", Value: look.scheme}, {Name: "prefers-reduced-motion", Value: "reduce"},
+		}})
+		require.NoError(b.t, err)
+		b.do(chromedp.EmulateViewport(look.width, 860))
+		if dir := os.Getenv("OUTCRY_SCREENSHOTS"); dir != "" {
+			picture, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
+			require.NoError(b.t, err)
+			require.NoError(b.t, os.WriteFile(filepath.Join(dir, name+"-"+look.scheme+".png"), picture, 0o600))
+		}
+		faults := b.eval(`axe.run({preload: false, resultTypes: ["violations"]}).then(r => r.violations.map(v => v.id + ": " + v.nodes[0].html + v.nodes[0].failureSummary).join("\n"))`)
+		if b.eval(`document.documentElement.scrollWidth > innerWidth`) == "true" {
+			faults += "the page scrolls sideways"
+		}
+		if faults != "" {
+			b.t.Errorf("%s, %s, %d wide: %s", name, look.scheme, look.width, faults)
+		}
+	}
+}

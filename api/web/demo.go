@@ -1,0 +1,43 @@
+package web
+
+import (
+	"bytes"
+	"io/fs"
+	"net/http"
+
+	"github.com/go-json-experiment/json"
+
+	"outcry/internal/auth"
+)
+
+// Demo is what the pages add for `outcry demo`.
+type Demo struct {
+	Key      string // an admin key of the throwaway database, which the pages give away
+	Pictures fs.FS  // served under PicturesPath
+}
+
+// PicturesPath is where the demo's lots have their pictures.
+const PicturesPath = "/demo/"
+
+func (s *Site) demoRoutes() {
+	if s.Demo == nil {
+		return
+	}
+	s.mux.Handle("GET "+PicturesPath, http.StripPrefix(PicturesPath, http.FileServerFS(s.Demo.Pictures)))
+	s.handle(bidders, "POST /auctions/{id}/pay", auth.Bid, simulatePayment)
+}
+
+// simulatePayment does what a host does once its checkout has taken the money.
+func simulatePayment(v *visit) error {
+	payment, err := json.Marshal(map[string]string{"bidder_id": v.BidderID, "reason": "simulated payment"})
+	if err != nil {
+		return err
+	}
+	host := *v
+	host.credential = v.site.Demo.Key
+	var paid lot
+	if err := call(&host, &paid, http.MethodPost, v.subject("auctions", "offer", "pay"), nil, bytes.NewReader(payment)); err != nil {
+		return err
+	}
+	return v.redirect("/auctions/" + paid.ID.String())
+}

@@ -1,0 +1,92 @@
+package web
+
+import (
+	"fmt"
+	"html/template"
+	"math/big"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/bojanz/currency"
+
+	"outcry/domain"
+	"outcry/internal/spreadsheet"
+	"outcry/projections"
+)
+
+// formats write values for people. Money and times carry their exact value, which format.js puts in the reader's format.
+var formats = template.FuncMap{
+	"money":      func(minor domain.Money, code string) template.HTML { return money(big.NewInt(int64(minor)), code) },
+	"total":      func(sum projections.Total, code string) template.HTML { return money(&sum.Int, code) },
+	"major":      func(minor domain.Money, code string) string { return spreadsheet.Money(minor, code).String() },
+	"digits":     digits,
+	"currencies": func() []string { return slices.Sorted(slices.Values(currency.GetCurrencyCodes())) },
+	"when":       when,
+	"instant":    domain.InstantOf,
+	"span":       span,
+	"percent":    func(ratio *float64) string { return figure("%.0f%%", ratio, 100) },
+	"decimal":    func(ratio *float64) string { return figure("%.1f", ratio, 1) },
+	"words":      words,
+	"sentence":   sentence,
+}
+
+var english = currency.NewFormatter(currency.NewLocale("en"))
+
+func money(minor *big.Int, code string) template.HTML {
+	text := minor.String() + " " + code
+	if amount, err := currency.NewAmountFromBigInt(minor, code); err == nil {
+		text = english.Format(amount)
+	}
+	return template.HTML(fmt.Sprintf(`<data value="%s" data-currency="%s" data-digits="%d">%s</data>`,
+		minor, template.HTMLEscapeString(code), digits(code), template.HTMLEscapeString(text)))
+}
+
+// digits is how many decimals a currency has by ISO 4217, from which a browser's own tables differ.
+func digits(code string) uint8 {
+	n, _ := currency.GetDigits(code)
+	return n
+}
+
+// when writes a time in one of the styles of format.js.
+func when(style string, t domain.Instant) template.HTML {
+	return template.HTML(fmt.Sprintf(`<time datetime="%s" data-style="%s">%s</time>`,
+		t, template.HTMLEscapeString(style), t.Time().Format("2 Jan 15:04 UTC")))
+}
+
+// span writes a duration in the largest unit that it fills evenly.
+func span(ms domain.Millis) string {
+	d := time.Duration(ms) * time.Millisecond
+	for _, unit := range []struct {
+		length time.Duration
+		name   string
+	}{{24 * time.Hour, "day"}, {time.Hour, "hour"}, {time.Minute, "minute"}, {time.Second, "second"}} {
+		if d == unit.length {
+			return "1 " + unit.name
+		}
+		if d > 0 && d%unit.length == 0 {
+			return fmt.Sprintf("%d %ss", d/unit.length, unit.name)
+		}
+	}
+	return fmt.Sprintf("%d ms", ms)
+}
+
+func figure(format string, ratio *float64, scale float64) string {
+	if ratio == nil {
+		return "–"
+	}
+	return fmt.Sprintf(format, *ratio*scale)
+}
+
+// words turns a code such as BID_TOO_LOW into "Bid too low".
+func words(code string) string { return sentence(strings.ToLower(strings.ReplaceAll(code, "_", " "))) }
+
+func sentence(text string) string {
+	first, size := utf8.DecodeRuneInString(text)
+	if size == 0 {
+		return ""
+	}
+	return string(unicode.ToUpper(first)) + text[size:]
+}

@@ -1,0 +1,101 @@
+package web
+
+import (
+	"hash/crc32"
+	"strings"
+	"unicode"
+
+	"outcry/api"
+	"outcry/domain"
+	"outcry/internal/view"
+)
+
+// lot is the API's view of an auction, with the words that the pages use for it.
+type lot struct{ view.Auction }
+
+type lots = api.Page[lot]
+
+const tints = 6 // in bidder.css
+
+// Tint is the colour of the plate that stands in for a picture.
+func (l lot) Tint() uint32 { return crc32.ChecksumIEEE([]byte(l.Title)) % tints }
+
+// Initial is the letter on that plate.
+func (l lot) Initial() string {
+	for _, letter := range l.Title {
+		if unicode.IsLetter(letter) {
+			return strings.ToUpper(string(letter))
+		}
+	}
+	return "·"
+}
+
+// Number is the lot's number in its sale, or "".
+func (l lot) Number() string {
+	if l.Lot == nil {
+		return ""
+	}
+	return l.LotNumber
+}
+
+// Shown is the price to show.
+func (l lot) Shown() domain.Money {
+	switch {
+	case l.Settlement != nil:
+		return l.Settlement.Price
+	case l.Price != nil:
+		return *l.Price
+	}
+	return l.StartingPrice
+}
+
+// PriceLabel says what Shown is.
+func (l lot) PriceLabel() string {
+	switch {
+	case l.Settlement != nil:
+		return "Sold for"
+	case l.Price == nil:
+		return "Starting price"
+	case l.Status.Open():
+		return "Current bid"
+	case l.Status == domain.StatusClosed && l.Outcome != nil && l.Outcome.Result == domain.ResultSold:
+		return "Winning bid"
+	}
+	return "Highest bid"
+}
+
+// State is the status in a word.
+func (l lot) State() string {
+	switch l.Status {
+	case domain.StatusScheduled:
+		return "Upcoming"
+	case domain.StatusSettled:
+		return "Sold"
+	default:
+		return words(string(l.Status))
+	}
+}
+
+// UnderReserve reports whether there is a reserve and it is not met.
+func (l lot) UnderReserve() bool { return l.ReserveMet != nil && !*l.ReserveMet }
+
+// Mine is where the visitor stands, or "" if they have no part.
+func (l lot) Mine() view.Standing {
+	if l.You == nil || l.You.Standing == view.NoBid {
+		return ""
+	}
+	return l.You.Standing
+}
+
+// openLots lists what closes next. The first page starts with the paused, which are open too.
+func openLots(v *visit, search, limit string) (open lots, _ error) {
+	query := params{"status": "live", "order": "ending", "q": search, "limit": limit, "cursor": v.Param("cursor")}
+	if err := get(v, &open, "/v1/auctions", query); err != nil || query["cursor"] != "" {
+		return open, err
+	}
+	var paused lots
+	query["status"] = "paused"
+	err := get(v, &paused, "/v1/auctions", query)
+	open.Items = append(paused.Items, open.Items...)
+	return open, err
+}

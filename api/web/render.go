@@ -1,0 +1,86 @@
+package web
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"embed"
+	"fmt"
+	"html/template"
+	"io/fs"
+	"net/http"
+	"strings"
+)
+
+//go:embed all:templates static
+var files embed.FS
+
+// templates holds each page by its file's name. A file whose name starts with _ is shared by all.
+type templates map[string]*template.Template
+
+func parseTemplates() (templates, error) {
+	shared, err := template.New("").Funcs(formats).ParseFS(files, "templates/_*.html", "templates/console/_*.html")
+	if err != nil {
+		return nil, err
+	}
+	pages := templates{}
+	return pages, fs.WalkDir(files, "templates", func(path string, file fs.DirEntry, err error) error {
+		if err != nil || file.IsDir() || strings.HasPrefix(file.Name(), "_") {
+			return err
+		}
+		page, err := shared.Clone()
+		if err == nil {
+			pages[strings.TrimSuffix(strings.TrimPrefix(path, "templates/"), ".html")], err = page.ParseFS(files, path)
+		}
+		return err
+	})
+}
+
+// page is what a template is given.
+type page[Data any] struct {
+	*visit
+	Data Data
+}
+
+func show[Data any](v *visit, name string, data Data) error {
+	return render(v, http.StatusOK, name, data)
+}
+
+func render[Data any](v *visit, status int, name string, data Data) error {
+	return execute(v, status, name, "layout", page[Data]{v, data})
+}
+
+// showPart answers a script with one part of a page.
+func showPart[Data any](v *visit, name, part string, data Data) error {
+	return execute(v, http.StatusOK, name, part, data)
+}
+
+// execute writes nothing unless the whole template ran.
+func execute[Data any](v *visit, status int, name, part string, data Data) error {
+	var html bytes.Buffer
+	if err := v.site.templates[name].ExecuteTemplate(&html, part, data); err != nil {
+		return err
+	}
+	v.w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	v.w.WriteHeader(status)
+	_, _ = html.WriteTo(v.w) // The visitor has left.
+	return nil
+}
+
+func blankForm(name string) func(*visit) error {
+	return func(v *visit) error { return show(v, name, struct{}{}) }
+}
+
+// staticFiles has a browser ask each time and download once, so that no script outlives an upgrade.
+func staticFiles() http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		content, err := files.ReadFile(strings.TrimPrefix(r.URL.Path, "/"))
+		if err != nil {
+			http.NotFound(w, r)
+			return
+		}
+		w.Header().Set("ETag", fmt.Sprintf(`"%x"`, sha256.Sum256(content)))
+		w.Header().Set("Cache-Control", "no-cache")
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		http.ServeFileFS(w, r, files, r.URL.Path)
+	})
+}

@@ -1,0 +1,139 @@
+// Follows the auctions marked data-watch over one WebSocket. Prices and deadlines come straight from the pushes;
+// anything that changes a page's words is left to the server.
+import { all, one, setText } from "./dom.js";
+import { localize, setClock } from "./format.js";
+import { refresh, refreshIn } from "./refresh.js";
+
+/**
+ * @typedef {object} Progress
+ * @property {string} id
+ * @property {number} sequence
+ * @property {string} server_time
+ * @property {string} status
+ * @property {number | null} price
+ * @property {number} min_next_bid
+ * @property {number | null} buy_now_price
+ * @property {number} bid_count
+ * @property {boolean | null} reserve_met
+ * @property {string} ends_at
+ * @property {number} extensions
+ * @property {{expires_at: string} | null} offer
+ * @property {string} [title] only in a snapshot, and after an amendment
+ */
+
+const PROBE_MS = 10_000;
+const LONGEST_WAIT_MS = 15_000;
+
+/** @type {Map<string, Progress>} */
+const latest = new Map();
+/** @type {Set<string>} */
+let subscribed = new Set();
+/** @type {WebSocket | null} */
+let socket = null;
+let failures = 0;
+let heard = false;
+
+
+export function startWatching() {
+  document.addEventListener("refreshed", () => {
+    latest.forEach(paint); // The page may be older than a push.
+    subscribe();
+  });
+  addEventListener("offline", drop);
+  setInterval(probe, PROBE_MS);
+  subscribe();
+}
+
+function subscribe() {
+  const shown = new Set(all("[data-watch]", HTMLElement).map((element) => element.dataset.watch ?? ""));
+  if (!socket && failures === 0 && shown.size > 0) connect();
+  if (socket?.readyState !== WebSocket.OPEN) return;
+  const gone = [...subscribed].filter((id) => !shown.has(id));
+  const added = [...shown].filter((id) => !subscribed.has(id));
+  gone.forEach((id) => latest.delete(id));
+  if (gone.length > 0) socket.send(JSON.stringify({ type: "unsubscribe", id: "gone", auction_ids: gone }));
+  if (added.length > 0) socket.send(JSON.stringify({ type: "subscribe", id: "added", auction_ids: added }));
+  subscribed = shown;
+}
+
+function connect() {
+  socket = new WebSocket(`${location.origin.replace(/^http/, "ws")}${document.body.dataset.bridge}/v1/watch`);
+  heard = true;
+  socket.onclose = drop;
+  socket.onmessage = ({ data }) => receive(JSON.parse(data));
+  socket.onopen = () => {
+    if (failures > 0) refresh();
+    failures = 0;
+    subscribed = new Set();
+    showConnection("open", "");
+    subscribe();
+  };
+}
+
+/** A network can die without closing the socket, and a script sees no pings. So ask for an answer. */
+function probe() {
+  if (!heard) return drop();
+  heard = false;
+  if (socket?.readyState === WebSocket.OPEN) socket.send(JSON.stringify({ type: "unsubscribe", id: "probe", auction_ids: [] }));
+}
+
+function drop() {
+  if (!socket) return;
+  socket.onclose = socket.onmessage = socket.onopen = null;
+  socket.close();
+  socket = null;
+  showConnection("lost", "Connection lost. Prices may be out of date. Reconnecting…");
+  setTimeout(connect, Math.min(5000, 250 * 2 ** failures++) * (0.5 + Math.random()));
+}
+
+/**
+ * @param {string} state
+ * @param {string} message
+ */
+function showConnection(state, message) {
+  document.body.dataset.connection = state;
+  setText(one("#connection", HTMLElement), message);
+}
+
+/** @param {{type: string, id?: string, status?: number, auction?: Progress}} message */
+function receive({ type, id, status, auction }) {
+  heard = true;
+  if (type === "error" && id === "added" && status !== 404) return drop();
+  if (!auction) return;
+  setClock(auction.server_time);
+  const before = latest.get(auction.id);
+  latest.set(auction.id, auction);
+  const element = paint(auction);
+  if (!element) return;
+  if (type === "outbid" || !before || auction.title !== undefined || outline(before) !== outline(auction)) refresh();
+  // The busier the auction, the longer its history waits, so that a crowd of pages stays cheap.
+  else if (element.hasAttribute("data-follow")) refreshIn(Math.min(LONGEST_WAIT_MS, 700 * Math.max(1, auction.bid_count - before.bid_count)));
+}
+
+/** @param {Progress} a */
+const outline = (a) => [a.status, a.price === null, a.reserve_met, a.buy_now_price, a.extensions, a.offer?.expires_at].join();
+
+/**
+ * Returns the auction's element if the push is news to it.
+ * @param {Progress} auction
+ */
+function paint(auction) {
+  const [element] = all(`[data-watch="${auction.id}"]`, HTMLElement);
+  if (!element || Number(element.dataset.sequence) >= auction.sequence) return null;
+  if (auction.price !== null) setValue(element, "[data-live=price] data", "value", auction.price);
+  setValue(element, "[data-live=min_next_bid] :is(data, input)", "value", auction.min_next_bid);
+  setValue(element, "[data-live=ends_at] time", "datetime", auction.ends_at);
+  for (const count of all("[data-live=bid_count]", HTMLElement, element)) setText(count, `${auction.bid_count} bid${auction.bid_count === 1 ? "" : "s"}`);
+  localize(element);
+  return element;
+}
+
+/**
+ * @param {Element} root
+ * @param {string} selector
+ * @param {string} attribute
+ * @param {string | number} value
+ */
+function setValue(root, selector, attribute, value) {
+  for (const element of root.querySelectorAll(selector)) element.setAttribute(attribute, String(value));
+}

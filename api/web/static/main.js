@@ -1,0 +1,50 @@
+// Starts the scripts of every page. Each finds its work by data attributes in the templates.
+import { all, one } from "./dom.js";
+import { localize, setClock, startCountdowns } from "./format.js";
+import { openDialog, submitToAPI } from "./forms.js";
+import { startWatching } from "./live.js";
+import { loadPart, startParts } from "./parts.js";
+import { keepFresh } from "./refresh.js";
+
+document.addEventListener("submit", (event) => {
+  const form = event.target;
+  if (!(form instanceof HTMLFormElement) || !(form.dataset.api || form.dataset.part)) return;
+  event.preventDefault();
+  if (form.dataset.api) submitToAPI(form);
+  else loadPart(form, event.submitter);
+});
+
+document.addEventListener("click", (event) => {
+  const button = event.target instanceof Element ? event.target.closest("button") : null;
+  if (!button) return;
+  if (event.detail > 1) event.preventDefault(); // the second half of a double click
+  else if (button.dataset.opens) openDialog(button);
+  else if ("closes" in button.dataset) button.closest("dialog")?.close();
+  else if ("print" in button.dataset) print();
+});
+
+// A picture that does not load gives way to its plate.
+document.addEventListener("error", ({ target }) => target instanceof HTMLImageElement && target.closest(".plate") && target.remove(), true);
+for (const image of all(".plate img", HTMLImageElement)) if (image.complete && image.currentSrc && !image.naturalWidth) image.remove();
+
+/** The demo's links bring its key in the fragment, which no server or proxy sees. */
+function takeKeyFromLink() {
+  const key = new URLSearchParams(location.hash.slice(1)).get("key");
+  if (!key) return;
+  history.replaceState(null, "", location.pathname + location.search);
+  for (const input of all("#sign-in [name=key]", HTMLInputElement)) {
+    input.value = key;
+    input.form?.submit();
+  }
+}
+
+const [navigation] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
+setClock(one("#main", HTMLElement).dataset.now ?? "", performance.now() - (navigation?.responseStart ?? 0));
+for (const input of all("[data-own-zone]", HTMLInputElement)) input.value ||= Intl.DateTimeFormat().resolvedOptions().timeZone;
+localize(document);
+startCountdowns();
+startWatching();
+startParts();
+keepFresh();
+takeKeyFromLink();
+document.body.dataset.ready = "";

@@ -1,0 +1,53 @@
+// The server renders every state. This asks it for the page again.
+import { one } from "./dom.js";
+import { localize } from "./format.js";
+import { morph } from "./morph.js";
+
+const READS_LAG_MS = 700; // Lists and histories may be half a second behind a write.
+const RETRY_MS = 3000;
+
+let timer = 0;
+let dueAt = Infinity;
+let loading = false;
+
+/**
+ * Refreshes within a time. Requests merge, only one is ever on its way, and a hidden tab waits until it is seen.
+ * @param {number} ms
+ */
+export function refreshIn(ms) {
+  if (performance.now() + ms >= dueAt) return;
+  dueAt = performance.now() + ms;
+  clearTimeout(timer);
+  timer = setTimeout(run, ms);
+}
+
+/** Refreshes now, and again when every read has caught up. */
+export function refresh() {
+  refreshIn(0);
+  setTimeout(refreshIn, READS_LAG_MS, 0);
+}
+
+async function run() {
+  dueAt = Infinity;
+  if (loading || document.hidden) return refreshIn(250);
+  loading = true;
+  await load().catch(() => refreshIn(RETRY_MS));
+  loading = false;
+}
+
+async function load() {
+  const reply = await fetch(location.href, { redirect: "manual", signal: AbortSignal.timeout(30_000) });
+  if (reply.type === "opaqueredirect" || reply.status === 401) return location.reload(); // The session has ended.
+  if (!reply.ok) throw new Error(`status ${reply.status}`);
+  const fresh = new DOMParser().parseFromString(await reply.text(), "text/html");
+  localize(fresh);
+  for (const part of ["#masthead", "#main"]) morph(one(part, HTMLElement), one(part, HTMLElement, fresh));
+  document.dispatchEvent(new Event("refreshed"));
+  keepFresh();
+}
+
+/** Starts the next round for a page that asks for one with data-refresh, in seconds. */
+export function keepFresh() {
+  const seconds = document.querySelector("[data-refresh]")?.getAttribute("data-refresh");
+  if (seconds) refreshIn(1000 * Number(seconds));
+}

@@ -1,0 +1,114 @@
+package web
+
+import (
+	"cmp"
+	"errors"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"outcry/api"
+	"outcry/domain"
+	"outcry/internal/auth"
+)
+
+// Images come from wherever a lot says. All else is this server's, and nothing is inline.
+const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src 'self' https: http:; " +
+	"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+
+// A visit is one request for a page. Templates reach its exported members.
+type visit struct {
+	auth.Caller
+	Area *area
+
+	site       *Site
+	w          http.ResponseWriter
+	r          *http.Request
+	credential string
+}
+
+func (s *Site) handle(in *area, pattern string, needs auth.Permission, page func(*visit) error) {
+	s.mux.HandleFunc(pattern, s.serve(in, needs, page))
+}
+
+func (s *Site) serve(in *area, needs auth.Permission, page func(*visit) error) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		header := w.Header()
+		header.Set("Content-Security-Policy", contentPolicy)
+		header.Set("Referrer-Policy", "same-origin")
+		header.Set("X-Content-Type-Options", "nosniff")
+		header.Set("Cache-Control", "no-store")
+		v := &visit{Area: in, site: s, w: w, r: r}
+		if err := v.open(needs, page); err != nil {
+			v.fail(err)
+		}
+	}
+}
+
+func (v *visit) open(needs auth.Permission, page func(*visit) error) error {
+	if v.site.origins.Check(v.r) != nil {
+		return refusal(http.StatusForbidden, "another site's page sent this request")
+	}
+	if v.Area == bidders && v.r.Method == http.MethodGet && v.r.URL.Query().Has("token") {
+		return v.followTokenLink()
+	}
+	if err := v.identify(v.site.session(v.Area, v.r)); err != nil {
+		return err
+	}
+	switch {
+	case v.Can(needs):
+		return page(v)
+	case v.SignedIn():
+		return refusal(http.StatusForbidden, "a key with the role "+string(v.Role)+" may not open this page")
+	case v.SignInURL() != "" && v.r.Method == http.MethodGet:
+		return v.redirect(v.SignInURL())
+	}
+	return refusal(http.StatusUnauthorized, "sign in to see this page")
+}
+
+func (v *visit) redirect(to string) error {
+	http.Redirect(v.w, v.r, to, http.StatusSeeOther)
+	return nil
+}
+
+func refusal(status int, detail string) error { return &api.Problem{Status: status, Detail: detail} }
+
+// fail shows what the API refused. Any other error is ours, and goes to the log alone.
+func (v *visit) fail(err error) {
+	problem, known := errors.AsType[*api.Problem](err)
+	if !known {
+		v.site.logger.Error("page failed", "route", v.r.Pattern, "error", err)
+		problem = &api.Problem{Status: http.StatusInternalServerError, Detail: "the page could not be made; try again in a moment"}
+	}
+	if err := render(v, problem.Status, "problem", problem); err != nil {
+		http.Error(v.w, problem.Detail, problem.Status)
+	}
+}
+
+// SignedIn reports whether the visitor has a session in this area.
+func (v *visit) SignedIn() bool { return v.Role != auth.Anonymous }
+
+// Now is the time that countdowns run on.
+func (v *visit) Now() domain.Instant { return v.site.api.Clock.Now() }
+
+// Demo is nil outside the demo.
+func (v *visit) Demo() *Demo { return v.site.Demo }
+
+// Param returns a parameter of the page's query.
+func (v *visit) Param(name string) string { return strings.TrimSpace(v.r.URL.Query().Get(name)) }
+
+// At reports whether the page is the one at path.
+func (v *visit) At(path string) bool { return v.r.URL.Path == path }
+
+// With returns the page's address with one parameter changed, from the start of its list.
+func (v *visit) With(name, value string) string {
+	query := v.r.URL.Query()
+	query.Del("cursor")
+	query.Del(name)
+	if value != "" {
+		query.Set(name, value)
+	}
+	return (&url.URL{Path: v.r.URL.Path, RawQuery: query.Encode()}).String()
+}
+
+func (v *visit) paramOr(name, fallback string) string { return cmp.Or(v.Param(name), fallback) }

@@ -1,0 +1,98 @@
+// Package web is the bidder's pages and the operator's console. It is a client of the API within the process: every
+// read and write goes through the API's own routes with the visitor's credential, so a page can show and do only what
+// that credential may.
+package web
+
+import (
+	"log/slog"
+	"net/http"
+	"slices"
+	"strings"
+
+	"outcry/api"
+	"outcry/internal/auth"
+)
+
+// Options are what an operator can choose about the pages.
+type Options struct {
+	LoginURL string // the host's login page; empty if bidders come only by token link
+	Demo     *Demo  // nil but on a throwaway database
+}
+
+// Site is the http.Handler of the pages. What is not a page, it hands to the API.
+type Site struct {
+	Options
+
+	api       *api.Server
+	logger    *slog.Logger
+	mux       *http.ServeMux
+	templates templates
+	origins   *http.CrossOriginProtection
+}
+
+// New returns the pages of a node.
+func New(server *api.Server, options Options) (*Site, error) {
+	parsed, err := parseTemplates()
+	if err != nil {
+		return nil, err
+	}
+	s := &Site{
+		Options: options, api: server, logger: server.Logger, templates: parsed,
+		mux: http.NewServeMux(), origins: http.NewCrossOriginProtection(),
+	}
+	s.bidderRoutes()
+	s.consoleRoutes()
+	s.demoRoutes()
+	s.mux.Handle("GET /static/", staticFiles())
+	s.mux.HandleFunc("/", s.notAPage)
+	return s, nil
+}
+
+func (s *Site) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.mux.ServeHTTP(w, r) }
+
+func (s *Site) bidderRoutes() {
+	s.handle(bidders, "GET /{$}", auth.Public, catalogue)
+	s.handle(bidders, "GET /sales/{id}", auth.Public, saleCatalogue)
+	s.handle(bidders, "GET /auctions/{id}", auth.Public, auction)
+	s.handle(bidders, "GET /my/bids", auth.ReadBidders, myBids)
+	s.handle(bidders, "GET /my/inbox", auth.ReadBidders, inbox)
+	s.handle(bidders, "GET /my/statements/{id}", auth.ReadStatements, statement)
+	s.handle(bidders, "POST /sign-out", auth.Public, signOut)
+	s.bridge(bidders)
+}
+
+func (s *Site) consoleRoutes() {
+	s.handle(operators, "GET /console/sign-in", auth.Public, signInForm)
+	s.handle(operators, "POST /console/sign-in", auth.Public, signIn)
+	s.handle(operators, "POST /console/sign-out", auth.Public, signOut)
+	s.handle(operators, "GET /console", auth.ReadIDs, board)
+	s.handle(operators, "GET /console/{$}", auth.ReadIDs, board)
+	s.handle(operators, "GET /console/new-auction", auth.ManageAuctions, blankForm("console/new-auction"))
+	s.handle(operators, "GET /console/new-sale", auth.ManageAuctions, blankForm("console/new-sale"))
+	s.handle(operators, "GET /console/sales", auth.ReadIDs, sales)
+	s.handle(operators, "GET /console/sales/{id}", auth.ReadIDs, sale)
+	s.handle(operators, "POST /console/sales/{id}/import", auth.ManageAuctions, importSheet)
+	s.handle(operators, "GET /console/sales/{id}/results", auth.ReadResults, saleResults)
+	s.handle(operators, "GET /console/search", auth.ReadIDs, search)
+	s.handle(operators, "GET /console/bidder", auth.ReadBidders, bidder)
+	s.handle(operators, "GET /console/bidder/void", auth.Correct, previewBlockAndVoid)
+	s.handle(operators, "GET /console/auctions/{id}", auth.ReadIDs, dispute)
+	s.handle(operators, "GET /console/auctions/{id}/replay", auth.ReadSecrets, replay)
+	s.handle(operators, "GET /console/auctions/{id}/verify", auth.ReadTimelines, verify)
+	s.handle(operators, "GET /console/auctions/{id}/statement", auth.ReadStatements, statement)
+	s.handle(operators, "GET /console/auctions/{id}/void/{sequence}", auth.Correct, previewVoid)
+	s.handle(operators, "GET /console/analytics", auth.ReadAnalytics, analytics)
+	s.handle(operators, "GET /console/health", auth.ReadOperations, health)
+	s.handle(operators, "GET /console/docs", auth.Public, apiDocs)
+	s.bridge(operators)
+}
+
+// notAPage gives a browser that is lost a page that says so.
+func (s *Site) notAPage(w http.ResponseWriter, r *http.Request) {
+	declared := slices.ContainsFunc(s.api.Routes(), func(route api.Route) bool { return route.Path == r.URL.Path })
+	if declared || !strings.Contains(r.Header.Get("Accept"), "text/html") {
+		s.api.ServeHTTP(w, r)
+		return
+	}
+	s.serve(bidders, auth.Public, func(*visit) error { return refusal(http.StatusNotFound, "there is no page at this address") })(w, r)
+}

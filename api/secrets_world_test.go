@@ -123,7 +123,7 @@ var blurs = []struct {
 }{
 	{regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`), "ID"},
 	{regexp.MustCompile(`\b[0-9a-f]{32,64}\b`), "HASH"},
-	{regexp.MustCompile(`\d\d:\d\d:\d\d(\.\d+)?`), "TIME"},
+	{regexp.MustCompile(`\d\d:\d\d(:\d\d(\.\d+)?)?`), "TIME"},
 	{regexp.MustCompile(`cursor":"[^"]+"`), "CURSOR"},
 	{regexp.MustCompile(`_ms":[\d.]+`), "SPAN"},
 	{regexp.MustCompile(`\b[\d.]+ ?(µs|ms|s|min)\b`), "SPAN"},
@@ -142,6 +142,7 @@ func (w *world) see(what string, sight ...any) { w.sights[what] = blur(fmt.Sprin
 func (w *world) look() {
 	w.Settle()
 	w.read()
+	w.browse()
 	w.listen()
 	w.see("audit", string(w.As(auth.Audit).Get(w.path+"/events").Expect(http.StatusOK).Body))
 
@@ -188,6 +189,21 @@ func (w *world) read() {
 				w.readAsEach(strings.Replace(pattern, "{id}", id, 1) + query)
 			}
 		}
+	}
+}
+
+// browse opens the bidder's pages, signed out and as the rival.
+func (w *world) browse() {
+	pages := []string{"/", "/?show=all", "/auctions/" + w.id}
+	if w.saleID != "" {
+		pages = append(pages, "/sales/"+w.saleID)
+	}
+	rival := w.Anonymous().WithHeader("Cookie", "outcry_bidder="+w.callers["rival"].Credential)
+	for _, path := range pages {
+		w.see("public page "+blur(path), string(w.Anonymous().Get(path).Expect(http.StatusOK).Body))
+	}
+	for _, path := range append(pages, "/my/bids", "/my/inbox", "/my/statements/"+w.id) {
+		w.see("rival page "+blur(path), string(rival.Get(path).Expect(http.StatusOK).Body))
 	}
 }
 

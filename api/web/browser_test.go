@@ -58,7 +58,7 @@ type tab struct {
 func newTab(t *testing.T, s *outcrytest.Server) *tab {
 	ctx, cancel := chromedp.NewContext(chromium, chromedp.WithNewBrowserContext())
 	b := &tab{t, ctx, s.URL}
-	b.do(chromedp.EmulateViewport(1280, 860))
+	b.do(chromedp.EmulateViewport(1280, 920))
 	_, err := chromedp.Call(ctx, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
 	require.NoError(t, err)
 	b.reads("en_US", "UTC")
@@ -123,7 +123,7 @@ func (b *tab) eval(expression string) string {
 // until waits, across navigations, for an expression to hold on a page whose scripts have started.
 func (b *tab) until(expression string) {
 	b.t.Helper()
-	for deadline := time.Now().Add(patience); ; time.Sleep(50 * time.Millisecond) {
+	for deadline := time.Now().Add(outcrytest.Patience); ; time.Sleep(50 * time.Millisecond) {
 		holds, err := chromedp.Run(b.ctx, chromedp.Evaluate[bool](`"ready" in document.body.dataset && Boolean(`+expression+`)`))
 		if err == nil && holds {
 			return
@@ -133,8 +133,6 @@ func (b *tab) until(expression string) {
 		}
 	}
 }
-
-const patience = 40 * time.Second
 
 func (b *tab) sees(selector, text string) {
 	b.t.Helper()
@@ -196,7 +194,7 @@ func (b *tab) audit(name string) {
 			{Name: "prefers-color-scheme", Value: look.scheme}, {Name: "prefers-reduced-motion", Value: "reduce"},
 		}})
 		require.NoError(b.t, err)
-		b.do(chromedp.EmulateViewport(look.width, 860))
+		b.do(chromedp.EmulateViewport(look.width, 920))
 		if dir := os.Getenv("OUTCRY_SCREENSHOTS"); dir != "" {
 			picture, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
 			require.NoError(b.t, err)

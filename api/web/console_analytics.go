@@ -3,6 +3,7 @@ package web
 import (
 	"cmp"
 	"maps"
+	"slices"
 	"time"
 
 	"outcry/api"
@@ -34,7 +35,7 @@ var intervals = map[string]time.Duration{"minute": time.Minute, "hour": time.Hou
 
 func analytics(v *visit) error {
 	p := analyticsPage{
-		By: v.paramOr("by", "category"), Interval: v.paramOr("interval", "minute"),
+		By:        v.paramOr("by", "category"),
 		selection: params{"sale_id": v.Param("sale_id"), "from": v.Param("from"), "until": v.Param("until")},
 	}
 	var refusals api.Page[projections.Refusals]
@@ -42,7 +43,7 @@ func analytics(v *visit) error {
 		get(v, &p.Totals, "/v1/analytics/results", p.selection),
 		get(v, &refusals, "/v1/analytics/refusals", p.selection),
 		get(v, &p.Sales, "/v1/sales", nil),
-		p.readGroups(v), p.readActivity(v),
+		p.readGroups(v), p.chooseActivity(v),
 	); err != nil {
 		return err
 	}
@@ -65,12 +66,29 @@ func (p *analyticsPage) readGroups(v *visit) error {
 	}
 	p.Groups, p.Partial = map[string][]bar[projections.Summary]{}, groups.NextCursor != nil
 	for currency, lines := range byCurrency {
+		if p.By != "month" {
+			slices.SortStableFunc(lines, func(a, b projections.Summary) int { return b.Hammer.Cmp(&a.Hammer.Int) })
+		}
 		p.Groups[currency] = barsOf(lines, func(s projections.Summary) float64 {
 			hammer, _ := s.Hammer.Float64()
 			return hammer
 		})
 	}
 	return err
+}
+
+// chooseActivity charts the interval that was asked for, or else the shortest that shows a bid.
+func (p *analyticsPage) chooseActivity(v *visit) error {
+	choices := []string{"minute", "hour", "day"}
+	if asked := v.Param("interval"); asked != "" {
+		choices = []string{asked}
+	}
+	for _, p.Interval = range choices {
+		if err := p.readActivity(v); err != nil || p.Busiest > 0 {
+			return err
+		}
+	}
+	return nil
 }
 
 // readActivity charts the last periods before the selection's end, with those that had no bid.

@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/cookiejar"
+	"net/http/httptest"
 	"net/url"
 	"strings"
 	"testing"
@@ -141,19 +142,22 @@ func TestOnlyOurOwnPagesCanUseASession(t *testing.T) {
 
 func TestEveryPageRespectsRolesAndKeepsMarkupAsText(t *testing.T) {
 	t.Parallel()
-	s := outcrytest.Start(t)
+	s := outcrytest.Start(t, func(c *node.Config) { c.WebhookAllow = []string{"127.0.0.1"} })
+	receiver := httptest.NewServer(http.NotFoundHandler())
+	t.Cleanup(receiver.Close)
+	webhook := s.Post("/v1/webhooks", object{"url": receiver.URL}).Expect(201).String("id")
 	sale := s.Post("/v1/sales", object{
 		"title": markup, "seller_id": "house", "currency": "EUR", "time_zone": "UTC", "first_close_at": s.In(time.Hour), "stagger_ms": 7_200_000,
 	}).Expect(201).String("id")
 	var lots []object
 	for i := range 2 {
-		lots = append(lots, object{"lot_number": fmt.Sprint(i, "<i id=x>"), "title": markup, "description": markup, "category": markup, "external_id": fmt.Sprint(i, markup), "starting_price": 1000})
+		lots = append(lots, object{"lot_number": fmt.Sprint(i, "<i id=x>"), "title": markup, "description": markup, "category": markup, "starting_price": 1000})
 	}
 	added := s.Post("/v1/sales/"+sale+"/lots", object{"lots": lots}).Expect(201)
 	closed, open := added.String("items.0.id"), added.String("items.1.id")
 	newVisitor(t, s).get(404, "/auctions/"+open) // a draft
 	s.Post("/v1/sales/"+sale+"/publish", object{"reason": markup, "actor": markup}).Expect(200)
-	const who = "ann" // A bidder's or seller's id can hold no markup.
+	const who = "ann" // The API refuses markup in an id.
 	bidder := s.Bidder(who)
 	bidder.Bid(closed, object{"amount": 1000}).Expect(201)
 	bid := bidder.Bid(open, object{"amount": 1000}).Expect(201).Int("sequence")
@@ -184,12 +188,11 @@ func TestEveryPageRespectsRolesAndKeepsMarkupAsText(t *testing.T) {
 		"/console/bidder/void?id=" + who:               "admin support",
 		fmt.Sprint(auction, "/void/", bid):             "admin support",
 		auction + "/statement?bidder=" + who:           "admin support audit",
-		auction + "/replay":                            "admin audit",
 		"/console/analytics":                           "admin analyst audit",
 	}
 	plain := map[string]string{
 		"/console/new-auction": "admin host", "/console/new-sale": "admin host", auction + "/verify": "admin support audit",
-		"/console/health": "admin audit", "/console/docs": all,
+		"/console/health": "admin audit", "/console/docs": all, auction + "/replay": "admin audit",
 	}
 	for _, role := range auth.KeyRoles {
 		v.signIn(s.As(role).Credential)
@@ -204,6 +207,10 @@ func TestEveryPageRespectsRolesAndKeepsMarkupAsText(t *testing.T) {
 		}
 	}
 	require.Equal(t, 1, s.Get("/v1/auctions/"+open).Int("bid_count"), "previews void nothing")
+
+	outcrytest.Eventually(t, "the webhook is called", func() bool { return len(s.Get("/v1/webhooks/"+webhook+"/attempts").Items()) > 0 })
+	v.signIn(outcrytest.AdminKey)
+	require.Regexp(t, `(?s)[1-9] pending.*Send again now.*class="warn">[^<]*404`, v.get(200, "/console/health").text)
 
 	docs := newVisitor(t, s).get(200, "/console/docs").text
 	for _, route := range s.API.Routes() {

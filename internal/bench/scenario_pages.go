@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"net/http"
 	"time"
 
 	"outcry/internal/bench/seed"
@@ -25,4 +26,8 @@ func pages(b *bench) {
 	timeline := "/v1/auctions/" + auction + "/timeline?limit=1000"
 	s.timeReads(time.Second, "/v1/sales/"+sale+"/lots?limit=1000",
 		timeline, timeline+"&order=newest", timeline+"&bidder_id="+seed.Bidder(bidder))
+
+	session := http.Header{"Cookie": {must(s.Servers[0].SignIn(b.ctx)).String()}}
+	console := "/console/auctions/" + auction
+	s.timeReadsWith(session, time.Second, "/", "/sales/"+sale, "/auctions/"+auction, console, console+"?bidder="+seed.Bidder(bidder))
 }

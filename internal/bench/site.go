@@ -133,11 +133,13 @@ func (s *site) time(r rig.Request) time.Duration {
 }
 
 // timeReads adds a target for each path: the median of a few reads, the first of them cold.
-func (s *site) timeReads(limit time.Duration, paths ...string) {
+func (s *site) timeReads(limit time.Duration, paths ...string) { s.timeReadsWith(nil, limit, paths...) }
+
+func (s *site) timeReadsWith(header http.Header, limit time.Duration, paths ...string) {
 	for _, path := range paths {
 		times := make([]time.Duration, 5)
 		for i := range times {
-			times[i] = s.time(rig.Request{Path: path})
+			times[i] = s.time(rig.Request{Path: path, Header: header})
 		}
 		s.b.atMost("`GET "+withoutIDs(path)+"`", median(times), limit)
 	}

@@ -12,6 +12,7 @@ var steps = []step{
 	{what: "GET /openapi.json"},
 	{what: "GET /.well-known/jwks.json"},
 	{what: "GET /v1/nodes"},
+	{what: "GET /v1/lag"},
 	{"POST /v1/keys", `{"name":"storefront","role":"host"}`, "key"},
 	{what: "GET /v1/keys"},
 	{what: "DELETE /v1/keys/{key}"},
@@ -29,6 +30,10 @@ var steps = []step{
 	{what: "POST /v1/auctions/{busy}/resume", body: because},
 	{what: "POST /v1/auctions/{busy}/reschedule", body: `{"by_ms":60000}`},
 
+	{what: "GET /"},
+	{what: "GET /?q=walnut+clock"},
+	{what: "GET /auctions/{busy}"},
+	{what: "GET /console/docs"},
 	{what: "GET /v1/auctions"},
 	{what: "GET /v1/auctions?limit=1000"},
 	{what: "GET /v1/auctions?status=live"},

@@ -105,7 +105,7 @@ func Launch(t testing.TB, cmd *exec.Cmd) *Process {
 	t.Helper()
 	address := fmt.Sprintf("127.0.0.1:%d", pgtest.FreePort(t))
 	cmd.Args = append(cmd.Args, "--listen", address)
-	return launch(t, cmd, "http://"+address)
+	return LaunchAt(t, cmd, "http://"+address)
 }
 
 // Restart runs an ended process again, with the same flags and address.
@@ -113,10 +113,11 @@ func (p *Process) Restart() *Process {
 	p.t.Helper()
 	cmd := exec.Command(p.cmd.Path, p.cmd.Args[1:]...)
 	cmd.Dir, cmd.Env, cmd.SysProcAttr = p.cmd.Dir, p.cmd.Env, p.cmd.SysProcAttr
-	return launch(p.t, cmd, p.URL)
+	return LaunchAt(p.t, cmd, p.URL)
 }
 
-func launch(t testing.TB, cmd *exec.Cmd, url string) *Process {
+// LaunchAt starts a Command that will serve at url, and waits until it is ready.
+func LaunchAt(t testing.TB, cmd *exec.Cmd, url string) *Process {
 	t.Helper()
 	p := &Process{Client: NewClient(t, url, AdminKey), URL: url, cmd: cmd, exited: make(chan struct{})}
 	cmd.Stdout, cmd.Stderr = &p.output, &p.output

@@ -9,7 +9,7 @@ export function morph(old, fresh) {
   copyAttributes(old, fresh);
   const children = [...fresh.childNodes];
   const wanted = new Set(children.map(idOf));
-  for (const node of [...old.children]) if (node.id && !wanted.has(node.id)) node.remove();
+  for (const node of [...old.children]) if (idOf(node) && !wanted.has(idOf(node))) node.remove();
 
   let place = old.firstChild;
   for (const child of children) {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
 	"strings"
 	"time"
 
@@ -26,6 +27,21 @@ type Request struct {
 // Call copies the reply's body to out. Any status but 2xx is an error.
 func (s *Server) Call(ctx context.Context, r Request, out io.Writer) error {
 	return s.call(ctx, s.Port, r, out)
+}
+
+// SignIn returns the cookie of a session in the console.
+func (s *Server) SignIn(ctx context.Context) (*http.Cookie, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://"+address(s.Port)+"/console/sign-in", strings.NewReader("key="+url.QueryEscape(s.key)))
+	if err != nil {
+		return nil, err
+	}
+	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	reply, err := http.DefaultTransport.RoundTrip(request)
+	if err != nil {
+		return nil, err
+	}
+	defer reply.Body.Close()
+	return http.ParseSetCookie(reply.Header.Get("Set-Cookie"))
 }
 
 // Profile records where a node spends its CPU, for the given time in whole seconds.

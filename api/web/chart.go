@@ -2,7 +2,6 @@ package web
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"outcry/domain"
@@ -54,14 +53,13 @@ type bar[Line any] struct {
 }
 
 func barsOf[Line any](lines []Line, value func(Line) float64) []bar[Line] {
-	values := make([]float64, len(lines))
-	for i, line := range lines {
-		values[i] = value(line)
+	var longest float64
+	for _, line := range lines {
+		longest = max(longest, value(line))
 	}
-	longest := slices.Max(append(values, 0))
 	bars := make([]bar[Line], len(lines))
 	for i, line := range lines {
-		bars[i] = bar[Line]{line, share(values[i], longest)}
+		bars[i] = bar[Line]{line, share(value(line), longest)}
 	}
 	return bars
 }

@@ -64,6 +64,8 @@ func (v *visit) setSession(value string, life time.Duration) {
 	})
 }
 
+func (v *visit) endSession() { v.setSession("", -time.Second) }
+
 func (v *visit) secure() bool {
 	return v.r.TLS != nil || v.r.Header.Get("X-Forwarded-Proto") == "https"
 }
@@ -122,6 +124,6 @@ func signIn(v *visit) error {
 }
 
 func signOut(v *visit) error {
-	v.setSession("", -time.Second)
+	v.endSession()
 	return v.redirect(v.Area.Home)
 }

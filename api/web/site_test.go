@@ -95,6 +95,17 @@ func TestATokenLinkBecomesASessionOnEveryNode(t *testing.T) {
 	ann.get(401, "/my/bids")
 }
 
+func TestAStaleSessionLeavesThePublicPagesLive(t *testing.T) {
+	t.Parallel()
+	earlier, s := outcrytest.Start(t), outcrytest.Start(t)
+	ann := newVisitor(t, earlier)
+	ann.get(303, "/?token="+earlier.Bidder("ann").Credential)
+	ann.base = s.URL // Cookies know no ports.
+	ann.get(401, "/my/v1/auctions")
+	require.NotContains(t, ann.get(200, "/").text, "Sign out")
+	ann.get(200, "/my/v1/auctions")
+}
+
 func TestAConsoleSessionHidesItsKeyAndEndsWithIt(t *testing.T) {
 	t.Parallel()
 	s := outcrytest.Start(t)
@@ -117,8 +128,8 @@ func TestAConsoleSessionHidesItsKeyAndEndsWithIt(t *testing.T) {
 	desk.get(200, "/console/v1/outages")
 	desk.get(403, "/console/v1/nodes")
 	s.Do(http.MethodDelete, "/v1/keys/"+key.String("id"), nil)
-	desk.get(303, "/console")
 	desk.get(401, "/console/v1/outages")
+	desk.get(303, "/console")
 }
 
 func TestOnlyOurOwnPagesCanUseASession(t *testing.T) {

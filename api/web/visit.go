@@ -52,8 +52,12 @@ func (v *visit) open(needs auth.Permission, page func(*visit) error) error {
 	if v.Area == bidders && v.r.Method == http.MethodGet && v.r.URL.Query().Has("token") {
 		return v.followTokenLink()
 	}
-	if err := v.identify(v.site.session(v.Area, v.r)); err != nil {
+	credential := v.site.session(v.Area, v.r)
+	if err := v.identify(credential); err != nil {
 		return err
+	}
+	if credential != "" && !v.SignedIn() && v.r.Method == http.MethodGet {
+		v.endSession() // or the API would refuse the page's scripts even what is public
 	}
 	switch {
 	case v.Can(needs):

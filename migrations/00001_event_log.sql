@@ -45,6 +45,7 @@ CREATE TABLE snapshots (
     state    bytea    NOT NULL,
     PRIMARY KEY (stream, era)
 );
+ALTER TABLE snapshots ALTER state SET STORAGE EXTERNAL; -- compressing one would hold up its commit
 
 -- When each stream next needs attention. It may be early, but is never late.
 CREATE TABLE timers (

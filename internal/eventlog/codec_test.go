@@ -11,12 +11,13 @@ import (
 )
 
 func TestABidSurvivesPackingAndExport(t *testing.T) {
+	key := rapid.OneOf(rapid.String(), rapid.StringMatching(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{11}[0-9a-fA-Fx]`))
 	rapid.Check(t, func(t *rapid.T) {
 		money := func(name string) domain.Money { return domain.Money(rapid.Int64Range(0, 1<<53).Draw(t, name)) }
 		instant := func(name string) domain.Instant { return domain.Instant(rapid.Int64Range(1, 7e15).Draw(t, name)) }
 		attempt := domain.Attempt{
 			Bid: domain.Bid{
-				BidderID: rapid.String().Draw(t, "bidder"), IdempotencyKey: rapid.String().Draw(t, "key"), Amount: money("amount"),
+				BidderID: rapid.String().Draw(t, "bidder"), IdempotencyKey: key.Draw(t, "key"), Amount: money("amount"),
 				MaxAmount: money("maximum"), BuyNow: rapid.Bool().Draw(t, "buy now"), EnteredBy: rapid.String().Draw(t, "staff"),
 			},
 			ReceivedAt: instant("received"), DecidedAt: instant("decided"), EndsAt: instant("ends"),

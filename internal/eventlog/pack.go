@@ -2,6 +2,9 @@ package eventlog
 
 import (
 	"encoding/binary"
+	"strings"
+
+	"github.com/google/uuid"
 
 	"outcry/domain"
 )
@@ -14,7 +17,8 @@ const (
 	flagHasReserve
 	flagReserveMet
 	flagUnapproved
-	flagRare // the fields that only a sale's bids have follow
+	flagUUIDKey // the idempotency key is a UUID in its usual spelling, and takes 16 bytes
+	flagRare    // the fields that only a sale's bids have follow
 )
 
 func flag(bit byte, on bool) byte {
@@ -26,10 +30,15 @@ func flag(bit byte, on bool) byte {
 
 func appendAttempt(b []byte, a *domain.Attempt, at domain.Instant) []byte {
 	rare := a.EnteredBy != "" || a.Account.Limit != 0 || a.Account.Committed != 0
+	key, keyIsUUID := asUUID(a.IdempotencyKey)
 	b = append(b, flag(flagLeading, a.Leading)|flag(flagBuyNow, a.BuyNow)|
 		flag(flagHasReserve, a.Reserve != domain.ReserveNone)|flag(flagReserveMet, a.Reserve == domain.ReserveMet)|
-		flag(flagUnapproved, a.Account.Unapproved)|flag(flagRare, rare))
-	b = appendText(appendText(b, a.BidderID), a.IdempotencyKey)
+		flag(flagUnapproved, a.Account.Unapproved)|flag(flagUUIDKey, keyIsUUID)|flag(flagRare, rare))
+	if b = appendText(b, a.BidderID); keyIsUUID {
+		b = append(b, key[:]...)
+	} else {
+		b = appendText(b, a.IdempotencyKey)
+	}
 	b = appendNumber(appendNumber(b, a.Amount), a.MaxAmount)
 	b = appendNumber(appendNumber(b, a.Price), a.MinNextBid-a.Price)
 	b = appendNumber(appendNumber(appendNumber(b, at-a.ReceivedAt), at-a.DecidedAt), a.EndsAt-at)
@@ -47,7 +56,13 @@ func (u *unpacker) attempt(a *domain.Attempt, at domain.Instant) {
 	} else if flags&flagHasReserve != 0 {
 		a.Reserve = domain.ReserveUnmet
 	}
-	a.BidderID, a.IdempotencyKey = u.text(), u.text()
+	if a.BidderID = u.text(); flags&flagUUIDKey != 0 {
+		var key uuid.UUID
+		copy(key[:], u.take(int64(len(key))))
+		a.IdempotencyKey = key.String()
+	} else {
+		a.IdempotencyKey = u.text()
+	}
 	a.Amount, a.MaxAmount = domain.Money(u.number()), domain.Money(u.number())
 	a.Price = domain.Money(u.number())
 	a.MinNextBid = a.Price + domain.Money(u.number())
@@ -56,6 +71,16 @@ func (u *unpacker) attempt(a *domain.Attempt, at domain.Instant) {
 	if flags&flagRare != 0 {
 		a.EnteredBy, a.Account.Limit, a.Account.Committed = u.text(), domain.Money(u.number()), domain.Money(u.number())
 	}
+}
+
+// asUUID accepts only the spelling that String gives back.
+func asUUID(text string) (uuid.UUID, bool) {
+	const usualLength = 36
+	if len(text) != usualLength || strings.ToLower(text) != text {
+		return uuid.Nil, false
+	}
+	id, err := uuid.Parse(text)
+	return id, err == nil
 }
 
 func appendNumber[N ~int | ~int64](b []byte, n N) []byte { return binary.AppendVarint(b, int64(n)) }

@@ -38,10 +38,9 @@ CREATE TABLE bids (
     PRIMARY KEY (auction_id, bidder_id, idempotency_key)
 );
 
-CREATE FUNCTION step(x bigint) RETURNS bigint LANGUAGE sql IMMUTABLE RETURN CASE
-    WHEN x >= 500000 THEN 25000 WHEN x >= 250000 THEN 10000 WHEN x >= 100000 THEN 5000
-    WHEN x >= 50000 THEN 2500 WHEN x >= 25000 THEN 1000 WHEN x >= 10000 THEN 500
-    WHEN x >= 5000 THEN 200 WHEN x >= 1000 THEN 100 ELSE 50 END;
+CREATE FUNCTION step(x bigint) RETURNS bigint LANGUAGE sql IMMUTABLE RETURN
+    ('{50,100,200,500,1000,2500,5000,10000,25000}'::bigint[])
+    [width_bucket(x, '{0,1000,5000,10000,25000,50000,100000,250000,500000}'::bigint[])];
 
 CREATE FUNCTION place_bid(auction uuid, bidder text, key text, bid bigint, maximum bigint, received timestamptz)
 RETURNS bids LANGUAGE plpgsql AS $$
@@ -56,13 +55,6 @@ DECLARE
     refusal text;
 BEGIN
     SELECT * INTO STRICT a FROM auctions WHERE id = auction FOR UPDATE;
-    SELECT * INTO result FROM bids WHERE auction_id = auction AND bidder_id = bidder AND idempotency_key = key;
-    IF FOUND THEN
-        IF result.amount <> bid OR result.max_amount <> maximum THEN
-            result.code := 'IDEMPOTENCY_MISMATCH';
-        END IF;
-        RETURN result;
-    END IF;
 
     lowest := CASE WHEN a.price = 0 THEN a.starting_price ELSE a.price + step(a.price) END;
     refusal := CASE
@@ -100,12 +92,19 @@ BEGIN
         END IF;
         a.bid_count := a.bid_count + 1;
         lowest := a.price + step(a.price);
-        UPDATE auctions SET leader_id = a.leader_id, ceiling = a.ceiling, price = a.price, bid_count = a.bid_count,
-            ends_at = a.ends_at, extensions = a.extensions WHERE id = auction;
     END IF;
 
     INSERT INTO bids
     VALUES (auction, bidder, key, bid, maximum, refusal, a.leader_id = bidder, a.price, lowest, a.bid_count, a.ends_at, received)
-    RETURNING * INTO result;
+    ON CONFLICT DO NOTHING RETURNING * INTO result;
+    IF NOT FOUND THEN -- only a retry pays for a look at its key
+        SELECT * INTO result FROM bids WHERE auction_id = auction AND bidder_id = bidder AND idempotency_key = key;
+        IF result.amount <> bid OR result.max_amount <> maximum THEN
+            result.code := 'IDEMPOTENCY_MISMATCH';
+        END IF;
+    ELSIF refusal = '' THEN
+        UPDATE auctions SET leader_id = a.leader_id, ceiling = a.ceiling, price = a.price, bid_count = a.bid_count,
+            ends_at = a.ends_at, extensions = a.extensions WHERE id = auction;
+    END IF;
     RETURN result;
 END $$;

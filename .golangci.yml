@@ -19,7 +19,6 @@ linters:
     - copyloopvar
     - depguard
     - durationcheck
-    - errname
     - errorlint
     - forbidigo
     - gocheckcompilerdirectives

@@ -35,6 +35,7 @@ func (g *group) answer(commit int64) {
 // answers, so no answer waits for the loop.
 func (o *owner) launch(ctx context.Context) {
 	g, writer := o.open, o.writer
+	o.flown = len(g.jobs)
 	g.seenCommit = o.member.View().LastCommit
 	if o.spare == nil {
 		o.spare = &group{}

@@ -3,6 +3,7 @@ package commands
 import (
 	"context"
 	"log/slog"
+	"math"
 	"sync/atomic"
 	"time"
 
@@ -16,6 +17,10 @@ import (
 const (
 	// groupLimit bounds the commands in one commit, and so how long any bid waits for it.
 	groupLimit = 4096
+
+	// worthWaking is how many commands must gather, while a commit is in flight, before the
+	// owner decides them. Waking for each would cost more than deciding it.
+	worthWaking = 32
 
 	idleWait    = 25 * time.Millisecond
 	parkedWait  = time.Millisecond
@@ -47,6 +52,7 @@ type owner struct {
 	taken  []*job // the jobs of the present round that are still to be decided
 
 	open, flying, spare *group
+	flown               int    // how many jobs the latest commit had
 	doubtful            *group // its commit gave no verdict
 	landed              chan *group
 
@@ -94,7 +100,7 @@ func (o *owner) step(ctx context.Context, timer *time.Timer) error {
 			return err
 		}
 		o.working.Store(true)
-		if len(o.open.jobs) > 0 {
+		if len(o.open.jobs) >= worthWaking {
 			o.launch(ctx)
 		}
 	}
@@ -110,12 +116,15 @@ func (o *owner) step(ctx context.Context, timer *time.Timer) error {
 
 // await returns when there may be work, with the flying group if that has landed.
 func (o *owner) await(ctx context.Context, timer *time.Timer) *group {
-	arrivals, wait := o.inbox.ready, idleWait
-	if len(o.open.jobs) >= groupLimit {
-		arrivals = nil
-	} else if !o.inbox.empty() {
-		o.inbox.signal()
+	wanted, wait := 1, idleWait
+	switch {
+	case o.flying == nil:
+	case o.room() <= 0:
+		wanted = math.MaxInt
+	default:
+		wanted = worthWaking
 	}
+	o.inbox.signalAt(wanted)
 	if len(o.parked) > 0 {
 		wait = parkedWait
 		o.member.Hurry()
@@ -124,11 +133,19 @@ func (o *owner) await(ctx context.Context, timer *time.Timer) *group {
 	select {
 	case g := <-o.landed:
 		return g
-	case <-arrivals:
+	case <-o.inbox.ready:
 	case <-timer.C:
 	case <-ctx.Done():
 	}
 	return nil
+}
+
+// room returns how many more commands the open group may take. It gets at most half of all
+// that are here: if one group held them all, every caller would wait on the database at
+// once, and then the database on every caller.
+func (o *owner) room() int {
+	here := o.inbox.length() + len(o.open.jobs) + o.flown
+	return min(groupLimit, max(2*worthWaking, here/2)) - len(o.open.jobs)
 }
 
 func (o *owner) oldestUncommitted() int64 {

@@ -11,6 +11,7 @@ type queue struct {
 
 	mu     sync.Mutex
 	jobs   []*job
+	wanted int   // how many jobs are worth a signal
 	closed error // what jobs fail with once nobody takes them any more
 }
 
@@ -22,11 +23,25 @@ func (q *queue) put(jobs ...*job) {
 	if closed == nil {
 		q.jobs = append(q.jobs, jobs...)
 	}
+	enough := len(q.jobs) >= q.wanted
 	q.mu.Unlock()
 	if closed != nil {
 		failAll(jobs, closed)
 	}
-	q.signal()
+	if enough {
+		q.signal()
+	}
+}
+
+// signalAt has ready signal once so many jobs are waiting, which may be now.
+func (q *queue) signalAt(wanted int) {
+	q.mu.Lock()
+	q.wanted = wanted
+	enough := len(q.jobs) >= wanted
+	q.mu.Unlock()
+	if enough {
+		q.signal()
+	}
 }
 
 // putBack returns jobs that were taken to the front.
@@ -62,10 +77,10 @@ func (q *queue) takeAll() []*job {
 	return jobs
 }
 
-func (q *queue) empty() bool {
+func (q *queue) length() int {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	return len(q.jobs) == 0
+	return len(q.jobs)
 }
 
 // close fails what is waiting, and whatever is put from now on.

@@ -34,7 +34,7 @@ func (o *owner) decideWaiting(ctx context.Context) error {
 	r := &round{owner: o, view: o.member.View(), proven: o.proof.until, blocked: o.member.Blocked}
 	o.keys.renewIfFull()
 	r.unpark()
-	o.taken = o.inbox.take(o.taken, groupLimit-len(o.open.jobs))
+	o.taken = o.inbox.take(o.taken, o.room())
 	if err := r.fetchTimers(ctx); err != nil {
 		return err
 	}

@@ -10,8 +10,10 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 # The packages whose goroutines share state.
 CONCURRENT := ./commands/... ./outbox/... ./projections/... ./internal/cluster/... ./internal/eventlog/... \
 	./internal/watch/... ./internal/node/...
+SLOW_FILES = $(shell grep -rl --include '*_test.go' --exclude-dir node_modules '^//go:build slow' .)
+SLOW_TESTS = $(shell sed -n 's/^func \(Test[A-Za-z0-9]*\).t .*/\1/p' $(SLOW_FILES) | paste -sd '|' -)
 
-.PHONY: demo lint-web samples faults help build run test test-slow test-race test-pg18 bench lint dist postgres
+.PHONY: help build run demo test test-slow test-race test-pg18 faults bench samples lint lint-web dist postgres
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  make %-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -28,8 +30,8 @@ demo: build postgres ## Try a sale with simulated bidders, on a throwaway databa
 test: postgres ## Run the tests on a throwaway PostgreSQL
 	$(WITHPG) go test ./...
 
-test-slow: postgres api/web/node_modules ## Run the tests, the slow suites included
-	$(WITHPG) go test -tags slow -timeout 20m ./...
+test-slow: postgres api/web/node_modules ## Run the suites behind the build tag slow
+	$(WITHPG) go test -tags slow -timeout 20m -run '^($(SLOW_TESTS))$$' $(sort $(dir $(SLOW_FILES)))
 
 test-race: postgres ## Run the concurrent packages under the race detector
 	$(WITHPG) go test -race -short $(CONCURRENT)

@@ -152,8 +152,8 @@ func (s *Server) logFeedRead(ctx context.Context, caller auth.Caller, items []fe
 	delete(open, uuid.Nil)
 	auctions, err := s.Live.GetMany(ctx, slices.Collect(maps.Keys(open)), "")
 	for _, found := range auctions {
-		if !found.Auction.Status.Open() {
-			delete(open, found.Auction.ID)
+		if !found.Status.Open() {
+			delete(open, found.ID)
 		}
 	}
 	if err != nil || len(open) == 0 {

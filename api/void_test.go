@@ -100,7 +100,7 @@ func TestBlockAndVoidFindsBidsThatTheProjectionHasNotSeen(t *testing.T) {
 	s.Settle()
 	stall, err := s.Pool.Begin(t.Context())
 	require.NoError(t, err)
-	defer stall.Rollback(t.Context())
+	defer func() { _ = stall.Rollback(t.Context()) }()
 	_, err = stall.Exec(t.Context(), `LOCK auctions IN SHARE MODE`)
 	require.NoError(t, err)
 	id := shilled(s)

@@ -66,7 +66,7 @@ func (c lossyConn) Write(b []byte) (int, error) {
 	}
 	if c.deliver {
 		_, _ = c.Conn.Write(b)
-		_, _ = c.Conn.Read(make([]byte, 4096)) // the reply, which is lost
+		_, _ = c.Read(make([]byte, 4096)) // the reply, which is lost
 	}
 	return 0, c.Close()
 }

@@ -118,7 +118,7 @@ func bash(t *testing.T, script, serverURL string) (stdout, stderr string, _ erro
 	like := outcrytest.Command(t)
 	cmd := exec.Command("bash", "-c", script)
 	cmd.Dir, cmd.SysProcAttr, cmd.WaitDelay = like.Dir, like.SysProcAttr, time.Second
-	cmd.Env = slices.Concat(like.Env, []string{"OUTCRY_URL="+serverURL, "PATH="+filepath.Dir(like.Path)+":"+os.Getenv("PATH"), "no_proxy=127.0.0.1"})
+	cmd.Env = slices.Concat(like.Env, []string{"OUTCRY_URL=" + serverURL, "PATH=" + filepath.Dir(like.Path) + ":" + os.Getenv("PATH"), "no_proxy=127.0.0.1"})
 	var out, problems strings.Builder
 	cmd.Stdout, cmd.Stderr = &out, &problems
 	require.NoError(t, cmd.Start())

@@ -75,6 +75,9 @@ func (s *Server) controlRoutes() {
 		})
 }
 
+// closeEarlier is what it takes to bring a close forward, which can end an auction unsold.
+const closeEarlier = auth.ManageAuctions
+
 type rescheduleRequest struct {
 	EndsAt domain.Instant `json:"ends_at,omitzero"`
 	By     domain.Millis  `json:"by_ms,omitzero" doc:"Instead of ends_at. Below 0 is earlier."`
@@ -96,6 +99,11 @@ func (s *Server) reschedule(ctx context.Context, caller auth.Caller, in *optiona
 	lot, err := s.Log.Auction(ctx, in.ID)
 	if err != nil {
 		return view.Auction{}, err
+	}
+	if body.By < 0 || body.EndsAt != 0 && body.EndsAt < lot.EndsAt {
+		if err := caller.Require(closeEarlier); err != nil {
+			return view.Auction{}, err
+		}
 	}
 	command := domain.Reschedule{EndsAt: body.EndsAt, By: body.By, Cause: cause}
 	if !lot.Terms.InSale() || lot.Terms.Lot.LinkGroup == "" {

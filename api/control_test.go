@@ -152,3 +152,29 @@ func TestLiveControlOfASale(t *testing.T) {
 	s.Post(sale.path+"/pause", nil).ExpectCode(409, "AUCTION_CLOSED")
 	requireVerified(t, s)
 }
+
+func TestSupportMovesACloseOnlyLater(t *testing.T) {
+	t.Parallel()
+	s := outcrytest.Start(t)
+	sale, lots := liveSale(s, nil, "lot_number,title,starting_price\n1,Clock,10\n")
+	support := s.As(auth.Support)
+
+	for _, path := range []string{sale.path, "/v1/auctions/" + lots["1"]} {
+		support.Post(path+"/reschedule", object{"by_ms": -1000}).Expect(403)
+		support.Post(path+"/reschedule", object{"by_ms": 1000}).Expect(200)
+	}
+	support.Post("/v1/auctions/"+lots["1"]+"/reschedule", object{"ends_at": s.In(time.Minute)}).Expect(403)
+}
+
+func TestAWinnerWhoseOfferIsCancelledHasNotWon(t *testing.T) {
+	t.Parallel()
+	s := outcrytest.Start(t)
+	id, winner := s.Auction(), s.Bidder("ann")
+	s.Bidder("bob").Bid(id, object{"amount": 1000}).Expect(201)
+	winner.Bid(id, object{"amount": 2000}).Expect(201)
+	s.Advance(2 * time.Hour)
+
+	s.Post("/v1/auctions/"+id+"/offer/cancel", nil).Expect(200)
+
+	require.Equal(t, "lost", winner.Get("/v1/auctions/"+id).String("you.standing"))
+}

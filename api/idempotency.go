@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"net/http"
+	"strings"
 
 	"github.com/gin-gonic/gin"
 	"github.com/google/uuid"
@@ -48,6 +49,8 @@ func identify(r *http.Request, caller auth.Caller, key string, body []byte) repl
 	request := replies.Request{
 		Key:  fmt.Sprintf("%s %s %s", caller.KeyID, caller.BidderID, key),
 		Hash: sha256.Sum256(fmt.Appendf(nil, "%s %q %q %x", r.Method, r.URL.Path, r.URL.Query().Encode(), sha256.Sum256(body))),
+
+		Cumulative: strings.HasSuffix(r.URL.Path, "/reschedule") || strings.HasSuffix(r.URL.Path, "/lower-reserves"),
 	}
 	if caller.IsKey() { // A bidder's token may be renewed between retries, and their replies hold no credentials.
 		request.Secret, _ = bearer(r)

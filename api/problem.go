@@ -84,6 +84,7 @@ var knownErrors = []struct {
 	code   string
 }{
 	{auth.ErrUnauthenticated, http.StatusUnauthorized, "UNAUTHENTICATED"},
+	{replies.ErrOutcomeUnknown, http.StatusConflict, "OUTCOME_UNKNOWN"},
 	{auth.ErrForbidden, http.StatusForbidden, "FORBIDDEN"},
 	{auth.ErrInvalidKey, http.StatusBadRequest, "VALIDATION"},
 	{auth.ErrNoSuchKey, http.StatusNotFound, "NOT_FOUND"},

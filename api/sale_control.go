@@ -20,6 +20,9 @@ func saleAction[Body any, B attributed[Body]](s *Server, a action, command func(
 	r.Timeout, r.Description = wholeSaleTimeout, "Lots in no state to take it are passed over. If any other refuses, nothing changes."
 	route(s, r, func(ctx context.Context, caller auth.Caller, in *optionalBody[Body]) (changedLots, error) {
 		body, cause, err := openBody[Body, B](in, caller)
+		if shift, ok := any(body).(*saleShift); err == nil && ok && shift.By < 0 {
+			err = caller.Require(closeEarlier)
+		}
 		if err != nil {
 			return changedLots{}, err
 		}

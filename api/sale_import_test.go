@@ -117,3 +117,23 @@ func TestImport(t *testing.T) {
 		require.Equal(t, []string{"2 SKU"}, faultPlaces(draftSale(s, nil).upload("?dry_run=true", "Lot,SKU,Title,Start\n1,rug,Rug,10\n")))
 	})
 }
+
+func TestASheetThatLostItsLeadingZerosAddsNoLots(t *testing.T) {
+	t.Parallel()
+	sale := draftSale(outcrytest.Start(t), nil)
+	sale.upload("", "lot_number,title,starting_price\n001,Clock,10\n").Expect(200)
+
+	refused := sale.upload("", "lot_number,title,starting_price\n1,Clock,10\n").Expect(422)
+
+	require.Contains(t, refused.String("errors.0.message"), "leading zeros")
+}
+
+func TestTheSameSheetAgainKeepsADetailThatWasAddedSince(t *testing.T) {
+	t.Parallel()
+	const sheet = "lot_number,title,starting_price,Condition\n1,Clock,10,cracked dial\n"
+	sale := draftSale(outcrytest.Start(t), nil)
+	sale.upload("", sheet).Expect(200)
+	sale.Do("PATCH", "/v1/auctions/"+sale.ids()["1"], object{"details": object{"Condition": "See the report"}}).Expect(200)
+
+	require.Zero(t, sale.upload("", sheet).Expect(200).Int("changed"))
+}

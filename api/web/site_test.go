@@ -228,3 +228,13 @@ func TestEveryPageRespectsRolesAndKeepsMarkupAsText(t *testing.T) {
 		require.Contains(t, docs, `id="`+route.ID+`"`)
 	}
 }
+
+func TestATokenLinkSignsInOnlyAsAPageAndLeadsNowhereElse(t *testing.T) {
+	t.Parallel()
+	s := outcrytest.Start(t)
+	v, query := newVisitor(t, s), "?token="+s.Bidder("eve").Credential
+
+	require.Empty(t, v.send(http.StatusForbidden, http.MethodGet, "/"+query, "", "Sec-Fetch-Dest", "image").Cookies())
+	require.Empty(t, v.send(http.StatusForbidden, http.MethodGet, "/"+query, "", "Accept", "image/avif,*/*").Cookies())
+	require.Equal(t, "/shop.example", v.get(http.StatusSeeOther, "/%2Fshop.example"+query).Header.Get("Location"))
+}

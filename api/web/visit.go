@@ -112,7 +112,8 @@ func (v *visit) With(name, value string) string {
 	if value != "" {
 		query.Set(name, value)
 	}
-	return (&url.URL{Path: v.r.URL.Path, RawQuery: query.Encode()}).String()
+	path := "/" + strings.TrimLeft(v.r.URL.Path, "/") // two slashes would name another host
+	return (&url.URL{Path: path, RawQuery: query.Encode()}).String()
 }
 
 func (v *visit) paramOr(name, fallback string) string { return cmp.Or(v.Param(name), fallback) }

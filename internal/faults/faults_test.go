@@ -39,6 +39,7 @@ func TestNoBidIsLostWhenThingsFail(t *testing.T) {
 		recoveries[f.name] = append(recoveries[f.name], took)
 		t.Logf("%3d  %-45s %6.2f s  %d bids so far", injected+1, f.name, took.Seconds(), c.count())
 	}
+	in.run(fault{inject: (*injector).delayCommit})
 	c.stop()
 
 	checked := check(c)
@@ -68,7 +69,7 @@ func TestTheSuiteFailsWithoutASafeguard(t *testing.T) {
 		"fencing": {[]edit{
 			{"internal/eventlog/statements.go", "hold_lease($1, $2)", "$1::uuid, $2::bigint"},
 			{"internal/cluster/reap.go", "pg_terminate_backend(pid)", "pid"},
-		}, (*injector).freeze, twoOwners},
+		}, (*injector).delayCommit, twoOwners},
 		"the wait for timely bids": {[]edit{
 			{"commands/park.go", "return r.marks[partition]", "return r.proven"},
 		}, (*injector).cutNode, lostInTime},

@@ -4,6 +4,7 @@ package faults
 
 import (
 	"math/rand/v2"
+	"sync"
 	"syscall"
 	"time"
 
@@ -98,26 +99,49 @@ func (in *injector) freeze(victim, witness *member) time.Duration {
 	return in.recovery(witness, time.Now())
 }
 
-// spring sets a trap for the victim's next commit of a bid, and waits for that.
-func (in *injector) spring(victim *member, t *trap) {
+// spring sets a trap for the victim's commits, and goes on with bait until it has sprung.
+func (in *injector) spring(victim *member, t *trap, bait func()) {
 	t.sprung = make(chan struct{})
 	victim.outbound[in.primary].trap.Store(t)
-	select {
-	case <-t.sprung:
-	case <-time.After(outcrytest.Patience):
-		require.FailNow(in.t, "the node committed no bid")
+	for giveUp := time.After(outcrytest.Patience); ; in.workers.Go(bait) {
+		select {
+		case <-t.sprung:
+			return
+		case <-time.After(50 * time.Millisecond):
+		case <-giveUp:
+			require.FailNow(in.t, "the node committed nothing with the trap's mark")
+		}
 	}
+}
+
+// delayCommit lets a commit arrive after its node has been replaced. It starts a stream,
+// so the version check has nothing against it and only the fence can stop it.
+func (in *injector) delayCommit(victim, witness *member) time.Duration {
+	replaced := make(chan struct{})
+	arrive := sync.OnceFunc(func() { close(replaced) })
+	defer arrive()
+	in.spring(victim, &trap{mark: "Delayed", before: func() { <-replaced }}, func() {
+		_, _ = witness.client.Try("POST", "/v1/auctions", outcrytest.JSON{
+			"title": "Delayed", "seller_id": "seller", "starting_price": 100, "ends_at": in.in(time.Hour),
+		})
+	})
+	victim.process.Signal(syscall.SIGSTOP)
+	defer victim.process.Signal(syscall.SIGCONT)
+	took := in.recovery(witness, time.Now())
+	arrive()
+	time.Sleep(200 * time.Millisecond) // for it to reach the database before its node wakes and hangs up
+	return took
 }
 
 func (in *injector) freezeInCommit(victim, witness *member) time.Duration {
 	thawed := make(chan struct{})
 	defer close(thawed)
-	in.spring(victim, &trap{beforeSync: func() { <-thawed }})
+	in.spring(victim, &trap{mark: "bidder-", beforeSync: func() { <-thawed }}, func() {})
 	return in.freeze(victim, witness)
 }
 
 func (in *injector) dropReply(victim, witness *member) time.Duration {
-	in.spring(victim, &trap{dropReply: true})
+	in.spring(victim, &trap{mark: "bidder-", dropReply: true}, func() {})
 	return in.recovery(witness, time.Now())
 }
 

@@ -21,16 +21,17 @@ type link struct {
 	trap     atomic.Pointer[trap]
 }
 
-// A trap springs on the next commit of a bid that passes.
+// A trap springs on the next commit that passes with its mark in it.
 type trap struct {
+	mark       string
+	before     func() // the whole commit waits for this
 	beforeSync func() // the statements have run and hold their locks; the Sync waits for this
 	dropReply  bool
 	sprung     chan struct{}
 }
 
-// Only a commit carries a bidder's id toward the database along with a binary bytea array.
+// Only a commit carries a binary bytea array toward the database.
 var (
-	bidderMark  = []byte("bidder-")
 	byteaArray  = []byte{0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 17}
 	syncMessage = []byte{'S', 0, 0, 0, 4}
 )
@@ -85,12 +86,15 @@ func (l *link) pump(from net.Conn, finish func(), pass func([]byte) bool) {
 
 func (l *link) towardServer(server net.Conn, b []byte, deaf *atomic.Bool) bool {
 	trap := l.trap.Load()
-	if trap == nil || !bytes.HasSuffix(b, syncMessage) || !bytes.Contains(b, bidderMark) || !bytes.Contains(b, byteaArray) ||
+	if trap == nil || !bytes.HasSuffix(b, syncMessage) || !bytes.Contains(b, []byte(trap.mark)) || !bytes.Contains(b, byteaArray) ||
 		!l.trap.CompareAndSwap(trap, nil) {
 		return write(server, b)
 	}
 	close(trap.sprung)
 	deaf.Store(trap.dropReply)
+	if trap.before != nil {
+		trap.before()
+	}
 	if trap.beforeSync == nil {
 		return write(server, b)
 	}

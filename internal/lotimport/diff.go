@@ -50,9 +50,12 @@ func (d *differ) extraColumns(lot *domain.Lot, row *lotsheet.Row, public map[str
 	for _, heading := range d.sheet.Extra {
 		publicName, isPublic := findFolded(publicNames, heading)
 		privateName, isPrivate := findFolded(privateNames, heading)
-		shown, hidden := "", row.Extra[heading]
-		if show, named := public[heading]; show || !named && isPublic && !isPrivate {
+		shown, hidden := lot.Details[publicName], row.Extra[heading]
+		switch show, named := public[heading]; {
+		case show, !named && isPublic && !isPrivate:
 			shown, hidden = hidden, ""
+		case named:
+			shown = ""
 		}
 		if from := lot.Details[publicName]; from != shown {
 			details[publicName] = shown

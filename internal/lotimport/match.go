@@ -2,6 +2,7 @@ package lotimport
 
 import (
 	"fmt"
+	"strings"
 
 	"outcry/domain"
 	"outcry/internal/lotsheet"
@@ -10,8 +11,8 @@ import (
 // index finds the lot that a row is about. An external id goes before the lot
 // number, which is how a sheet renumbers lots and their bids stay with the item.
 type index struct {
-	byExternalID, byNumber map[string]*domain.State
-	taken                  map[string]bool
+	byExternalID, byNumber, byUnpadded map[string]*domain.State
+	taken                              map[string]bool
 }
 
 func newIndex(sheet *lotsheet.Sheet, target Target) index {
@@ -19,7 +20,7 @@ func newIndex(sheet *lotsheet.Sheet, target Target) index {
 	for i := range sheet.Rows {
 		inSheet[sheet.Rows[i].ExternalID] = true
 	}
-	x := index{map[string]*domain.State{}, make(map[string]*domain.State, len(target.Lots)), map[string]bool{}}
+	x := index{map[string]*domain.State{}, make(map[string]*domain.State, len(target.Lots)), map[string]*domain.State{}, map[string]bool{}}
 	for _, id := range target.TakenIDs {
 		x.taken[id] = true
 	}
@@ -28,10 +29,13 @@ func newIndex(sheet *lotsheet.Sheet, target Target) index {
 			x.byExternalID[id] = lot
 		} else {
 			x.byNumber[domain.LotKey(lot.Terms.Lot.Number)] = lot
+			x.byUnpadded[unpadded(lot.Terms.Lot.Number)] = lot
 		}
 	}
 	return x
 }
+
+func unpadded(number string) string { return strings.TrimLeft(domain.LotKey(number), "0") }
 
 // match returns nil for a new lot.
 func (x index) match(row *lotsheet.Row) (*domain.State, error) {
@@ -42,6 +46,12 @@ func (x index) match(row *lotsheet.Row) (*domain.State, error) {
 		return nil, &domain.Invalid{Field: string(lotsheet.ExternalID), Message: "belongs to an auction outside this sale"}
 	}
 	lot := x.byNumber[domain.LotKey(row.LotNumber)]
+	if padded := x.byUnpadded[unpadded(row.LotNumber)]; lot == nil && padded != nil {
+		return nil, &domain.Invalid{
+			Field:   string(lotsheet.LotNumber),
+			Message: fmt.Sprintf("differs from lot %s only in leading zeros, which spreadsheets drop; write it as the sale has it", padded.Terms.Lot.Number),
+		}
+	}
 	if lot != nil && row.ExternalID != "" {
 		return nil, &domain.Invalid{
 			Field:   string(lotsheet.ExternalID),

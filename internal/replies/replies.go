@@ -31,6 +31,8 @@ var (
 	ErrMismatch = errors.New("this Idempotency-Key was used for a different request")
 	// ErrStillRunning means that an earlier attempt outlasted the retry's patience.
 	ErrStillRunning = errors.New("the first request with this Idempotency-Key is still running")
+	// ErrOutcomeUnknown means that an earlier attempt may have made a change that must not be made twice.
+	ErrOutcomeUnknown = errors.New("an earlier attempt may have taken effect: look, and if it did not, send this with a new Idempotency-Key")
 )
 
 // Request is one attempt at a write.
@@ -38,6 +40,8 @@ type Request struct {
 	Key    string            // the idempotency key, scoped to its caller
 	Secret string            // known to the caller and not to the database; it seals the reply
 	Hash   [sha256.Size]byte // of all that makes two requests the same
+
+	Cumulative bool // running it again would add to its effect
 }
 
 // Reply is an HTTP answer.
@@ -61,7 +65,11 @@ func (s *Store) Once(ctx context.Context, request Request, run func(id uuid.UUID
 	waiting, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	for {
-		resource, err := a.claim(waiting)
+		fresh := uuid.Must(uuid.NewV7())
+		resource, err := a.claim(waiting, fresh)
+		if retried := resource != fresh; err == nil && retried && request.Cumulative {
+			return Reply{}, false, errors.Join(ErrOutcomeUnknown, a.letGo(waiting))
+		}
 		if err == nil {
 			return a.run(context.WithoutCancel(ctx), func() Reply { return run(resource) }), false, nil
 		}
@@ -88,7 +96,7 @@ type attempt struct {
 
 // claim takes the key if it is new, or if an attempt at the same request let go of it without a reply. Each claim also
 // deletes a few expired rows, which keeps the table bounded with no background job.
-func (a attempt) claim(ctx context.Context) (resource uuid.UUID, err error) {
+func (a attempt) claim(ctx context.Context, fresh uuid.UUID) (resource uuid.UUID, err error) {
 	err = a.pool.QueryRow(ctx, `
 		WITH expired AS (
 			DELETE FROM idempotent_replies WHERE key_hash IN (
@@ -99,7 +107,7 @@ func (a attempt) claim(ctx context.Context) (resource uuid.UUID, err error) {
 		ON CONFLICT (key_hash) DO UPDATE SET attempt = excluded.attempt, held_until = excluded.held_until
 		WHERE old.sealed_reply IS NULL AND old.held_until <= now() AND old.request_hash = excluded.request_hash
 		RETURNING resource_id`,
-		a.keyHash, a.request.Hash[:], uuid.Must(uuid.NewV7()), a.id, hold, Retention).Scan(&resource)
+		a.keyHash, a.request.Hash[:], fresh, a.id, hold, Retention).Scan(&resource)
 	return resource, err
 }
 

@@ -3,6 +3,7 @@ package replies_test
 import (
 	"crypto/sha256"
 	"fmt"
+	"net/http"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -100,4 +101,17 @@ func TestOnce(t *testing.T) {
 		require.NoError(t, pool.QueryRow(t.Context(), `SELECT count(*) FROM idempotent_replies`).Scan(&rows))
 		require.Equal(t, 1, rows)
 	})
+}
+
+func TestACumulativeWriteIsNotRunAgainAfterAnUnknownOutcome(t *testing.T) {
+	t.Parallel()
+	store, shift := replies.NewStore(pgtest.Pool(t)), request("key", "five minutes later")
+	shift.Cumulative = true
+	_, _, err := store.Once(t.Context(), shift, answer(http.StatusServiceUnavailable))
+	require.NoError(t, err)
+
+	for range 2 {
+		_, _, err = store.Once(t.Context(), shift, answer(http.StatusOK))
+		require.ErrorIs(t, err, replies.ErrOutcomeUnknown)
+	}
 }

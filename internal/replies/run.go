@@ -28,7 +28,7 @@ func (a attempt) finish(ctx context.Context, reply Reply) (err error) {
 	switch {
 	case reply.Status >= http.StatusInternalServerError:
 		// The outcome is unknown: the next attempt runs at once, with the same resource id.
-		_, err = a.pool.Exec(ctx, `UPDATE idempotent_replies SET held_until = now()`+thisAttempt, a.keyHash, a.id)
+		err = a.letGo(ctx)
 	case reply.Status >= http.StatusBadRequest && reply.Status != http.StatusConflict:
 		// Nothing was decided, so the key is free for the corrected request.
 		_, err = a.pool.Exec(ctx, `DELETE FROM idempotent_replies`+thisAttempt, a.keyHash, a.id)
@@ -38,6 +38,11 @@ func (a attempt) finish(ctx context.Context, reply Reply) (err error) {
 			_, err = a.pool.Exec(ctx, `UPDATE idempotent_replies SET sealed_reply = $3`+thisAttempt, a.keyHash, a.id, sealed)
 		}
 	}
+	return err
+}
+
+func (a attempt) letGo(ctx context.Context) error {
+	_, err := a.pool.Exec(ctx, `UPDATE idempotent_replies SET held_until = now()`+thisAttempt, a.keyHash, a.id)
 	return err
 }
 

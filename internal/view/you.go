@@ -1,10 +1,6 @@
 package view
 
-import (
-	"slices"
-
-	"outcry/domain"
-)
+import "outcry/domain"
 
 // Standing is where one bidder stands in one auction.
 type Standing string
@@ -48,7 +44,7 @@ func StandingOf(a *domain.Auction, bidderID string, entry domain.Bidder) Standin
 		return Outbid
 	case a.Offer != nil && a.Offer.BidderID == bidderID && a.Offer.Kind != domain.OfferWinner:
 		return Offered
-	case buyer == bidderID && (a.Settlement != nil || !slices.Contains(a.Lapsed, bidderID)):
+	case buyer == bidderID && !a.AwaitsOperator():
 		return Won
 	}
 	return Lost

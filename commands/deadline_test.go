@@ -17,8 +17,13 @@ func TestTheDeadlineIsExactToTheMicrosecond(t *testing.T) {
 	n := newWorld(t).start()
 	id := n.create(domain.PresetProxy)
 	deadline := n.auction(id).EndsAt
-	justBefore, exactlyAt := n.Receive(), n.Receive()
-	justBefore.ReceivedAt, exactlyAt.ReceivedAt = deadline-1, deadline
+	receiveAt := func(at domain.Instant) *commands.Ticket {
+		n.Cluster().Stamps.NotBefore(at)
+		ticket := n.Receive()
+		require.Equal(t, at, ticket.ReceivedAt)
+		return ticket
+	}
+	justBefore, exactlyAt := receiveAt(deadline-1), receiveAt(deadline)
 	n.advanceTo(id, time.Second)
 
 	late := inBackground(func() commands.Decision { return n.PlaceBids(exactlyAt, bidOn(id, "bob", 900))[0] })

@@ -56,6 +56,8 @@ type Config struct {
 	Logger   *slog.Logger
 }
 
+const subscribeGrace = 5 * time.Second
+
 // Run runs consumers, each on a connection of its own, until ctx ends. Every node runs
 // them all, and they settle among themselves which does the work.
 func Run(ctx context.Context, config Config, consumers ...Consumer) error {
@@ -73,7 +75,15 @@ func Run(ctx context.Context, config Config, consumers ...Consumer) error {
 	routing, stop := context.WithCancel(context.WithoutCancel(ctx))
 	defer stop()
 	defer abandon()
-	defer context.AfterFunc(ctx, func() { abandon(); stop() })()
+	defer context.AfterFunc(ctx, func() {
+		select { // a router that is stopped while it subscribes leaves a goroutine behind
+		case <-router.Running():
+		case <-routing.Done():
+		case <-time.After(subscribeGrace):
+		}
+		abandon()
+		stop()
+	})()
 
 	for _, consumer := range consumers {
 		s := newSubscription(working, config, consumer)

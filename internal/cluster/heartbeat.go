@@ -48,7 +48,7 @@ func (m *Member) beat(ctx context.Context) error {
 	if !view.known && m.open.Load() && (len(view.Nodes) == 1 || time.Since(view.joined) > joinDelay) {
 		view.known = true
 		for _, node := range view.Nodes { // in case the database's clock has been set back
-			m.Stamps.notBefore(max(domain.InstantOf(node.JoinedAt), domain.Instant(slices.Max(node.Watermarks))))
+			m.Stamps.NotBefore(max(domain.InstantOf(node.JoinedAt), domain.Instant(slices.Max(node.Watermarks))))
 		}
 		if view, err = m.exchange(ctx, view); err != nil { // says that it is eligible
 			return err

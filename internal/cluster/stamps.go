@@ -51,8 +51,8 @@ func (s *Stamps) now() domain.Instant {
 	return s.last
 }
 
-// notBefore keeps stamps from falling below an instant.
-func (s *Stamps) notBefore(floor domain.Instant) {
+// NotBefore keeps stamps from falling below an instant.
+func (s *Stamps) NotBefore(floor domain.Instant) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.last = max(s.last, floor)

@@ -37,7 +37,7 @@ func checkServerURL(flag, value string) error {
 }
 
 func (c *gatewayCommand) Run(ctx context.Context) error {
-	tuneGC()
+	limitMemory()
 	g, err := gateway.Start(ctx, gateway.Config{
 		NATSURL: c.NATSURL, NodeURL: c.NodeURL, Listen: c.listener(), MetricsListen: c.MetricsListen,
 		Edge: c.edge(), Watchers: c.watchers(), Host: c.issuer(), Version: buildVersion(),

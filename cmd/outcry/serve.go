@@ -35,7 +35,7 @@ func (c *serveCommand) Run(ctx context.Context) error {
 	if err := config.Auth.Validate(); err != nil {
 		return err
 	}
-	tuneGC()
+	limitMemory()
 	switch {
 	case c.Test:
 		return c.serveThrowaway(ctx, config)
@@ -109,12 +109,11 @@ Outcry is ready at %[1]s (the operator's console is at %[1]s/console). Open an a
 
 `
 
-// tuneGC trades memory for time, unless the operator has chosen. The caches
-// are bounded and nearly all else is garbage within a request, so Go's default
-// would collect many times a second under load.
-func tuneGC() {
+// limitMemory holds the heap a little closer than Go would, since each watcher's memory is
+// multiplied by the collector's headroom. The operator's own settings come first.
+func limitMemory() {
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(400)
+		debug.SetGCPercent(75)
 	}
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(machine.Memory() / 10 * 6) // the rest is PostgreSQL's and the kernel's

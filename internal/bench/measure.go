@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"syscall"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -53,6 +54,7 @@ func (s *site) dial(jobs ...load.Job) *driver {
 func (s *site) measure(length time.Duration, jobs ...load.Job) []run {
 	d := s.dial(jobs...)
 	defer d.Close()
+	syscall.Sync() // what set-up wrote must not hold up the commits that are timed
 	d.send(s.b.ctx, min(length, s.b.length())/4)
 	if s.Log != nil {
 		s.catchUp()

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"encoding/binary"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -70,18 +71,21 @@ func (v *View) OwnedBy(node uuid.UUID) eventlog.PartitionSet {
 // Assigned returns the partitions that this node should own.
 func (v *View) Assigned() eventlog.PartitionSet { return v.assigned }
 
-// assign gives each partition to the eligible node that draws the highest number for it,
-// so a node's coming or going moves only its own share. With no eligible node, a draining
-// one goes on serving whatever nobody else has.
+// assign gives each partition to the eligible node that draws the highest number for it and
+// has less than an even share, so a node's coming or going moves little more than its own.
+// With no eligible node, a draining one goes on serving whatever nobody else has.
 func (v *View) assign(self uuid.UUID, draining bool) {
+	eligible := slices.DeleteFunc(slices.Clone(v.Nodes), func(n Node) bool { return !n.Eligible })
+	shares := map[uuid.UUID]int{}
 	for partition, owner := range v.Owners {
 		var best uuid.UUID
 		var highest uint64
-		for _, node := range v.Nodes {
-			if number := draw(node.ID, partition); node.Eligible && number >= highest {
+		for _, node := range eligible {
+			if number := draw(node.ID, partition); number >= highest && shares[node.ID]*len(eligible) < len(v.Owners) {
 				best, highest = node.ID, number
 			}
 		}
+		shares[best]++
 		if best == self || best == uuid.Nil && (owner == self || owner == uuid.Nil && draining) {
 			v.assigned = v.assigned.With(partition)
 		}

@@ -15,8 +15,11 @@ import (
 	"github.com/google/uuid"
 )
 
-// bufferBytes holds an update, or several bids. net/http's own buffers are four times the size.
-const bufferBytes = 1 << 10
+// These hold a bid and an update. net/http's own buffers would be most of a watcher's memory.
+const (
+	readBufferBytes  = 256
+	writeBufferBytes = 640
+)
 
 var (
 	// ErrForeignOrigin means that a page of a site that is not allowed asked for a WebSocket.
@@ -131,7 +134,7 @@ func (u *upgrader) Hijack() (net.Conn, *bufio.ReadWriter, error) {
 	u.outlet = newOutlet(conn, u.patience)
 	early, _ := buffered.Peek(buffered.Reader.Buffered())
 	through := outletConn{conn, io.MultiReader(bytes.NewReader(bytes.Clone(early)), conn), u.outlet}
-	return through, bufio.NewReadWriter(bufio.NewReaderSize(through, bufferBytes), bufio.NewWriterSize(through, bufferBytes)), nil
+	return through, bufio.NewReadWriter(bufio.NewReaderSize(through, readBufferBytes), bufio.NewWriterSize(through, writeBufferBytes)), nil
 }
 
 // An outletConn is a connection that is written and closed through its outlet.

@@ -12,6 +12,7 @@ import (
 	"github.com/gin-gonic/gin"
 	"github.com/google/uuid"
 
+	"outcry/commands"
 	"outcry/domain"
 	"outcry/internal/audit"
 	"outcry/internal/auth"
@@ -184,7 +185,20 @@ func (s *Server) export(c *gin.Context, caller auth.Caller, in *ByID) error {
 	}
 	c.Header("Content-Type", linesType)
 	c.Header("Content-Disposition", `attachment; filename="`+in.ID.String()+`.jsonl"`)
-	return history.Export(c.Request.Context(), c.Writer)
+	return history.Export(c.Request.Context(), givingWay{c.Writer, s.Engine})
+}
+
+// givingWay rests before each write while bids are waiting. An export would otherwise keep two cores busy.
+type givingWay struct {
+	io.Writer
+	engine *commands.Engine
+}
+
+func (w givingWay) Write(p []byte) (int, error) {
+	if w.engine.Waiting() > 0 {
+		time.Sleep(4 * time.Millisecond)
+	}
+	return w.Writer.Write(p)
 }
 
 type verifyInput struct {

@@ -91,6 +91,9 @@ func (e *Engine) Ready() bool {
 	return e.member.Admits() && !e.member.Draining() && e.owner.working.Load() && due&^owned == 0
 }
 
+// Waiting counts the commands that have no answer yet.
+func (e *Engine) Waiting() int64 { return e.waiting.Load() }
+
 // Cluster gives the nodes, their partitions and the outages, and takes a declared outage.
 func (e *Engine) Cluster() *cluster.Member { return e.member }
 

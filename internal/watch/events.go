@@ -48,7 +48,7 @@ func (h *Hub) ServeEvents(rw http.ResponseWriter, r *http.Request, request Reque
 
 type events struct{ outlet *outlet }
 
-func (e events) send(message frame) { _, _ = e.outlet.Write(message) }
+func (e events) send(message *frame) { _, _ = e.outlet.Write(message.event) }
 
 func (e events) ping(time.Duration) error {
 	_, err := io.WriteString(e.outlet, ": ping\n\n")

@@ -82,7 +82,7 @@ func (t *topic) sendOutbid(due []outbid) {
 
 func (t *topic) sendUpdate(audience []*subscription, state view.Progress, amended *view.Listing) {
 	update := encodeState(KindUpdate, state, amended)
-	var closed frame
+	var closed *frame
 	if !state.Status.Open() {
 		closed = encodeState(KindClosed, state, amended)
 	}
@@ -111,7 +111,7 @@ func share(audience []*subscription, deliver func(*subscription)) {
 
 // deliver sends what the snapshot did not hold. If closed is given, it goes in place of the message to a watcher who
 // last saw the auction open.
-func (s *subscription) deliver(sequence int64, message, closed frame) {
+func (s *subscription) deliver(sequence int64, message, closed *frame) {
 	s.watcher.mu.Lock()
 	defer s.watcher.mu.Unlock()
 	if s.ended || sequence <= s.since {

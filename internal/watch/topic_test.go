@@ -48,9 +48,9 @@ func (*script) Now() domain.Instant      { return 1 }
 func (*script) ping(time.Duration) error { return nil }
 func (*script) goodbye(farewell)         {}
 
-func (s *script) send(message frame) {
+func (s *script) send(message *frame) {
 	var m Message[view.Progress]
-	if err := json.Unmarshal(message.json(), &m); err != nil {
+	if err := json.Unmarshal(message.event[len("data: "):], &m); err != nil {
 		panic(err)
 	}
 	s.mu.Lock()

@@ -26,7 +26,7 @@ var ErrOtherBidder = errors.New("a connection keeps its bidder; open another for
 
 // A transport carries frames to one client. Only ping and goodbye may block.
 type transport interface {
-	send(frame)
+	send(*frame)
 	ping(timeout time.Duration) error
 	goodbye(farewell)
 }
@@ -190,7 +190,7 @@ func (w *Watcher) detach(id uuid.UUID) *topic {
 func (w *Watcher) Following() []uuid.UUID { return slices.Collect(maps.Keys(w.subscriptions)) }
 
 // send needs w.mu.
-func (w *Watcher) send(message frame) {
+func (w *Watcher) send(message *frame) {
 	if message != nil {
 		w.transport.send(message)
 	}

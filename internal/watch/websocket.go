@@ -9,16 +9,17 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"sync/atomic"
 	"time"
 
 	"github.com/coder/websocket"
 	"github.com/google/uuid"
 )
 
-// These hold a bid and an update. net/http's own buffers would be most of a watcher's memory.
+// These hold a bid, and any control frame. net/http's own buffers would be most of a watcher's memory.
 const (
 	readBufferBytes  = 256
-	writeBufferBytes = 640
+	writeBufferBytes = 160
 )
 
 var (
@@ -65,6 +66,7 @@ type socket struct {
 	conn         *websocket.Conn
 	outlet       *outlet
 	conversation Conversation
+	closing      atomic.Bool
 }
 
 // read is the one goroutine that an idle watcher costs.
@@ -81,8 +83,11 @@ func (s *socket) read(w *Watcher) {
 	w.leave()
 }
 
-func (s *socket) send(message frame) {
-	_ = s.conn.Write(context.Background(), websocket.MessageText, message.json()) // A failure ends read.
+// send writes past the library, whose own frames fit its buffer and so reach the outlet whole.
+func (s *socket) send(message *frame) {
+	if !s.closing.Load() {
+		_, _ = s.outlet.Write(message.socket) // A failure ends read.
+	}
 }
 
 func (s *socket) ping(timeout time.Duration) error {
@@ -93,6 +98,7 @@ func (s *socket) ping(timeout time.Duration) error {
 
 func (s *socket) goodbye(why farewell) {
 	s.conversation.Finish()
+	s.closing.Store(true)
 	impatience := time.AfterFunc(goodbyeTimeout, func() { s.outlet.abort(nil) })
 	defer impatience.Stop()
 	_ = s.conn.Close(websocket.StatusCode(why.code), why.reason) // It is closed whether or not the client replies.

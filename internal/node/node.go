@@ -167,8 +167,10 @@ func (n *Node) ready(context.Context) error {
 	return nil
 }
 
-func (n *Node) awaitReady(ctx context.Context) error {
-	for !n.Engine.Ready() {
+func (n *Node) awaitReady(ctx context.Context) error { return n.await(ctx, n.Engine.Ready) }
+
+func (n *Node) await(ctx context.Context, holds func() bool) error {
+	for !holds() {
 		select {
 		case <-ctx.Done():
 			return fmt.Errorf("wait until ready: %w", ctx.Err())

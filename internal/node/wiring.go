@@ -5,6 +5,7 @@ import (
 	"context"
 	"net"
 	"net/http"
+	"slices"
 	"strings"
 
 	"outcry/api"
@@ -104,14 +105,25 @@ func (n *Node) startReads(ctx context.Context) (err error) {
 	return nil
 }
 
-func (n *Node) startConsumers(context.Context) error {
+func (n *Node) startConsumers(ctx context.Context) error {
 	n.run(n.Follower.Run)
 	if len(n.consumers) == 0 {
 		return nil
 	}
 	config := outbox.Config{Node: n.Engine.Cluster().ID, Follower: n.Follower, Logger: n.config.Logger}
 	n.runOrFail("consume the outbox", func(ctx context.Context) error { return outbox.Run(ctx, config, n.consumers...) })
-	return nil
+	return n.awaitCursors(ctx)
+}
+
+// awaitCursors holds the node back until each consumer has its cursor. One that starts at
+// the outbox's end would otherwise miss the node's first commits.
+func (n *Node) awaitCursors(ctx context.Context) error {
+	return n.await(ctx, func() bool {
+		lags, _ := outbox.Lags(ctx, n.Pool) // none while the database is away
+		return !slices.ContainsFunc(n.consumers, func(c outbox.Consumer) bool {
+			return !slices.ContainsFunc(lags, func(lag outbox.Lag) bool { return lag.Consumer == c.Name })
+		})
+	})
 }
 
 func (n *Node) serveAPI(ctx context.Context) (err error) {

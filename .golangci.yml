@@ -69,13 +69,13 @@ linters:
             - "**/commands/*.go"
             - "**/projections/*.go"
             - "**/outbox/*.go"
-            - "**/internal/{audit,auth,clock,cluster,database,eventlog,localpg,lotsheet,watch,webhooks}/*.go"
+            - "**/internal/{audit,auth,clock,cluster,database,eventlog,localpg,lotsheet,lru,watch,webhooks}/*.go"
             - "!$test"
           deny:
             - { pkg: outcry/api, desc: imports go downward only }
             - { pkg: outcry/internal/node, desc: imports go downward only }
         storage:
-          files: ["**/internal/{clock,cluster,database,eventlog,localpg}/*.go", "!$test"]
+          files: ["**/internal/{clock,cluster,database,eventlog,localpg,lru}/*.go", "!$test"]
           deny:
             - { pkg: outcry/commands, desc: imports go downward only }
             - { pkg: outcry/projections, desc: imports go downward only }

@@ -1,4 +1,5 @@
-// Package clock is a node's view of the one clock that auctions run on: PostgreSQL's.
+// Package clock is a node's view of the one clock that auctions run on, PostgreSQL's, and
+// the wait that loops take between rounds.
 //
 // It counts on the machine's monotonic clock, so a wrong or stepped wall clock on a
 // node changes nothing.

@@ -15,6 +15,8 @@ import (
 	"github.com/gin-gonic/gin"
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"outcry/internal/listener"
 )
 
 const (
@@ -158,6 +160,7 @@ func writeJSON[T any](c *gin.Context, status int, value T) error {
 }
 
 func writeEncoded(c *gin.Context, status int, body []byte) {
+	listener.Hold(c.Request.Context(), len(body))
 	c.Writer.Header()["Content-Type"] = jsonHeader
 	c.Writer.WriteHeader(status)
 	_, _ = c.Writer.Write(body) // A client that has gone needs no answer.

@@ -16,6 +16,7 @@ import (
 	"github.com/google/uuid"
 
 	"outcry/internal/auth"
+	"outcry/internal/listener"
 )
 
 const uploadTimeout = 5 * time.Minute
@@ -54,7 +55,7 @@ func newID(ctx context.Context) uuid.UUID {
 }
 
 func (p pipeline) serve(c *gin.Context) error {
-	writer := patientWriter{c.Writer}
+	writer := patientWriter{c.Writer, c.Request}
 	c.Writer = writer
 	writer.setDeadline(time.Time{}) // The time that the handler takes is not the client's.
 	defer writer.renew()
@@ -131,9 +132,13 @@ const notText = "must be UTF-8 text with no NUL"
 func isText(s string) bool { return utf8.ValidString(s) && !strings.Contains(s, "\x00") }
 
 // patientWriter lets a reply take as long as it needs, so long as the client keeps reading.
-type patientWriter struct{ gin.ResponseWriter }
+type patientWriter struct {
+	gin.ResponseWriter
+	request *http.Request
+}
 
 func (w patientWriter) Write(p []byte) (int, error) {
+	listener.Hold(w.request.Context(), len(p))
 	w.renew()
 	return w.ResponseWriter.Write(p)
 }

@@ -9,6 +9,8 @@ import (
 	"io/fs"
 	"net/http"
 	"strings"
+
+	"outcry/internal/listener"
 )
 
 //go:embed all:templates static
@@ -60,6 +62,7 @@ func execute[Data any](v *visit, status int, name, part string, data Data) error
 	if err := v.site.templates[name].ExecuteTemplate(&html, part, data); err != nil {
 		return err
 	}
+	listener.Hold(v.r.Context(), html.Len())
 	v.w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	v.w.WriteHeader(status)
 	_, _ = html.WriteTo(v.w) // The visitor has left.

@@ -116,6 +116,6 @@ func limitMemory() {
 		debug.SetGCPercent(75)
 	}
 	if os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(machine.Memory() / 10 * 6) // the rest is PostgreSQL's and the kernel's
+		debug.SetMemoryLimit(machine.Allowance())
 	}
 }

@@ -1,5 +1,5 @@
-// Package listener opens a server's public socket: with a cap on connections,
-// and with TLS if it is given a certificate.
+// Package listener opens a server's public socket: with a cap on connections and
+// on the memory that they hold, and with TLS if it is given a certificate.
 package listener
 
 import (
@@ -12,7 +12,6 @@ import (
 	"net/netip"
 	"os"
 	"strconv"
-	"sync"
 	"sync/atomic"
 	"syscall"
 
@@ -22,8 +21,11 @@ import (
 )
 
 const (
-	// connectionBytes is a generous guess at one connection's buffers and stacks.
-	connectionBytes = 64 << 10
+	// connectionBytes is each connection's share of the memory: its buffers and
+	// stacks, the smallBytes that it may hold unrecorded, and the collector's slack.
+	connectionBytes = 160 << 10
+	// budgetShare is the part of the memory for all that they hold past smallBytes.
+	budgetShare = 8
 	// spareFiles stay free for the database, webhooks and other nodes.
 	spareFiles = 256
 )
@@ -44,6 +46,7 @@ type Listener struct {
 	limit       int64
 	open        atomic.Int64
 	refused     atomic.Int64
+	budget      budget
 }
 
 // Open binds the address.
@@ -57,12 +60,14 @@ func Open(ctx context.Context, config Config) (*Listener, error) {
 		return nil, fmt.Errorf("%w (choose another address with --listen)", err)
 	}
 	limit := cmp.Or(int64(config.MaxConnections), affordable())
-	return &Listener{TCPListener: socket.(*net.TCPListener), certificate: certificate, limit: limit}, nil
+	return &Listener{
+		TCPListener: socket.(*net.TCPListener), certificate: certificate, limit: limit,
+		budget: budget{limit: machine.Allowance() / budgetShare},
+	}, nil
 }
 
-// affordable gives connections a quarter of the memory at most.
 func affordable() int64 {
-	limit := machine.Memory() / 4 / connectionBytes
+	limit := machine.Allowance() / connectionBytes
 	var files syscall.Rlimit
 	if syscall.Getrlimit(syscall.RLIMIT_NOFILE, &files) == nil && files.Cur < uint64(limit)+spareFiles {
 		return max(int64(files.Cur)-spareFiles, int64(files.Cur)/2)
@@ -70,8 +75,15 @@ func affordable() int64 {
 	return limit
 }
 
-// Serve is server.Serve, over TLS if there is a certificate.
+// Serve is server.Serve, over TLS if there is a certificate. It speaks
+// HTTP/1 alone: HTTP/2 would put hundreds of requests in one connection's share.
 func (l *Listener) Serve(server *http.Server) error {
+	server.Protocols = new(http.Protocols)
+	server.Protocols.SetHTTP1(true)
+	server.ConnContext = func(ctx context.Context, conn net.Conn) context.Context {
+		return context.WithValue(ctx, connectionKey{}, connectionUnder(conn))
+	}
+	server.ConnState = func(conn net.Conn, state http.ConnState) { connectionUnder(conn).enter(state) }
 	if l.certificate == nil {
 		return server.Serve(l)
 	}
@@ -89,22 +101,11 @@ func (l *Listener) Accept() (net.Conn, error) {
 		}
 		if l.open.Load() < l.limit {
 			l.open.Add(1)
-			return &connection{TCPConn: socket, listener: l}, nil
+			return l.newConnection(socket), nil
 		}
 		l.refused.Add(1)
 		_ = socket.Close()
 	}
-}
-
-type connection struct {
-	*net.TCPConn
-	listener *Listener
-	closed   sync.Once
-}
-
-func (c *connection) Close() error {
-	c.closed.Do(func() { c.listener.open.Add(-1) })
-	return c.TCPConn.Close()
 }
 
 // URL reaches the socket from this machine.
@@ -138,5 +139,9 @@ func (l *Listener) Collectors() []prometheus.Collector {
 			func() float64 { return float64(l.limit) }),
 		prometheus.NewCounterFunc(prometheus.CounterOpts{Name: "outcry_connections_refused_total", Help: "Connections closed for being past the limit."},
 			func() float64 { return float64(l.refused.Load()) }),
+		prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "outcry_connections_held_bytes", Help: "Memory held for large requests and unread replies."},
+			func() float64 { return float64(l.budget.held.Load()) }),
+		prometheus.NewCounterFunc(prometheus.CounterOpts{Name: "outcry_connections_cut_total", Help: "Stalled connections cut to free that memory."},
+			func() float64 { return float64(l.budget.cuts.Load()) }),
 	}
 }

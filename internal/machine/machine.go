@@ -3,6 +3,7 @@ package machine
 
 import (
 	"math"
+	"runtime/debug"
 	"sync"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
@@ -19,3 +20,12 @@ var Memory = sync.OnceValue(func() int64 {
 	}
 	return int64(bytes)
 })
+
+// Allowance is how much of it a server's own memory may take: GOMEMLIMIT or
+// else 60%, which leaves the rest to PostgreSQL and the kernel.
+func Allowance() int64 {
+	if limit := debug.SetMemoryLimit(-1); limit < math.MaxInt64 {
+		return limit
+	}
+	return Memory() / 10 * 6
+}

@@ -144,13 +144,11 @@ func TestShutdownAnswersBidsThenSaysGoodbyeAndNoTokenIsLogged(t *testing.T) {
 	require.Equal(t, 1+count(left, "decision"), s.Join().Get("/v1/auctions/"+id).Int("bid_count"))
 }
 
-func TestWatchingOverTLSAndHTTP2(t *testing.T) {
+func TestWatchingOverTLS(t *testing.T) {
 	t.Parallel()
 	s := outcrytest.Start(t)
 	id := s.Auction()
-	secured := httptest.NewUnstartedServer(s.API)
-	secured.EnableHTTP2 = true
-	secured.StartTLS()
+	secured := httptest.NewTLSServer(s.API)
 	defer secured.Close()
 
 	request, err := http.NewRequest(http.MethodGet, secured.URL+path(id), nil)
@@ -159,11 +157,8 @@ func TestWatchingOverTLSAndHTTP2(t *testing.T) {
 	stream, err := secured.Client().Do(request)
 	require.NoError(t, err)
 	defer stream.Body.Close()
-	require.Equal(t, 2, stream.ProtoMajor)
 
-	http1 := &http.Transport{TLSClientConfig: secured.Client().Transport.(*http.Transport).TLSClientConfig.Clone()}
-	http1.TLSClientConfig.NextProtos = nil
-	conn, _, err := websocket.Dial(t.Context(), secured.URL+path(id), &websocket.DialOptions{HTTPClient: &http.Client{Transport: http1}})
+	conn, _, err := websocket.Dial(t.Context(), secured.URL+path(id), &websocket.DialOptions{HTTPClient: secured.Client()})
 	require.NoError(t, err)
 	defer func() { _ = conn.CloseNow() }()
 

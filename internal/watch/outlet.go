@@ -3,12 +3,13 @@ package watch
 import (
 	"context"
 	"errors"
-	"io"
 	"net"
 	"os"
 	"sync"
 	"syscall"
 	"time"
+
+	"outcry/internal/listener"
 )
 
 const (
@@ -16,22 +17,16 @@ const (
 	kernelBuffer = 64 << 10  // left to itself, the kernel would hold megabytes of stale prices for a client that stalls
 )
 
-// A destination is a connection, or an HTTP/2 stream.
-type destination interface {
-	io.WriteCloser
-	SetWriteDeadline(time.Time) error
-	SetReadDeadline(time.Time) error
-}
-
 // An outlet is a writer that never blocks, so one goroutine can write to thousands. What the kernel takes at once costs
 // one system call. The rest, and all that goes over TLS, waits for a goroutine that lives only until it has caught up.
 type outlet struct {
-	to       destination
+	to       net.Conn
 	raw      syscall.RawConn // nil unless to is a bare socket
 	patience time.Duration
 
 	mu       sync.Mutex
 	backlog  []byte
+	writing  int           // bytes that drain has taken from the backlog
 	draining chan struct{} // closed when the backlog has gone; nil without one
 	closed   bool
 	stalled  bool
@@ -41,7 +36,7 @@ type outlet struct {
 	try    func(fd uintptr) bool
 }
 
-func newOutlet(to destination, patience time.Duration) *outlet {
+func newOutlet(to net.Conn, patience time.Duration) *outlet {
 	o := &outlet{to: to, patience: patience}
 	if socket, ok := to.(syscall.Conn); ok {
 		o.raw, _ = socket.SyscallConn() // Without it, every write is queued.
@@ -53,7 +48,7 @@ func newOutlet(to destination, patience time.Duration) *outlet {
 	return o
 }
 
-func socketUnder(to destination) destination {
+func socketUnder(to net.Conn) net.Conn {
 	if secured, ok := to.(interface{ NetConn() net.Conn }); ok {
 		return secured.NetConn()
 	}
@@ -75,6 +70,7 @@ func (o *outlet) Write(p []byte) (int, error) {
 	}
 	if len(o.unsent) > 0 {
 		o.backlog = append(o.backlog, o.unsent...)
+		listener.HoldBacklog(o.to, o.writing+cap(o.backlog))
 		if o.draining == nil {
 			o.draining = make(chan struct{})
 			go o.drain()
@@ -95,7 +91,7 @@ func (o *outlet) drain() {
 	o.mu.Lock()
 	for len(o.backlog) > 0 {
 		next := o.backlog
-		o.backlog = nil
+		o.backlog, o.writing = nil, cap(next)
 		_ = o.to.SetWriteDeadline(time.Now().Add(o.patience)) // A closed connection fails the write.
 		o.mu.Unlock()
 		_, err := o.to.Write(next)
@@ -107,6 +103,8 @@ func (o *outlet) drain() {
 	if !o.closed {
 		_ = o.to.SetWriteDeadline(time.Time{})
 	}
+	o.writing = 0
+	listener.HoldBacklog(o.to, 0)
 	close(o.draining)
 	o.draining = nil
 	o.mu.Unlock()

@@ -1,0 +1,55 @@
+package listener
+
+import (
+	"container/list"
+	"sync"
+	"sync/atomic"
+)
+
+// A budget bounds the memory that connections hold between them. Past it, those that have been still for longest are
+// cut. Were the newcomer refused instead, a few stalled clients could keep everyone else from a large request.
+type budget struct {
+	limit      int64
+	held, cuts atomic.Int64
+
+	mu      sync.Mutex
+	holders list.List // of *connection, the longest still first
+}
+
+// record takes what c now holds, and returns the connections to cut. It never cuts c, so one request may be larger
+// than the whole budget.
+func (b *budget) record(c *connection) (stalled []*connection) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.remove(c)
+	bytes := c.large()
+	if bytes == 0 || c.gone {
+		return nil
+	}
+	for b.holders.Len() > 0 && b.held.Load()+bytes > b.limit {
+		stillest := b.holders.Front().Value.(*connection)
+		stillest.gone = true
+		b.remove(stillest)
+		b.cuts.Add(1)
+		stalled = append(stalled, stillest)
+	}
+	c.place = b.holders.PushBack(c)
+	c.recorded.Store(bytes)
+	b.held.Add(bytes)
+	return stalled
+}
+
+func (b *budget) forget(c *connection) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	c.gone = true
+	b.remove(c)
+}
+
+func (b *budget) remove(c *connection) {
+	if c.place != nil {
+		b.holders.Remove(c.place)
+		b.held.Add(-c.recorded.Swap(0))
+		c.place = nil
+	}
+}

@@ -1,0 +1,71 @@
+package listener
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestPastTheBudgetTheLongestStillAreCut(t *testing.T) {
+	const part = 200 << 10
+	l, err := Open(t.Context(), Config{Address: "127.0.0.1:0"})
+	require.NoError(t, err)
+	l.budget.limit = 7 * part * bufferCost / 2
+	server := &http.Server{Handler: http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { _, _ = io.Copy(io.Discard, r.Body) })}
+	go func() { _ = l.Serve(server) }()
+	defer server.Close()
+
+	holds := func(parts int64) {
+		require.Eventually(t, func() bool { return l.budget.held.Load()/(part*bufferCost) == parts }, time.Minute, time.Millisecond)
+	}
+	send := func(conn net.Conn, bytes int) {
+		_, err := conn.Write(make([]byte, bytes))
+		require.NoError(t, err)
+	}
+	start := func(length int) (net.Conn, func() (int, error)) {
+		conn, err := net.Dial("tcp", l.Addr().String())
+		require.NoError(t, err)
+		t.Cleanup(func() { _ = conn.Close() })
+		replies := bufio.NewReader(conn)
+		status := func() (int, error) {
+			if _, err := replies.Peek(1); err != nil {
+				return 0, err
+			}
+			reply, err := http.ReadResponse(replies, nil)
+			require.NoError(t, err)
+			return reply.StatusCode, nil
+		}
+		_, err = fmt.Fprintf(conn, "POST / HTTP/1.1\r\nHost: outcry\r\nExpect: 100-continue\r\nContent-Length: %d\r\n\r\n", length)
+		require.NoError(t, err)
+		_, err = status()
+		require.NoError(t, err)
+		return conn, status
+	}
+
+	small, smallReply := start(1)
+	moving, movingReply := start(20 * part)
+	still, stillReply := start(20 * part)
+	send(moving, part)
+	holds(1)
+	send(still, part)
+	holds(2)
+	send(moving, 19*part)
+	send(small, 1)
+
+	_, err = stillReply()
+	require.ErrorIs(t, err, syscall.ECONNRESET)
+	for _, reply := range []func() (int, error){movingReply, smallReply} {
+		status, err := reply()
+		require.NoError(t, err)
+		require.Equal(t, http.StatusOK, status, "one larger than the budget, and one that is small")
+	}
+	require.Eventually(t, func() bool { return l.budget.held.Load() == 0 }, time.Minute, time.Millisecond)
+	require.EqualValues(t, 1, l.budget.cuts.Load())
+}

@@ -11,6 +11,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"outcry/domain"
+	"outcry/internal/clock"
 	"outcry/internal/eventlog"
 )
 
@@ -89,7 +90,7 @@ func nothingToVoid(err error) bool {
 func (c *Corrector) Run(ctx context.Context, logger *slog.Logger) {
 	const interval = 2 * time.Second
 	var before []mark
-	for tick := time.Tick(interval); ; {
+	for live := true; live; live = clock.Sleep(ctx, interval) {
 		rows, _ := c.Pool.Query(ctx, `SELECT bidder_id, voiding FROM blocks WHERE voiding IS NOT NULL`)
 		marks, _ := pgx.CollectRows(rows, pgx.RowToStructByPos[mark]) // a database that is down is reported elsewhere
 		for _, m := range marks {
@@ -101,11 +102,6 @@ func (c *Corrector) Run(ctx context.Context, logger *slog.Logger) {
 			}
 		}
 		before = marks
-		select {
-		case <-ctx.Done():
-			return
-		case <-tick:
-		}
 	}
 }
 

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"outcry/internal/clock"
 )
 
 const (
@@ -17,15 +19,8 @@ const (
 
 // Run follows the changes that other processes make, until ctx ends.
 func (k *Keys) Run(ctx context.Context) {
-	ticker := time.NewTicker(reloadEvery)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-			_ = k.reload(ctx) // While the database is down, the keys last seen go on working.
-		}
+	for clock.Sleep(ctx, reloadEvery) {
+		_ = k.reload(ctx) // While the database is down, the keys last seen go on working.
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"outcry/domain"
 	"outcry/internal/client"
+	"outcry/internal/clock"
 	"outcry/internal/view"
 )
 
@@ -35,16 +36,12 @@ type rivalry struct {
 
 // Run lets the bidders act until the context ends.
 func (r *Room) Run(ctx context.Context) error {
-	for {
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-time.After(Tick):
-		}
+	for clock.Sleep(ctx, Tick) {
 		if err := r.Step(ctx); err != nil && ctx.Err() == nil {
 			return err
 		}
 	}
+	return nil
 }
 
 // Step lets the bidders act once, and opens the next sale when no lot is left to bid on.
@@ -80,7 +77,7 @@ func (r *Room) act(ctx context.Context, lot *view.Auction, guestBid bool) error 
 		return r.maybePay(ctx, lot)
 	case lot.Status != domain.StatusLive || lot.Extensions > 0:
 		return nil
-	case lot.EndsAt.Time().Sub(lot.ServerTime.Time()) <= snipeAt:
+	case lot.EndsAt.Sub(lot.ServerTime) <= snipeAt:
 		late := sniper
 		if lot.LotNumber != "1" && r.random.IntN(4) > 0 {
 			late = r.challenger(lot)
@@ -88,7 +85,7 @@ func (r *Room) act(ctx context.Context, lot *view.Auction, guestBid bool) error 
 		return r.bid(ctx, lot, bid{BidderID: late, Amount: lot.MinNextBid})
 	case leaderOf(lot) == Guest:
 		return r.answerGuest(ctx, lot)
-	case guestBid || r.random.Float64() > lotsToAnswer || lot.EndsAt.Time().Sub(lot.ServerTime.Time()) <= 3*snipeAt:
+	case guestBid || r.random.Float64() > lotsToAnswer || lot.EndsAt.Sub(lot.ServerTime) <= 3*snipeAt:
 		return nil
 	}
 	return r.bidAsRegular(ctx, lot)
@@ -100,7 +97,7 @@ func (r *Room) answerGuest(ctx context.Context, lot *view.Auction) error {
 		rival = &rivalry{leadingSince: lot.ServerTime}
 		r.rivals[lot.ID] = rival
 	}
-	if rival.outbid || lot.ServerTime.Time().Sub(rival.leadingSince.Time()) < thinkingTime || !affordable(lot) {
+	if rival.outbid || lot.ServerTime.Sub(rival.leadingSince) < thinkingTime || !affordable(lot) {
 		return nil
 	}
 	challenger := r.challenger(lot)

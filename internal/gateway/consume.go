@@ -11,6 +11,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
+	"outcry/internal/clock"
 	"outcry/internal/relay"
 )
 
@@ -41,7 +42,7 @@ func (r *reader) run(ctx context.Context) {
 			r.logger.Warn("not reading the NATS stream; trying again", "stream", relay.WatchStream, "error", errors.Join(err, r.conn.LastError()))
 		}
 		r.become(awaitingFirst)
-		if !pause(ctx, attachInterval) {
+		if !clock.Sleep(ctx, attachInterval) {
 			return
 		}
 	}

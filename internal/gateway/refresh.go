@@ -10,6 +10,7 @@ import (
 	"github.com/google/uuid"
 
 	"outcry/domain"
+	"outcry/internal/clock"
 )
 
 const refreshInterval = 100 * time.Millisecond
@@ -33,7 +34,7 @@ func (f *feed) doubtAll() {
 
 // refresh fetches the doubted auctions one at a time, which keeps many gateways from swamping a node.
 func (f *feed) refresh(ctx context.Context) {
-	for pause(ctx, refreshInterval) {
+	for clock.Sleep(ctx, refreshInterval) {
 		f.mu.Lock()
 		ids := slices.Collect(maps.Keys(f.stale))
 		clear(f.stale)
@@ -41,7 +42,7 @@ func (f *feed) refresh(ctx context.Context) {
 		for i, id := range ids {
 			if err := f.refreshOne(ctx, id); err != nil {
 				f.doubt(ids[i:]...)
-				pause(ctx, time.Second)
+				clock.Sleep(ctx, time.Second)
 				break
 			}
 		}
@@ -61,14 +62,4 @@ func (f *feed) refreshOne(ctx context.Context, id uuid.UUID) error {
 		return err
 	}
 	return nil
-}
-
-// pause waits, and reports whether ctx is still live.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
 }

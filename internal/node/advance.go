@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"outcry/internal/clock"
 	"outcry/outbox"
 )
 
@@ -32,7 +33,7 @@ func (n *Node) Advance(ctx context.Context, d time.Duration) error {
 			return err
 		}
 	}
-	return n.AwaitConsumers(ctx)
+	return n.awaitConsumers(ctx)
 }
 
 func (n *Node) untilNextTimer(ctx context.Context) (time.Duration, error) {
@@ -48,13 +49,13 @@ func (n *Node) awaitTimers(ctx context.Context) error {
 		if next, err := n.untilNextTimer(ctx); err != nil || next > 0 {
 			return err
 		}
-		time.Sleep(pollInterval)
+		clock.Sleep(ctx, pollInterval)
 	}
 }
 
-// AwaitConsumers returns once this node's memory and every consumer of the
+// awaitConsumers returns once this node's memory and every consumer of the
 // outbox have caught up with what is committed now.
-func (n *Node) AwaitConsumers(ctx context.Context) error {
+func (n *Node) awaitConsumers(ctx context.Context) error {
 	last, err := n.Log.LastCommit(ctx)
 	if err != nil {
 		return err

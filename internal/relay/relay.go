@@ -5,11 +5,11 @@ package relay
 import (
 	"context"
 	"log/slog"
-	"time"
 
 	"github.com/google/uuid"
 	"github.com/nats-io/nats.go"
 
+	"outcry/internal/clock"
 	"outcry/internal/eventlog"
 	"outcry/outbox"
 )
@@ -59,10 +59,7 @@ func (r *Relay) Consumers() []outbox.Consumer {
 // awaitConnection keeps an outage of NATS from costing the database anything.
 func (r *Relay) awaitConnection(ctx context.Context) {
 	for !r.conn.IsConnected() && ctx.Err() == nil {
-		select {
-		case <-ctx.Done():
-		case <-time.After(reconnectWait):
-		}
+		clock.Sleep(ctx, reconnectWait)
 	}
 }
 

@@ -13,6 +13,8 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
+
+	"outcry/internal/clock"
 )
 
 const (
@@ -79,10 +81,8 @@ func (s *Store) Once(ctx context.Context, request Request, run func(id uuid.UUID
 		if reply, done, err := a.firstReply(waiting); done || err != nil {
 			return reply, done, err
 		}
-		select {
-		case <-waiting.Done():
+		if !clock.Sleep(waiting, pollEvery) {
 			return Reply{}, false, ErrStillRunning
-		case <-time.After(pollEvery):
 		}
 	}
 }

@@ -4,7 +4,9 @@ import (
 	"context"
 	"log/slog"
 	"net/http"
-	"time"
+	"sync"
+
+	"outcry/internal/clock"
 )
 
 const thisAttempt = ` WHERE key_hash = $1 AND attempt = $2`
@@ -49,18 +51,12 @@ func (a attempt) letGo(ctx context.Context) error {
 // keepHolding renews the hold until the returned function is called.
 func (a attempt) keepHolding(ctx context.Context) (stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
-	stopped := make(chan struct{})
-	go func() {
-		defer close(stopped)
-		for {
-			select {
-			case <-ctx.Done():
-				return
-			case <-time.After(renewEvery):
-				// A failed renewal is made good by the next.
-				_, _ = a.pool.Exec(ctx, `UPDATE idempotent_replies SET held_until = now() + $3::interval`+thisAttempt, a.keyHash, a.id, hold)
-			}
+	var renewing sync.WaitGroup
+	renewing.Go(func() {
+		for clock.Sleep(ctx, renewEvery) {
+			// A failed renewal is made good by the next.
+			_, _ = a.pool.Exec(ctx, `UPDATE idempotent_replies SET held_until = now() + $3::interval`+thisAttempt, a.keyHash, a.id, hold)
 		}
-	}()
-	return func() { cancel(); <-stopped }
+	})
+	return func() { cancel(); renewing.Wait() }
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"outcry/internal/clock"
 	"outcry/outbox"
 )
 
@@ -65,7 +66,7 @@ func (s *Service) dispatch(ctx context.Context) {
 // every logs only the first of a run of failures.
 func (s *Service) every(ctx context.Context, period time.Duration, step func(context.Context) error) {
 	var last error
-	for sleep(ctx, period) {
+	for clock.Sleep(ctx, period) {
 		err := step(ctx)
 		if last == nil {
 			s.warn(ctx, err)
@@ -77,15 +78,6 @@ func (s *Service) every(ctx context.Context, period time.Duration, step func(con
 func (s *Service) warn(ctx context.Context, err error) {
 	if err != nil && ctx.Err() == nil {
 		s.config.Logger.Warn("webhooks wait for the database", "error", err)
-	}
-}
-
-func sleep(ctx context.Context, d time.Duration) (awake bool) {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
 	}
 }
 
@@ -106,7 +98,7 @@ func (s *Service) serve(ctx context.Context, endpoint uuid.UUID) {
 	inFlight, failuresInARow := 0, 0
 	for {
 		if failuresInARow >= callsPerEndpoint {
-			sleep(ctx, restAfterFailing)
+			clock.Sleep(ctx, restAfterFailing)
 			failuresInARow = 0
 		}
 		claims, err := s.claim(ctx, endpoint, callsPerEndpoint-inFlight)

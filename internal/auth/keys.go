@@ -25,8 +25,6 @@ var (
 	ErrNoSuchKey = errors.New("no such API key")
 	// ErrKeyNameTaken means that the name belongs to a key that is still in use.
 	ErrKeyNameTaken = errors.New("an API key with this name exists")
-	// ErrKeyUnconfirmed means that a key is not in memory, and the database cannot say whether it is new.
-	ErrKeyUnconfirmed = errors.New("this API key cannot be checked while the database is out of reach")
 	// ErrInvalidKey means that a new key's name or role is not acceptable.
 	ErrInvalidKey = errors.New("invalid API key")
 )

@@ -35,7 +35,7 @@ func (k *Keys) recentHolder(ctx context.Context, secret string, hash digest) (Ca
 		return Caller{}, errUnknownKey
 	}
 	if k.reload(ctx) != nil {
-		return Caller{}, ErrKeyUnconfirmed
+		return Caller{}, fmt.Errorf("%w: the database is out of reach", ErrKeyUnconfirmed)
 	}
 	if caller, ok := k.holder(hash); ok {
 		return caller, nil

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"net/http"
 	"net/http/httptest"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -16,6 +17,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"outcry/internal/auth"
+	"outcry/internal/node"
+	"outcry/internal/outcrytest"
 	"outcry/internal/pgtest"
 )
 
@@ -121,4 +124,49 @@ func TestNobodyHoldsAnUndeclaredPermission(t *testing.T) {
 	for _, role := range append([]auth.Role{auth.Anonymous, auth.Bidder}, auth.KeyRoles...) {
 		require.False(t, role.Can(""), role)
 	}
+}
+
+func TestATokenIsNotRefusedForAKeySetThatIsOutOfReach(t *testing.T) {
+	t.Parallel()
+	signer, rotated := open(t, pgtest.Pool(t), auth.Config{}).Signer, open(t, pgtest.Pool(t), auth.Config{}).Signer
+	var reachable atomic.Bool
+	node := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		if !reachable.Load() {
+			w.WriteHeader(http.StatusBadGateway)
+		}
+		_ = json.MarshalWrite(w, signer.JWKS())
+	}))
+	defer node.Close()
+	tokens, err := auth.NewVerifier(t.Context(), auth.NodeIssuer(node.URL))
+	require.NoError(t, err)
+	check := func(by *auth.Signer, bidderID string) error {
+		token, _, err := by.Mint(bidderID, time.Hour)
+		require.NoError(t, err)
+		_, err = (&auth.Authenticator{Tokens: tokens}).Authenticate(t.Context(), token)
+		return err
+	}
+
+	require.ErrorIs(t, check(signer, "ann"), auth.ErrKeyUnconfirmed, "never fetched")
+	reachable.Store(true)
+	outcrytest.Eventually(t, "the keys are fetched", func() bool { return check(signer, "ann") == nil })
+	reachable.Store(false)
+	require.ErrorIs(t, check(rotated, "ann"), auth.ErrKeyUnconfirmed, "the key may be new")
+	require.NoError(t, check(signer, "bob"), "a known key needs no fetch")
+}
+
+func TestATokenThatCannotBeCheckedGets503(t *testing.T) {
+	t.Parallel()
+	issuer := httptest.NewServer(http.NotFoundHandler())
+	defer issuer.Close()
+	s := outcrytest.Start(t, func(config *node.Config) {
+		config.Auth.Host = auth.Issuer{Name: "shop", Audience: "bids", JWKSURL: issuer.URL}
+	})
+	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
+	require.NoError(t, err)
+	claims := jwt.MapClaims{"iss": "shop", "aud": "bids", "sub": "ann", "exp": time.Now().Add(time.Hour).Unix()}
+	token, err := jwt.NewWithClaims(jwt.SigningMethodES256, claims).SignedString(key)
+	require.NoError(t, err)
+
+	s.WithCredential(token).Bid(s.Auction(), outcrytest.JSON{"amount": 1000}).ExpectCode(http.StatusServiceUnavailable, "UNAVAILABLE")
+	s.Anonymous().Get("/?token=" + token).Expect(http.StatusServiceUnavailable)
 }

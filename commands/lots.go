@@ -2,6 +2,7 @@ package commands
 
 import (
 	"context"
+	"math/big"
 
 	"github.com/google/uuid"
 
@@ -25,15 +26,12 @@ func (r *round) account(ctx context.Context, sale, lot *stream, bidderID string)
 			sale.commitments.add(s, +1)
 		}
 	}
-	account.Committed = sale.commitments[bidderID]
-	if holder, amount := lot.Auction.Commitment(); holder == bidderID {
-		account.Committed -= amount
-	}
+	account.Committed = sale.commitments.besides(lot, bidderID)
 	return account, nil
 }
 
-// commitments sums what each bidder stands to pay across a sale.
-type commitments map[string]domain.Money
+// commitments sums what each bidder stands to pay across a sale. A sum can pass 64 bits.
+type commitments map[string]*big.Int
 
 // commitmentsAround returns the sums that a change to a stream must keep up, or nil.
 func (r *round) commitmentsAround(s *stream) commitments {
@@ -46,10 +44,28 @@ func (r *round) commitmentsAround(s *stream) commitments {
 }
 
 func (c commitments) add(lot *stream, sign domain.Money) {
-	if c != nil {
-		bidderID, amount := lot.Auction.Commitment()
-		c[bidderID] += sign * amount
+	if c == nil {
+		return
 	}
+	bidderID, amount := lot.Auction.Commitment()
+	if c[bidderID] == nil {
+		c[bidderID] = new(big.Int)
+	}
+	c[bidderID].Add(c[bidderID], big.NewInt(int64(sign*amount)))
+}
+
+// besides returns a bidder's sum without one lot, up to domain.MaxMoney, which uses up any limit.
+func (c commitments) besides(lot *stream, bidderID string) domain.Money {
+	sum := c[bidderID]
+	switch holder, amount := lot.Auction.Commitment(); {
+	case sum == nil:
+		return 0
+	case !sum.IsInt64():
+		return domain.MaxMoney
+	case holder == bidderID:
+		return min(domain.Money(sum.Int64())-amount, domain.MaxMoney)
+	}
+	return min(domain.Money(sum.Int64()), domain.MaxMoney)
 }
 
 // followExtension moves the other lots that an extension among the events concerns, in

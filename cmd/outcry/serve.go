@@ -61,7 +61,7 @@ func (c *serveCommand) serveThrowaway(ctx context.Context, config node.Config) e
 type runner func(context.Context, node.Config) error
 
 func onThrowaway(ctx context.Context, config node.Config, postgresBin string, run runner) error {
-	dir, err := os.MkdirTemp("", "outcry-test-")
+	dir, err := localpg.TempDir()
 	if err != nil {
 		return fmt.Errorf("create the throwaway database: %w", err)
 	}

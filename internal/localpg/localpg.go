@@ -1,5 +1,5 @@
 // Package localpg runs a private PostgreSQL from the binaries installed on the
-// machine. It never deletes a database.
+// machine. It deletes no database but those in a TempDir.
 //
 // It touches only these names in its directory, which may hold other things:
 //

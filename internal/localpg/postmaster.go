@@ -44,8 +44,7 @@ func (s *Server) launch(ctx context.Context) (*postmaster, error) {
 		if err == nil {
 			return p, nil
 		}
-		var refusal *pgconn.PgError
-		if errors.As(err, &refusal) && refusal.Code != "57P03" { // 57P03: still starting
+		if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.Code != "57P03" { // 57P03: still starting
 			p.end(syscall.SIGINT)
 			return nil, fmt.Errorf("connect to the private PostgreSQL: %w", err)
 		}

@@ -23,7 +23,7 @@ func (s *Server) testClockRoutes() {
 }
 
 type clockAdvance struct {
-	AdvanceMs int64 `json:"advance_ms" minimum:"0" maximum:"31622400000" doc:"Up to 366 days." example:"345600000"`
+	By domain.Millis `json:"advance_ms" minimum:"0" maximum:"31622400000" doc:"Up to 366 days." example:"345600000"`
 }
 
 type clockReading struct {
@@ -31,6 +31,6 @@ type clockReading struct {
 }
 
 func (s *Server) advanceClock(ctx context.Context, _ auth.Caller, in *struct{ Body clockAdvance }) (clockReading, error) {
-	err := s.Advance(ctx, time.Duration(in.Body.AdvanceMs)*time.Millisecond)
+	err := s.Advance(ctx, in.Body.By.Duration())
 	return clockReading{ServerTime: s.Clock.Now()}, err
 }

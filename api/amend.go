@@ -57,12 +57,12 @@ func (s *Server) amendAuction(ctx context.Context, caller auth.Caller, in *withB
 	}
 	patch := in.Body.Patch
 	if patch.LotNumber != nil || patch.LinkGroup != nil || patch.EndsAt != nil {
-		lot, err := s.Log.Auction(ctx, in.ID)
+		auction, err := s.Log.Auction(ctx, in.ID)
 		switch {
 		case err != nil:
 			return view.Auction{}, err
-		case lot.Terms.InSale():
-			return s.amendLot(ctx, caller, lot, patch, cause)
+		case auction.Terms.InSale():
+			return s.amendLot(ctx, caller, auction, patch, cause)
 		case patch.LotNumber != nil:
 			return view.Auction{}, invalid("lot_number", "is only for the lots of a sale")
 		}
@@ -77,11 +77,7 @@ func (s *Server) amendLot(ctx context.Context, caller auth.Caller, lot *domain.S
 		_, err := s.Engine.ExecuteSale(ctx, sale.ID, domain.ChangeLots{Sequence: sale.Sequence, Lots: []domain.LotChange{change}, Cause: cause})
 		return err
 	}); err != nil {
-		return view.Auction{}, namingLots(err, func(domain.LotError) string { return "" })
+		return view.Auction{}, namingLots(err, "")
 	}
-	lot, err := s.Log.Auction(ctx, lot.ID)
-	if err != nil {
-		return view.Auction{}, err
-	}
-	return view.Of(&lot.Auction, caller.Audience(), s.Clock.Now()), nil
+	return s.storedAuction(ctx, caller, lot.ID)
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"time"
 
 	"github.com/gin-gonic/gin"
 	"github.com/google/uuid"
@@ -23,11 +22,11 @@ func (s *Server) analyticsRoutes() {
 			Description: "CSV has every line, whatever the limit, with money in major units and the time it is fresh to in as_of.",
 		}
 	}
-	stream[analysis[projections.Summary]](s,
+	stream[Analysis[projections.Summary]](s,
 		analytics("analyse-results", "/v1/analytics/results", "Sum up results by sale, seller, category or period"), s.analyseResults)
-	stream[analysis[projections.Activity]](s,
+	stream[Analysis[projections.Activity]](s,
 		analytics("analyse-bids", "/v1/analytics/bids", "Count bids over time"), s.analyseBids)
-	stream[analysis[projections.Refusals]](s,
+	stream[Analysis[projections.Refusals]](s,
 		analytics("analyse-refusals", "/v1/analytics/refusals", "Count refused bids by code"), s.analyseRefusals)
 	stream[priceCurve](s,
 		analytics("get-price-curve", "/v1/auctions/{id}/price-curve", "Get the moves of an auction's price"), s.getPriceCurve)
@@ -51,19 +50,8 @@ func (in *Selecting) selection() (selection projections.Selection, err error) {
 	return selection, err
 }
 
-func dateOrTime(field, text string) (domain.Instant, error) {
-	if text == "" {
-		return 0, nil
-	}
-	for _, layout := range []string{time.DateOnly, time.RFC3339} {
-		if t, err := time.Parse(layout, text); err == nil {
-			return domain.InstantOf(t), nil
-		}
-	}
-	return 0, invalid(field, "must be a date such as 2030-01-31, or an RFC 3339 time")
-}
-
-type analysis[Line any] struct {
+// Analysis is a page of figures, and how fresh they are.
+type Analysis[Line any] struct {
 	Page[Line]
 	Freshness projections.Freshness `json:"freshness"`
 }
@@ -85,10 +73,6 @@ func (q question[Line, Position]) answer(s *Server, c *gin.Context, in *Selectin
 	if err != nil {
 		return err
 	}
-	last, err := after[Position](paging)
-	if err != nil {
-		return err
-	}
 	freshness, err := s.Reader.Freshness(ctx, s.Clock.Now())
 	if err != nil {
 		return err
@@ -96,20 +80,16 @@ func (q question[Line, Position]) answer(s *Server, c *gin.Context, in *Selectin
 	if in.Format == "csv" {
 		paging.Limit = csvLines
 	}
-	lines, err := q.ask(ctx, selection, last, paging.Limit+1)
+	page, err := paginate(paging, func(last Position, limit int) ([]Line, error) { return q.ask(ctx, selection, last, limit) }, q.position)
 	switch {
 	case err != nil:
 		return err
-	case in.Format == "csv" && len(lines) > csvLines:
+	case in.Format != "csv":
+		return writeJSON(c, http.StatusOK, Analysis[Line]{page, freshness})
+	case page.NextCursor != nil:
 		return invalid("format", fmt.Sprintf("csv holds at most %d lines: narrow the question, or page through it as json", csvLines))
-	case in.Format == "csv":
-		return writeAnalysis(c, q.name, q.table(lines), freshness.AsOf)
 	}
-	page, err := pageOf(lines, paging.Limit, q.position)
-	if err != nil {
-		return err
-	}
-	return writeJSON(c, http.StatusOK, analysis[Line]{page, freshness})
+	return writeAnalysis(c, q.name, q.table(page.Items), freshness.AsOf)
 }
 
 type resultsQuestion struct {
@@ -155,33 +135,4 @@ func (s *Server) analyseRefusals(c *gin.Context, _ auth.Caller, in *Selecting) e
 		},
 		table: refusalTable,
 	}.answer(s, c, in, Paging{Limit: csvLines})
-}
-
-type priceCurve struct {
-	Currency string `json:"currency"`
-	Sampled  bool   `json:"sampled" doc:"The auction is long, so these are its prices at evenly spaced events."`
-	Page[projections.PricePoint]
-	Freshness projections.Freshness `json:"freshness"`
-}
-
-type curveQuestion struct {
-	ByID
-	Format string `query:"format" enum:"json,csv" default:"json"`
-}
-
-// The curve is read from the stream, so it never lags.
-func (s *Server) getPriceCurve(c *gin.Context, _ auth.Caller, in *curveQuestion) error {
-	freshness := projections.Freshness{Commit: s.Follower.Head(), AsOf: s.Clock.Now()}
-	auction, err := s.Log.Auction(c.Request.Context(), in.ID)
-	if err != nil {
-		return err
-	}
-	points, sampled, err := s.Reader.PriceCurve(c.Request.Context(), &auction.Auction)
-	if err != nil {
-		return err
-	}
-	if in.Format == "csv" {
-		return writeAnalysis(c, "price-curve-"+in.ID.String(), curveTable(points, auction.Terms.Currency), freshness.AsOf)
-	}
-	return writeJSON(c, http.StatusOK, priceCurve{auction.Terms.Currency, sampled, pageAt(points, ""), freshness})
 }

@@ -33,6 +33,9 @@ func TestAnalyticsAnswerAsJSONAndCSV(t *testing.T) {
 	second := analyst.Get("/v1/analytics/results?limit=1&cursor=" + first.String("next_cursor")).Expect(200)
 	require.Equal(t, 1, second.Int("items.0.no_bids"))
 	require.Nil(t, second.Value("next_cursor"))
+	for _, from := range []string{"1970-01-01", "2020-01-01T02:00:00+02:00"} {
+		require.Len(t, analyst.Get("/v1/analytics/results?from="+from).Items(), 2, from)
+	}
 	require.Equal(t, "BID_TOO_LOW", analyst.Get("/v1/analytics/refusals").Expect(200).String("items.0.code"))
 	require.Equal(t, 1350, analyst.Get("/v1/auctions/"+euros+"/price-curve").Expect(200).Int("items.1.price"))
 

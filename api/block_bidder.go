@@ -19,11 +19,6 @@ func (s *Server) blockRoutes() {
 	}, s.unblockBidder)
 }
 
-// ByBidder is the input of a route about one bidder, or is embedded in it.
-type ByBidder struct {
-	BidderID string `path:"id" doc:"Your id for the bidder."`
-}
-
 type blockInput struct {
 	ByBidder
 	Body *Why

@@ -29,7 +29,8 @@ func (s *Server) clusterRoutes() {
 	}, s.declareOutage)
 }
 
-type clusterNode struct {
+// ClusterNode is a live node.
+type ClusterNode struct {
 	ID          uuid.UUID `json:"id" format:"uuid"`
 	URL         string    `json:"url"`
 	JoinedAt    time.Time `json:"joined_at"`
@@ -38,17 +39,18 @@ type clusterNode struct {
 	Partitions  int       `json:"partitions" doc:"How many of the 64 it owns."`
 }
 
-func (s *Server) listNodes(context.Context, auth.Caller, *struct{}) (Page[clusterNode], error) {
-	var page Page[clusterNode]
+func (s *Server) listNodes(context.Context, auth.Caller, *struct{}) (Page[ClusterNode], error) {
+	var page Page[ClusterNode]
 	view := s.Engine.Cluster().View()
 	for _, n := range view.Nodes {
 		owned := bits.OnesCount64(uint64(view.OwnedBy(n.ID)))
-		page.Items = append(page.Items, clusterNode{n.ID, n.URL, n.JoinedAt.UTC(), n.HeartbeatAt.UTC(), n.Eligible, owned})
+		page.Items = append(page.Items, ClusterNode{n.ID, n.URL, n.JoinedAt.UTC(), n.HeartbeatAt.UTC(), n.Eligible, owned})
 	}
 	return page, nil
 }
 
-type outage struct {
+// Outage is a span in which bids could not be taken.
+type Outage struct {
 	ID         int64              `json:"id"`
 	Kind       cluster.OutageKind `json:"kind" enum:"commit_gap,no_owner,node_vanished,declared"`
 	StartedAt  domain.Instant     `json:"started_at"`
@@ -58,22 +60,19 @@ type outage struct {
 	Why
 }
 
-func outageOf(o cluster.Outage) outage {
-	return outage{o.ID, o.Kind, o.Start, o.End, bits.OnesCount64(uint64(o.Partitions)), o.Cause.Key, Why{o.Cause.Actor, o.Cause.Reason}}
+func outageOf(o cluster.Outage) Outage {
+	return Outage{o.ID, o.Kind, o.Start, o.End, bits.OnesCount64(uint64(o.Partitions)), o.Cause.Key, Why{o.Cause.Actor, o.Cause.Reason}}
 }
 
-func (s *Server) listOutages(_ context.Context, _ auth.Caller, in *Paging) (Page[outage], error) {
-	last, err := after[int64](*in)
-	if err != nil {
-		return Page[outage]{}, err
-	}
-	var items []outage
-	for _, o := range slices.Backward(s.Engine.Cluster().View().Outages) {
-		if (last == 0 || o.ID < last) && len(items) <= in.Limit {
-			items = append(items, outageOf(o))
+func (s *Server) listOutages(_ context.Context, _ auth.Caller, in *Paging) (Page[Outage], error) {
+	return paginate(*in, func(last int64, limit int) (outages []Outage, _ error) {
+		for _, o := range slices.Backward(s.Engine.Cluster().View().Outages) {
+			if (last == 0 || o.ID < last) && len(outages) < limit {
+				outages = append(outages, outageOf(o))
+			}
 		}
-	}
-	return pageOf(items, in.Limit, func(o outage) int64 { return o.ID })
+		return outages, nil
+	}, func(o Outage) int64 { return o.ID })
 }
 
 type outageRequest struct {
@@ -82,7 +81,7 @@ type outageRequest struct {
 	Why
 }
 
-func (s *Server) declareOutage(ctx context.Context, caller auth.Caller, in *struct{ Body outageRequest }) (outage, error) {
+func (s *Server) declareOutage(ctx context.Context, caller auth.Caller, in *struct{ Body outageRequest }) (Outage, error) {
 	declared, err := s.Engine.Cluster().Declare(ctx, in.Body.StartedAt, in.Body.EndedAt, caller.Cause(in.Body.Actor, in.Body.Reason))
 	return outageOf(declared), err
 }

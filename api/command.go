@@ -33,3 +33,12 @@ func (s *Server) execute(ctx context.Context, caller auth.Caller, id uuid.UUID, 
 	}
 	return view.Of(&result.Auction, caller.Audience(), s.Clock.Now()), nil
 }
+
+// storedAuction reads an auction from its events, so it shows every answered write.
+func (s *Server) storedAuction(ctx context.Context, caller auth.Caller, id uuid.UUID) (view.Auction, error) {
+	state, err := s.Log.Auction(ctx, id)
+	if err != nil {
+		return view.Auction{}, err
+	}
+	return view.Of(&state.Auction, caller.Audience(), s.Clock.Now()), nil
+}

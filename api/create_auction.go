@@ -70,13 +70,8 @@ func (s *Server) createAuction(ctx context.Context, caller auth.Caller, in *stru
 	}
 	id := newID(ctx)
 	created, err := s.execute(ctx, caller, id, create)
-	if !errors.Is(err, domain.ErrExists) {
-		return created, err
+	if errors.Is(err, domain.ErrExists) { // An earlier attempt at this request made it, and its reply was lost.
+		return s.storedAuction(ctx, caller, id)
 	}
-	// An earlier attempt at this request made it, and its reply was lost.
-	state, err := s.Log.Auction(ctx, id)
-	if err != nil {
-		return view.Auction{}, err
-	}
-	return view.Of(&state.Auction, caller.Audience(), s.Clock.Now()), nil
+	return created, err
 }

@@ -30,9 +30,9 @@ func (s *Server) feedRoute() {
 }
 
 type feedInput struct {
-	Cursor string `query:"cursor" maxLength:"2048" doc:"Of the last event that you handled. Leave it out to start at the first event, or send now to skip all so far."`
-	Limit  int    `query:"limit" minimum:"1" maximum:"1000" default:"100"`
-	Wait   int    `query:"wait_ms" minimum:"0" maximum:"30000" doc:"How long to wait for an event if there is none."`
+	Cursor string        `query:"cursor" maxLength:"2048" doc:"Of the last event that you handled. Leave it out to start at the first event, or send now to skip all so far."`
+	Limit  int           `query:"limit" minimum:"1" maximum:"1000" default:"100"`
+	Wait   domain.Millis `query:"wait_ms" minimum:"0" maximum:"30000" doc:"How long to wait for an event if there is none."`
 }
 
 type feedItem struct {
@@ -91,7 +91,7 @@ func (s *Server) readFeed(ctx context.Context, caller auth.Caller, in *feedInput
 		}
 		return page, nil
 	}
-	waiting, cancel := context.WithTimeout(ctx, time.Duration(in.Wait)*time.Millisecond)
+	waiting, cancel := context.WithTimeout(ctx, in.Wait.Duration())
 	defer cancel()
 	if _, err := s.Follower.Wait(waiting, from.Commit); err != nil {
 		return page, ctx.Err()

@@ -22,19 +22,20 @@ func (s *Server) bidderRoutes() {
 	}, s.listBidderAuctions)
 }
 
-type bidderRecord struct {
+// BidderRecord is a bidder's strikes and block.
+type BidderRecord struct {
 	ID      string `json:"id"`
 	Strikes int    `json:"strikes" doc:"Auctions won and not paid for. Strikes never block bidding."`
 	Blocked bool   `json:"blocked"`
 }
 
-func (s *Server) getBidder(ctx context.Context, caller auth.Caller, in *ByBidder) (bidderRecord, error) {
+func (s *Server) getBidder(ctx context.Context, caller auth.Caller, in *ByBidder) (BidderRecord, error) {
 	bidderID, err := caller.ActingFor(in.BidderID)
 	if err != nil {
-		return bidderRecord{}, err
+		return BidderRecord{}, err
 	}
 	bidder, err := s.Reader.Bidder(ctx, bidderID)
-	return bidderRecord{ID: bidderID, Strikes: bidder.Strikes, Blocked: bidder.Blocked}, err
+	return BidderRecord{ID: bidderID, Strikes: bidder.Strikes, Blocked: bidder.Blocked}, err
 }
 
 type bidderAuctionsInput struct {
@@ -55,15 +56,9 @@ func (s *Server) listBidderAuctions(ctx context.Context, caller auth.Caller, in 
 	if err != nil {
 		return Page[bidderAuction]{}, err
 	}
-	last, err := after[uuid.UUID](in.Paging)
-	if err != nil {
-		return Page[bidderAuction]{}, err
-	}
-	found, err := s.Reader.BidderAuctions(ctx, projections.BidderQuery{BidderID: bidderID, Standing: in.Standing, After: last, Limit: in.Limit + 1})
-	if err != nil {
-		return Page[bidderAuction]{}, err
-	}
-	page, err := pageOf(found, in.Limit, func(in projections.Standing) uuid.UUID { return in.Auction.ID })
+	page, err := paginate(in.Paging, func(last uuid.UUID, limit int) ([]projections.Standing, error) {
+		return s.Reader.BidderAuctions(ctx, projections.BidderQuery{BidderID: bidderID, Standing: in.Standing, After: last, Limit: limit})
+	}, func(in projections.Standing) uuid.UUID { return in.Auction.ID })
 	return shownAs(page, func(in projections.Standing) bidderAuction {
 		return bidderAuction{
 			Auction:  s.auctionFor(caller, &in.Auction, in.Bidder),

@@ -6,11 +6,11 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"net/http"
-	"strings"
 
 	"github.com/gin-gonic/gin"
 	"github.com/google/uuid"
 
+	"outcry/domain"
 	"outcry/internal/auth"
 	"outcry/internal/replies"
 )
@@ -18,11 +18,11 @@ import (
 const (
 	idempotencyHeader = "Idempotency-Key"
 	replayedHeader    = "Idempotent-Replayed"
-	maxIdempotencyKey = 255
+	maxIdempotencyKey = domain.MaxKeyLength
 )
 
 // once runs a write, or repeats the reply that it first got under the same Idempotency-Key.
-func (s *Server) once(c *gin.Context, caller auth.Caller, body []byte, run func(context.Context, uuid.UUID)) error {
+func (p pipeline) once(c *gin.Context, caller auth.Caller, body []byte, run func(context.Context, uuid.UUID)) error {
 	ctx, key := c.Request.Context(), c.GetHeader(idempotencyHeader)
 	if key == "" || caller.Role == auth.Anonymous {
 		run(ctx, uuid.Nil)
@@ -31,7 +31,9 @@ func (s *Server) once(c *gin.Context, caller auth.Caller, body []byte, run func(
 	if len(key) > maxIdempotencyKey {
 		return invalid(idempotencyHeader, fmt.Sprintf("must be at most %d bytes", maxIdempotencyKey))
 	}
-	reply, replayed, err := s.replies.Once(ctx, identify(c.Request, caller, key, body), func(id uuid.UUID) replies.Reply {
+	request := identify(c.Request, caller, key, body)
+	request.Cumulative = p.route.Cumulative
+	reply, replayed, err := p.server.replies.Once(ctx, request, func(id uuid.UUID) replies.Reply {
 		// The write outlives a client that gives up, so that the retry finds its reply.
 		return record(c, func() { run(context.WithoutCancel(ctx), id) })
 	})
@@ -49,8 +51,6 @@ func identify(r *http.Request, caller auth.Caller, key string, body []byte) repl
 	request := replies.Request{
 		Key:  fmt.Sprintf("%s %s %s", caller.KeyID, caller.BidderID, key),
 		Hash: sha256.Sum256(fmt.Appendf(nil, "%s %q %q %x", r.Method, r.URL.Path, r.URL.Query().Encode(), sha256.Sum256(body))),
-
-		Cumulative: strings.HasSuffix(r.URL.Path, "/reschedule") || strings.HasSuffix(r.URL.Path, "/lower-reserves"),
 	}
 	if caller.IsKey() { // A bidder's token may be renewed between retries, and their replies hold no credentials.
 		request.Secret, _ = bearer(r)

@@ -3,9 +3,7 @@ package api
 import (
 	"context"
 	"net/http"
-	"slices"
-
-	"github.com/google/uuid"
+	"strings"
 
 	"outcry/internal/auth"
 )
@@ -25,11 +23,6 @@ func (s *Server) keyRoutes() {
 	}, s.revokeKey)
 }
 
-// ByID is the input of a route about one auction, sale or key, or is embedded in it.
-type ByID struct {
-	ID uuid.UUID `path:"id" format:"uuid"`
-}
-
 type keyRequest struct {
 	Name string    `json:"name" doc:"Recorded with every correction that the key makes." example:"storefront"`
 	Role auth.Role `json:"role" enum:"host,support,analyst,audit,admin"`
@@ -46,16 +39,11 @@ func (s *Server) createKey(ctx context.Context, _ auth.Caller, in *struct{ Body 
 }
 
 func (s *Server) listKeys(ctx context.Context, _ auth.Caller, in *Paging) (Page[auth.Key], error) {
-	last, err := after[uuid.UUID](*in)
-	if err != nil {
-		return Page[auth.Key]{}, err
-	}
 	keys, err := s.Auth.Keys.List(ctx)
 	if err != nil {
 		return Page[auth.Key]{}, err
 	}
-	keys = slices.DeleteFunc(keys, func(key auth.Key) bool { return slices.Compare(key.ID[:], last[:]) <= 0 })
-	return pageOf(keys, in.Limit, func(key auth.Key) uuid.UUID { return key.ID })
+	return paginateSorted(*in, keys, func(key auth.Key) string { return key.ID.String() }, strings.Compare)
 }
 
 func (s *Server) revokeKey(ctx context.Context, _ auth.Caller, in *ByID) (auth.Key, error) {

@@ -36,18 +36,12 @@ func (s *Server) listAuctions(ctx context.Context, caller auth.Caller, in *listA
 	if err := caller.Require(auth.ReadIDs); err != nil && in.SellerID+in.ExternalID != "" {
 		return Page[view.Auction]{}, fmt.Errorf("filter by seller_id or external_id: %w", err)
 	}
-	last, err := after[projections.Position](in.Paging)
-	if err != nil {
-		return Page[view.Auction]{}, err
-	}
-	found, err := s.Reader.Auctions(ctx, projections.AuctionQuery{
-		Status: in.Status, Search: in.Search, Category: in.Category, SaleID: in.SaleID, SellerID: in.SellerID, ExternalID: in.ExternalID,
-		Drafts: caller.IsKey(), Order: in.Order, After: last, Limit: in.Limit + 1,
-	})
-	if err != nil {
-		return Page[view.Auction]{}, err
-	}
-	page, err := pageOf(found, in.Limit, func(a projections.Listed) projections.Position { return a.Position })
+	page, err := paginate(in.Paging, func(last projections.Position, limit int) ([]projections.Listed, error) {
+		return s.Reader.Auctions(ctx, projections.AuctionQuery{
+			Status: in.Status, Search: in.Search, Category: in.Category, SaleID: in.SaleID, SellerID: in.SellerID, ExternalID: in.ExternalID,
+			Drafts: caller.IsKey(), Order: in.Order, After: last, Limit: limit,
+		})
+	}, func(a projections.Listed) projections.Position { return a.Position })
 	now := s.Clock.Now()
 	return shownAs(page, func(a projections.Listed) view.Auction { return view.Of(&a.Auction, caller.Audience(), now) }), err
 }

@@ -38,22 +38,14 @@ type historyLine struct {
 }
 
 func (s *Server) listBids(ctx context.Context, caller auth.Caller, in *listBidsInput) (Page[historyLine], error) {
-	last, err := after[uint32](in.Paging)
-	if err != nil {
-		return Page[historyLine]{}, err
-	}
 	auction, err := s.visibleAuction(ctx, caller, in.ID, 0)
 	if err != nil {
 		return Page[historyLine]{}, err
 	}
 	seesIDs := caller.Can(auth.ReadIDs)
-	bids, err := s.Reader.Bids(ctx, &auction.Auction, projections.BidQuery{
-		After: int64(last), Limit: in.Limit + 1, Newest: in.Order == "newest", Refusals: seesIDs,
-	})
-	if err != nil {
-		return Page[historyLine]{}, err
-	}
-	page, err := pageOf(bids, in.Limit, func(bid projections.Bid) int64 { return bid.Sequence })
+	page, err := paginate(in.Paging, func(last uint32, limit int) ([]projections.Bid, error) {
+		return s.Reader.Bids(ctx, &auction.Auction, projections.BidQuery{After: int64(last), Limit: limit, Newest: in.Order == "newest", Refusals: seesIDs})
+	}, func(bid projections.Bid) uint32 { return uint32(bid.Sequence) })
 	return shownAs(page, func(bid projections.Bid) historyLine {
 		line := historyLine{
 			Kind: bid.Kind, Accepted: bid.Kind == projections.BidAccepted, Sequence: bid.Sequence, Time: bid.Time,

@@ -19,30 +19,18 @@ func (s *Server) listEventsRoute() {
 	}, s.listEvents)
 }
 
-type listEventsInput struct {
-	ByID
-	Paging
-}
-
-func (s *Server) listEvents(ctx context.Context, caller auth.Caller, in *listEventsInput) (page Page[view.Event], _ error) {
-	last, err := after[uint32](in.Paging)
-	if err != nil {
-		return page, err
-	}
-	if err := s.admitToEvents(ctx, caller, in.ID); err != nil {
-		return page, err
-	}
-	records, err := s.Log.Read(ctx, in.ID, eventlog.Page{After: int64(last), Limit: in.Limit + 1})
-	if err != nil {
-		return page, err
-	}
-	events := make([]view.Event, len(records))
-	for i, record := range records {
-		if events[i], err = view.EventOf(record, view.Audience{IDs: true, Reserve: true, Ceiling: true}); err != nil {
-			return page, err
+func (s *Server) listEvents(ctx context.Context, caller auth.Caller, in *pagedByID) (Page[view.Event], error) {
+	return paginate(in.Paging, func(last uint32, limit int) ([]view.Event, error) {
+		if err := s.admitToEvents(ctx, caller, in.ID); err != nil {
+			return nil, err
 		}
-	}
-	return pageOf(events, in.Limit, func(e view.Event) int64 { return e.Sequence })
+		records, err := s.Log.Read(ctx, in.ID, eventlog.Page{After: int64(last), Limit: limit})
+		events := make([]view.Event, len(records))
+		for i := 0; i < len(records) && err == nil; i++ {
+			events[i], err = view.EventOf(records[i], seesAll)
+		}
+		return events, err
+	}, func(e view.Event) uint32 { return uint32(e.Sequence) })
 }
 
 // admitToEvents logs the read unless the auction is known to have ended. The events before a damaged one stay readable.

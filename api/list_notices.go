@@ -25,18 +25,8 @@ func (s *Server) listNotices(ctx context.Context, caller auth.Caller, in *listNo
 	if err != nil {
 		return page, err
 	}
-	before, err := after[notices.Position](in.Paging)
-	if err != nil {
-		return page, err
-	}
-	entries, err := notices.Inbox(ctx, s.Pool, bidderID, before, in.Limit+1)
-	if err != nil {
-		return page, err
-	}
-	found, err := pageOf(entries, in.Limit, func(e notices.Entry) notices.Position { return e.Position })
-	for _, entry := range found.Items {
-		page.Items = append(page.Items, entry.Message())
-	}
-	page.NextCursor = found.NextCursor
-	return page, err
+	entries, err := paginate(in.Paging, func(last notices.Position, limit int) ([]notices.Entry, error) {
+		return notices.Inbox(ctx, s.Pool, bidderID, last, limit)
+	}, func(e notices.Entry) notices.Position { return e.Position })
+	return shownAs(entries, func(e notices.Entry) notices.Message { return e.Message() }), err
 }

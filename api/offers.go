@@ -27,12 +27,7 @@ type paymentRequest struct {
 	Why
 }
 
-type paymentInput struct {
-	ByID
-	Body paymentRequest
-}
-
-func (s *Server) payOffer(ctx context.Context, caller auth.Caller, in *paymentInput) (view.Auction, error) {
+func (s *Server) payOffer(ctx context.Context, caller auth.Caller, in *withBody[paymentRequest]) (view.Auction, error) {
 	bidderID, err := caller.ActingFor(in.Body.BidderID)
 	if err != nil {
 		return view.Auction{}, err
@@ -49,16 +44,8 @@ type declineRequest struct {
 	Why
 }
 
-type declineInput struct {
-	ByID
-	Body *declineRequest
-}
-
-func (s *Server) declineOffer(ctx context.Context, caller auth.Caller, in *declineInput) (view.Auction, error) {
-	var request declineRequest
-	if in.Body != nil {
-		request = *in.Body
-	}
+func (s *Server) declineOffer(ctx context.Context, caller auth.Caller, in *optionalBody[declineRequest]) (view.Auction, error) {
+	request := in.body()
 	bidderID, err := caller.ActingFor(request.BidderID)
 	if err != nil {
 		return view.Auction{}, err

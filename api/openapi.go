@@ -19,6 +19,7 @@ import (
 
 	"outcry/domain"
 	"outcry/internal/auth"
+	"outcry/internal/lotimport"
 	"outcry/projections"
 )
 
@@ -38,6 +39,7 @@ func init() {
 func newSpec(version string, adapter huma.Adapter) huma.API {
 	schemas := huma.NewMapRegistry(schemaPrefix, distinctNames())
 	schemas.RegisterTypeAlias(reflect.TypeFor[jsontext.Value](), reflect.TypeFor[stdjson.RawMessage]())
+	schemas.RegisterTypeAlias(reflect.TypeFor[lotimport.Value](), reflect.TypeFor[stdjson.RawMessage]())
 	schemas.RegisterTypeAlias(reflect.TypeFor[projections.Total](), reflect.TypeFor[int64]())
 	return huma.NewAPI(huma.Config{
 		OpenAPI: &huma.OpenAPI{

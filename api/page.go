@@ -2,6 +2,7 @@ package api
 
 import (
 	"encoding/base64"
+	"sort"
 
 	"github.com/go-json-experiment/json"
 )
@@ -18,34 +19,29 @@ type Page[T any] struct {
 	NextCursor *string `json:"next_cursor" doc:"Null on the last page."`
 }
 
-// pageAt is a page whose query made its own cursor, which is empty at the end.
-func pageAt[T any](items []T, next string) Page[T] {
-	if next == "" {
-		return Page[T]{Items: items}
+// paginate returns the page after a cursor, which holds the position of the last item of the page before. find gets the
+// zero position for the first page. It is asked for one item more than fits, which shows whether there is another page.
+func paginate[T, Position any](paging Paging, find func(after Position, limit int) ([]T, error), position func(T) Position) (Page[T], error) {
+	var last Position
+	if paging.Cursor != "" {
+		encoded, err := base64.RawURLEncoding.DecodeString(paging.Cursor)
+		if err != nil || decodeJSON(encoded, &last) != nil {
+			return Page[T]{}, invalid("cursor", "is not one that this list gave out")
+		}
 	}
-	return Page[T]{Items: items, NextCursor: &next}
+	items, err := find(last, paging.Limit+1)
+	if err != nil || len(items) <= paging.Limit {
+		return Page[T]{Items: items}, err
+	}
+	encoded, err := json.Marshal(position(items[paging.Limit-1]))
+	return Page[T]{Items: items[:paging.Limit], NextCursor: new(base64.RawURLEncoding.EncodeToString(encoded))}, err
 }
 
-// pageOf cuts a page from up to limit+1 items. The extra item shows that there is more, and the cursor then holds the
-// position of the last one kept.
-func pageOf[T, Position any](items []T, limit int, position func(T) Position) (Page[T], error) {
-	if len(items) <= limit {
-		return Page[T]{Items: items}, nil
-	}
-	encoded, err := json.Marshal(position(items[limit-1]))
-	return pageAt(items[:limit], base64.RawURLEncoding.EncodeToString(encoded)), err
-}
-
-// after is the position in a cursor made by pageOf, or the zero position for the first page.
-func after[Position any](paging Paging) (position Position, _ error) {
-	if paging.Cursor == "" {
-		return position, nil
-	}
-	encoded, err := base64.RawURLEncoding.DecodeString(paging.Cursor)
-	if err != nil || decodeJSON(encoded, &position) != nil {
-		return position, invalid("cursor", "is not one that this list gave out")
-	}
-	return position, nil
+// paginateSorted is paginate for a list that is in memory, in the order of its positions.
+func paginateSorted[T, Position any](paging Paging, items []T, position func(T) Position, compare func(a, b Position) int) (Page[T], error) {
+	return paginate(paging, func(last Position, _ int) ([]T, error) {
+		return items[sort.Search(len(items), func(i int) bool { return compare(position(items[i]), last) > 0 }):], nil
+	}, position)
 }
 
 // shownAs turns a page of what a query found into a page of what the caller may see of it.

@@ -19,7 +19,8 @@ import (
 	"outcry/internal/listener"
 )
 
-const uploadTimeout = 5 * time.Minute
+// UploadTimeout is how long a file may take to arrive.
+const UploadTimeout = 5 * time.Minute
 
 // pipeline is what a request passes on the way to its handler: admission, the checks that all input shares, and
 // idempotency.
@@ -74,7 +75,7 @@ func (p pipeline) serve(c *gin.Context) error {
 	if err != nil {
 		return err
 	}
-	return p.server.once(c, caller, body, func(ctx context.Context, id uuid.UUID) {
+	return p.once(c, caller, body, func(ctx context.Context, id uuid.UUID) {
 		p.run(ctx, &call{gin: c, caller: caller, id: id})
 	})
 }
@@ -83,7 +84,7 @@ func (p pipeline) serve(c *gin.Context) error {
 // calls it a form, and no cookie is honoured here, so a foreign page gains nothing by posting one.
 func (p pipeline) readInput(c *gin.Context) ([]byte, error) {
 	if p.takesFile {
-		_ = http.NewResponseController(c.Writer).SetReadDeadline(time.Now().Add(uploadTimeout)) // A closed connection fails the read.
+		_ = http.NewResponseController(c.Writer).SetReadDeadline(time.Now().Add(UploadTimeout)) // A closed connection fails the read.
 	}
 	var body bytes.Buffer
 	if err := readBody(c, &body, cmp.Or(p.route.MaxBody, maxJSONBody)); err != nil {

@@ -29,6 +29,7 @@ type Route struct {
 	Produces    []string        // media types of the reply other than JSON
 	MaxBody     int64           // bytes; maxJSONBody if left out
 	Timeout     time.Duration   // of the handler; handlerTimeout for route, and none for stream, if left out
+	Cumulative  bool            // running it twice would double its effect, so a retry whose first outcome is unknown is refused
 }
 
 const handlerTimeout = 30 * time.Second

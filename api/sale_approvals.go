@@ -6,6 +6,7 @@ import (
 	"maps"
 	"net/http"
 	"slices"
+	"strings"
 
 	"outcry/domain"
 	"outcry/internal/auth"
@@ -39,21 +40,22 @@ type approvalRequest struct {
 	Why
 }
 
-type approval struct {
+// Approval lets a bidder bid in a sale.
+type Approval struct {
 	BidderID string        `json:"bidder_id"`
 	Limit    *domain.Money `json:"limit" doc:"Null for none."`
 	Currency string        `json:"currency"`
 }
 
-func (s *Server) approveBidder(ctx context.Context, caller auth.Caller, in *approvalInput[approvalRequest]) (approval, error) {
+func (s *Server) approveBidder(ctx context.Context, caller auth.Caller, in *approvalInput[approvalRequest]) (Approval, error) {
 	body := cmp.Or(in.Body, &approvalRequest{})
 	cause, badCause := body.cause(caller)
 	sale, err := s.Log.Sale(ctx, in.ID)
 	if err := cmp.Or(badCause, err); err != nil {
-		return approval{}, err
+		return Approval{}, err
 	}
 	_, err = s.Engine.ExecuteSale(ctx, in.ID, domain.Approve{BidderID: in.BidderID, Limit: *cmp.Or(body.Limit, new(domain.Money)), Cause: cause})
-	return approval{in.BidderID, body.Limit, sale.Terms.Currency}, err
+	return Approval{in.BidderID, body.Limit, sale.Terms.Currency}, err
 }
 
 func (s *Server) revokeApproval(ctx context.Context, caller auth.Caller, in *approvalInput[Why]) (none, error) {
@@ -64,17 +66,11 @@ func (s *Server) revokeApproval(ctx context.Context, caller auth.Caller, in *app
 	return none{}, err
 }
 
-func (s *Server) listApprovals(ctx context.Context, _ auth.Caller, in *pagedByID) (Page[approval], error) {
-	last, badCursor := after[string](in.Paging)
+func (s *Server) listApprovals(ctx context.Context, _ auth.Caller, in *pagedByID) (Page[Approval], error) {
 	sale, err := s.Log.Sale(ctx, in.ID)
-	if err := cmp.Or(badCursor, err); err != nil {
-		return Page[approval]{}, err
+	if err != nil {
+		return Page[Approval]{}, err
 	}
-	var approvals []approval
-	for _, id := range slices.Sorted(maps.Keys(sale.Approvals)) {
-		if id > last {
-			approvals = append(approvals, approval{id, view.OrNull(sale.Approvals[id]), sale.Terms.Currency})
-		}
-	}
-	return pageOf(approvals, in.Limit, func(a approval) string { return a.BidderID })
+	page, err := paginateSorted(in.Paging, slices.Sorted(maps.Keys(sale.Approvals)), func(id string) string { return id }, strings.Compare)
+	return shownAs(page, func(id string) Approval { return Approval{id, view.OrNull(sale.Approvals[id]), sale.Terms.Currency} }), err
 }

@@ -6,7 +6,6 @@ import (
 	"math"
 	"net/http"
 	"slices"
-	"sort"
 	"time"
 
 	"github.com/google/uuid"
@@ -52,6 +51,8 @@ type lotPlace struct {
 	public bool
 }
 
+func (a lotPlace) hidden() bool { return !a.public }
+
 func (a lotPlace) compare(b lotPlace) int {
 	if a.Closes != b.Closes {
 		return cmp.Compare(a.Closes, b.Closes)
@@ -59,36 +60,23 @@ func (a lotPlace) compare(b lotPlace) int {
 	return domain.CompareLotNumbers(a.Number, b.Number)
 }
 
-type pagedByID struct {
-	ByID
-	Paging
-}
-
 func (c catalogue) list(ctx context.Context, caller auth.Caller, in *pagedByID) (page Page[view.Auction], _ error) {
-	last, badCursor := after[lotPlace](in.Paging)
 	sale, err := c.visibleSale(ctx, caller, in.ID)
-	if err := cmp.Or(badCursor, err); err != nil {
+	if err != nil {
 		return page, err
 	}
 	order, err := c.order(ctx, sale)
 	if err != nil {
 		return page, err
 	}
-	var shown []lotPlace
-	for _, place := range order[sort.Search(len(order), func(i int) bool { return order[i].compare(last) > 0 }):] {
-		if len(shown) <= in.Limit && (place.public || caller.IsKey()) {
-			shown = append(shown, place)
-		}
+	if !caller.IsKey() && slices.ContainsFunc(order, lotPlace.hidden) {
+		order = slices.DeleteFunc(slices.Clone(order), lotPlace.hidden)
 	}
-	places, err := pageOf(shown, in.Limit, func(p lotPlace) lotPlace { return p })
+	places, err := paginateSorted(in.Paging, order, func(p lotPlace) lotPlace { return p }, lotPlace.compare)
 	if err != nil {
 		return page, err
 	}
-	ids := make([]uuid.UUID, len(places.Items))
-	for i, place := range places.Items {
-		ids[i] = place.id
-	}
-	lots, err := c.Live.GetMany(ctx, ids, caller.BidderID)
+	lots, err := c.Live.GetMany(ctx, shownAs(places, func(p lotPlace) uuid.UUID { return p.id }).Items, caller.BidderID)
 	for _, lot := range lots {
 		page.Items = append(page.Items, c.auctionFor(caller, &lot.Auction, lot.Bidder))
 	}

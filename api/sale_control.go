@@ -9,47 +9,42 @@ import (
 	"outcry/internal/auth"
 )
 
-type changedLots struct {
+// ChangedLots answers an action on a whole sale.
+type ChangedLots struct {
 	LotsChanged int         `json:"lots_changed"`
 	AuctionIDs  []uuid.UUID `json:"auction_ids"`
 }
 
 // saleAction declares an action on all the lots of a sale at once.
-func saleAction[Body any, B attributed[Body]](s *Server, a action, command func(*Body, domain.Cause) domain.SaleCommand) {
-	r := a.route("/v1/sales/{id}/")
+func saleAction[Body any, B actionBody[Body]](s *Server, r Route, command func(*Body, domain.Cause) domain.SaleCommand) {
 	r.Timeout, r.Description = wholeSaleTimeout, "Lots in no state to take it are passed over. If any other refuses, nothing changes."
-	route(s, r, func(ctx context.Context, caller auth.Caller, in *optionalBody[Body]) (changedLots, error) {
+	route(s, r, func(ctx context.Context, caller auth.Caller, in *optionalBody[Body]) (ChangedLots, error) {
 		body, cause, err := openBody[Body, B](in, caller)
-		if shift, ok := any(body).(*saleShift); err == nil && ok && shift.By < 0 {
-			err = caller.Require(closeEarlier)
-		}
 		if err != nil {
-			return changedLots{}, err
+			return ChangedLots{}, err
 		}
 		result, err := s.Engine.ExecuteSale(ctx, in.ID, command(body, cause))
-		return changedLots{len(result.Changed), result.Changed}, namingLots(err, func(domain.LotError) string { return "" })
+		return ChangedLots{len(result.Changed), result.Changed}, namingLots(err, "")
 	})
 }
 
 func (s *Server) saleControlRoutes() {
 	each := func(command domain.Command) domain.SaleCommand { return domain.EachLot{Command: command} }
-	saleAction(s, action{"pause-sale", "pause", "Stop the clock of every live lot", auth.Pause},
+	saleAction(s, action("pause-sale", "/v1/sales/{id}/pause", "Stop the clock of every live lot", auth.Pause),
 		func(_ *Why, cause domain.Cause) domain.SaleCommand { return each(domain.Pause{Cause: cause}) })
-	saleAction(s, action{"resume-sale", "resume", "Start the clock of every paused lot", auth.Pause},
+	saleAction(s, action("resume-sale", "/v1/sales/{id}/resume", "Start the clock of every paused lot", auth.Pause),
 		func(_ *Why, cause domain.Cause) domain.SaleCommand { return each(domain.Resume{Cause: cause}) })
-	saleAction(s, action{"withdraw-sale", "withdraw", "Withdraw every open lot", auth.ManageAuctions},
-		func(_ *Why, cause domain.Cause) domain.SaleCommand {
-			return each(domain.Withdraw{Cause: cause})
-		})
-	saleAction(s, action{"reschedule-sale", "reschedule", "Move the close of every open lot equally", auth.Pause},
+	saleAction(s, action("withdraw-sale", "/v1/sales/{id}/withdraw", "Withdraw every open lot", auth.ManageAuctions),
+		func(_ *Why, cause domain.Cause) domain.SaleCommand { return each(domain.Withdraw{Cause: cause}) })
+	saleAction(s, action("reschedule-sale", "/v1/sales/{id}/reschedule", "Move the close of every open lot equally", auth.Pause).cumulative(),
 		func(r *saleShift, cause domain.Cause) domain.SaleCommand {
 			return each(domain.Reschedule{By: r.By, Cause: cause})
 		})
-	saleAction(s, action{"lower-reserves", "lower-reserves", "Take a percentage off every open lot's reserve", auth.ManageAuctions},
+	saleAction(s, action("lower-reserves", "/v1/sales/{id}/lower-reserves", "Take a percentage off every open lot's reserve", auth.ManageAuctions).cumulative(),
 		func(r *reserveCut, cause domain.Cause) domain.SaleCommand {
 			return domain.LowerReserves{Percent: r.Percent, Cause: cause}
 		})
-	saleAction(s, action{"pay-sale", "pay", "Report a buyer's payment for all their lots", auth.ReportPayment},
+	saleAction(s, action("pay-sale", "/v1/sales/{id}/pay", "Report a buyer's payment for all their lots", auth.ReportPayment),
 		func(r *salePayment, cause domain.Cause) domain.SaleCommand {
 			return domain.PayLots{BidderID: r.BidderID, Lots: r.AuctionIDs, Cause: cause}
 		})
@@ -60,9 +55,12 @@ type saleShift struct {
 	Why
 }
 
-func (r *saleShift) check() error {
-	if r.By == 0 {
+func (r *saleShift) check(caller auth.Caller) error {
+	switch {
+	case r.By == 0:
 		return invalid("by_ms", "is required, and must not be 0")
+	case r.By < 0:
+		return caller.Require(closeEarlier)
 	}
 	return nil
 }

@@ -34,7 +34,8 @@ type importInput struct {
 	RawBody        []byte
 }
 
-type importReport struct {
+// ImportReport is what an import changed, or would.
+type ImportReport struct {
 	DryRun       bool               `json:"dry_run"`
 	Currency     string             `json:"currency"`
 	Added        int                `json:"added"`
@@ -45,7 +46,7 @@ type importReport struct {
 	Changes      []lotimport.Change `json:"changes" doc:"An added lot lists its fields only in a dry run."`
 }
 
-func (s *Server) importLots(ctx context.Context, caller auth.Caller, in *importInput) (report importReport, _ error) {
+func (s *Server) importLots(ctx context.Context, caller auth.Caller, in *importInput) (report ImportReport, _ error) {
 	cause, err := (&Why{Actor: in.Actor, Reason: in.Reason}).cause(caller)
 	if err != nil {
 		return report, err
@@ -88,8 +89,8 @@ func (s *Server) importTarget(ctx context.Context, sale *domain.Sale, sheet *lot
 	return target, err
 }
 
-func reportOf(plan *lotimport.Plan, dryRun bool) importReport {
-	report := importReport{DryRun: dryRun, Unchanged: plan.Unchanged, Absent: plan.Absent, Changes: plan.Changes}
+func reportOf(plan *lotimport.Plan, dryRun bool) ImportReport {
+	report := ImportReport{DryRun: dryRun, Unchanged: plan.Unchanged, Absent: plan.Absent, Changes: plan.Changes}
 	for i, change := range report.Changes {
 		if change.Action == lotimport.ActionChange {
 			report.Changed++

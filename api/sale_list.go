@@ -19,27 +19,22 @@ func (s *Server) saleListRoutes() {
 	}, s.listSales)
 }
 
-type saleListInput struct {
+type listSalesInput struct {
 	Paging
 	SellerID string `query:"seller_id" doc:"Only for a key."`
 }
 
-func (s *Server) listSales(ctx context.Context, caller auth.Caller, in *saleListInput) (page Page[view.Sale], _ error) {
-	last, err := after[uuid.UUID](in.Paging)
-	if err == nil && in.SellerID != "" {
-		err = caller.Require(auth.ReadIDs)
+func (s *Server) listSales(ctx context.Context, caller auth.Caller, in *listSalesInput) (Page[view.Sale], error) {
+	if err := caller.Require(auth.ReadIDs); err != nil && in.SellerID != "" {
+		return Page[view.Sale]{}, err
 	}
-	if err != nil {
-		return page, err
-	}
-	sales, err := s.Reader.Sales(ctx, projections.SaleQuery{Drafts: caller.IsKey(), SellerID: in.SellerID, After: last, Limit: in.Limit + 1})
-	if err != nil {
-		return page, err
-	}
-	views := make([]view.Sale, len(sales))
-	for i, sale := range sales {
-		views[i] = view.SaleOf(&domain.Sale{ID: sale.ID, Terms: sale.Terms, PublishedAt: sale.PublishedAt}, caller.Audience())
-		views[i].LotCount = sale.Lots
-	}
-	return pageOf(views, in.Limit, func(sale view.Sale) uuid.UUID { return sale.ID })
+	return paginate(in.Paging, func(last uuid.UUID, limit int) ([]view.Sale, error) {
+		sales, err := s.Reader.Sales(ctx, projections.SaleQuery{Drafts: caller.IsKey(), SellerID: in.SellerID, After: last, Limit: limit})
+		views := make([]view.Sale, len(sales))
+		for i, sale := range sales {
+			views[i] = view.SaleOf(&domain.Sale{ID: sale.ID, Terms: sale.Terms, PublishedAt: sale.PublishedAt}, caller.Audience())
+			views[i].LotCount = sale.Lots
+		}
+		return views, err
+	}, func(sale view.Sale) uuid.UUID { return sale.ID })
 }

@@ -48,7 +48,7 @@ func (s *Server) addLots(ctx context.Context, caller auth.Caller, in *withBody[l
 		_, err := s.Engine.ExecuteSale(ctx, in.ID, command)
 		return err
 	}); err != nil {
-		return page, namingLots(err, func(lot domain.LotError) string { return fmt.Sprintf("lots[%d].", lot.Index) })
+		return page, namingLots(err, "lots")
 	}
 	lots, err := s.lotsOf(ctx, ids)
 	for _, lot := range lots {
@@ -64,8 +64,9 @@ func nthID(id uuid.UUID, n int) uuid.UUID {
 	return id
 }
 
-// namingLots turns the refusals of single lots into one problem that lists them all.
-func namingLots(err error, fieldPrefix func(domain.LotError) string) error {
+// namingLots turns the refusals of single lots into one problem that lists them all. array is the request's field
+// that holds the lots, if one does.
+func namingLots(err error, array string) error {
 	lots, byLot := errors.AsType[domain.LotErrors](err)
 	if !byLot {
 		return err
@@ -74,7 +75,9 @@ func namingLots(err error, fieldPrefix func(domain.LotError) string) error {
 	all.Detail, all.Errors = lots.Error(), nil
 	for _, lot := range lots {
 		for _, fault := range problemFor(lot.Err).Errors {
-			fault.Field = fieldPrefix(lot) + fault.Field
+			if array != "" {
+				fault.Field = fmt.Sprintf("%s[%d].%s", array, lot.Index, fault.Field)
+			}
 			all.Errors = append(all.Errors, fault)
 		}
 	}

@@ -24,36 +24,37 @@ type publishInput struct {
 	Body   *Why
 }
 
-type publication struct {
+// Publication is a sale with the closes that publishing gives it.
+type Publication struct {
 	view.Sale
 	Lots           int            `json:"lots" doc:"How many lots open: all but the withdrawn."`
 	LastCloseAt    domain.Instant `json:"last_close_at"`
 	LastCloseLocal string         `json:"last_close_local" doc:"The same, with the offset of the sale's zone."`
 }
 
-func (s *Server) publishSale(ctx context.Context, caller auth.Caller, in *publishInput) (publication, error) {
+func (s *Server) publishSale(ctx context.Context, caller auth.Caller, in *publishInput) (Publication, error) {
 	cause, err := in.Body.cause(caller)
 	if err != nil {
-		return publication{}, err
+		return Publication{}, err
 	}
 	command := domain.PublishSale{Cause: cause}
 	if !in.DryRun {
 		if _, err := s.Engine.ExecuteSale(ctx, in.ID, command); err != nil {
-			return publication{}, err
+			return Publication{}, err
 		}
 	}
 	sale, err := s.Log.Sale(ctx, in.ID)
 	if err != nil {
-		return publication{}, err
+		return Publication{}, err
 	}
 	lots, err := s.lotsOf(ctx, sale.Lots)
 	if err != nil {
-		return publication{}, err
+		return Publication{}, err
 	}
 	if in.DryRun {
 		now := s.Clock.Now()
 		if _, err := domain.DecideSale(sale, lots, command, domain.Facts{ReceivedAt: now, DecidedAt: now}); err != nil {
-			return publication{}, err
+			return Publication{}, err
 		}
 	}
 	closes := slices.Collect(maps.Values(sale.Schedule(lots)))
@@ -63,5 +64,5 @@ func (s *Server) publishSale(ctx context.Context, caller auth.Caller, in *publis
 		}
 	}
 	last := slices.Max(closes)
-	return publication{view.SaleOf(sale, caller.Audience()), len(closes), last, view.InZone(last, sale.Terms.TimeZone)}, nil
+	return Publication{view.SaleOf(sale, caller.Audience()), len(closes), last, view.InZone(last, sale.Terms.TimeZone)}, nil
 }

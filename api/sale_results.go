@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
-	"slices"
 	"strings"
 
 	"github.com/gin-gonic/gin"
@@ -74,12 +73,7 @@ func (s *Server) getResults(c *gin.Context, _ auth.Caller, in *resultsInput) err
 
 // writeResults answers with a page of rows, which are in the order of their keys.
 func writeResults[Row any](c *gin.Context, in *resultsInput, currency string, rows []Row, key func(Row) string, compare func(a, b string) int) error {
-	last, err := after[string](Paging{Cursor: in.Cursor})
-	if err != nil {
-		return err
-	}
-	rows = slices.DeleteFunc(rows, func(row Row) bool { return compare(key(row), last) <= 0 })
-	page, err := pageOf(rows, cmp.Or(in.Limit, len(rows)), key)
+	page, err := paginateSorted(Paging{in.Cursor, cmp.Or(in.Limit, len(rows))}, rows, key, compare)
 	if err != nil {
 		return err
 	}

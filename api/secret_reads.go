@@ -27,14 +27,8 @@ type secretReadsInput struct {
 	AuctionID uuid.UUID `query:"auction_id" format:"uuid"`
 }
 
-func (s *Server) listSecretReads(ctx context.Context, _ auth.Caller, in *secretReadsInput) (page Page[audit.SecretRead], _ error) {
-	last, err := after[int64](in.Paging)
-	if err != nil {
-		return page, err
-	}
-	reads, err := audit.SecretReads(ctx, s.Pool, in.AuctionID, last, in.Limit+1)
-	if err != nil {
-		return page, err
-	}
-	return pageOf(reads, in.Limit, func(read audit.SecretRead) int64 { return read.ID })
+func (s *Server) listSecretReads(ctx context.Context, _ auth.Caller, in *secretReadsInput) (Page[audit.SecretRead], error) {
+	return paginate(in.Paging, func(last int64, limit int) ([]audit.SecretRead, error) {
+		return audit.SecretReads(ctx, s.Pool, in.AuctionID, last, limit)
+	}, func(read audit.SecretRead) int64 { return read.ID })
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/gin-gonic/gin"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"outcry/domain"
 	"outcry/internal/auth"
 )
 
@@ -28,8 +29,8 @@ func (s *Server) tokenRoutes() {
 }
 
 type tokenRequest struct {
-	BidderID string `json:"bidder_id" example:"alice"`
-	TTLMs    int64  `json:"ttl_ms,omitzero" minimum:"1" maximum:"86400000" doc:"An hour if left out."`
+	BidderID string        `json:"bidder_id" example:"alice"`
+	TTL      domain.Millis `json:"ttl_ms,omitzero" minimum:"1" maximum:"86400000" doc:"An hour if left out."`
 }
 
 type bidderToken struct {
@@ -39,7 +40,7 @@ type bidderToken struct {
 }
 
 func (s *Server) createToken(_ context.Context, _ auth.Caller, in *struct{ Body tokenRequest }) (bidderToken, error) {
-	life := cmp.Or(time.Duration(in.Body.TTLMs)*time.Millisecond, defaultTokenLife)
+	life := cmp.Or(in.Body.TTL.Duration(), defaultTokenLife)
 	token, expires, err := s.Auth.Signer.Mint(in.Body.BidderID, life)
 	return bidderToken{Token: token, BidderID: in.Body.BidderID, ExpiresAt: expires}, err
 }

@@ -40,12 +40,14 @@ func (in *VoidInput) read(caller auth.Caller) (cause domain.Cause, dryRun bool, 
 	return cause, in.DryRun || in.Body.DryRun, err
 }
 
-type voidedAuction struct {
+// VoidedAuction is an auction as a void leaves it, or would.
+type VoidedAuction struct {
 	view.Auction
-	Void voidSummary `json:"void"`
+	Void VoidSummary `json:"void"`
 }
 
-type voidSummary struct {
+// VoidSummary is what a void strikes out.
+type VoidSummary struct {
 	DryRun       bool         `json:"dry_run"`
 	BidderID     string       `json:"bidder_id"`
 	BidSequences []int64      `json:"bid_sequences"`
@@ -57,12 +59,12 @@ type voidNotice struct {
 	Notice   notices.Type `json:"notice"`
 }
 
-func (s *Server) voidedAuction(caller auth.Caller, c audit.Correction, dryRun bool) voidedAuction {
-	summary := voidSummary{DryRun: dryRun, BidderID: c.Voided.BidderID, BidSequences: c.Voided.BidSequences}
+func (s *Server) voidedAuction(caller auth.Caller, c audit.Correction, dryRun bool) VoidedAuction {
+	summary := VoidSummary{DryRun: dryRun, BidderID: c.Voided.BidderID, BidSequences: c.Voided.BidSequences}
 	for _, notice := range c.Told {
 		summary.Told = append(summary.Told, voidNotice{notice.BidderID, notice.Type})
 	}
-	return voidedAuction{view.Of(&c.Auction, caller.Audience(), s.Clock.Now()), summary}
+	return VoidedAuction{view.Of(&c.Auction, caller.Audience(), s.Clock.Now()), summary}
 }
 
 type voidBidInput struct {
@@ -71,14 +73,14 @@ type voidBidInput struct {
 	VoidInput
 }
 
-func (s *Server) voidBid(ctx context.Context, caller auth.Caller, in *voidBidInput) (voidedAuction, error) {
+func (s *Server) voidBid(ctx context.Context, caller auth.Caller, in *voidBidInput) (VoidedAuction, error) {
 	cause, dryRun, err := in.read(caller)
 	if err != nil {
-		return voidedAuction{}, err
+		return VoidedAuction{}, err
 	}
 	correction, err := s.Corrector.Void(ctx, in.ID, domain.Void{BidSequence: in.Sequence, Cause: cause}, dryRun)
 	if err != nil {
-		return voidedAuction{}, err
+		return VoidedAuction{}, err
 	}
 	return s.voidedAuction(caller, correction, dryRun), nil
 }
@@ -88,19 +90,20 @@ type blockAndVoidInput struct {
 	VoidInput
 }
 
-type voidedBidder struct {
+// VoidedBidder answers a block that voids bids.
+type VoidedBidder struct {
 	BidderID string          `json:"bidder_id"`
 	DryRun   bool            `json:"dry_run"`
-	Auctions []voidedAuction `json:"auctions"`
+	Auctions []VoidedAuction `json:"auctions"`
 }
 
-func (s *Server) blockAndVoid(ctx context.Context, caller auth.Caller, in *blockAndVoidInput) (voidedBidder, error) {
+func (s *Server) blockAndVoid(ctx context.Context, caller auth.Caller, in *blockAndVoidInput) (VoidedBidder, error) {
 	cause, dryRun, err := in.read(caller)
 	if err != nil {
-		return voidedBidder{}, err
+		return VoidedBidder{}, err
 	}
 	corrections, err := s.Corrector.BlockAndVoid(ctx, in.BidderID, cause, dryRun)
-	reply := voidedBidder{BidderID: in.BidderID, DryRun: dryRun}
+	reply := VoidedBidder{BidderID: in.BidderID, DryRun: dryRun}
 	for _, correction := range corrections {
 		reply.Auctions = append(reply.Auctions, s.voidedAuction(caller, correction, dryRun))
 	}

@@ -31,16 +31,10 @@ type listDeliveriesInput struct {
 	Status string `query:"status" enum:"pending,dead"`
 }
 
-func (s *Server) listDeliveries(ctx context.Context, _ auth.Caller, in *listDeliveriesInput) (page Page[webhooks.Delivery], _ error) {
-	last, err := after[uuid.UUID](in.Paging)
-	if err != nil {
-		return page, err
-	}
-	deliveries, err := s.Webhooks.Deliveries(ctx, in.ID, in.Status, last, in.Limit+1)
-	if err != nil {
-		return page, err
-	}
-	return pageOf(deliveries, in.Limit, func(d webhooks.Delivery) uuid.UUID { return d.ID })
+func (s *Server) listDeliveries(ctx context.Context, _ auth.Caller, in *listDeliveriesInput) (Page[webhooks.Delivery], error) {
+	return paginate(in.Paging, func(last uuid.UUID, limit int) ([]webhooks.Delivery, error) {
+		return s.Webhooks.Deliveries(ctx, in.ID, in.Status, last, limit)
+	}, func(d webhooks.Delivery) uuid.UUID { return d.ID })
 }
 
 type listAttemptsInput struct {
@@ -49,36 +43,21 @@ type listAttemptsInput struct {
 	NoticeID uuid.UUID `query:"notice_id" format:"uuid"`
 }
 
-func (s *Server) listAttempts(ctx context.Context, _ auth.Caller, in *listAttemptsInput) (page Page[webhooks.Attempt], _ error) {
-	before, err := after[int64](in.Paging)
-	if err != nil {
-		return page, err
-	}
-	attempts, err := s.Webhooks.Attempts(ctx, in.ID, in.NoticeID, before, in.Limit+1)
-	if err != nil {
-		return page, err
-	}
-	return pageOf(attempts, in.Limit, func(a webhooks.Attempt) int64 { return a.ID })
+func (s *Server) listAttempts(ctx context.Context, _ auth.Caller, in *listAttemptsInput) (Page[webhooks.Attempt], error) {
+	return paginate(in.Paging, func(last int64, limit int) ([]webhooks.Attempt, error) {
+		return s.Webhooks.Attempts(ctx, in.ID, in.NoticeID, last, limit)
+	}, func(a webhooks.Attempt) int64 { return a.ID })
 }
 
 type resendRequest struct {
 	DeliveryID *uuid.UUID `json:"delivery_id,omitzero" doc:"Left out, all of the endpoint's."`
 }
 
-type resendInput struct {
-	ByID
-	Body *resendRequest
-}
-
 type resendReply struct {
 	Deliveries int64 `json:"deliveries" doc:"How many are now due."`
 }
 
-func (s *Server) resendWebhooks(ctx context.Context, _ auth.Caller, in *resendInput) (resendReply, error) {
-	var only *uuid.UUID
-	if in.Body != nil {
-		only = in.Body.DeliveryID
-	}
-	count, err := s.Webhooks.Resend(ctx, in.ID, only)
+func (s *Server) resendWebhooks(ctx context.Context, _ auth.Caller, in *optionalBody[resendRequest]) (resendReply, error) {
+	count, err := s.Webhooks.Resend(ctx, in.ID, in.body().DeliveryID)
 	return resendReply{count}, err
 }

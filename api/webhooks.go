@@ -61,28 +61,17 @@ func (s *Server) createWebhook(ctx context.Context, _ auth.Caller, in *struct{ B
 	return webhookWithSecret{endpoint, secret}, err
 }
 
-func (s *Server) listWebhooks(ctx context.Context, _ auth.Caller, in *Paging) (page Page[webhooks.Endpoint], _ error) {
-	last, err := after[uuid.UUID](*in)
-	if err != nil {
-		return page, err
-	}
-	endpoints, err := s.Webhooks.Endpoints(ctx, last, in.Limit+1)
-	if err != nil {
-		return page, err
-	}
-	return pageOf(endpoints, in.Limit, func(e webhooks.Endpoint) uuid.UUID { return e.ID })
+func (s *Server) listWebhooks(ctx context.Context, _ auth.Caller, in *Paging) (Page[webhooks.Endpoint], error) {
+	return paginate(*in, func(last uuid.UUID, limit int) ([]webhooks.Endpoint, error) {
+		return s.Webhooks.Endpoints(ctx, last, limit)
+	}, func(e webhooks.Endpoint) uuid.UUID { return e.ID })
 }
 
 func (s *Server) getWebhook(ctx context.Context, _ auth.Caller, in *ByID) (webhooks.Endpoint, error) {
 	return s.Webhooks.Endpoint(ctx, in.ID)
 }
 
-type changeWebhookInput struct {
-	ByID
-	Body webhooks.EndpointChange
-}
-
-func (s *Server) changeWebhook(ctx context.Context, _ auth.Caller, in *changeWebhookInput) (webhooks.Endpoint, error) {
+func (s *Server) changeWebhook(ctx context.Context, _ auth.Caller, in *withBody[webhooks.EndpointChange]) (webhooks.Endpoint, error) {
 	if err := s.Webhooks.Change(ctx, in.ID, in.Body); err != nil {
 		return webhooks.Endpoint{}, err
 	}
@@ -97,15 +86,10 @@ type rotation struct {
 	Overlap *domain.Millis `json:"overlap_ms,omitzero" minimum:"0" maximum:"2592000000" doc:"How long the last secret signs as well. A day if left out; 0 for one that has leaked."`
 }
 
-type rotateInput struct {
-	ByID
-	Body *rotation
-}
-
-func (s *Server) rotateWebhookSecret(ctx context.Context, _ auth.Caller, in *rotateInput) (webhookWithSecret, error) {
+func (s *Server) rotateWebhookSecret(ctx context.Context, _ auth.Caller, in *optionalBody[rotation]) (webhookWithSecret, error) {
 	overlap := 24 * time.Hour
-	if in.Body != nil && in.Body.Overlap != nil {
-		overlap = in.Body.Overlap.Duration()
+	if asked := in.body().Overlap; asked != nil {
+		overlap = asked.Duration()
 	}
 	// Read first: once the secret has changed, nothing may keep the caller from learning it.
 	endpoint, err := s.Webhooks.Endpoint(ctx, in.ID)

@@ -52,12 +52,12 @@ func (p params) encode() string {
 
 // get reads from the API as the visitor.
 func get[Reply any](v *visit, into *Reply, path string, query params) error {
-	return call(v, into, http.MethodGet, path, query, nil)
+	return call(v, into, http.MethodGet, path, query, http.NoBody)
 }
 
 // call runs a route of the API as the visitor. What the API refuses comes back as an *api.Problem.
 func call[Reply any](v *visit, into *Reply, method, path string, query params, body io.Reader) error {
-	request, err := http.NewRequestWithContext(v.r.Context(), method, path+"?"+query.encode(), orEmpty(body))
+	request, err := http.NewRequestWithContext(v.r.Context(), method, path+"?"+query.encode(), body)
 	if err != nil {
 		return err
 	}
@@ -76,13 +76,6 @@ func call[Reply any](v *visit, into *Reply, method, path string, query params, b
 		return problem
 	}
 	return json.Unmarshal(reply.body.Bytes(), into)
-}
-
-func orEmpty(body io.Reader) io.Reader {
-	if body == nil {
-		return http.NoBody
-	}
-	return body
 }
 
 type recorder struct {

@@ -76,11 +76,7 @@ func replay(v *visit) error {
 }
 
 func verify(v *visit) error {
-	var verdict struct {
-		Events int64        `json:"events"`
-		Hash   string       `json:"hash"`
-		Fault  *audit.Fault `json:"fault"`
-	}
+	var verdict api.Verification
 	if err := get(v, &verdict, v.subject("auctions", "verify"), params{"receipt": v.Param("receipt")}); err != nil {
 		return err
 	}
@@ -97,14 +93,7 @@ type voidPage struct {
 
 type voided struct {
 	lot
-	Void struct {
-		BidderID     string  `json:"bidder_id"`
-		BidSequences []int64 `json:"bid_sequences"`
-		Told         []struct {
-			BidderID string `json:"bidder_id"`
-			Notice   string `json:"notice"`
-		} `json:"told"`
-	} `json:"void"`
+	Void api.VoidSummary `json:"void"`
 }
 
 func dryRun[Reply any](v *visit, into *Reply, path string) error {

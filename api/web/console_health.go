@@ -4,25 +4,13 @@ import (
 	"cmp"
 
 	"outcry/api"
-	"outcry/domain"
 	"outcry/internal/webhooks"
 )
 
 type healthPage struct {
-	Lag   api.Lag
-	Nodes api.Page[struct {
-		URL         string         `json:"url"`
-		JoinedAt    domain.Instant `json:"joined_at"`
-		HeartbeatAt domain.Instant `json:"heartbeat_at"`
-		Ready       bool           `json:"ready"`
-		Partitions  int            `json:"partitions"`
-	}]
-	Outages api.Page[struct {
-		Kind      string         `json:"kind"`
-		StartedAt domain.Instant `json:"started_at"`
-		EndedAt   domain.Instant `json:"ended_at"`
-		Reason    string         `json:"reason"`
-	}]
+	Lag       api.Lag
+	Nodes     api.Page[api.ClusterNode]
+	Outages   api.Page[api.Outage]
 	Endpoints api.Page[endpoint]
 }
 

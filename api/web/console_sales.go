@@ -10,17 +10,12 @@ import (
 	"slices"
 	"time"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
 	"outcry/api"
-	"outcry/domain"
 	"outcry/internal/auth"
+	"outcry/internal/lotimport"
 	"outcry/internal/results"
 	"outcry/internal/view"
 )
-
-const uploadTimeout = 5 * time.Minute
 
 func sales(v *visit) error {
 	var all api.Page[view.Sale]
@@ -32,15 +27,9 @@ func sales(v *visit) error {
 
 type salePage struct {
 	saleLots
-	Approvals api.Page[struct {
-		BidderID string       `json:"bidder_id"`
-		Limit    domain.Money `json:"limit"`
-	}]
-	Plan *struct {
-		Lots        int            `json:"lots"`
-		LastCloseAt domain.Instant `json:"last_close_at"`
-	}
-	Obstacle string // why it cannot be published
+	Approvals api.Page[api.Approval]
+	Plan      *api.Publication
+	Obstacle  string // why it cannot be published
 }
 
 func sale(v *visit) (err error) {
@@ -52,7 +41,7 @@ func sale(v *visit) (err error) {
 		return err
 	}
 	if p.Sale.PublishedAt == nil && p.Sale.LotCount > 0 && v.Can(auth.ManageAuctions) {
-		err := call(v, &p.Plan, http.MethodPost, v.subject("sales", "publish"), params{"dry_run": "true"}, nil)
+		err := call(v, &p.Plan, http.MethodPost, v.subject("sales", "publish"), params{"dry_run": "true"}, http.NoBody)
 		if problem, refused := errors.AsType[*api.Problem](err); refused {
 			p.Obstacle = problem.Detail
 		} else if err != nil {
@@ -62,39 +51,18 @@ func sale(v *visit) (err error) {
 	return show(v, "console/sale", p)
 }
 
-type importReport struct {
-	Problem *api.Problem `json:"-"`
-
-	DryRun       bool     `json:"dry_run"`
-	Currency     string   `json:"currency"`
-	Added        int      `json:"added"`
-	Changed      int      `json:"changed"`
-	Unchanged    int      `json:"unchanged"`
-	Absent       int      `json:"absent"`
-	ExtraColumns []string `json:"extra_columns"`
-	Changes      []struct {
-		Line      int    `json:"line"`
-		LotNumber string `json:"lot_number"`
-		Action    string `json:"action"`
-		Fields    []struct {
-			Field string         `json:"field"`
-			From  jsontext.Value `json:"from"`
-			To    jsontext.Value `json:"to"`
-		} `json:"fields"`
-	} `json:"changes"`
-	More int `json:"-"` // rows left off the page
+type importPart struct {
+	api.ImportReport
+	Problem *api.Problem
+	More    int // rows left off the page
 }
 
-// Cell writes a value of the diff. The only numbers in a sheet are amounts.
-func (r importReport) Cell(value jsontext.Value) template.HTML {
-	if minor, isAmount := new(big.Int).SetString(string(value), 10); isAmount {
-		return money(minor, r.Currency)
+// Cell writes a value of the diff.
+func (p importPart) Cell(value lotimport.Value) template.HTML {
+	if value.Amount != 0 {
+		return money(big.NewInt(int64(value.Amount)), p.Currency)
 	}
-	var text string
-	if json.Unmarshal(value, &text) != nil {
-		text = string(value)
-	}
-	return template.HTML(template.HTMLEscapeString(text))
+	return template.HTML(template.HTMLEscapeString(value.Words()))
 }
 
 const reportRows = 1000
@@ -102,12 +70,12 @@ const reportRows = 1000
 // importSheet takes the file as its body, and answers with its faults or its diff.
 func importSheet(v *visit) error {
 	control := http.NewResponseController(v.w)
-	_ = control.SetReadDeadline(time.Now().Add(uploadTimeout)) // A closed connection fails the read.
-	_ = control.SetWriteDeadline(time.Now().Add(2 * uploadTimeout))
+	_ = control.SetReadDeadline(time.Now().Add(api.UploadTimeout)) // A closed connection fails the read.
+	_ = control.SetWriteDeadline(time.Now().Add(2 * api.UploadTimeout))
 
-	var report importReport
+	var report importPart
 	query := params{"dry_run": fmt.Sprint(v.Param("step") != "apply"), "locale": v.Param("locale")}
-	if err := call(v, &report, http.MethodPost, v.subject("sales", "import"), query, v.r.Body); err != nil && !errors.As(err, &report.Problem) {
+	if err := call(v, &report.ImportReport, http.MethodPost, v.subject("sales", "import"), query, v.r.Body); err != nil && !errors.As(err, &report.Problem) {
 		return err
 	}
 	if report.Problem != nil {

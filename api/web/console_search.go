@@ -32,11 +32,7 @@ func search(v *visit) error {
 }
 
 type bidderPage struct {
-	Record struct {
-		ID      string `json:"id"`
-		Strikes int    `json:"strikes"`
-		Blocked bool   `json:"blocked"`
-	}
+	Record   api.BidderRecord
 	Auctions api.Page[struct {
 		lot
 		Standing view.Standing `json:"standing"`

@@ -58,7 +58,7 @@ func when(style string, t domain.Instant) template.HTML {
 
 // span writes a duration in the largest unit that it fills evenly.
 func span(ms domain.Millis) string {
-	d := time.Duration(ms) * time.Millisecond
+	d := ms.Duration()
 	for _, unit := range []struct {
 		length time.Duration
 		name   string

@@ -81,7 +81,7 @@ func refusal(status int, detail string) error { return &api.Problem{Status: stat
 func (v *visit) fail(err error) {
 	problem, known := errors.AsType[*api.Problem](err)
 	if !known {
-		v.site.logger.Error("page failed", "route", v.r.Pattern, "error", err)
+		v.site.api.Logger.Error("page failed", "route", v.r.Pattern, "error", err)
 		problem = &api.Problem{Status: http.StatusInternalServerError, Detail: "the page could not be made; try again in a moment"}
 	}
 	if err := render(v, problem.Status, "problem", problem); err != nil {

@@ -4,7 +4,6 @@
 package web
 
 import (
-	"log/slog"
 	"net/http"
 	"slices"
 	"strings"
@@ -24,7 +23,6 @@ type Site struct {
 	Options
 
 	api       *api.Server
-	logger    *slog.Logger
 	mux       *http.ServeMux
 	templates templates
 	origins   *http.CrossOriginProtection
@@ -37,7 +35,7 @@ func New(server *api.Server, options Options) (*Site, error) {
 		return nil, err
 	}
 	s := &Site{
-		Options: options, api: server, logger: server.Logger, templates: parsed,
+		Options: options, api: server, templates: parsed,
 		mux: http.NewServeMux(), origins: http.NewCrossOriginProtection(),
 	}
 	s.bidderRoutes()

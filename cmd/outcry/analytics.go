@@ -29,7 +29,7 @@ func (f selectionFlags) ask(ctx context.Context, question string, query url.Valu
 	for name, value := range map[string]string{"sale_id": f.Sale, "seller_id": f.Seller, "category": f.Category, "from": f.From, "until": f.Until} {
 		query.Set(name, value)
 	}
-	return f.report(ctx, client.Request{Path: client.Path("analytics", question), Query: query}, f.Output, layOut)
+	return f.report(ctx, get(query, "analytics", question), f.Output, layOut)
 }
 
 type analyticsResults struct {
@@ -72,5 +72,5 @@ type analyticsCurve struct {
 }
 
 func (c *analyticsCurve) Run(ctx context.Context) error {
-	return c.report(ctx, client.Request{Path: client.Path("auctions", c.Auction, "price-curve"), Query: url.Values{}}, c.Output, asItIs)
+	return c.report(ctx, get(url.Values{}, "auctions", c.Auction, "price-curve"), c.Output, asItIs)
 }

@@ -8,7 +8,9 @@ import (
 	"net/url"
 	"time"
 
+	"outcry/api"
 	"outcry/internal/client"
+	"outcry/internal/view"
 )
 
 type auctionCommand struct {
@@ -131,7 +133,7 @@ func (c *auctionAmend) Run(ctx context.Context) error {
 	if err := c.priced(ctx, body, c.estimates(c.prices()), "auctions", c.Auction); err != nil {
 		return err
 	}
-	return call(ctx, c.remoteFlags, client.Request{Method: http.MethodPatch, Path: client.Path("auctions", c.Auction), Body: body}, auctionTable)
+	return call(ctx, c.remoteFlags, write(http.MethodPatch, body, "auctions", c.Auction), auctionTable)
 }
 
 type auctionShow struct {
@@ -139,7 +141,7 @@ type auctionShow struct {
 }
 
 func (c *auctionShow) Run(ctx context.Context) error {
-	return call(ctx, c.remoteFlags, client.Request{Path: client.Path("auctions", c.Auction)}, auctionTable)
+	return call(ctx, c.remoteFlags, get(nil, "auctions", c.Auction), auctionTable)
 }
 
 type auctionList struct {
@@ -150,14 +152,10 @@ type auctionList struct {
 }
 
 func (c *auctionList) Run(ctx context.Context) error {
-	type page struct {
-		Items      []auctionReply `json:"items"`
-		NextCursor string         `json:"next_cursor"`
-	}
 	query := url.Values{"status": {c.Status}, "external_id": {c.ExternalID}, "limit": {fmt.Sprint(c.Limit)}}
-	return call(ctx, c.remoteFlags, client.Request{Path: client.Path("auctions"), Query: query}, func(p page) client.Table {
+	return call(ctx, c.remoteFlags, get(query, "auctions"), func(p api.Page[view.Auction]) client.Table {
 		table := auctionsTable(p.Items)
-		if p.NextCursor != "" {
+		if p.NextCursor != nil {
 			table.Add("There are more: raise --limit, or filter.")
 		}
 		return table

@@ -3,14 +3,10 @@ package main
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"strings"
 	"time"
 
 	"github.com/alecthomas/kong"
-	"github.com/google/uuid"
-
-	"outcry/internal/client"
 )
 
 // auctionAction is a subcommand that needs only a cause. Its route is its name, or its route tag.
@@ -84,52 +80,4 @@ type auctionExtendOffer struct {
 
 func (c *auctionExtendOffer) Run(ctx context.Context) error {
 	return c.act(ctx, "offer/extend", c.body(fields{"expires_at": c.Expires}), nil)
-}
-
-// bidFlags are what every bid from the command line has.
-type bidFlags struct {
-	auctionRef     `embed:""`
-	Bidder         string `arg:"" help:"The bidder's id."`
-	IdempotencyKey string `help:"Repeat it to retry safely. By default, a new one." placeholder:"KEY"`
-}
-
-func (c bidFlags) bid(ctx context.Context, route string, body fields, typed amounts) error {
-	type decision struct {
-		Leading bool   `json:"leading"`
-		Price   int64  `json:"price"`
-		EndsAt  string `json:"ends_at"`
-		Hash    string `json:"hash"`
-	}
-	currency, err := c.currencyOf(ctx, "auctions", c.Auction)
-	if err != nil {
-		return err
-	}
-	if err := body.addAmounts(typed, currency); err != nil {
-		return err
-	}
-	request := post(body.with(fields{"bidder_id": c.Bidder}), "auctions", c.Auction, route)
-	request.IdempotencyKey = cmp.Or(c.IdempotencyKey, uuid.NewString())
-	return call(ctx, c.remoteFlags, request, func(d decision) client.Table {
-		return client.Table{{"leading", fmt.Sprint(d.Leading)}, {"price", showAmount(d.Price, currency)}, {"ends", d.EndsAt}, {"receipt", d.Hash}}
-	})
-}
-
-type auctionAbsenteeBid struct {
-	bidFlags `embed:""`
-	Max      string `help:"The most to bid for them." placeholder:"AMOUNT"`
-	Amount   string `help:"A price to go to at once." placeholder:"AMOUNT"`
-	Actor    string `help:"Who took the bid, as recorded in the event."`
-}
-
-func (c *auctionAbsenteeBid) Run(ctx context.Context) error {
-	return c.bid(ctx, "absentee-bids", fields{}.with(fields{"actor": c.Actor}), amounts{"max_amount": c.Max, "amount": c.Amount})
-}
-
-type auctionBuyNow struct {
-	bidFlags `embed:""`
-	Amount   string `arg:"" help:"The buy-now price, as the bidder saw it."`
-}
-
-func (c *auctionBuyNow) Run(ctx context.Context) error {
-	return c.bid(ctx, "buy-now", fields{}, amounts{"amount": c.Amount})
 }

@@ -4,47 +4,25 @@ import (
 	"cmp"
 	"fmt"
 
+	"outcry/domain"
 	"outcry/internal/client"
+	"outcry/internal/spreadsheet"
+	"outcry/internal/view"
 )
 
-type auctionReply struct {
-	ID            string `json:"id"`
-	LotNumber     string `json:"lot_number"`
-	Title         string `json:"title"`
-	Status        string `json:"status"`
-	Currency      string `json:"currency"`
-	StartingPrice int64  `json:"starting_price"`
-	ReservePrice  int64  `json:"reserve_price"`
-	Price         int64  `json:"price"`
-	BidCount      int64  `json:"bid_count"`
-	LeaderID      string `json:"leader_id"`
-	Leader        string `json:"leader"`
-	EndsAt        string `json:"ends_at"`
-	Offer         *struct {
-		Kind      string `json:"kind"`
-		BidderID  string `json:"bidder_id"`
-		Amount    int64  `json:"amount"`
-		ExpiresAt string `json:"expires_at"`
-	} `json:"offer"`
-	Settlement *struct {
-		BuyerID string `json:"buyer_id"`
-		Price   int64  `json:"price"`
-	} `json:"settlement"`
-}
-
-func auctionTable(a auctionReply) client.Table {
+func auctionTable(a view.Auction) client.Table {
 	table := client.Table{
-		{"id", a.ID},
-		{"lot", cmp.Or(a.LotNumber, "-")},
+		{"id", a.ID.String()},
+		{"lot", lotNumberOf(a)},
 		{"title", a.Title},
-		{"status", a.Status},
+		{"status", string(a.Status)},
 		{"currency", a.Currency},
 		{"starting price", showAmount(a.StartingPrice, a.Currency)},
-		{"reserve", showAmount(a.ReservePrice, a.Currency)},
-		{"price", showAmount(a.Price, a.Currency)},
+		{"reserve", showAmount(orZero(orZero(a.ReserveTerms).ReservePrice), a.Currency)},
+		{"price", showAmount(orZero(a.Price), a.Currency)},
 		{"bids", fmt.Sprint(a.BidCount)},
-		{"leader", cmp.Or(a.LeaderID, a.Leader, "-")},
-		{"ends", cmp.Or(a.EndsAt, "-")},
+		{"leader", leaderOf(a)},
+		{"ends", showTime(a.EndsAt)},
 	}
 	if o := a.Offer; o != nil {
 		table.Add("offer", fmt.Sprintf("%s: %s to %s, until %s", o.Kind, showAmount(o.Amount, a.Currency), o.BidderID, o.ExpiresAt))
@@ -55,11 +33,34 @@ func auctionTable(a auctionReply) client.Table {
 	return table
 }
 
-func auctionsTable(auctions []auctionReply) client.Table {
+func auctionsTable(auctions []view.Auction) client.Table {
 	table := client.Table{{"ID", "LOT", "STATUS", "START", "PRICE", "CURRENCY", "BIDS", "ENDS", "TITLE"}}
 	for _, a := range auctions {
-		table.Add(a.ID, cmp.Or(a.LotNumber, "-"), a.Status, showAmount(a.StartingPrice, a.Currency), showAmount(a.Price, a.Currency),
-			a.Currency, fmt.Sprint(a.BidCount), cmp.Or(a.EndsAt, "-"), a.Title)
+		table.Add(a.ID.String(), lotNumberOf(a), string(a.Status), showAmount(a.StartingPrice, a.Currency), showAmount(orZero(a.Price), a.Currency),
+			a.Currency, fmt.Sprint(a.BidCount), showTime(a.EndsAt), a.Title)
 	}
 	return table
 }
+
+func lotNumberOf(a view.Auction) string { return cmp.Or(orZero(a.Lot).LotNumber, "-") }
+
+func leaderOf(a view.Auction) string {
+	return cmp.Or(orZero(orZero(a.Private).LeaderID), orZero(a.Leader), "-")
+}
+
+func showAmount(amount domain.Money, currency string) string {
+	if amount == 0 {
+		return "-"
+	}
+	return spreadsheet.Money(amount, currency).String()
+}
+
+func showTime(t *domain.Instant) string {
+	if t == nil {
+		return "-"
+	}
+	return t.String()
+}
+
+// orZero reads a part of a reply that is null, or that the caller may not see.
+func orZero[T any](value *T) T { return *cmp.Or(value, new(T)) }

@@ -31,5 +31,5 @@ func (c *backupCommand) Run(ctx context.Context) error {
 }
 
 func (f *databaseFlags) backups(url string) backup.Database {
-	return backup.Database{URL: url, BinDir: f.PostgresBin, Progress: progress("bytes")}
+	return backup.Database{URL: url, BinDir: f.PostgresBin, Progress: newMeter()}
 }

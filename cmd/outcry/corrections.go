@@ -1,13 +1,13 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/http"
 	"strings"
 
+	"outcry/api"
 	"outcry/internal/client"
 )
 
@@ -24,29 +24,18 @@ func (*voidCommand) Help() string {
 
 func (c *voidCommand) Run(ctx context.Context) error {
 	request := post(c.body(fields{"dry_run": c.DryRun}), "auctions", c.Auction, "bids", c.Sequence, "void")
-	return call(ctx, c.remoteFlags, request, func(r voidReply) client.Table { return voidsTable(c.DryRun, r) })
+	return call(ctx, c.remoteFlags, request, func(r api.VoidedAuction) client.Table { return voidsTable(c.DryRun, r) })
 }
 
-type voidReply struct {
-	auctionReply
-	Void struct {
-		BidSequences []int64 `json:"bid_sequences"`
-		Told         []struct {
-			BidderID string `json:"bidder_id"`
-			Notice   string `json:"notice"`
-		} `json:"told"`
-	} `json:"void"`
-}
-
-func voidsTable(dryRun bool, voids ...voidReply) client.Table {
+func voidsTable(dryRun bool, voids ...api.VoidedAuction) client.Table {
 	table := client.Table{{"AUCTION", "BIDS VOIDED", "LEADER", "PRICE", "ENDS", "TOLD"}}
 	for _, v := range voids {
 		var told []string
 		for _, notice := range v.Void.Told {
-			told = append(told, notice.BidderID+" ("+notice.Notice+")")
+			told = append(told, notice.BidderID+" ("+string(notice.Notice)+")")
 		}
-		a := v.auctionReply
-		table.Add(a.ID, fmt.Sprint(len(v.Void.BidSequences)), cmp.Or(a.LeaderID, "-"), showAmount(a.Price, a.Currency), a.EndsAt, strings.Join(told, ", "))
+		table.Add(v.ID.String(), fmt.Sprint(len(v.Void.BidSequences)), leaderOf(v.Auction), showAmount(orZero(v.Price), v.Currency),
+			showTime(v.EndsAt), strings.Join(told, ", "))
 	}
 	if dryRun {
 		table.Add("A dry run: nothing was changed.")
@@ -69,18 +58,16 @@ func (*blockCommand) Help() string {
 
 func (c *blockCommand) Run(ctx context.Context) error {
 	if c.VoidBids {
-		type reply struct {
-			Auctions []voidReply `json:"auctions"`
-		}
 		request := post(c.body(fields{"dry_run": c.DryRun}), "bidders", c.Bidder, "block-and-void")
-		return call(ctx, c.remoteFlags, request, func(r reply) client.Table { return voidsTable(c.DryRun, r.Auctions...) })
+		return call(ctx, c.remoteFlags, request, func(r api.VoidedBidder) client.Table { return voidsTable(c.DryRun, r.Auctions...) })
 	}
 	if c.DryRun {
 		return errors.New("--dry-run needs --void-bids")
 	}
-	request, result := post(c.body(nil), "bidders", c.Bidder, "block"), "blocked"
-	if request.Method = http.MethodPut; c.Lift {
-		request.Method, result = http.MethodDelete, "not blocked"
+	method, result := http.MethodPut, "blocked"
+	if c.Lift {
+		method, result = http.MethodDelete, "not blocked"
 	}
+	request := write(method, c.body(nil), "bidders", c.Bidder, "block")
 	return call(ctx, c.remoteFlags, request, func(struct{}) client.Table { return client.Table{{c.Bidder + " is " + result}} })
 }

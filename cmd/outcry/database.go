@@ -7,6 +7,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"outcry/internal/database"
+	"outcry/internal/eventlog"
 	"outcry/internal/localpg"
 	"outcry/migrations"
 )
@@ -35,6 +36,18 @@ func (f *databaseFlags) withDatabase(ctx context.Context, use func(*pgxpool.Pool
 			return err
 		}
 		return use(pool)
+	})
+}
+
+// withLog is withDatabase with its event log.
+func (f *databaseFlags) withLog(ctx context.Context, use func(*pgxpool.Pool, *eventlog.Log) error) error {
+	return f.withDatabase(ctx, func(pool *pgxpool.Pool) error {
+		log, err := eventlog.Open(ctx, pool.Config())
+		if err != nil {
+			return err
+		}
+		defer log.Close()
+		return use(pool, log)
 	})
 }
 

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"net/http"
 	"reflect"
 	"time"
 
@@ -12,7 +11,6 @@ import (
 
 	"outcry/internal/client"
 	"outcry/internal/lotsheet"
-	"outcry/internal/spreadsheet"
 )
 
 // fields is a request's JSON body, made of the flags that were given.
@@ -43,13 +41,6 @@ func (f fields) addAmounts(typed amounts, currency string) error {
 		f[name] = minor
 	}
 	return nil
-}
-
-func showAmount(minor int64, currency string) string {
-	if minor == 0 {
-		return "-"
-	}
-	return spreadsheet.Money(minor, currency).String()
 }
 
 func millis(d *time.Duration) *int64 {
@@ -83,20 +74,11 @@ func (c causeFlags) body(more fields) fields {
 	return fields{}.with(fields{"actor": c.Actor, "reason": c.Reason}).with(more)
 }
 
-func post(body fields, path ...string) client.Request {
-	return client.Request{Method: http.MethodPost, Path: client.Path(path...), Body: body}
-}
-
 // currencyOf asks for the currency of an auction or a sale.
 func (f remoteFlags) currencyOf(ctx context.Context, collection, id string) (string, error) {
-	body, err := f.client().Do(ctx, client.Request{Path: client.Path(collection, id)})
-	if err != nil {
-		return "", err
-	}
-	var reply struct {
+	reply, err := client.Ask[struct {
 		Currency string `json:"currency"`
-	}
-	err = json.Unmarshal(body, &reply)
+	}](ctx, f.client(), get(nil, collection, id))
 	return reply.Currency, err
 }
 

@@ -11,13 +11,10 @@ import (
 	"path/filepath"
 	"strings"
 
+	"outcry/api"
 	"outcry/internal/audit"
 	"outcry/internal/client"
 )
-
-func (c auctionRef) get(route string, query url.Values) client.Request {
-	return client.Request{Path: client.Path("auctions", c.Auction, route), Query: query}
-}
 
 type replayCommand struct {
 	auctionRef `embed:""`
@@ -30,15 +27,9 @@ func (*replayCommand) Help() string {
 }
 
 func (c *replayCommand) Run(ctx context.Context) error {
-	type reply struct {
-		auctionReply
-		Sequence int64  `json:"sequence"`
-		AsOf     string `json:"as_of"`
-		Ceiling  int64  `json:"leader_max_amount"`
-	}
-	return call(ctx, c.remoteFlags, c.get("replay", url.Values{"sequence": {c.Sequence}, "at": {c.At}}), func(r reply) client.Table {
-		table := auctionTable(r.auctionReply)
-		table.Add("leader's maximum", showAmount(r.Ceiling, r.Currency))
+	return call(ctx, c.remoteFlags, get(url.Values{"sequence": {c.Sequence}, "at": {c.At}}, "auctions", c.Auction, "replay"), func(r api.ReplayedAuction) client.Table {
+		table := auctionTable(r.Auction)
+		table.Add("leader's maximum", showAmount(r.LeaderMaxAmount, r.Currency))
 		table.Add("as of", fmt.Sprintf("event %d, %s", r.Sequence, r.AsOf))
 		return table
 	})
@@ -58,7 +49,7 @@ func (*timelineCommand) Help() string {
 
 func (c *timelineCommand) Run(ctx context.Context) error {
 	query := url.Values{"bidder_id": {c.Bidder}, "idempotency_key": {c.IdempotencyKey}, "from": {c.From}, "until": {c.Until}}
-	return callList(ctx, c.remoteFlags, c.get("timeline", query), func(entries []audit.Entry) client.Table {
+	return callList(ctx, c.remoteFlags, get(query, "auctions", c.Auction, "timeline"), func(entries []audit.Entry) client.Table {
 		table := client.Table{{"#", "TIME (UTC)", "BIDDER", "WHAT HAPPENED"}}
 		for _, e := range entries {
 			if e.Void {
@@ -83,7 +74,7 @@ func (*explainCommand) Help() string {
 }
 
 func (c *explainCommand) Run(ctx context.Context) error {
-	return call(ctx, c.remoteFlags, c.get("explain", url.Values{"bidder_id": {c.Bidder}}), func(s audit.Statement) (table client.Table) {
+	return call(ctx, c.remoteFlags, get(url.Values{"bidder_id": {c.Bidder}}, "auctions", c.Auction, "explain"), func(s audit.Statement) (table client.Table) {
 		for line := range strings.Lines(s.Text) {
 			table.Add(strings.TrimSuffix(line, "\n"))
 		}
@@ -101,12 +92,12 @@ func (*exportCommand) Help() string {
 }
 
 func (c *exportCommand) Run(ctx context.Context) error {
-	body, err := c.client().Open(ctx, c.get("export", nil))
+	body, err := c.client().Open(ctx, get(nil, "auctions", c.Auction, "export"))
 	if err != nil {
 		return err
 	}
 	defer func() { _ = body.Close() }()
-	export := withProgress(body)
+	export := io.TeeReader(body, newMeter())
 	if c.Output == "" {
 		_, err = io.Copy(os.Stdout, export)
 		return err
@@ -132,7 +123,7 @@ type secretReadsCommand struct {
 func (*secretReadsCommand) Help() string { return "Example:\n\n  outcry secret-reads AUCTION" }
 
 func (c *secretReadsCommand) Run(ctx context.Context) error {
-	request := client.Request{Path: client.Path("secret-reads"), Query: url.Values{"auction_id": {c.Auction}}}
+	request := get(url.Values{"auction_id": {c.Auction}}, "secret-reads")
 	return callList(ctx, c.remoteFlags, request, func(reads []audit.SecretRead) client.Table {
 		table := client.Table{{"TIME (UTC)", "AUCTION", "KEY", "ROUTE"}}
 		for _, read := range reads {

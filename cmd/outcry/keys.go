@@ -14,26 +14,26 @@ import (
 
 // keysCommand works on the database, so that it is also the way back in when every admin key is lost.
 type keysCommand struct {
-	Create keysCreateCommand `cmd:"" help:"Make an API key and print it."`
-	List   keysListCommand   `cmd:"" help:"List the API keys."`
-	Revoke keysRevokeCommand `cmd:"" help:"Revoke an API key on every node."`
+	Create keysCreate `cmd:"" help:"Make an API key and print it."`
+	List   keysList   `cmd:"" help:"List the API keys."`
+	Revoke keysRevoke `cmd:"" help:"Revoke an API key on every node."`
 }
 
 func (keysCommand) Help() string {
 	return "Needs the database, and no key or running server.\n\nExample:\n\n  outcry keys create storefront --role host"
 }
 
-type keysCreateCommand struct {
+type keysCreate struct {
 	databaseFlags `embed:""`
 	Name          string    `arg:"" help:"A name, recorded with every correction that the key makes."`
 	Role          auth.Role `help:"One of ${enum}." enum:"host,support,analyst,audit,admin" required:""`
 }
 
-func (*keysCreateCommand) Help() string {
+func (*keysCreate) Help() string {
 	return "The key is printed once and never stored.\n\nExample:\n\n  outcry keys create storefront --role host"
 }
 
-func (c *keysCreateCommand) Run(ctx context.Context) error {
+func (c *keysCreate) Run(ctx context.Context) error {
 	return c.withKeys(ctx, func(keys *auth.Keys) error {
 		_, secret, err := keys.Create(ctx, c.Name, c.Role)
 		if err == nil {
@@ -43,13 +43,13 @@ func (c *keysCreateCommand) Run(ctx context.Context) error {
 	})
 }
 
-type keysListCommand struct {
+type keysList struct {
 	databaseFlags `embed:""`
 }
 
-func (*keysListCommand) Help() string { return "Example:\n\n  outcry keys list" }
+func (*keysList) Help() string { return "Example:\n\n  outcry keys list" }
 
-func (c *keysListCommand) Run(ctx context.Context) error {
+func (c *keysList) Run(ctx context.Context) error {
 	return c.withKeys(ctx, func(keys *auth.Keys) error {
 		all, err := keys.List(ctx)
 		if err != nil {
@@ -59,14 +59,14 @@ func (c *keysListCommand) Run(ctx context.Context) error {
 	})
 }
 
-type keysRevokeCommand struct {
+type keysRevoke struct {
 	databaseFlags `embed:""`
 	Key           string `arg:"" help:"The key's name or id."`
 }
 
-func (*keysRevokeCommand) Help() string { return "Example:\n\n  outcry keys revoke storefront" }
+func (*keysRevoke) Help() string { return "Example:\n\n  outcry keys revoke storefront" }
 
-func (c *keysRevokeCommand) Run(ctx context.Context) error {
+func (c *keysRevoke) Run(ctx context.Context) error {
 	return c.withKeys(ctx, func(keys *auth.Keys) error {
 		revoked, err := keys.Revoke(ctx, c.Key)
 		if err != nil {

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"io"
 	"os"
 	"time"
 
@@ -18,20 +17,16 @@ func progress(unit string) func(int64) {
 	}
 }
 
-// withProgress reports how much of a file has been read.
-func withProgress(file io.Reader) io.Reader {
-	return &countingReader{Reader: file, tell: progress("MB")}
-}
-
-type countingReader struct {
-	io.Reader
-	count int64
+// A meter is a writer that only reports how much it has been given.
+type meter struct {
+	bytes int64
 	tell  func(int64)
 }
 
-func (r *countingReader) Read(p []byte) (int, error) {
-	n, err := r.Reader.Read(p)
-	r.count += int64(n)
-	r.tell(r.count / 1e6)
-	return n, err
+func newMeter() *meter { return &meter{tell: progress("MB")} }
+
+func (m *meter) Write(p []byte) (int, error) {
+	m.bytes += int64(len(p))
+	m.tell(m.bytes / 1e6)
+	return len(p), nil
 }

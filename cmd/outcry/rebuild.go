@@ -27,12 +27,7 @@ Example:
 }
 
 func (c *rebuildCommand) Run(ctx context.Context) error {
-	return c.withDatabase(ctx, func(pool *pgxpool.Pool) error {
-		log, err := eventlog.Open(ctx, pool.Config())
-		if err != nil {
-			return err
-		}
-		defer log.Close()
+	return c.withLog(ctx, func(_ *pgxpool.Pool, log *eventlog.Log) error {
 		started, sometimes := time.Now(), rate.Sometimes{Interval: time.Second}
 		done, err := projections.Rebuild(ctx, log, slog.Default(), func(p projections.Progress) {
 			sometimes.Do(func() { fmt.Fprintf(os.Stderr, "%d of %d events (%d%%)\n", p.Events, p.Total, 100*p.Events/p.Total) })

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"outcry/internal/client"
+	"outcry/internal/view"
 )
 
 type saleCommand struct {
@@ -121,7 +122,7 @@ func (c *saleAmend) Run(ctx context.Context) error {
 	if err := c.addTo(body, currency); err != nil {
 		return err
 	}
-	return call(ctx, c.remoteFlags, client.Request{Method: http.MethodPatch, Path: client.Path("sales", c.Sale), Body: body}, saleTable)
+	return call(ctx, c.remoteFlags, write(http.MethodPatch, body, "sales", c.Sale), saleTable)
 }
 
 type saleShow struct {
@@ -129,7 +130,7 @@ type saleShow struct {
 }
 
 func (c *saleShow) Run(ctx context.Context) error {
-	return call(ctx, c.remoteFlags, client.Request{Path: client.Path("sales", c.Sale)}, saleTable)
+	return call(ctx, c.remoteFlags, get(nil, "sales", c.Sale), saleTable)
 }
 
 type saleList struct {
@@ -137,36 +138,24 @@ type saleList struct {
 }
 
 func (c *saleList) Run(ctx context.Context) error {
-	return callList(ctx, c.remoteFlags, client.Request{Path: client.Path("sales")}, func(sales []saleReply) client.Table {
+	return callList(ctx, c.remoteFlags, get(nil, "sales"), func(sales []view.Sale) client.Table {
 		table := client.Table{{"ID", "STATUS", "LOTS", "FIRST CLOSE", "TITLE"}}
 		for _, s := range sales {
-			table.Add(s.ID, s.Status, fmt.Sprint(s.LotCount), s.FirstCloseLocal, s.Title)
+			table.Add(s.ID.String(), s.Status, fmt.Sprint(s.LotCount), s.FirstCloseLocal, s.Title)
 		}
 		return table
 	})
 }
 
-type saleReply struct {
-	ID              string `json:"id"`
-	Title           string `json:"title"`
-	Status          string `json:"status"`
-	Currency        string `json:"currency"`
-	TimeZone        string `json:"time_zone"`
-	FirstCloseLocal string `json:"first_close_local"`
-	StaggerMillis   int64  `json:"stagger_ms"`
-	Preset          string `json:"preset"`
-	LotCount        int    `json:"lot_count"`
-}
-
-func saleTable(s saleReply) client.Table {
+func saleTable(s view.Sale) client.Table {
 	return client.Table{
-		{"id", s.ID},
+		{"id", s.ID.String()},
 		{"title", s.Title},
 		{"status", s.Status},
 		{"lots", fmt.Sprint(s.LotCount)},
 		{"currency", s.Currency},
 		{"first close", s.FirstCloseLocal + " (" + s.TimeZone + ")"},
-		{"stagger", (time.Duration(s.StaggerMillis) * time.Millisecond).String()},
-		{"preset", s.Preset},
+		{"stagger", s.Stagger.Duration().String()},
+		{"preset", string(s.Preset)},
 	}
 }

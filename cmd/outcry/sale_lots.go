@@ -9,9 +9,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
-
+	"outcry/api"
 	"outcry/internal/client"
+	"outcry/internal/lotimport"
+	"outcry/internal/view"
 )
 
 type saleImport struct {
@@ -22,25 +23,6 @@ type saleImport struct {
 	PublicColumns  []string `help:"Extra columns to show to the public." placeholder:"HEADING"`
 	PrivateColumns []string `help:"Extra columns to hide again." placeholder:"HEADING"`
 	causeFlags     `embed:""`
-}
-
-type importReply struct {
-	Currency     string   `json:"currency"`
-	Added        int      `json:"added"`
-	Changed      int      `json:"changed"`
-	Unchanged    int      `json:"unchanged"`
-	Absent       int      `json:"absent"`
-	ExtraColumns []string `json:"extra_columns"`
-	Changes      []struct {
-		Line      int    `json:"line"`
-		LotNumber string `json:"lot_number"`
-		Action    string `json:"action"`
-		Fields    []struct {
-			Field string         `json:"field"`
-			From  jsontext.Value `json:"from"`
-			To    jsontext.Value `json:"to"`
-		} `json:"fields"`
-	} `json:"changes"`
 }
 
 func (c *saleImport) Run(ctx context.Context) error {
@@ -56,12 +38,12 @@ func (c *saleImport) Run(ctx context.Context) error {
 	return call(ctx, c.remoteFlags, request, c.table)
 }
 
-func (c *saleImport) table(r importReply) client.Table {
-	show := func(value jsontext.Value) string {
-		if minor, err := strconv.ParseInt(string(value), 10, 64); err == nil || value.Kind() == 'n' {
-			return showAmount(minor, r.Currency)
+func (c *saleImport) table(r api.ImportReport) client.Table {
+	show := func(value lotimport.Value) string {
+		if words := value.Words(); words != "" {
+			return fmt.Sprintf("%.50q", words)
 		}
-		return fmt.Sprintf("%.50s", string(value))
+		return showAmount(value.Amount, r.Currency)
 	}
 	var table client.Table
 	for _, change := range r.Changes {
@@ -92,11 +74,8 @@ func (c *saleAddLot) Run(ctx context.Context) error {
 	if err := c.priced(ctx, lot, c.estimates(c.prices()), "sales", c.Sale); err != nil {
 		return err
 	}
-	type added struct {
-		Items []auctionReply `json:"items"`
-	}
 	request := post(c.body(fields{"lots": []fields{lot}}), "sales", c.Sale, "lots")
-	return call(ctx, c.remoteFlags, request, func(r added) client.Table { return auctionsTable(r.Items) })
+	return call(ctx, c.remoteFlags, request, func(r api.Page[view.Auction]) client.Table { return auctionsTable(r.Items) })
 }
 
 type saleLots struct {
@@ -104,7 +83,7 @@ type saleLots struct {
 }
 
 func (c *saleLots) Run(ctx context.Context) error {
-	return callList(ctx, c.remoteFlags, client.Request{Path: client.Path("sales", c.Sale, "lots")}, auctionsTable)
+	return callList(ctx, c.remoteFlags, get(nil, "sales", c.Sale, "lots"), auctionsTable)
 }
 
 type salePublish struct {
@@ -114,16 +93,11 @@ type salePublish struct {
 }
 
 func (c *salePublish) Run(ctx context.Context) error {
-	type schedule struct {
-		Status   string `json:"status"`
-		Lots     int    `json:"lots"`
-		TimeZone string `json:"time_zone"`
-		First    string `json:"first_close_local"`
-		Last     string `json:"last_close_local"`
-	}
 	request := post(c.body(nil), "sales", c.Sale, "publish")
 	request.Query = url.Values{"dry_run": {strconv.FormatBool(c.DryRun)}}
-	return call(ctx, c.remoteFlags, request, func(s schedule) client.Table {
-		return client.Table{{"status", s.Status}, {"lots", fmt.Sprint(s.Lots)}, {"time zone", s.TimeZone}, {"first close", s.First}, {"last close", s.Last}}
+	return call(ctx, c.remoteFlags, request, func(s api.Publication) client.Table {
+		return client.Table{
+			{"status", s.Status}, {"lots", fmt.Sprint(s.Lots)}, {"time zone", s.TimeZone}, {"first close", s.FirstCloseLocal}, {"last close", s.LastCloseLocal},
+		}
 	})
 }

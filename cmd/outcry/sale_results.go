@@ -14,7 +14,7 @@ type saleResults struct {
 }
 
 func (c *saleResults) Run(ctx context.Context) error {
-	request := client.Request{Path: client.Path("sales", c.Sale, "results"), Query: url.Values{"by": {c.By}}}
+	request := get(url.Values{"by": {c.By}}, "sales", c.Sale, "results")
 	return c.report(ctx, request, c.Output, func(table client.Table) client.Table {
 		if c.By != "lot" {
 			return table

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"runtime/debug"
 
@@ -58,7 +59,7 @@ func (c *verifyCommand) checkFile(ctx context.Context) (audit.Report, error) {
 		}
 		defer func() { _ = file.Close() }()
 	}
-	verified, err := audit.VerifyExport(ctx, withProgress(file), c.Receipt)
+	verified, err := audit.VerifyExport(ctx, io.TeeReader(file, newMeter()), c.Receipt)
 	if fault, found := errors.AsType[*audit.Fault](err); found {
 		return audit.Report{Streams: 1, Events: max(0, fault.Sequence-1), Faults: []*audit.Fault{fault}}, nil
 	}
@@ -69,12 +70,7 @@ func (c *verifyCommand) checkFile(ctx context.Context) (audit.Report, error) {
 }
 
 func (c *verifyCommand) checkDatabase(ctx context.Context) (report audit.Report, err error) {
-	err = c.withDatabase(ctx, func(pool *pgxpool.Pool) error {
-		log, err := eventlog.Open(ctx, pool.Config())
-		if err != nil {
-			return err
-		}
-		defer log.Close()
+	err = c.withLog(ctx, func(pool *pgxpool.Pool, log *eventlog.Log) error {
 		report, err = audit.DatabaseCheck{Pool: pool, Log: log, Auction: c.Auction, Receipts: c.Receipt, Progress: progress("events")}.Run(ctx)
 		return err
 	})

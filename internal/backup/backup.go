@@ -26,19 +26,8 @@ type Database struct {
 	URL string
 	// BinDir holds pg_dump and pg_restore. Empty means: look for them.
 	BinDir string
-	// Progress is told how many of the file's bytes have been written or read.
-	Progress func(bytes int64)
-}
-
-type meter struct {
-	bytes int64
-	tell  func(int64)
-}
-
-func (m *meter) Write(p []byte) (int, error) {
-	m.bytes += int64(len(p))
-	m.tell(m.bytes)
-	return len(p), nil
+	// Progress is given a copy of the file's bytes as they are written or read.
+	Progress io.Writer
 }
 
 // Save writes one consistent snapshot to path while bidding goes on. The file
@@ -58,7 +47,7 @@ func (d Database) Save(ctx context.Context, path string) error {
 	defer os.Remove(draft.Name())
 	defer draft.Close()
 
-	if err := d.run(ctx, "pg_dump", version, nil, io.MultiWriter(draft, &meter{tell: d.Progress}), "--format=custom"); err != nil {
+	if err := d.run(ctx, "pg_dump", version, nil, io.MultiWriter(draft, d.Progress), "--format=custom"); err != nil {
 		return err
 	}
 	if err := draft.Sync(); err != nil {
@@ -76,7 +65,7 @@ func (d Database) Restore(ctx context.Context, file io.Reader) error {
 	if !empty {
 		return fmt.Errorf("%w: restore into a new database or a new --data-dir", ErrNotEmpty)
 	}
-	return d.run(ctx, "pg_restore", version, io.TeeReader(file, &meter{tell: d.Progress}), nil,
+	return d.run(ctx, "pg_restore", version, io.TeeReader(file, d.Progress), nil,
 		"--single-transaction", "--no-owner", "--no-privileges")
 }
 

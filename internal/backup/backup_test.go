@@ -2,6 +2,7 @@ package backup
 
 import (
 	"bytes"
+	"io"
 	"os"
 	"path/filepath"
 	"testing"
@@ -13,7 +14,7 @@ import (
 
 func TestABackupRestoresWhollyOrNotAtAll(t *testing.T) {
 	at := func(url string) Database {
-		return Database{URL: url, BinDir: pgtest.BinDir(), Progress: func(int64) {}}
+		return Database{URL: url, BinDir: pgtest.BinDir(), Progress: io.Discard}
 	}
 	source, target := at(pgtest.URL(t)), at(pgtest.EmptyURL(t))
 	_, err := pgtest.Connect(t, source.URL).Exec(t.Context(), `CREATE TABLE kept AS SELECT generate_series(1, 1000)`)

@@ -1,10 +1,11 @@
-// Package client calls a running server's HTTP API for the command line. It
-// knows the API's conventions (bearer keys, problem replies, cursors) and none
-// of its routes.
+// Package client calls a running server's HTTP API, for the command line, the
+// demo and a gateway. It knows the API's conventions (bearer credentials, problem
+// replies, cursors) and none of its routes.
 package client
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -19,8 +20,9 @@ import (
 
 // Client is a server's address and the credential to send it.
 type Client struct {
-	URL string
-	Key string
+	URL  string
+	Key  string
+	HTTP *http.Client // http.DefaultClient if nil
 }
 
 // Request is one call. Build its Path with Path.
@@ -49,9 +51,9 @@ func (c Client) Open(ctx context.Context, r Request) (io.ReadCloser, error) {
 	if err != nil {
 		return nil, err
 	}
-	reply, err := http.DefaultClient.Do(request)
+	reply, err := cmp.Or(c.HTTP, http.DefaultClient).Do(request)
 	if err != nil {
-		return nil, fmt.Errorf("no answer from the server; is it running, and is --url right? %w", err)
+		return nil, fmt.Errorf("no answer from the server; is it running, and is its URL right? %w", err)
 	}
 	if reply.StatusCode >= http.StatusMultipleChoices {
 		defer func() { _ = reply.Body.Close() }()
@@ -68,6 +70,15 @@ func (c Client) Do(ctx context.Context, r Request) ([]byte, error) {
 	}
 	defer func() { _ = body.Close() }()
 	return io.ReadAll(body)
+}
+
+// Ask is Do for a reply that is JSON.
+func Ask[Reply any](ctx context.Context, c Client, r Request) (reply Reply, _ error) {
+	body, err := c.Do(ctx, r)
+	if err == nil {
+		err = json.Unmarshal(body, &reply)
+	}
+	return reply, err
 }
 
 // List follows a list's cursors to its end, and returns its first page with all the items in it.

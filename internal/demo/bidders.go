@@ -144,7 +144,7 @@ type bid struct {
 
 // bid brings the lot up to date with its decision.
 func (r *Room) bid(ctx context.Context, lot *view.Auction, b bid) error {
-	decision, err := ask[view.Decision](ctx, r, client.Request{
+	decision, err := client.Ask[view.Decision](ctx, r.api, client.Request{
 		Method: http.MethodPost, Path: client.Path("auctions", lot.ID.String(), "bids"), Body: b, IdempotencyKey: uuid.NewString(),
 	})
 	if err != nil {

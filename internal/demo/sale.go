@@ -10,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/go-json-experiment/json"
 	"github.com/google/uuid"
 
 	"outcry/domain"
@@ -61,7 +60,7 @@ func NewRoom(api client.Client, picturesURL string, clock *clock.Clock) *Room {
 func (r *Room) OpenSale(ctx context.Context) (firstLot uuid.UUID, _ error) {
 	r.opened++
 	terms := fmt.Appendf(nil, saleTerms, r.opened, r.clock.Now().Time().Add(firstCloseIn).Format(time.RFC3339))
-	sale, err := ask[view.Sale](ctx, r, client.Request{Method: http.MethodPost, Path: client.Path("sales"), Body: terms})
+	sale, err := client.Ask[view.Sale](ctx, r.api, client.Request{Method: http.MethodPost, Path: client.Path("sales"), Body: terms})
 	if err != nil {
 		return firstLot, err
 	}
@@ -83,19 +82,10 @@ func (r *Room) OpenSale(ctx context.Context) (firstLot uuid.UUID, _ error) {
 }
 
 func (r *Room) list(ctx context.Context, path string) ([]view.Auction, error) {
-	page, err := ask[struct {
+	page, err := client.Ask[struct {
 		Items []view.Auction `json:"items"`
-	}](ctx, r, client.Request{Path: path})
+	}](ctx, r.api, client.Request{Path: path})
 	return page.Items, err
-}
-
-func ask[Reply any](ctx context.Context, r *Room, request client.Request) (reply Reply, _ error) {
-	body, err := r.api.Do(ctx, request)
-	if err != nil {
-		return reply, err
-	}
-	err = json.Unmarshal(body, &reply)
-	return reply, err
 }
 
 func leaderOf(lot *view.Auction) string {

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
-	"strings"
 	"sync"
 	"time"
 
@@ -118,10 +117,10 @@ func (g *Gateway) startFeed(ctx context.Context, config Config) (*feed, error) {
 		return nil, err
 	}
 	source := &feed{
-		conn: conn, node: newNode(strings.TrimRight(config.NodeURL, "/"), config.Logger), logger: config.Logger,
+		conn: conn, node: newNode(config.NodeURL, config.Logger), logger: config.Logger,
 		followed: map[uuid.UUID]*followed{}, stale: map[uuid.UUID]struct{}{},
 	}
-	g.closers = append(g.closers, conn.Close, source.node.client.CloseIdleConnections)
+	g.closers = append(g.closers, conn.Close, source.node.api.HTTP.CloseIdleConnections)
 	js, err := jetstream.New(conn)
 	if err != nil {
 		return nil, err

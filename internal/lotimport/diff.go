@@ -1,7 +1,6 @@
 package lotimport
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 
@@ -9,11 +8,11 @@ import (
 	"outcry/internal/lotsheet"
 )
 
-// A FieldChange is one value before and after: text, money, a list of images, or null for none.
+// A FieldChange is one value before and after.
 type FieldChange struct {
 	Field string `json:"field"`
-	From  any    `json:"from"`
-	To    any    `json:"to"`
+	From  Value  `json:"from"`
+	To    Value  `json:"to"`
 }
 
 // differ builds the patch from a lot's terms to a row, and notes each change.
@@ -24,21 +23,21 @@ type differ struct {
 
 func (d *differ) patch(t *domain.Terms, row *lotsheet.Row, public map[string]bool) domain.Patch {
 	patch := domain.Patch{
-		LotNumber:     differing(d, lotsheet.LotNumber, t.Lot.Number, row.LotNumber),
-		Title:         differing(d, lotsheet.Title, t.Title, row.Title),
-		Description:   differing(d, lotsheet.Description, t.Description, row.Description),
-		Category:      differing(d, lotsheet.Category, t.Category, row.Category),
-		LowEstimate:   differing(d, lotsheet.LowEstimate, t.Lot.LowEstimate, money(row.LowEstimate)),
-		HighEstimate:  differing(d, lotsheet.HighEstimate, t.Lot.HighEstimate, money(row.HighEstimate)),
-		StartingPrice: differing(d, lotsheet.StartingPrice, t.StartingPrice, money(row.StartingPrice)),
-		ReservePrice:  differing(d, lotsheet.ReservePrice, t.ReservePrice, money(row.ReservePrice)),
-		BuyNowPrice:   differing(d, lotsheet.BuyNowPrice, t.BuyNowPrice, money(row.BuyNowPrice)),
-		ConsignorID:   differing(d, lotsheet.Consignor, t.Lot.ConsignorID, row.Consignor),
-		LinkGroup:     differing(d, lotsheet.LinkGroup, t.Lot.LinkGroup, row.LinkGroup),
+		LotNumber:     d.text(lotsheet.LotNumber, t.Lot.Number, row.LotNumber),
+		Title:         d.text(lotsheet.Title, t.Title, row.Title),
+		Description:   d.text(lotsheet.Description, t.Description, row.Description),
+		Category:      d.text(lotsheet.Category, t.Category, row.Category),
+		LowEstimate:   d.amount(lotsheet.LowEstimate, t.Lot.LowEstimate, row.LowEstimate),
+		HighEstimate:  d.amount(lotsheet.HighEstimate, t.Lot.HighEstimate, row.HighEstimate),
+		StartingPrice: d.amount(lotsheet.StartingPrice, t.StartingPrice, row.StartingPrice),
+		ReservePrice:  d.amount(lotsheet.ReservePrice, t.ReservePrice, row.ReservePrice),
+		BuyNowPrice:   d.amount(lotsheet.BuyNowPrice, t.BuyNowPrice, row.BuyNowPrice),
+		ConsignorID:   d.text(lotsheet.ConsignorID, t.Lot.ConsignorID, row.ConsignorID),
+		LinkGroup:     d.text(lotsheet.LinkGroup, t.Lot.LinkGroup, row.LinkGroup),
 	}
 	if d.sheet.Has(lotsheet.Images) && !slices.Equal(t.Images, row.Images) {
 		patch.Images = &row.Images
-		d.changes = append(d.changes, FieldChange{string(lotsheet.Images), t.Images, row.Images})
+		d.note(string(lotsheet.Images), Value{Images: new(t.Images)}, Value{Images: &row.Images})
 	}
 	patch.Details, patch.Extra = d.extraColumns(&t.Lot, row, public)
 	return patch
@@ -59,35 +58,33 @@ func (d *differ) extraColumns(lot *domain.Lot, row *lotsheet.Row, public map[str
 		}
 		if from := lot.Details[publicName]; from != shown {
 			details[publicName] = shown
-			d.note("details."+publicName, orNull(from), orNull(shown))
+			d.note("details."+publicName, Value{Text: from}, Value{Text: shown})
 		}
 		if from := lot.Extra[privateName]; from != hidden {
 			extra[privateName] = hidden
-			d.note("extra."+privateName, orNull(from), orNull(hidden))
+			d.note("extra."+privateName, Value{Text: from}, Value{Text: hidden})
 		}
 	}
 	return details, extra
 }
 
-// differing returns the new value if the sheet has the column and changes it.
-func differing[T comparable](d *differ, field lotsheet.Field, from, to T) *T {
+// text returns the new text if the sheet has the column and changes it.
+func (d *differ) text(field lotsheet.Field, from, to string) *string {
 	if from == to || !d.sheet.Has(field) {
 		return nil
 	}
-	d.note(string(field), orNull(from), orNull(to))
+	d.note(string(field), Value{Text: from}, Value{Text: to})
 	return &to
 }
 
-func (d *differ) note(field string, from, to any) {
-	d.changes = append(d.changes, FieldChange{field, from, to})
-}
-
-func orNull[T comparable](value T) any {
-	var zero T
-	if value == zero {
+func (d *differ) amount(field lotsheet.Field, from, to domain.Money) *domain.Money {
+	if from == to || !d.sheet.Has(field) {
 		return nil
 	}
-	return value
+	d.note(string(field), Value{Amount: from}, Value{Amount: to})
+	return &to
 }
 
-func money(minor *int64) domain.Money { return domain.Money(*cmp.Or(minor, new(int64))) }
+func (d *differ) note(field string, from, to Value) {
+	d.changes = append(d.changes, FieldChange{field, from, to})
+}

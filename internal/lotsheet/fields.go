@@ -6,6 +6,8 @@ import (
 	"unicode"
 
 	"github.com/bojanz/currency"
+
+	"outcry/domain"
 )
 
 // Field is something a column can say about a lot, named as the API names it.
@@ -23,7 +25,7 @@ const (
 	ReservePrice  Field = "reserve_price"
 	BuyNowPrice   Field = "buy_now_price"
 	Images        Field = "images"
-	Consignor     Field = "consignor_id"
+	ConsignorID   Field = "consignor_id"
 	ExternalID    Field = "external_id"
 	LinkGroup     Field = "link_group"
 
@@ -46,7 +48,7 @@ var aliases = map[Field]string{
 	ReservePrice:  "reserveprice reserve reserveamount",
 	BuyNowPrice:   "buynowprice buynow buyitnow buyitnowprice",
 	Images:        "images image imageurl imageurls imagefile photo photos photourl photourls",
-	Consignor:     "consignorid consignor consigner consignornumber sellerid seller vendor vendorid",
+	ConsignorID:   "consignorid consignor consigner consignornumber sellerid seller vendor vendorid",
 	ExternalID:    "externalid sku inventoryid inventorynumber stocknumber",
 	LinkGroup:     "linkgroup linkedgroup linkedlots",
 	currencyCode:  "currency",
@@ -99,7 +101,7 @@ func fold(heading string) string {
 
 func (f Field) isMoney() bool { return new(Row).money(f) != nil }
 
-func (r *Row) money(f Field) **int64 {
+func (r *Row) money(f Field) *domain.Money {
 	switch f {
 	case LowEstimate:
 		return &r.LowEstimate
@@ -126,8 +128,8 @@ func (r *Row) text(f Field) *string {
 		return &r.Description
 	case Category:
 		return &r.Category
-	case Consignor:
-		return &r.Consignor
+	case ConsignorID:
+		return &r.ConsignorID
 	case ExternalID:
 		return &r.ExternalID
 	case LinkGroup:

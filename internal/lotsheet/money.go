@@ -12,6 +12,8 @@ import (
 	symbols "golang.org/x/text/currency"
 	"golang.org/x/text/language"
 	"golang.org/x/text/width"
+
+	"outcry/domain"
 )
 
 // moneyReader turns one file's amounts into minor units, never by rounding.
@@ -50,16 +52,12 @@ func newMoneyReader(opts Options) (*moneyReader, error) {
 }
 
 // ParseAmount reads one amount in major units, as it would be read in a sheet.
-func ParseAmount(text string, opts Options) (int64, error) {
+func ParseAmount(text string, opts Options) (domain.Money, error) {
 	m, err := newMoneyReader(opts)
 	if err != nil {
 		return 0, err
 	}
-	minor, err := m.parse(strings.TrimSpace(text))
-	if err != nil {
-		return 0, err
-	}
-	return *minor, nil
+	return m.parse(strings.TrimSpace(text))
 }
 
 func decimalMark(tag language.Tag) string {
@@ -90,26 +88,26 @@ func (m *moneyReader) learnFrom(records []record, column int) {
 	}
 }
 
-// read returns the amount in a cell, or nil for an empty one.
-func (m *moneyReader) read(rec record, column int) (*int64, error) {
+// read returns the amount in a cell, or 0 for an empty one.
+func (m *moneyReader) read(rec record, column int) (domain.Money, error) {
 	cell := at(rec.cells, column)
 	if figure, isNumber := storedNumber(at(rec.stored, column)); isNumber {
 		return m.minorUnits(figure, figure, ".")
 	}
 	if cell == "" {
-		return nil, nil
+		return 0, nil
 	}
 	return m.parse(cell)
 }
 
-func (m *moneyReader) parse(cell string) (*int64, error) {
+func (m *moneyReader) parse(cell string) (domain.Money, error) {
 	figure, err := m.figure(width.Fold.String(cell))
 	if err != nil {
-		return nil, err
+		return 0, err
 	}
 	mark, err := m.markOf(cell, figure)
 	if err != nil {
-		return nil, err
+		return 0, err
 	}
 	return m.minorUnits(cell, figure, mark)
 }
@@ -213,18 +211,18 @@ func (m *moneyReader) errAmbiguous(cell, figure, mark string) error {
 		excerpt(cell), small, strings.Replace(figure, mark, "", 1))
 }
 
-func (m *moneyReader) minorUnits(cell, figure, mark string) (*int64, error) {
+func (m *moneyReader) minorUnits(cell, figure, mark string) (domain.Money, error) {
 	whole, fraction, _ := strings.Cut(figure, mark)
 	fraction = strings.TrimRight(fraction, "0")
 	if len(fraction) > m.digits {
-		return nil, fmt.Errorf("%s has a fraction of the smallest unit: %s has %d decimal places, and amounts are never rounded", excerpt(cell), m.code, m.digits)
+		return 0, fmt.Errorf("%s has a fraction of the smallest unit: %s has %d decimal places, and amounts are never rounded", excerpt(cell), m.code, m.digits)
 	}
 	digits := groupMarks.Replace(whole) + fraction + strings.Repeat("0", m.digits-len(fraction))
 	minor, err := strconv.ParseInt(digits, 10, 64)
 	if err != nil {
-		return nil, fmt.Errorf("%s is too large", excerpt(cell))
+		return 0, fmt.Errorf("%s is too large", excerpt(cell))
 	}
-	return &minor, nil
+	return domain.Money(minor), nil
 }
 
 var groupMarks = strings.NewReplacer(",", "", ".", "", "'", "")

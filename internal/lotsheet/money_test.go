@@ -55,7 +55,7 @@ func TestMoney(t *testing.T) {
 				return
 			}
 			require.Empty(t, sheet.Faults)
-			require.Equal(t, c.want, *sheet.Rows[0].StartingPrice)
+			require.EqualValues(t, c.want, sheet.Rows[0].StartingPrice)
 		})
 	}
 }
@@ -73,6 +73,6 @@ func TestAmountsReadBackAsTheirLocaleWritesThem(t *testing.T) {
 		sheet, err := lotsheet.Read([]byte("Lot;Start\n1;"+cell), opts)
 		require.NoError(t, err)
 		require.Empty(t, sheet.Faults)
-		require.Equal(t, minor, *sheet.Rows[0].StartingPrice)
+		require.EqualValues(t, minor, sheet.Rows[0].StartingPrice)
 	})
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"outcry/internal/lotsheet"
+	"outcry/internal/view"
 )
 
 var euros = lotsheet.Options{Currency: "EUR"}
@@ -37,8 +38,8 @@ func requireCatalogue(t *testing.T, data []byte) {
 	var lots []map[string]any
 	for _, r := range read(t, data).Rows {
 		lots = append(lots, map[string]any{
-			"lot_number": r.LotNumber, "title": r.Title, "description": r.Description, "low_estimate": r.LowEstimate,
-			"high_estimate": r.HighEstimate, "starting_price": r.StartingPrice, "reserve_price": r.ReservePrice,
+			"lot_number": r.LotNumber, "title": r.Title, "description": r.Description, "low_estimate": view.OrNull(r.LowEstimate),
+			"high_estimate": view.OrNull(r.HighEstimate), "starting_price": view.OrNull(r.StartingPrice), "reserve_price": view.OrNull(r.ReservePrice),
 		})
 	}
 	got, err := json.Marshal(lots)
@@ -109,7 +110,7 @@ func TestOptionalAndExtraColumns(t *testing.T) {
 	sheet := read(t, []byte(",Lot,Title,Consignor,SKU,Link group,Buy now,ImageFile.1,ImageFile.2,Shelf,Currency\n"+
 		`0,7,12" plate,c-1,sku-7,pair,90,"https://img.example/w_1,h_2/a.jpg, https://img.example/b.jpg",https://img.example/c.jpg,B4,eur`))
 	require.Equal(t, []lotsheet.Row{{
-		Line: 2, LotNumber: "7", Title: `12" plate`, Consignor: "c-1", ExternalID: "sku-7", LinkGroup: "pair", BuyNowPrice: new(int64(9000)),
+		Line: 2, LotNumber: "7", Title: `12" plate`, ConsignorID: "c-1", ExternalID: "sku-7", LinkGroup: "pair", BuyNowPrice: 9000,
 		Images: []string{"https://img.example/w_1,h_2/a.jpg", "https://img.example/b.jpg", "https://img.example/c.jpg"},
 		Extra:  map[string]string{"Shelf": "B4"},
 	}}, sheet.Rows)
@@ -196,7 +197,7 @@ func FuzzRead(f *testing.F) {
 		}
 		for _, row := range sheet.Rows {
 			require.True(t, row.Faulty || row.LotNumber != "")
-			require.True(t, row.StartingPrice == nil || *row.StartingPrice >= 0)
+			require.GreaterOrEqual(t, int64(row.StartingPrice), int64(0))
 		}
 	})
 }

@@ -7,6 +7,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+
+	"outcry/domain"
 )
 
 // The limits of one file.
@@ -41,7 +43,7 @@ type Sheet struct {
 }
 
 // Row is one lot. An empty or absent cell leaves its field zero; Sheet.Has
-// tells the two apart. Money is in minor units.
+// tells the two apart.
 type Row struct {
 	// Line is where the row starts in a text file, or its number in a worksheet.
 	Line int
@@ -49,10 +51,10 @@ type Row struct {
 	Faulty bool
 
 	LotNumber, Title, Description, Category string
-	Consignor, ExternalID, LinkGroup        string
+	ConsignorID, ExternalID, LinkGroup      string
 
-	LowEstimate, HighEstimate                *int64
-	StartingPrice, ReservePrice, BuyNowPrice *int64
+	LowEstimate, HighEstimate                domain.Money
+	StartingPrice, ReservePrice, BuyNowPrice domain.Money
 
 	Images []string
 	// Extra holds the row's non-empty cells under Sheet.Extra.

@@ -33,7 +33,6 @@ let socket = null;
 let failures = 0;
 let heard = false;
 
-
 export function startWatching() {
   document.addEventListener("refreshed", () => {
     latest.forEach(paint); // The page may be older than a push.

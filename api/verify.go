@@ -1,0 +1,41 @@
+package api
+
+import (
+	"context"
+	"errors"
+
+	"outcry/internal/audit"
+	"outcry/internal/auth"
+)
+
+type verifyInput struct {
+	ByID
+	Receipt string `query:"receipt" doc:"SEQUENCE:HASH, from the answer to a bid."`
+}
+
+// Verification is the verdict on an auction's history.
+type Verification struct {
+	OK     bool         `json:"ok"`
+	Events int64        `json:"events,omitzero"`
+	Hash   string       `json:"hash,omitzero" doc:"Of the last event."`
+	Fault  *audit.Fault `json:"fault,omitzero" doc:"The first bad event."`
+}
+
+func (s *Server) verify(ctx context.Context, caller auth.Caller, in *verifyInput) (Verification, error) {
+	var receipts []audit.Receipt
+	if in.Receipt != "" {
+		receipts = make([]audit.Receipt, 1)
+		if receipts[0].UnmarshalText([]byte(in.Receipt)) != nil {
+			return Verification{}, invalid("receipt", "must be SEQUENCE:HASH, both from the answer to a bid")
+		}
+	}
+	verified, err := audit.VerifyStored(ctx, s.Log, in.ID, receipts)
+	fault, found := errors.AsType[*audit.Fault](err)
+	if !found {
+		return Verification{OK: true, Events: verified.Events, Hash: verified.Hash.String()}, err
+	}
+	if !caller.Can(auth.ReadSecrets) { // the details may quote an amount
+		fault.Problem = "it does not hold up; an audit key can see why"
+	}
+	return Verification{Fault: fault}, nil
+}

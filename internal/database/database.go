@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 )
@@ -28,7 +29,7 @@ type Config struct {
 	AllowFsyncOff bool
 }
 
-// Open returns a pool of at most size connections, having tried one. The
+// Open returns a pool of at most size connections, having tried the server. The
 // purpose shows in pg_stat_activity.
 func Open(ctx context.Context, config Config, purpose string, size int32) (*pgxpool.Pool, error) {
 	settings, err := pgxpool.ParseConfig(config.URL)
@@ -47,15 +48,33 @@ func Open(ctx context.Context, config Config, purpose string, size int32) (*pgxp
 	// configuration are vetted too, and again after every failover.
 	settings.ConnConfig.AfterConnect = config.vet
 
-	pool, err := pgxpool.NewWithConfig(ctx, settings)
-	if err != nil {
+	if err := requireSessions(ctx, settings.ConnConfig); err != nil {
 		return nil, fmt.Errorf("connect to PostgreSQL: %w", err)
 	}
-	if err := pool.Ping(ctx); err != nil {
-		pool.Close()
-		return nil, fmt.Errorf("connect to PostgreSQL: %w", err)
+	return pgxpool.NewWithConfig(ctx, settings)
+}
+
+// requireSessions refuses a pooler that lends one session to several clients in turn: a consumer's
+// synchronous_commit = off would then reach the commits of bids. Such a pooler gives a client another
+// session than its last, or gives two clients the same.
+func requireSessions(ctx context.Context, config *pgx.ConnConfig) error {
+	var pids [2][2]int
+	for client := range pids {
+		conn, err := pgx.ConnectConfig(ctx, config)
+		if err != nil {
+			return err
+		}
+		defer conn.Close(ctx)
+		for turn := range pids[client] {
+			if err := conn.QueryRow(ctx, `SELECT pg_backend_pid()`, pgx.QueryExecModeExec).Scan(&pids[client][turn]); err != nil {
+				return err
+			}
+		}
 	}
-	return pool, nil
+	if first, second := pids[0], pids[1]; first[0] != first[1] || second[0] != second[1] || first == second {
+		return fmt.Errorf("%w: a pooler shares its sessions between clients; connect directly, or use its session mode", ErrUnfit)
+	}
+	return nil
 }
 
 // vetting pins synchronous_commit even when it is right already: a session

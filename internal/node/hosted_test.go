@@ -14,6 +14,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"outcry/internal/database"
 	"outcry/internal/localpg"
 	"outcry/internal/outcrytest"
 	"outcry/internal/pgtest"
@@ -51,14 +52,14 @@ func TestAHostedDatabase(t *testing.T) {
 
 	t.Run("needs no superuser", func(t *testing.T) { runAuction(t, at(port)) })
 
-	t.Run("works through PgBouncer in session mode", func(t *testing.T) {
+	throughPgBouncer := func(t *testing.T, mode string) string {
 		if _, err := exec.LookPath("pgbouncer"); err != nil {
 			t.Skip("pgbouncer is not installed; .ci/run installs it")
 		}
 		poolerPort, dir := pgtest.FreePort(t), t.TempDir()
 		settings := fmt.Sprintf("[databases]\ntenant = host=127.0.0.1 port=%d user=tenant password=%s\n[pgbouncer]\n"+
-			"listen_addr = 127.0.0.1\nlisten_port = %d\nunix_socket_dir =\nauth_type = any\npool_mode = session\ndefault_pool_size = 80\n",
-			port, password, poolerPort)
+			"listen_addr = 127.0.0.1\nlisten_port = %d\nunix_socket_dir =\nauth_type = any\npool_mode = %s\ndefault_pool_size = 80\n",
+			port, password, poolerPort, mode)
 		if os.Geteuid() == 0 {
 			settings += "user = nobody\n"
 		}
@@ -68,6 +69,14 @@ func TestAHostedDatabase(t *testing.T) {
 		t.Cleanup(func() { _ = pooler.Wait() })
 		probe := pgtest.Connect(t, at(poolerPort))
 		outcrytest.Eventually(t, "the pooler answers", func() bool { return probe.Ping(t.Context()) == nil })
-		runAuction(t, at(poolerPort))
-	})
+		return at(poolerPort)
+	}
+	t.Run("works through PgBouncer in session mode", func(t *testing.T) { runAuction(t, throughPgBouncer(t, "session")) })
+
+	for _, mode := range []string{"transaction", "statement", "transaction\nserver_round_robin = 1\nmin_pool_size = 3"} {
+		t.Run("refuses PgBouncer that shares sessions", func(t *testing.T) {
+			_, err := database.Open(t.Context(), database.Config{URL: throughPgBouncer(t, mode), AllowFsyncOff: true}, "test", 1)
+			require.ErrorContains(t, err, "use its session mode")
+		})
+	}
 }

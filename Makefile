@@ -66,8 +66,8 @@ dist: ## Build release archives and their checksums in dist/
 		os=$${platform%/*} arch=$${platform#*/}; name=outcry_$(VERSION)_$${os}_$$arch; \
 		echo "$(DIST)/$$name.tar.gz"; \
 		GOOS=$$os GOARCH=$$arch $(GOBUILD) -o $(DIST)/$$name/outcry ./cmd/outcry; \
-		cp -R $(wildcard README.md CHANGELOG.md LICENSE docs) $(DIST)/$$name; \
-		tar --exclude node_modules -C $(DIST) -czf $(DIST)/$$name.tar.gz $$name; rm -r $(DIST)/$$name; \
+		cp -R $(wildcard README.md CHANGELOG.md CONTRIBUTING.md LICENSE docs) $(DIST)/$$name; \
+		tar --exclude node_modules --exclude '*_test.go' -C $(DIST) -czf $(DIST)/$$name.tar.gz $$name; rm -r $(DIST)/$$name; \
 	done
 	cd $(DIST) && $(if $(shell command -v sha256sum),sha256sum,shasum -a 256) outcry_*.tar.gz > SHA256SUMS
 

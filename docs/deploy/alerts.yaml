@@ -91,3 +91,9 @@ groups:
         labels: { severity: ticket }
         annotations:
           summary: "{{ $labels.instance }} is at {{ $value | humanizePercentage }} of its connections."
+
+      - alert: OutcryConnectionsCut
+        expr: increase(outcry_connections_cut_total[5m]) > 0
+        labels: { severity: ticket }
+        annotations:
+          summary: "{{ $labels.instance }} is cutting slow clients to save memory."

@@ -22,10 +22,11 @@ tests:
       - { series: 'outcry_webhook_deliveries{status="dead"}', values: 0x10 1x20 }
       - { series: outcry_connections, values: 10x10 95x20 }
       - { series: outcry_connections_limit, values: 100x31 }
+      - { series: outcry_connections_cut_total, values: 0x10 5+5x20 }
     promql_expr_test:
       - expr: count(ALERTS)
         eval_time: 10m
         exp_samples: []
       - expr: count(ALERTS{alertstate="firing"})
         eval_time: 19m
-        exp_samples: [{ labels: "{}", value: 13 }]
+        exp_samples: [{ labels: "{}", value: 14 }]

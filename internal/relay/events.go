@@ -41,7 +41,7 @@ func (e *events) refill(ctx context.Context, batch outbox.Batch) error {
 	if e.sent == (position{}) {
 		return nil
 	}
-	for after := e.sent.commit - 1; after < batch.After; {
+	for after := e.sent.Commit - 1; after < batch.After; {
 		through, err := outbox.Reach(ctx, batch.Conn, after, outbox.BatchEvents)
 		if err != nil {
 			return err

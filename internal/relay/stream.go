@@ -31,13 +31,10 @@ const (
 )
 
 // A position is a record's place in the outbox.
-type position struct {
-	commit int64
-	index  int
-}
+type position eventlog.Position
 
 func (p position) after(q position) bool {
-	return cmp.Or(cmp.Compare(p.commit, q.commit), cmp.Compare(p.index, q.index)) > 0
+	return cmp.Or(cmp.Compare(p.Commit, q.Commit), cmp.Compare(p.Place, q.Place)) > 0
 }
 
 // A post is a message, and the record that it came from.
@@ -113,7 +110,7 @@ func (s *stream) positionOf(ctx context.Context, origin string) (position, error
 	var p position
 	var r eventlog.Record
 	var id, hash string
-	_, err := fmt.Sscanf(origin, originFormat, &p.commit, &p.index, &id, &r.Sequence, &hash)
+	_, err := fmt.Sscanf(origin, originFormat, &p.Commit, &p.Place, &id, &r.Sequence, &hash)
 	if cmp.Or(err, r.Stream.UnmarshalText([]byte(id)), r.Hash.UnmarshalText([]byte(hash))) != nil {
 		return position{}, nil
 	}
@@ -148,7 +145,7 @@ func (p post) message(follows uint64) *message.Message {
 	r := p.record
 	m := message.NewMessage(r.Stream.String()+":"+strconv.FormatInt(r.Sequence, 10), p.payload)
 	m.Metadata.Set(nats.ExpectedLastSeqHdr, strconv.FormatUint(follows, 10))
-	m.Metadata.Set(originHeader, fmt.Sprintf(originFormat, p.commit, p.index, r.Stream, r.Sequence, r.Hash))
+	m.Metadata.Set(originHeader, fmt.Sprintf(originFormat, p.Commit, p.Place, r.Stream, r.Sequence, r.Hash))
 	return m
 }
 
@@ -157,7 +154,7 @@ func records(commits []eventlog.Commit) iter.Seq2[position, *eventlog.Record] {
 	return func(yield func(position, *eventlog.Record) bool) {
 		for _, commit := range commits {
 			for i := range commit.Records {
-				if !yield(position{commit.Number, i}, &commit.Records[i]) {
+				if !yield(position{Commit: commit.Number, Place: int64(i)}, &commit.Records[i]) {
 					return
 				}
 			}

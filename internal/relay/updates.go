@@ -6,31 +6,30 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/google/uuid"
-	"github.com/hashicorp/golang-lru/v2/simplelru"
 
 	"outcry/domain"
 	"outcry/internal/eventlog"
+	"outcry/internal/lru"
 	"outcry/internal/watch"
 	"outcry/outbox"
 )
 
-const rememberedAuctions = 20_000
+const rememberedBytes = 24 << 20
 
 // updates relays what watchers see: each lost lead and amendment, and otherwise an auction's last state in a batch.
 type updates struct {
 	*stream
 	seat       func(auction uuid.UUID, bidderID string) string
-	remembered *simplelru.LRU[uuid.UUID, *domain.Auction]
+	remembered *lru.Cache[uuid.UUID, *domain.Auction]
 }
 
 func newUpdates(s *stream, seat func(uuid.UUID, string) string) *updates {
-	remembered, _ := simplelru.NewLRU[uuid.UUID, *domain.Auction](rememberedAuctions, nil) // Only a size below one fails.
-	return &updates{s, seat, remembered}
+	return &updates{s, seat, lru.New[uuid.UUID, *domain.Auction](rememberedBytes)}
 }
 
 func (u *updates) handle(ctx context.Context, batch outbox.Batch) error {
 	if !batch.Continues {
-		u.remembered.Purge()
+		u.remembered.Clear()
 		if err := u.resume(ctx); err != nil {
 			return err
 		}
@@ -43,6 +42,7 @@ func (u *updates) handle(ctx context.Context, batch outbox.Batch) error {
 	if err != nil {
 		return err
 	}
+	u.remember(auctions)
 	budget, cancel := context.WithTimeout(ctx, sendBudget)
 	defer cancel()
 	return u.send(budget, posts)
@@ -60,7 +60,6 @@ func (u *updates) statesBefore(ctx context.Context, commits []eventlog.Commit) (
 		auction, _ := u.remembered.Get(r.Stream)
 		if _, created := r.Event.(*domain.AuctionCreated); created {
 			auction = &domain.Auction{ID: r.Stream}
-			u.remembered.Add(r.Stream, auction)
 		} else if auction == nil || auction.Sequence != r.Sequence-1 {
 			auction, cold, sequences = nil, append(cold, r.Stream), append(sequences, int32(r.Sequence-1))
 		}
@@ -73,10 +72,18 @@ func (u *updates) statesBefore(ctx context.Context, commits []eventlog.Commit) (
 	for _, s := range streams {
 		if s.Err == nil && s.Auction != nil {
 			auctions[s.ID] = new(s.Auction.Auction)
-			u.remembered.Add(s.ID, auctions[s.ID])
 		}
 	}
 	return auctions, err
+}
+
+func (u *updates) remember(auctions map[uuid.UUID]*domain.Auction) {
+	for id, auction := range auctions {
+		if auction != nil {
+			u.remembered.Put(id, auction, (&eventlog.Stream{Auction: &domain.State{Auction: *auction}}).Bytes())
+		}
+	}
+	u.remembered.Trim(nil)
 }
 
 type change struct {

@@ -1,54 +1,30 @@
 package eventlog_test
 
 import (
-	"context"
 	"fmt"
 	"testing"
 	"time"
 
 	"github.com/google/uuid"
-	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/stretchr/testify/require"
 
 	"outcry/domain"
 	"outcry/internal/eventlog"
-	"outcry/internal/pgtest"
+	"outcry/internal/logtest"
 )
 
 const start domain.Instant = 1_900_000_000e6
 
+// A fixture appends to streams that the test holds, and may let a commit fail.
 type fixture struct {
-	t      *testing.T
-	pool   *pgxpool.Pool
-	log    *eventlog.Log
-	writer *eventlog.Writer
-	group  eventlog.Group
+	*logtest.History
+	t     *testing.T
+	group eventlog.Group
 }
 
 func newFixture(t *testing.T) *fixture {
 	t.Parallel()
-	f := &fixture{t: t, pool: pgtest.Pool(t)}
-	f.log = f.open()
-	lease := eventlog.Lease{Node: uuid.New(), Epoch: 1}
-	f.exec(`INSERT INTO nodes VALUES ($1, '', now(), now(), true, 0, 0, '{}')`, lease.Node)
-	f.exec(`INSERT INTO leases (node) VALUES ($1)`, lease.Node)
-	var err error
-	f.writer, err = f.log.NewWriter(t.Context(), lease)
-	require.NoError(t, err)
-	t.Cleanup(func() { f.writer.Close(context.Background()) })
-	return f
-}
-
-func (f *fixture) open() *eventlog.Log {
-	log, err := eventlog.Open(f.t.Context(), f.pool.Config())
-	require.NoError(f.t, err)
-	f.t.Cleanup(log.Close)
-	return log
-}
-
-func (f *fixture) exec(sql string, args ...any) {
-	_, err := f.pool.Exec(f.t.Context(), sql, args...)
-	require.NoError(f.t, err)
+	return &fixture{History: logtest.New(t), t: t}
 }
 
 // decide appends a command's events, one second after the stream's last.
@@ -84,7 +60,7 @@ func (f *fixture) bid(s *eventlog.Stream) {
 
 func (f *fixture) commit() (int64, error) {
 	defer f.group.Reset()
-	return f.writer.Commit(f.t.Context(), &f.group)
+	return f.Writer.Commit(f.t.Context(), &f.group)
 }
 
 func (f *fixture) mustCommit() int64 {
@@ -94,7 +70,7 @@ func (f *fixture) mustCommit() int64 {
 }
 
 func (f *fixture) load(id uuid.UUID, sequence int64) *eventlog.Stream {
-	s, err := f.log.LoadAt(f.t.Context(), id, sequence)
+	s, err := f.Log.LoadAt(f.t.Context(), id, sequence)
 	require.NoError(f.t, err)
 	return s
 }
@@ -105,7 +81,7 @@ func TestTheDatabaseRefusesToChangeHistory(t *testing.T) {
 	f.mustCommit()
 
 	for _, sql := range []string{`UPDATE events SET data = ''`, `DELETE FROM events`, `TRUNCATE events`, `DELETE FROM outbox`} {
-		_, err := f.pool.Exec(t.Context(), sql)
+		_, err := f.Pool.Exec(t.Context(), sql)
 		require.ErrorContains(t, err, "append-only", sql)
 	}
 }
@@ -134,7 +110,7 @@ func TestAnAppendMustFollowTheStoredHead(t *testing.T) {
 
 func TestAStaleEpochCannotCommit(t *testing.T) {
 	f := newFixture(t)
-	f.exec(`UPDATE leases SET epoch = DEFAULT`)
+	f.Exec(`UPDATE leases SET epoch = DEFAULT`)
 	id := f.auction(1).ID
 
 	_, err := f.commit()
@@ -153,8 +129,8 @@ func TestACommitReadsTheSameFromMemoryAndFromTheDatabase(t *testing.T) {
 	f.bid(b)
 	f.mustCommit()
 
-	remembered, _ := f.log.Recent(0)
-	stored, err := f.open().ReadCommits(t.Context(), 0, 2)
+	remembered, _ := f.Log.Recent(0)
+	stored, err := f.OtherLog().ReadCommits(t.Context(), 0, 2)
 
 	require.NoError(t, err)
 	require.Equal(t, remembered, stored)
@@ -170,7 +146,7 @@ func TestSnapshotsAreDisposable(t *testing.T) {
 	require.EqualValues(t, 1500, f.load(live.ID, 1500).Auction.Sequence)
 
 	for _, sql := range []string{`SELECT`, `UPDATE snapshots SET state = '{"id":5'`, `DELETE FROM snapshots`} {
-		f.exec(sql)
+		f.Exec(sql)
 		loaded := f.load(live.ID, eventlog.Latest)
 		require.Equal(t, live.Auction, loaded.Auction, sql)
 		require.Equal(t, live.Chain, loaded.Chain, sql)
@@ -184,7 +160,7 @@ func TestTheChainCanBeComputedAgainFromTheEvents(t *testing.T) {
 
 	var chain eventlog.Chain
 	count := 0
-	for record, err := range f.log.Scan(t.Context(), id, 0, eventlog.Latest) {
+	for record, err := range f.Log.Scan(t.Context(), id, 0, eventlog.Latest) {
 		require.NoError(t, err)
 		if count++; count == 2 {
 			guess := eventlog.Chain{Last: chain.Last}
@@ -206,17 +182,17 @@ func TestEventsAreFoundByTimeAndByBidder(t *testing.T) {
 	f.mustCommit()
 
 	for offset, want := range map[time.Duration]int64{-time.Microsecond: 0, 0: 1, 4500 * time.Millisecond: 5, 10 * time.Second: 11, time.Hour: 11} {
-		sequence, err := f.log.SequenceAt(t.Context(), id, start.Add(offset))
+		sequence, err := f.Log.SequenceAt(t.Context(), id, start.Add(offset))
 		require.NoError(t, err)
 		require.Equal(t, want, sequence, offset)
 	}
 
-	records, err := f.log.BidsOf(t.Context(), id, "b2")
+	records, err := f.Log.BidsOf(t.Context(), id, "b2")
 	require.NoError(t, err)
 	require.Len(t, records, 3)
 	require.Equal(t, []int64{3, 6, 9}, []int64{records[0].Sequence, records[1].Sequence, records[2].Sequence})
 
-	streams, err := f.log.Streams(t.Context(), uuid.Nil, 10)
+	streams, err := f.Log.Streams(t.Context(), uuid.Nil, 10)
 	require.NoError(t, err)
 	require.Len(t, streams, 2)
 }
@@ -225,15 +201,15 @@ func TestAMissingEventDamagesOnlyItsStream(t *testing.T) {
 	f := newFixture(t)
 	damaged, sound := f.auction(2), f.auction(2)
 	f.mustCommit()
-	f.exec(`ALTER TABLE events DISABLE TRIGGER append_only`)
-	f.exec(`DELETE FROM events WHERE stream = $1 AND sequence = 2`, damaged.ID)
+	f.Exec(`ALTER TABLE events DISABLE TRIGGER append_only`)
+	f.Exec(`DELETE FROM events WHERE stream = $1 AND sequence = 2`, damaged.ID)
 
-	streams, err := f.log.Load(t.Context(), []uuid.UUID{damaged.ID, sound.ID}, nil)
+	streams, err := f.Log.Load(t.Context(), []uuid.UUID{damaged.ID, sound.ID}, nil)
 	require.NoError(t, err)
 	require.ErrorContains(t, streams[0].Err, "event 2 of stream")
 	require.Equal(t, sound.Auction, streams[1].Auction)
 
-	commits, err := f.open().ReadCommits(t.Context(), 0, 1)
+	commits, err := f.OtherLog().ReadCommits(t.Context(), 0, 1)
 	require.NoError(t, err)
 	require.IsType(t, &eventlog.Damaged{}, commits[0].Records[1].Event)
 	require.IsType(t, &domain.BidPlaced{}, commits[0].Records[2].Event)

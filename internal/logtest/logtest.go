@@ -31,15 +31,15 @@ var Start = domain.InstantOf(time.Date(2030, time.January, 1, 12, 0, 0, 0, time.
 type History struct {
 	Pool    *pgxpool.Pool
 	Log     *eventlog.Log
+	Writer  *eventlog.Writer
 	Logger  *slog.Logger
 	Now     domain.Instant
 	Streams map[uuid.UUID]*eventlog.Stream
 	Records map[uuid.UUID][]eventlog.Record
 	Last    int64 // commit
 
-	t      testing.TB
-	writer *eventlog.Writer
-	group  eventlog.Group
+	t     testing.TB
+	group eventlog.Group
 }
 
 // New returns an empty history.
@@ -54,9 +54,9 @@ func New(t testing.TB) *History {
 		WITH node AS (INSERT INTO nodes VALUES ($1, '', now(), now(), false, 0, 0, '{}'))
 		INSERT INTO leases (node) VALUES ($1) RETURNING epoch`, lease.Node).Scan(&lease.Epoch))
 	var err error
-	h.writer, err = h.Log.NewWriter(t.Context(), lease)
+	h.Writer, err = h.Log.NewWriter(t.Context(), lease)
 	require.NoError(t, err)
-	t.Cleanup(func() { h.writer.Close(context.Background()) })
+	t.Cleanup(func() { h.Writer.Close(context.Background()) })
 	return h
 }
 
@@ -102,7 +102,7 @@ func (h *History) Settle(consumer string) {
 
 // Commit stores what has been appended, and returns the number of the last commit.
 func (h *History) Commit() int64 {
-	number, err := h.writer.Commit(h.t.Context(), &h.group)
+	number, err := h.Writer.Commit(h.t.Context(), &h.group)
 	require.NoError(h.t, err)
 	h.group.Reset()
 	h.Last = max(h.Last, number)

@@ -69,7 +69,7 @@ linters:
             - "**/commands/*.go"
             - "**/projections/*.go"
             - "**/outbox/*.go"
-            - "**/internal/{audit,auth,clock,cluster,database,eventlog,localpg,lotsheet,lru,watch,webhooks}/*.go"
+            - "**/internal/{audit,auth,background,clock,cluster,corrections,database,eventlog,localpg,lotsheet,lru,watch,webhooks}/*.go"
             - "!$test"
           deny:
             - { pkg: outcry/api, desc: imports go downward only }

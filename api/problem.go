@@ -88,7 +88,7 @@ var knownErrors = []struct {
 	{auth.ErrForbidden, http.StatusForbidden, "FORBIDDEN"},
 	{auth.ErrInvalidKey, http.StatusBadRequest, "VALIDATION"},
 	{auth.ErrNoSuchKey, http.StatusNotFound, "NOT_FOUND"},
-	{auth.ErrKeyUnconfirmed, http.StatusServiceUnavailable, "UNAVAILABLE"},
+	{auth.ErrUnconfirmed, http.StatusServiceUnavailable, "UNAVAILABLE"},
 	{auth.ErrKeyNameTaken, http.StatusConflict, "NAME_TAKEN"},
 	{watch.ErrHandshake, http.StatusBadRequest, "VALIDATION"},
 	{watch.ErrForeignOrigin, http.StatusForbidden, "FORBIDDEN"},

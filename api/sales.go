@@ -79,12 +79,8 @@ func (p *salePatch) apply(t domain.SaleTerms) (domain.SaleTerms, error) {
 	); err != nil {
 		return t, err
 	}
-	if p.Preset == "" {
-		t.Rules, err = t.Rules.With(p.Rules)
-	} else {
-		t.Preset = p.Preset
-		t.Rules, err = t.Preset.Rules(p.Rules)
-	}
+	t.Preset = cmp.Or(p.Preset, t.Preset)
+	t.Rules, err = t.Rules.Amended(view.OrNull(p.Preset), p.Rules)
 	return t, err
 }
 

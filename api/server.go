@@ -13,9 +13,9 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"outcry/commands"
-	"outcry/internal/audit"
 	"outcry/internal/auth"
 	"outcry/internal/clock"
+	"outcry/internal/corrections"
 	"outcry/internal/eventlog"
 	"outcry/internal/replies"
 	"outcry/internal/watch"
@@ -43,7 +43,7 @@ type Config struct {
 	Follower *outbox.Follower
 	Webhooks *webhooks.Service
 
-	Corrector *audit.Corrector
+	Corrector *corrections.Corrector
 }
 
 // Server is the http.Handler of a node.

@@ -5,8 +5,8 @@ import (
 	"net/http"
 
 	"outcry/domain"
-	"outcry/internal/audit"
 	"outcry/internal/auth"
+	"outcry/internal/corrections"
 	"outcry/internal/notices"
 	"outcry/internal/view"
 )
@@ -59,7 +59,7 @@ type voidNotice struct {
 	Notice   notices.Type `json:"notice"`
 }
 
-func (s *Server) voidedAuction(caller auth.Caller, c audit.Correction, dryRun bool) VoidedAuction {
+func (s *Server) voidedAuction(caller auth.Caller, c corrections.Correction, dryRun bool) VoidedAuction {
 	summary := VoidSummary{DryRun: dryRun, BidderID: c.Voided.BidderID, BidSequences: c.Voided.BidSequences}
 	for _, notice := range c.Told {
 		summary.Told = append(summary.Told, voidNotice{notice.BidderID, notice.Type})
@@ -102,9 +102,9 @@ func (s *Server) blockAndVoid(ctx context.Context, caller auth.Caller, in *block
 	if err != nil {
 		return VoidedBidder{}, err
 	}
-	corrections, err := s.Corrector.BlockAndVoid(ctx, in.BidderID, cause, dryRun)
+	made, err := s.Corrector.BlockAndVoid(ctx, in.BidderID, cause, dryRun)
 	reply := VoidedBidder{BidderID: in.BidderID, DryRun: dryRun}
-	for _, correction := range corrections {
+	for _, correction := range made {
 		reply.Auctions = append(reply.Auctions, s.voidedAuction(caller, correction, dryRun))
 	}
 	return reply, err

@@ -13,6 +13,7 @@ import (
 	"github.com/google/uuid"
 
 	"outcry/commands"
+	"outcry/domain"
 	"outcry/internal/auth"
 	"outcry/internal/view"
 	"outcry/internal/watch"
@@ -41,10 +42,10 @@ type socketReply struct {
 	Decision  view.Decision `json:"decision,omitzero"`
 	Replayed  bool          `json:"replayed,omitzero"`
 
-	Status       int    `json:"status,omitzero"`
-	Code         string `json:"code,omitzero"`
-	Detail       string `json:"detail,omitzero"`
-	RetryAfterMs int64  `json:"retry_after_ms,omitzero"`
+	Status     int           `json:"status,omitzero"`
+	Code       string        `json:"code,omitzero"`
+	Detail     string        `json:"detail,omitzero"`
+	RetryAfter domain.Millis `json:"retry_after_ms,omitzero"`
 }
 
 // A conversation is the client's side of one WebSocket. Whatever takes time runs beside the goroutine that reads, so
@@ -147,7 +148,7 @@ func (c *conversation) refuse(w *watch.Watcher, id string, auction uuid.UUID, er
 	case http.StatusInternalServerError:
 		c.server.Logger.Error("a WebSocket's message failed", "error", err)
 	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
-		reply.RetryAfterMs = cmp.Or(p.retryAfter.Milliseconds(), 1000)
+		reply.RetryAfter = domain.Millis(cmp.Or(p.retryAfter.Milliseconds(), 1000))
 	}
 	watch.Reply(w, reply)
 }

@@ -115,15 +115,8 @@ func (p *Patch) apply(t Terms) (Terms, error) {
 		t.Metadata = p.Metadata
 	}
 
-	var overrides Overrides
 	var err error
-	set(&overrides, p.Rules)
-	if p.Preset != nil {
-		t.Rules, err = t.Preset.Rules(overrides)
-	} else {
-		t.Rules, err = t.Rules.With(overrides)
-	}
-	if err != nil {
+	if t.Rules, err = t.Rules.Amended(p.Preset, *cmp.Or(p.Rules, &Overrides{})); err != nil {
 		return t, err
 	}
 	return t, t.Validate()

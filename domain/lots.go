@@ -3,8 +3,6 @@ package domain
 import (
 	"cmp"
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/google/uuid"
 )
@@ -45,9 +43,6 @@ func (e LotErrors) Error() string { return fmt.Sprintf("lot %s: %v", e[0].Number
 
 // Unwrap returns the first lot's error.
 func (e LotErrors) Unwrap() error { return e[0].Err }
-
-// LotKey is what makes two lot numbers the same: 12a is 12A.
-func LotKey(number string) string { return strings.ToUpper(strings.TrimSpace(number)) }
 
 func (c ChangeLots) decideSale(s *Sale, lots []*State, f Facts) ([]Change, error) {
 	if c.Sequence != s.Sequence {
@@ -165,41 +160,4 @@ func (n lotNumbers) take(number string) error {
 	}
 	n[LotKey(number)] = true
 	return nil
-}
-
-// CompareLotNumbers orders lot numbers as people do: 2, 12, 12A, 13.
-func CompareLotNumbers(a, b string) int {
-	x, y := LotKey(a), LotKey(b)
-	for x != "" && y != "" {
-		var p, q string
-		p, x = leadingRun(x)
-		q, y = leadingRun(y)
-		if isDigit(rune(p[0])) && isDigit(rune(q[0])) {
-			p, q = strings.TrimLeft(p, "0"), strings.TrimLeft(q, "0")
-			if len(p) != len(q) {
-				return cmp.Compare(len(p), len(q))
-			}
-		}
-		if p != q {
-			return strings.Compare(p, q)
-		}
-	}
-	return cmp.Or(cmp.Compare(len(x), len(y)), strings.Compare(a, b))
-}
-
-// leadingRun splits off the digits, or the non-digits, that s starts with.
-func leadingRun(s string) (run, rest string) {
-	digits := isDigit(rune(s[0]))
-	if i := strings.IndexFunc(s, func(r rune) bool { return isDigit(r) != digits }); i >= 0 {
-		return s[:i], s[i:]
-	}
-	return s, ""
-}
-
-func isDigit(r rune) bool { return '0' <= r && r <= '9' }
-
-func inNumberOrder(lots []*State) []*State {
-	return slices.SortedFunc(slices.Values(lots), func(a, b *State) int {
-		return CompareLotNumbers(a.Terms.Lot.Number, b.Terms.Lot.Number)
-	})
 }

@@ -95,6 +95,8 @@ func (a *Auction) AwaitsOperator() bool {
 	return a.Status == StatusClosed && a.Offer == nil && a.Terms.Rules.PaymentWindow > 0
 }
 
+var errOfferExpired = refuse(CodeOfferExpired, "this bidder's offer has expired")
+
 // Pay reports that a bidder has paid. No money moves here.
 type Pay struct {
 	BidderID string `json:"bidder_id"`
@@ -121,7 +123,7 @@ func (c Pay) decide(s *State, f Facts) ([]Event, error) {
 		}
 		return events, nil
 	case lapsed && (s.Settlement == nil || s.Settlement.BuyerID != c.BidderID):
-		return nil, refuse(CodeOfferExpired, "this bidder's offer has expired")
+		return nil, errOfferExpired
 	}
 	return nil, refuse(CodeNotPayable, "this bidder has no open offer to pay")
 }
@@ -142,7 +144,7 @@ func (c Decline) decide(s *State, f Facts) ([]Event, error) {
 	holds := s.Offer != nil && s.Offer.BidderID == c.BidderID
 	switch {
 	case !holds && slices.Contains(s.Lapsed, c.BidderID):
-		return nil, refuse(CodeOfferExpired, "this bidder's offer has expired")
+		return nil, errOfferExpired
 	case !holds:
 		return nil, refuse(CodeNoOpenOffer, "this bidder has no open offer to decline")
 	case s.Offer.Kind == OfferWinner:

@@ -97,6 +97,14 @@ func (p Preset) Rules(o Overrides) (Rules, error) {
 	return rules.With(o)
 }
 
+// Amended returns r with overrides or, if a preset is named, that preset's rules with them.
+func (r Rules) Amended(preset *Preset, o Overrides) (Rules, error) {
+	if preset != nil {
+		return preset.Rules(o)
+	}
+	return r.With(o)
+}
+
 // With returns r with overrides, unless the result contradicts itself.
 func (r Rules) With(o Overrides) (Rules, error) {
 	set(&r.Proxy, o.Proxy)

@@ -51,7 +51,7 @@ func (v *visit) identify(credential string) error {
 	switch {
 	case errors.Is(err, auth.ErrUnauthenticated):
 		return nil
-	case errors.Is(err, auth.ErrKeyUnconfirmed):
+	case errors.Is(err, auth.ErrUnconfirmed):
 		return refusal(http.StatusServiceUnavailable, err.Error())
 	case err == nil && caller.IsKey() == v.Area.Console:
 		v.Caller, v.credential = caller, credential

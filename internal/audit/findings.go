@@ -20,12 +20,12 @@ type Verdict string
 
 // The verdicts, by topic.
 const (
-	Won       Verdict = "WON"
-	Lost      Verdict = "LOST"
-	Leading   Verdict = "LEADING"
-	NotLeader Verdict = "NOT_LEADING"
-	Unsold    Verdict = "UNSOLD"
-	Withdrawn Verdict = "WITHDRAWN"
+	Won        Verdict = "WON"
+	Lost       Verdict = "LOST"
+	Leading    Verdict = "LEADING"
+	NotLeading Verdict = "NOT_LEADING"
+	Unsold     Verdict = "UNSOLD"
+	Withdrawn  Verdict = "WITHDRAWN"
 
 	InTime     Verdict = "IN_TIME"
 	Late       Verdict = "LATE"
@@ -46,21 +46,16 @@ const (
 
 func (d *dossier) findings(bids []StatementBid) []Finding {
 	var findings []Finding
-	add := func(topic string, code Verdict, text string) {
-		if code != "" {
+	add := func(topic string, find func() (Verdict, string)) {
+		if code, text := find(); code != "" {
 			findings = append(findings, Finding{topic, code, text})
 		}
 	}
-	code, text := d.outcome()
-	add("outcome", code, text)
-	code, text = d.timing(bids)
-	add("timing", code, text)
-	code, text = d.price()
-	add("price", code, text)
-	code, text = d.margin()
-	add("margin", code, text)
-	code, text = d.outage()
-	add("outage", code, text)
+	add("outcome", d.outcome)
+	add("timing", func() (Verdict, string) { return d.timing(bids) })
+	add("price", d.price)
+	add("margin", d.margin)
+	add("outage", d.outage)
 	return findings
 }
 
@@ -71,11 +66,11 @@ func (d *dossier) outcome() (Verdict, string) {
 	case a.Status == domain.StatusWithdrawn:
 		return Withdrawn, "The auction was withdrawn, and nobody won."
 	case a.Outcome == nil && a.Lead.BidderID == "":
-		return NotLeader, "The auction is still open, and no bid stands."
+		return NotLeading, "The auction is still open, and no bid stands."
 	case a.Outcome == nil && a.Lead.BidderID == d.you:
 		return Leading, "The auction is still open, and you lead at " + price + "."
 	case a.Outcome == nil:
-		return NotLeader, fmt.Sprintf("The auction is still open, and %s leads at %s.", leader, price)
+		return NotLeading, fmt.Sprintf("The auction is still open, and %s leads at %s.", leader, price)
 	case a.Outcome.Result == domain.ResultNoBids:
 		return Unsold, "The auction closed with no bid standing." + d.purchase()
 	case a.Outcome.Result == domain.ResultUnderReserve:

@@ -1,9 +1,7 @@
 // Package audit answers "what happened to my bid?" from the event log alone: replay,
-// timeline, a bidder's statement, export and verification. It also previews and carries
-// out corrections, which are new events and never deletions.
+// timeline, a bidder's statement, export and verification.
 //
-// No answer comes from a projection. Projections are read only to be checked, and to list
-// the auctions on which a blocked bidder has bid.
+// No answer comes from a projection. Projections are read only to be checked.
 package audit
 
 import (

@@ -32,7 +32,7 @@ func (h *History) Timeline(ctx context.Context, search Search, secrets bool) ([]
 	n, w := narrator{now: h.Now, secrets: secrets}, walker{History: h}
 	entries := make([]Entry, len(found))
 	for i, r := range found {
-		if _, accepted := r.Event.(*domain.BidPlaced); accepted {
+		if isAccepted(r) {
 			if err := w.seek(ctx, r.Sequence); err != nil {
 				return nil, err
 			}

@@ -18,9 +18,9 @@ var (
 	ErrUnauthenticated = errors.New("not authenticated")
 	// ErrForbidden means that a known caller may not do this.
 	ErrForbidden = errors.New("not allowed")
-	// ErrKeyUnconfirmed means that an API key, or the key that signed a token, is not in memory, and that its source
+	// ErrUnconfirmed means that an API key, or the key that signed a token, is not in memory, and that its source
 	// cannot say whether it is new.
-	ErrKeyUnconfirmed = errors.New("this credential cannot be checked now")
+	ErrUnconfirmed = errors.New("this credential cannot be checked now")
 
 	errUnknownKey = fmt.Errorf("%w: the API key is unknown or revoked", ErrUnauthenticated)
 )

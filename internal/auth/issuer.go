@@ -62,7 +62,7 @@ func (i Issuer) validate() error {
 	return nil
 }
 
-var errNoKeySet = fmt.Errorf("%w: its issuer's key set is out of reach", ErrKeyUnconfirmed)
+var errNoKeySet = fmt.Errorf("%w: its issuer's key set is out of reach", ErrUnconfirmed)
 
 // keys finds the key that signed a token. A token is not blamed for a key that could not be fetched.
 func (i Issuer) keys(ctx context.Context) (jwt.Keyfunc, error) {

@@ -40,16 +40,7 @@ type Key struct {
 	RevokedAt *time.Time `json:"revoked_at"`
 }
 
-const keyColumns = `id, name, role, created_at, revoked_at`
-
-func scanKey(row pgx.CollectableRow) (Key, error) {
-	key, err := pgx.RowToStructByPos[Key](row)
-	key.CreatedAt = key.CreatedAt.UTC()
-	if key.RevokedAt != nil {
-		*key.RevokedAt = key.RevokedAt.UTC()
-	}
-	return key, err
-}
+const keyColumns = `id, name, role, created_at AT TIME ZONE 'UTC', revoked_at AT TIME ZONE 'UTC'`
 
 // Keys stores API keys and holds the usable ones in memory.
 type Keys struct {
@@ -81,7 +72,7 @@ func (k *Keys) Create(ctx context.Context, name string, role Role) (Key, string,
 	hash := digestOf(secret)
 	rows, _ := k.pool.Query(ctx, `INSERT INTO api_keys (id, name, role, hash) VALUES ($1, $2, $3, $4) RETURNING `+keyColumns,
 		uuid.Must(uuid.NewV7()), name, role, hash[:])
-	key, err := pgx.CollectOneRow(rows, scanKey)
+	key, err := pgx.CollectOneRow(rows, pgx.RowToStructByPos[Key])
 	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.ConstraintName == "api_keys_name" {
 		return Key{}, "", fmt.Errorf("%w: %s", ErrKeyNameTaken, name)
 	}
@@ -97,7 +88,7 @@ func newSecret() string { return keyPrefix + rand.Text() }
 // List returns every key, revoked ones included, oldest first.
 func (k *Keys) List(ctx context.Context) ([]Key, error) {
 	rows, _ := k.pool.Query(ctx, `SELECT `+keyColumns+` FROM api_keys ORDER BY id`)
-	return pgx.CollectRows(rows, scanKey)
+	return pgx.CollectRows(rows, pgx.RowToStructByPos[Key])
 }
 
 // Revoke ends the key with this id, or the usable one with this name: here at once, and elsewhere at the next reload.
@@ -106,7 +97,7 @@ func (k *Keys) Revoke(ctx context.Context, idOrName string) (Key, error) {
 		UPDATE api_keys SET revoked_at = coalesce(revoked_at, now())
 		WHERE id::text = $1 OR (name = $1 AND revoked_at IS NULL)
 		RETURNING `+keyColumns, idOrName)
-	key, err := pgx.CollectOneRow(rows, scanKey)
+	key, err := pgx.CollectOneRow(rows, pgx.RowToStructByPos[Key])
 	if errors.Is(err, pgx.ErrNoRows) {
 		return Key{}, ErrNoSuchKey
 	}

@@ -35,7 +35,7 @@ func (k *Keys) recentHolder(ctx context.Context, secret string, hash digest) (Ca
 		return Caller{}, errUnknownKey
 	}
 	if k.reload(ctx) != nil {
-		return Caller{}, fmt.Errorf("%w: the database is out of reach", ErrKeyUnconfirmed)
+		return Caller{}, fmt.Errorf("%w: the database is out of reach", ErrUnconfirmed)
 	}
 	if caller, ok := k.holder(hash); ok {
 		return caller, nil

@@ -148,7 +148,7 @@ func TestCredentialsAreCheckedFromMemory(t *testing.T) {
 	require.NoError(t, err)
 	pool.Close()
 	_, err = a.Authenticate(t.Context(), "outcry_unknown")
-	require.ErrorIs(t, err, auth.ErrKeyUnconfirmed, "another node may just have made it")
+	require.ErrorIs(t, err, auth.ErrUnconfirmed, "another node may just have made it")
 	require.Equal(t, auth.Host, roleOf(t, a, fresh))
 	require.Equal(t, auth.Admin, roleOf(t, a, newKey), "a failed reload keeps the known keys")
 	token, _, err := a.Signer.Mint("alice", time.Hour)

@@ -43,7 +43,7 @@ func Open(ctx context.Context, pool *pgxpool.Pool, config Config) (_ *Authentica
 		return nil, "", err
 	}
 	var a Authenticator
-	if a.Signer, err = OpenSigner(ctx, pool); err != nil {
+	if a.Signer, err = openSigner(ctx, pool); err != nil {
 		return nil, "", err
 	}
 	if a.Tokens, err = NewVerifier(ctx, a.Signer.Issuer(), config.Host); err != nil {

@@ -3,8 +3,6 @@ package auth
 import (
 	"crypto/aes"
 	"crypto/cipher"
-	"crypto/hmac"
-	"crypto/sha256"
 	"encoding/base64"
 	"encoding/binary"
 	"time"
@@ -32,9 +30,7 @@ func (s *Signer) Unseal(sealed string) string {
 }
 
 func (s *Signer) sealer() cipher.AEAD {
-	mac := hmac.New(sha256.New, s.key.Seed())
-	mac.Write([]byte("seal"))
-	block, _ := aes.NewCipher(mac.Sum(nil)) // Neither fails for AES with a key of 32 bytes.
+	block, _ := aes.NewCipher(s.derive("seal")) // Neither fails for AES with a key of 32 bytes.
 	aead, _ := cipher.NewGCMWithRandomNonce(block)
 	return aead
 }

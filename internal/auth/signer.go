@@ -3,6 +3,7 @@ package auth
 import (
 	"context"
 	"crypto/ed25519"
+	"crypto/hmac"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
@@ -32,8 +33,8 @@ type Signer struct {
 	public jwkset.JWK
 }
 
-// OpenSigner loads the signing key that all nodes share, making it on the first start.
-func OpenSigner(ctx context.Context, pool *pgxpool.Pool) (*Signer, error) {
+// openSigner loads the signing key that all nodes share, making it on the first start.
+func openSigner(ctx context.Context, pool *pgxpool.Pool) (*Signer, error) {
 	seed := make([]byte, ed25519.SeedSize)
 	_, _ = rand.Read(seed) // It never fails.
 	err := pool.QueryRow(ctx, `
@@ -72,4 +73,11 @@ func (s *Signer) JWKS() jwkset.JWKSMarshal {
 // Issuer lets a Verifier accept this signer's tokens.
 func (s *Signer) Issuer() Issuer {
 	return Issuer{Name: ownName, Audience: ownName, key: s.key.Public().(ed25519.PublicKey)}
+}
+
+// derive returns 32 bytes for a purpose, which only a holder of the signing key can compute.
+func (s *Signer) derive(purpose string) []byte {
+	mac := hmac.New(sha256.New, s.key.Seed())
+	mac.Write([]byte(purpose))
+	return mac.Sum(nil)
 }

@@ -146,11 +146,11 @@ func TestATokenIsNotRefusedForAKeySetThatIsOutOfReach(t *testing.T) {
 		return err
 	}
 
-	require.ErrorIs(t, check(signer, "ann"), auth.ErrKeyUnconfirmed, "never fetched")
+	require.ErrorIs(t, check(signer, "ann"), auth.ErrUnconfirmed, "never fetched")
 	reachable.Store(true)
 	outcrytest.Eventually(t, "the keys are fetched", func() bool { return check(signer, "ann") == nil })
 	reachable.Store(false)
-	require.ErrorIs(t, check(rotated, "ann"), auth.ErrKeyUnconfirmed, "the key may be new")
+	require.ErrorIs(t, check(rotated, "ann"), auth.ErrUnconfirmed, "the key may be new")
 	require.NoError(t, check(signer, "bob"), "a known key needs no fetch")
 }
 

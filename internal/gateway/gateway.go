@@ -5,11 +5,8 @@ package gateway
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"log/slog"
 	"net/http"
-	"sync"
 	"time"
 
 	"github.com/google/uuid"
@@ -18,6 +15,7 @@ import (
 
 	"outcry/api"
 	"outcry/internal/auth"
+	"outcry/internal/background"
 	"outcry/internal/listener"
 	"outcry/internal/relay"
 	"outcry/internal/watch"
@@ -45,19 +43,15 @@ type Gateway struct {
 	URL string
 	Hub *watch.Hub
 
-	server  *http.Server
-	cancel  context.CancelFunc
-	workers sync.WaitGroup
-	closers []func()
-	failed  chan error
+	server     *http.Server
+	background *background.Group
 }
 
 // Start returns once the gateway is serving. ctx bounds only the start: it runs until Stop.
 func Start(ctx context.Context, config Config) (*Gateway, error) {
 	config.Logger = cmp.Or(config.Logger, slog.Default())
-	background, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	g := &Gateway{cancel: cancel, failed: make(chan error, 2)}
-	if err := g.start(background, config); err != nil {
+	g := &Gateway{background: background.New(ctx)}
+	if err := g.start(g.background.Context, config); err != nil {
 		g.Stop()
 		return nil, err
 	}
@@ -72,12 +66,13 @@ func (g *Gateway) start(ctx context.Context, config Config) error {
 	if err != nil {
 		return err
 	}
-	g.URL, g.closers = socket.URL(), append(g.closers, func() { _ = socket.Close() })
+	g.background.Defer(func() { _ = socket.Close() })
+	g.URL = socket.URL()
 	tokens, err := auth.NewVerifier(ctx, auth.NodeIssuer(config.NodeURL), config.Host)
 	if err != nil {
 		return err
 	}
-	source, err := g.startFeed(ctx, config)
+	source, err := g.startFeed(config)
 	if err != nil {
 		return err
 	}
@@ -96,22 +91,14 @@ func (g *Gateway) start(ctx context.Context, config Config) error {
 		if err != nil {
 			return err
 		}
-		g.serve("metrics", func() error { return serve(ctx) })
+		g.background.GoOrFail("serve metrics", serve)
 	}
 	g.server = routes.HTTPServer()
-	g.serve("HTTP", func() error { return socket.Serve(g.server) })
+	g.background.GoOrFail("serve HTTP", func(context.Context) error { return socket.Serve(g.server) })
 	return nil
 }
 
-func (g *Gateway) serve(what string, serve func() error) {
-	g.workers.Go(func() {
-		if err := serve(); !errors.Is(err, http.ErrServerClosed) {
-			g.failed <- fmt.Errorf("serve %s: %w", what, err)
-		}
-	})
-}
-
-func (g *Gateway) startFeed(ctx context.Context, config Config) (*feed, error) {
+func (g *Gateway) startFeed(config Config) (*feed, error) {
 	conn, err := relay.Dial(config.NATSURL, "outcry gateway", config.Logger)
 	if err != nil {
 		return nil, err
@@ -120,32 +107,25 @@ func (g *Gateway) startFeed(ctx context.Context, config Config) (*feed, error) {
 		conn: conn, node: newNode(config.NodeURL, config.Logger), logger: config.Logger,
 		followed: map[uuid.UUID]*followed{}, stale: map[uuid.UUID]struct{}{},
 	}
-	g.closers = append(g.closers, conn.Close, source.node.api.HTTP.CloseIdleConnections)
+	g.background.Defer(conn.Close)
+	g.background.Defer(source.node.api.HTTP.CloseIdleConnections)
 	js, err := jetstream.New(conn)
 	if err != nil {
 		return nil, err
 	}
-	g.workers.Go(func() { (&reader{feed: source, js: js}).run(ctx) })
-	g.workers.Go(func() { source.refresh(ctx) })
+	g.background.Go((&reader{feed: source, js: js}).run)
+	g.background.Go(source.refresh)
 	return source, nil
 }
 
 // Failed reports that the gateway no longer serves. It should then be stopped.
-func (g *Gateway) Failed() <-chan error { return g.failed }
+func (g *Gateway) Failed() <-chan error { return g.background.Failed() }
 
 // Stop says goodbye to the watchers and ends. It may be called twice.
 func (g *Gateway) Stop() {
 	if g.server != nil {
 		g.Hub.Close()
-		grace, cancel := context.WithTimeout(context.Background(), replyGrace)
-		defer cancel()
-		if g.server.Shutdown(grace) != nil {
-			_ = g.server.Close()
-		}
+		background.ShutDown(g.server, replyGrace)
 	}
-	g.cancel()
-	g.workers.Wait()
-	for _, closer := range g.closers {
-		closer()
-	}
+	g.background.Stop()
 }

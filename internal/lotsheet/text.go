@@ -58,10 +58,9 @@ func decode(data []byte) ([]byte, error) {
 // reading, which lets `12" plate` through, would swallow the rows after it.
 func checkQuotes(text []byte, separator rune) error {
 	for _, err := range delimited(text, separator, false) {
-		var broken *csv.ParseError
-		switch {
+		switch broken, inCSV := errors.AsType[*csv.ParseError](err); {
 		case err == nil, errors.Is(err, csv.ErrBareQuote):
-		case errors.As(err, &broken):
+		case inCSV:
 			return faultf(broken.StartLine, `a cell opens with a quotation mark that is not closed at its end; inside such a cell, write a quotation mark as ""`)
 		default:
 			return err

@@ -22,7 +22,7 @@ func (n *Node) serveMetrics(ctx context.Context) error {
 	}
 	n.MetricsURL = url
 	n.metrics.MustRegister(health{n})
-	n.runOrFail("serve metrics", serve)
+	n.background.GoOrFail("serve metrics", serve)
 	return nil
 }
 
@@ -37,6 +37,9 @@ var (
 	setAsideDesc  = describe("outcry_set_aside_streams", "Streams with an event that the projections could not apply.")
 	lagDesc       = describe("outcry_consumer_lag_seconds", "Age of the oldest commit that a consumer has not handled.", "consumer")
 	backlogDesc   = describe("outcry_consumer_lag_commits", "Commits that a consumer has not handled.", "consumer")
+
+	deliveriesDesc  = describe("outcry_webhook_deliveries", "Deliveries that are pending, or dead.", "status")
+	deliveryAgeDesc = describe("outcry_webhook_oldest_pending_seconds", "How long the oldest pending delivery has waited.")
 )
 
 func describe(name, help string, labels ...string) *prometheus.Desc {
@@ -60,7 +63,7 @@ func (h health) Collect(metrics chan<- prometheus.Metric) {
 	_, liveBytes := h.Live.Size()
 	gauge(liveBytesDesc, float64(liveBytes))
 
-	ctx, cancel := context.WithTimeout(h.background, scrapeTimeout)
+	ctx, cancel := context.WithTimeout(h.background.Context, scrapeTimeout)
 	defer cancel()
 	gauge(databaseDesc, oneIf(h.readDatabase(ctx, gauge) == nil))
 }
@@ -104,4 +107,14 @@ func oneIf(yes bool) float64 {
 		return 1
 	}
 	return 0
+}
+
+func (h health) readWebhooks(ctx context.Context, gauge report) error {
+	backlog, err := h.Webhooks.Backlog(ctx)
+	if err == nil {
+		gauge(deliveriesDesc, float64(backlog.Pending), "pending")
+		gauge(deliveriesDesc, float64(backlog.Dead), "dead")
+		gauge(deliveryAgeDesc, backlog.OldestPending.Seconds())
+	}
+	return err
 }

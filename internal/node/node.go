@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
-	"slices"
 	"sync"
 	"time"
 
@@ -21,7 +20,9 @@ import (
 	"outcry/api/web"
 	"outcry/commands"
 	"outcry/internal/auth"
+	"outcry/internal/background"
 	"outcry/internal/clock"
+	"outcry/internal/corrections"
 	"outcry/internal/eventlog"
 	"outcry/internal/listener"
 	"outcry/internal/watch"
@@ -60,15 +61,11 @@ type Node struct {
 	listener  *listener.Listener
 	server    *http.Server
 	pages     *web.Site
+	corrector *corrections.Corrector
 	metrics   *prometheus.Registry
-	routes    api.Config        // filled in by the steps
-	consumers []outbox.Consumer // likewise
+	consumers []outbox.Consumer // filled in by the steps
 
-	background context.Context // ends once the last bid is answered
-	cancel     context.CancelFunc
-	workers    sync.WaitGroup
-	closers    []func() // run last, in reverse
-	failed     chan error
+	background *background.Group // stops once the last bid is answered
 	stop       func() error
 }
 
@@ -77,9 +74,8 @@ type Node struct {
 func Start(ctx context.Context, config Config) (*Node, error) {
 	config.Logger = cmp.Or(config.Logger, slog.Default())
 	config.PoolSize = cmp.Or(config.PoolSize, defaultPoolSize)
-	n := &Node{config: config, Clock: cmp.Or(config.Clock, clock.New()), metrics: prometheus.NewRegistry(), failed: make(chan error, 1)}
-	n.background, n.cancel = context.WithCancel(context.WithoutCancel(ctx))
-	n.stop = sync.OnceValue(n.shutDown)
+	n := &Node{config: config, Clock: cmp.Or(config.Clock, clock.New()), metrics: prometheus.NewRegistry()}
+	n.background, n.stop = background.New(ctx), sync.OnceValue(n.shutDown)
 
 	for _, step := range n.steps() {
 		if err := step(ctx); err != nil {
@@ -90,28 +86,23 @@ func Start(ctx context.Context, config Config) (*Node, error) {
 }
 
 // Failed reports a part that has stopped for good. The node should then be stopped.
-func (n *Node) Failed() <-chan error { return n.failed }
+func (n *Node) Failed() <-chan error { return n.background.Failed() }
 
 // Stop makes the node unready, hands its auctions to any other nodes, answers
 // the bids that it holds and ends. It may be called twice.
 func (n *Node) Stop() error { return n.stop() }
 
 func (n *Node) shutDown() error {
-	var err error
-	if n.Engine != nil {
-		n.handOver()
-		err = n.finish()
+	defer n.background.Stop()
+	if n.Engine == nil {
+		return nil
 	}
-	n.cancel()
-	n.workers.Wait()
-	for _, closer := range slices.Backward(n.closers) {
-		closer()
-	}
-	return err
+	n.handOver()
+	return n.finish()
 }
 
 func (n *Node) handOver() {
-	ctx, cancel := context.WithTimeout(n.background, handOverTimeout)
+	ctx, cancel := context.WithTimeout(n.background.Context, handOverTimeout)
 	defer cancel()
 	if err := n.Engine.Drain(ctx); err != nil {
 		n.config.Logger.Warn("stopping without a hand-over; other nodes take over when the lease ends", "error", err)
@@ -121,42 +112,17 @@ func (n *Node) handOver() {
 
 // finish answers the commands that are waiting, and then closes the connections.
 func (n *Node) finish() error {
-	ctx, cancel := context.WithTimeout(n.background, finishTimeout)
+	ctx, cancel := context.WithTimeout(n.background.Context, finishTimeout)
 	defer cancel()
-	if n.server == nil {
-		return n.Engine.Stop(ctx)
-	}
 	// The engine goes first: were it to outlast the socket, an auction could
 	// close while nobody was able to bid.
 	err := n.Engine.Stop(ctx)
-	n.Hub.Close()
-
-	grace, cancel := context.WithTimeout(n.background, replyGrace)
-	defer cancel()
-	if n.server.Shutdown(grace) != nil {
-		_ = n.server.Close()
+	if n.server != nil {
+		n.Hub.Close()
+		background.ShutDown(n.server, replyGrace)
 	}
 	return err
 }
-
-// run keeps work going in the background until the node stops.
-func (n *Node) run(work func(context.Context)) {
-	n.workers.Go(func() { work(n.background) })
-}
-
-// runOrFail is run for work that can give up.
-func (n *Node) runOrFail(name string, work func(context.Context) error) {
-	n.run(func(ctx context.Context) {
-		if err := work(ctx); err != nil && ctx.Err() == nil && !errors.Is(err, http.ErrServerClosed) {
-			select {
-			case n.failed <- fmt.Errorf("%s: %w", name, err):
-			default:
-			}
-		}
-	})
-}
-
-func (n *Node) onClose(closer func()) { n.closers = append(n.closers, closer) }
 
 var errNotReady = errors.New("the node cannot take bids")
 
@@ -174,7 +140,7 @@ func (n *Node) await(ctx context.Context, holds func() bool) error {
 		select {
 		case <-ctx.Done():
 			return fmt.Errorf("wait until ready: %w", ctx.Err())
-		case err := <-n.failed:
+		case err := <-n.background.Failed():
 			return err
 		case <-time.After(pollInterval):
 		}

@@ -3,25 +3,25 @@ package node
 import (
 	"cmp"
 	"context"
-	"net"
-	"net/http"
 	"slices"
-	"strings"
 
-	"outcry/api"
-	"outcry/api/web"
 	"outcry/commands"
 	"outcry/internal/auth"
+	"outcry/internal/corrections"
 	"outcry/internal/database"
 	"outcry/internal/eventlog"
 	"outcry/internal/listener"
+	"outcry/internal/notices"
+	"outcry/internal/relay"
+	"outcry/internal/watch"
+	"outcry/internal/webhooks"
 	"outcry/migrations"
 	"outcry/outbox"
 	"outcry/projections"
 )
 
 // steps start the node's parts in order. A step may use what earlier ones
-// made, and adds to n.routes, n.consumers and n.metrics for later ones.
+// made, and adds to n.consumers and n.metrics for later ones.
 func (n *Node) steps() []func(context.Context) error {
 	return []func(context.Context) error{
 		n.listen,
@@ -45,7 +45,7 @@ func (n *Node) listen(ctx context.Context) (err error) {
 	if n.listener, err = listener.Open(ctx, n.config.Listen); err != nil {
 		return err
 	}
-	n.onClose(func() { _ = n.listener.Close() })
+	n.background.Defer(func() { _ = n.listener.Close() })
 	n.metrics.MustRegister(n.listener.Collectors()...)
 	n.URL = n.listener.URL()
 	return nil
@@ -55,28 +55,27 @@ func (n *Node) openDatabase(ctx context.Context) (err error) {
 	if n.Pool, err = database.Open(ctx, n.config.Database, "reads", n.config.PoolSize); err != nil {
 		return err
 	}
-	n.onClose(n.Pool.Close)
+	n.background.Defer(n.Pool.Close)
 	if err := migrations.Apply(ctx, n.Pool); err != nil {
 		return err
 	}
 	if n.Log, err = eventlog.Open(ctx, n.Pool.Config()); err != nil {
 		return err
 	}
-	n.onClose(n.Log.Close)
-	n.routes.Pool, n.routes.Log, n.routes.Clock = n.Pool, n.Log, n.Clock
+	n.background.Defer(n.Log.Close)
 	return nil
 }
 
 func (n *Node) startAuth(context.Context) error {
-	authenticator, firstKey, err := auth.Open(n.background, n.Pool, n.config.Auth)
+	authenticator, firstKey, err := auth.Open(n.background.Context, n.Pool, n.config.Auth)
 	if err != nil {
 		return err
 	}
 	if firstKey != "" && n.config.ShowKey != nil {
 		n.config.ShowKey(firstKey) // now, because a later step may fail
 	}
-	n.Auth, n.routes.Auth = authenticator, authenticator
-	n.run(n.Auth.Keys.Run)
+	n.Auth = authenticator
+	n.background.Go(n.Auth.Keys.Run)
 	return nil
 }
 
@@ -90,7 +89,6 @@ func (n *Node) startEngine(ctx context.Context) (err error) {
 		return err
 	}
 	n.metrics.MustRegister(n.Engine.Collectors()...)
-	n.routes.Engine = n.Engine
 	return nil
 }
 
@@ -100,18 +98,51 @@ func (n *Node) startReads(ctx context.Context) (err error) {
 	}
 	n.Live = projections.NewLive(n.Log, n.Follower, cmp.Or(n.config.CacheBytes, projections.DefaultLiveBytes))
 	n.Reader = projections.NewReader(n.Pool, n.Log)
-	n.routes.Live, n.routes.Reader = n.Live, n.Reader
 	n.consumers = append(n.consumers, projections.NewConsumer(n.config.Logger))
 	return nil
 }
 
-func (n *Node) startConsumers(ctx context.Context) error {
-	n.run(n.Follower.Run)
-	if len(n.consumers) == 0 {
+func (n *Node) startWatching(context.Context) error {
+	n.Hub = watch.NewHub(watch.Local{Live: n.Live, Clock: n.Clock}, n.config.Watchers)
+	n.metrics.MustRegister(n.Hub.Collectors()...)
+	return nil
+}
+
+func (n *Node) startNotices(context.Context) error {
+	guard, err := webhooks.NewGuard(n.config.WebhookAllow)
+	if err != nil {
+		return err
+	}
+	config := webhooks.Config{Pool: n.Pool, Clock: n.Clock, Guard: guard, Timeout: n.config.WebhookTimeout, Logger: n.config.Logger}
+	n.Webhooks = webhooks.New(config)
+	n.consumers = append(n.consumers, notices.NewConsumer(n.Log, n.Webhooks.Enqueue, n.config.Logger))
+	n.background.GoOrFail("send webhooks", n.Webhooks.Run)
+	return nil
+}
+
+func (n *Node) startRelay(context.Context) error {
+	if n.config.NATSURL == "" {
 		return nil
 	}
+	r, err := relay.Open(relay.Config{URL: n.config.NATSURL, Log: n.Log, Seat: n.Auth.Signer.Seat, Logger: n.config.Logger})
+	if err != nil {
+		return err
+	}
+	n.background.Defer(r.Close)
+	n.consumers = append(n.consumers, r.Consumers()...)
+	return nil
+}
+
+func (n *Node) startCorrections(context.Context) error {
+	n.corrector = &corrections.Corrector{Engine: n.Engine, Log: n.Log, Pool: n.Pool, Clock: n.Clock, Reader: n.Reader}
+	n.background.Go(func(ctx context.Context) { n.corrector.Run(ctx, n.config.Logger) })
+	return nil
+}
+
+func (n *Node) startConsumers(ctx context.Context) error {
+	n.background.Go(n.Follower.Run)
 	config := outbox.Config{Node: n.Engine.Cluster().ID, Follower: n.Follower, Logger: n.config.Logger}
-	n.runOrFail("consume the outbox", func(ctx context.Context) error { return outbox.Run(ctx, config, n.consumers...) })
+	n.background.GoOrFail("consume the outbox", func(ctx context.Context) error { return outbox.Run(ctx, config, n.consumers...) })
 	return n.awaitCursors(ctx)
 }
 
@@ -124,36 +155,4 @@ func (n *Node) awaitCursors(ctx context.Context) error {
 			return !slices.ContainsFunc(lags, func(lag outbox.Lag) bool { return lag.Consumer == c.Name })
 		})
 	})
-}
-
-func (n *Node) serveAPI(ctx context.Context) (err error) {
-	n.routes.Ready, n.routes.Edge = n.ready, n.config.Edge
-	n.routes.Logger, n.routes.Version = n.config.Logger, n.config.Version
-	if n.config.TestClock {
-		n.routes.Advance = n.Advance
-	}
-	if n.API, err = api.New(n.routes); err != nil {
-		return err
-	}
-	if n.pages, err = web.New(n.API, n.config.Web); err != nil {
-		return err
-	}
-	n.server = n.API.HTTPServer()
-	n.server.Handler = http.HandlerFunc(n.dispatch)
-	n.server.BaseContext = func(net.Listener) context.Context { return n.background }
-	n.runOrFail("serve HTTP", func(context.Context) error { return n.listener.Serve(n.server) })
-	return n.Engine.Open(ctx)
-}
-
-// dispatch keeps other nodes' requests, which have their own credential, clear of the API's limits, and bids clear
-// of the pages' router.
-func (n *Node) dispatch(w http.ResponseWriter, r *http.Request) {
-	switch {
-	case r.URL.Path == commands.ForwardPath:
-		n.Engine.ServeForwarded(w, r)
-	case strings.HasPrefix(r.URL.Path, "/v1/"):
-		n.API.ServeHTTP(w, r)
-	default:
-		n.pages.ServeHTTP(w, r)
-	}
 }

@@ -8,6 +8,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
+
+	"outcry/domain"
 )
 
 // planAnew keeps a plan that was made for an empty table from being used on a full one.
@@ -60,13 +62,13 @@ func (s *Service) Resend(ctx context.Context, endpoint uuid.UUID, delivery *uuid
 
 // An Attempt is one call to an endpoint.
 type Attempt struct {
-	ID         int64     `json:"id"`
-	NoticeID   uuid.UUID `json:"notice_id"`
-	StartedAt  time.Time `json:"started_at"`
-	DurationMS int       `json:"duration_ms"`
-	Attempt    int       `json:"attempt" doc:"1 for a notice's first."`
-	Status     *int      `json:"status" doc:"Of the endpoint's reply; null if there was none."`
-	Error      string    `json:"error,omitzero" doc:"Left out if the notice was delivered."`
+	ID        int64         `json:"id"`
+	NoticeID  uuid.UUID     `json:"notice_id"`
+	StartedAt time.Time     `json:"started_at"`
+	Duration  domain.Millis `json:"duration_ms"`
+	Attempt   int           `json:"attempt" doc:"1 for a notice's first."`
+	Status    *int          `json:"status" doc:"Of the endpoint's reply; null if there was none."`
+	Error     string        `json:"error,omitzero" doc:"Left out if the notice was delivered."`
 }
 
 // Attempts lists up to limit of an endpoint's calls, the newest first, before the given id

@@ -1,4 +1,7 @@
-package audit
+// Package corrections voids bids, one at a time or all of a blocked bidder's, and previews
+// doing so. A correction is a new event, never a deletion. A projection is read only to list
+// the auctions on which a blocked bidder has bid.
+package corrections
 
 import (
 	"context"

@@ -1,4 +1,4 @@
-package audit
+package corrections
 
 import (
 	"context"
@@ -41,14 +41,14 @@ func (c *Corrector) BlockAndVoid(ctx context.Context, bidderID string, cause dom
 
 // carryOut needs every owner to have applied the block, so that no bid can still come.
 func (c *Corrector) carryOut(ctx context.Context, m mark, cause domain.Cause) ([]Correction, error) {
-	corrections, err := c.voidEverywhere(ctx, domain.Void{BidderID: m.BidderID, Cause: cause}, false)
+	made, err := c.voidEverywhere(ctx, domain.Void{BidderID: m.BidderID, Cause: cause}, false)
 	if err != nil {
 		return nil, err
 	}
 	if _, err := c.Pool.Exec(ctx, `UPDATE blocks SET voiding = NULL WHERE bidder_id = $1 AND voiding = $2`, m.BidderID, m.Sequence); err != nil {
 		return nil, fmt.Errorf("finish voiding a bidder's bids: %w", err)
 	}
-	return corrections, nil
+	return made, nil
 }
 
 // voidEverywhere goes on past an auction that fails, so that one cannot shield the rest.
@@ -61,23 +61,23 @@ func (c *Corrector) voidEverywhere(ctx context.Context, void domain.Void, dryRun
 	if err != nil {
 		return nil, err
 	}
-	var corrections []Correction
+	var made []Correction
 	var failure error
 	for _, auction := range auctions {
 		if !dryRun {
 			bidder, err := c.Log.LoadAt(ctx, eventlog.BidderStream(void.BidderID), eventlog.Latest)
 			if err != nil || !bidder.Blocked { // lifting the block calls off the rest
-				return corrections, err
+				return made, err
 			}
 		}
 		correction, err := c.Void(ctx, auction, void, dryRun)
 		if err == nil {
-			corrections = append(corrections, correction)
+			made = append(made, correction)
 		} else if !nothingToVoid(err) {
 			failure = errors.Join(failure, err)
 		}
 	}
-	return corrections, failure
+	return made, failure
 }
 
 func nothingToVoid(err error) bool {

@@ -1,0 +1,47 @@
+package node
+
+import (
+	"context"
+	"net"
+	"net/http"
+	"strings"
+
+	"outcry/api"
+	"outcry/api/web"
+	"outcry/commands"
+)
+
+func (n *Node) serveAPI(ctx context.Context) (err error) {
+	routes := api.Config{
+		Pool: n.Pool, Log: n.Log, Clock: n.Clock, Auth: n.Auth, Engine: n.Engine, Corrector: n.corrector,
+		Follower: n.Follower, Live: n.Live, Reader: n.Reader, Hub: n.Hub, Webhooks: n.Webhooks,
+		Ready: n.ready, Edge: n.config.Edge, Logger: n.config.Logger, Version: n.config.Version,
+	}
+	if n.config.TestClock {
+		routes.Advance = n.Advance
+	}
+	if n.API, err = api.New(routes); err != nil {
+		return err
+	}
+	if n.pages, err = web.New(n.API, n.config.Web); err != nil {
+		return err
+	}
+	n.server = n.API.HTTPServer()
+	n.server.Handler = http.HandlerFunc(n.dispatch)
+	n.server.BaseContext = func(net.Listener) context.Context { return n.background.Context }
+	n.background.GoOrFail("serve HTTP", func(context.Context) error { return n.listener.Serve(n.server) })
+	return n.Engine.Open(ctx)
+}
+
+// dispatch keeps other nodes' requests, which have their own credential, clear of the API's limits, and bids clear
+// of the pages' router.
+func (n *Node) dispatch(w http.ResponseWriter, r *http.Request) {
+	switch {
+	case r.URL.Path == commands.ForwardPath:
+		n.Engine.ServeForwarded(w, r)
+	case strings.HasPrefix(r.URL.Path, "/v1/"):
+		n.API.ServeHTTP(w, r)
+	default:
+		n.pages.ServeHTTP(w, r)
+	}
+}

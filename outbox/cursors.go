@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"outcry/internal/clock"
 )
 
 // A Querier is a pool, a connection or a transaction.
@@ -46,7 +48,7 @@ func WaitFor(ctx context.Context, db Querier, consumer string, commit int64) err
 		if position >= commit {
 			return nil
 		}
-		sleep(ctx, pause)
+		clock.Sleep(ctx, pause)
 	}
 }
 

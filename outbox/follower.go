@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"outcry/internal/clock"
 	"outcry/internal/eventlog"
 )
 
@@ -111,7 +112,7 @@ func (f *Follower) Run(ctx context.Context) {
 		case <-ctx.Done():
 		case <-f.Sync():
 			f.Sync()
-			sleep(ctx, followRest)
+			clock.Sleep(ctx, followRest)
 		case <-poll.C:
 			if err := f.fetch(ctx); err != nil && ctx.Err() == nil {
 				f.logger.Warn("cannot follow the outbox", "error", err)
@@ -162,7 +163,7 @@ func (f *Follower) fetchBatch(ctx context.Context) (more bool, err error) {
 // recover waits for the database. A standby that was promoted may lack the last commits.
 func (f *Follower) recover(ctx context.Context) {
 	for ctx.Err() == nil {
-		sleep(ctx, 4*followPoll)
+		clock.Sleep(ctx, 4*followPoll)
 		attempt, cancel := context.WithTimeout(ctx, followTimeout)
 		last, err := f.log.LastCommit(attempt)
 		cancel()

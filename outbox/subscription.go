@@ -12,6 +12,7 @@ import (
 	"github.com/ThreeDotsLabs/watermill/message"
 	"github.com/jackc/pgx/v5"
 
+	"outcry/internal/clock"
 	"outcry/internal/eventlog"
 )
 
@@ -19,10 +20,10 @@ const (
 	// BatchEvents bounds a batch, which exceeds it by less than one commit.
 	BatchEvents = 20_000
 
-	// A consumer rests after a batch, for longer the larger that was. So a lone event is
-	// handled at once, and under load batches grow and each row is written less often.
-	restPerEvent = 10 * time.Millisecond
-	longestRest  = 120 * time.Millisecond
+	// The next batch starts a while after this one did, the later the larger this one is. So a
+	// lone event is handled at once, and under load batches grow and each row is written less often.
+	periodPerEvent = 10 * time.Millisecond
+	longestPeriod  = 100 * time.Millisecond
 
 	idlePoll      = time.Second
 	retryInterval = 500 * time.Millisecond
@@ -44,6 +45,7 @@ type subscription struct {
 type pass struct {
 	after, through int64
 	ours           bool // this node moved the cursor last
+	began          time.Time
 	events         int
 	err            error
 }
@@ -69,6 +71,7 @@ func (s *subscription) deliver() error {
 	ctx, cancel := context.WithTimeout(s.working, batchTimeout)
 	defer cancel()
 	p := &s.pass
+	p.began = time.Now()
 	commits, err := s.Follower.log.ReadCommits(ctx, p.after, p.through)
 	if err != nil {
 		return err
@@ -112,12 +115,12 @@ func (s pacer) HandleError(_ watermill.LoggerAdapter, noMessage bool, err error)
 		}
 		return retryInterval
 	case noMessage && s.Follower.Head() > p.after:
-		return longestRest // another node is at work
+		return longestPeriod // another node is at work
 	case noMessage:
 		s.awaitCommit(p.after)
 	default:
 		if s.handled = p.through; p.events < BatchEvents {
-			sleep(s.working, min(longestRest, time.Duration(p.events)*restPerEvent))
+			clock.Sleep(s.working, min(longestPeriod, time.Duration(p.events)*periodPerEvent)-time.Since(p.began))
 			s.awaitCommit(p.through)
 		}
 	}
@@ -128,11 +131,4 @@ func (s *subscription) awaitCommit(after int64) {
 	ctx, cancel := context.WithTimeout(s.working, idlePoll)
 	defer cancel()
 	_, _ = s.Follower.Wait(ctx, after)
-}
-
-func sleep(ctx context.Context, d time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
 }

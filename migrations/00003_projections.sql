@@ -26,8 +26,7 @@ BEGIN
 END $$;
 -- +goose StatementEnd
 
--- Everything below is derived from the events. A rebuild copies these definitions, and
--- gives indexes their default names, so they have no others.
+-- Everything below is derived from the events. A rebuild copies these definitions.
 
 -- What every bid changes. No index covers what changes, and pages have room to spare, so
 -- an update stays on its page and touches no index.
@@ -63,11 +62,13 @@ CREATE TABLE auctions (
     ended_at    timestamptz NOT NULL, -- ends_at while it is open
     state       jsonb       NOT NULL
 ) WITH (fillfactor = 90);
+-- A list merges one range of these for each status that it covers.
 CREATE INDEX ON auctions (status, id);
 CREATE INDEX ON auctions (status, ends_at, id);
-CREATE INDEX ON auctions (ends_at, id);
-CREATE INDEX ON auctions (seller_id, id);
-CREATE INDEX ON auctions (category, id) WHERE category <> '';
+CREATE INDEX ON auctions (status, seller_id, id);
+CREATE INDEX ON auctions (status, seller_id, ends_at, id);
+CREATE INDEX ON auctions (status, category, id) WHERE category <> '';
+CREATE INDEX ON auctions (status, category, ends_at, id) WHERE category <> '';
 CREATE INDEX ON auctions (sale_id, ends_at, lot_order, id) WHERE sale_id <> '00000000-0000-0000-0000-000000000000';
 CREATE INDEX ON auctions (external_id) WHERE external_id <> '';
 CREATE INDEX ON auctions (struck_id) WHERE struck_id <> '';
@@ -151,7 +152,7 @@ CREATE TABLE bid_totals (
     start     timestamptz NOT NULL,
     code      text        NOT NULL COLLATE "C", -- ACCEPTED, VOIDED or a refusal's
     bids      bigint      NOT NULL,
-    PRIMARY KEY (grain, span, seller_id, sale_id, category, start, code)
+    PRIMARY KEY (seller_id, grain, span, sale_id, category, start, code)
 ) WITH (fillfactor = 80);
 CREATE INDEX ON bid_totals (sale_id, span, start) WHERE sale_id <> '00000000-0000-0000-0000-000000000000';
 

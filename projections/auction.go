@@ -4,15 +4,14 @@ import (
 	"bytes"
 	"context"
 	"maps"
-	"math"
 	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/google/uuid"
-	"github.com/hashicorp/golang-lru/v2/simplelru"
 	"github.com/jackc/pgx/v5"
 
 	"outcry/domain"
+	"outcry/internal/bulk"
 	"outcry/internal/eventlog"
 	"outcry/outbox"
 )
@@ -29,7 +28,7 @@ type auction struct {
 	storedTerms    *domain.Terms
 	restated       bool    // its row in auctions is out of date
 	counted        *result // its part in result_totals, if that may be out of date
-	bytes          int     // that the cache has allowed for it
+	bytes          int     // of memory, when it was last weighed
 }
 
 func (a *auction) apply(r *eventlog.Record) {
@@ -43,23 +42,23 @@ func (a *auction) apply(r *eventlog.Record) {
 	a.Evolve(r.Event, r.Time)
 }
 
-var idColumn = col("id", "uuid", func(a *auction) [16]byte { return a.ID })
+var idColumn = bulk.UUID("id", func(a *auction) uuid.UUID { return a.ID })
 
-var leadsTable = newTable("auction_leads", 1, idColumn,
-	col("sequence", "bigint", func(a *auction) int64 { return a.Sequence }),
-	col("price", "bigint", func(a *auction) int64 { return int64(a.Lead.Price) }),
-	col("ceiling", "bigint", func(a *auction) int64 { return int64(a.Lead.Ceiling) }),
-	col("bid_count", "bigint", func(a *auction) int64 { return a.BidCount }),
-	col("held_minute", "bigint", func(a *auction) int64 { return int64(a.held.minute) }),
-	col("held_bids", "integer", func(a *auction) int32 { return a.held.bids }),
-	col("bidders", "integer", func(a *auction) int32 { return int32(a.Bidders) }),
-	col("leader_alias", "integer", func(a *auction) int32 { return int32(a.Lead.Alias) }),
-	col("leader_id", "text", func(a *auction) string { return a.Lead.BidderID }),
+var leadsTable = newTable("auction_leads", idColumn,
+	bulk.Bigint("sequence", func(a *auction) int64 { return a.Sequence }),
+	bulk.Bigint("price", func(a *auction) int64 { return int64(a.Lead.Price) }),
+	bulk.Bigint("ceiling", func(a *auction) int64 { return int64(a.Lead.Ceiling) }),
+	bulk.Bigint("bid_count", func(a *auction) int64 { return a.BidCount }),
+	bulk.Bigint("held_minute", func(a *auction) int64 { return int64(a.held.minute) }),
+	bulk.Integer("held_bids", func(a *auction) int32 { return a.held.bids }),
+	bulk.Integer("bidders", func(a *auction) int32 { return int32(a.Bidders) }),
+	bulk.Integer("leader_alias", func(a *auction) int32 { return int32(a.Lead.Alias) }),
+	bulk.Text("leader_id", func(a *auction) string { return a.Lead.BidderID }),
 )
 
-var termsTable = newTable("auction_terms", 1, idColumn,
-	col("terms", "text", func(a *auction) string { return encode(a.Terms) }),
-	col("search", "tsvector", func(a *auction) string { return searchDocument(a.Terms) }),
+var termsTable = newTable("auction_terms", idColumn,
+	bulk.Text("terms", func(a *auction) string { return encode(a.Terms) }),
+	bulk.Parsed("search", "tsvector", func(a *auction) string { return searchDocument(a.Terms) }),
 )
 
 // rest is the state that neither of the tables above holds.
@@ -76,23 +75,37 @@ func inOrder(auctions map[uuid.UUID]*auction) []*auction {
 	return sorted
 }
 
-func writeAuctions(batch *pgx.Batch, auctions []*auction) {
-	leads := make([]*auction, 0, len(auctions))
-	var restated, amended []*auction
+func writeAuctions(s *bulk.Sender, auctions []*auction) {
+	var created, moved, restated, amended []*auction
 	for _, a := range auctions {
-		if a.Sequence != a.storedSequence {
-			leads = append(leads, a)
-		}
-		if a.restated {
-			restated = append(restated, a)
-		}
-		if a.Terms != a.storedTerms {
-			amended = append(amended, a)
+		switch {
+		case a.Sequence == a.storedSequence:
+		case a.storedSequence == 0:
+			created = append(created, a)
+		default:
+			if moved = append(moved, a); a.restated {
+				restated = append(restated, a)
+			}
+			if a.Terms != a.storedTerms {
+				amended = append(amended, a)
+			}
 		}
 	}
-	leadsTable.write(batch, leads)
-	auctionsTable.write(batch, restated)
-	termsTable.write(batch, amended)
+	auctionsTable.insert(s, created)
+	auctionsTable.upsert(s, restated)
+	leadsTable.insert(s, created)
+	leadsTable.upsert(s, moved)
+	termsTable.insert(s, created)
+	termsTable.upsert(s, amended)
+}
+
+// written notes that the auction's rows are up to date, and returns the memory that it holds.
+func (a *auction) written() (bytes int) {
+	if a.bytes == 0 || a.restated {
+		a.bytes = (&eventlog.Stream{Auction: &domain.State{Auction: a.Auction}}).Bytes() + 8*len(a.Voided)
+	}
+	a.storedSequence, a.storedTerms, a.restated, a.counted = a.Sequence, a.Terms, false, nil
+	return a.bytes
 }
 
 // withState selects what scanAuction reads, for the rows of a query named a. The lateral
@@ -136,38 +149,4 @@ func encode[T any](value *T) string {
 		panic(err)
 	}
 	return string(text)
-}
-
-// An auctionCache spares the projector from reading back what it has written.
-type auctionCache struct {
-	*simplelru.LRU[uuid.UUID, *auction]
-	bytes int
-}
-
-const auctionCacheBytes = 40 << 20
-
-func newAuctionCache() *auctionCache {
-	lru, _ := simplelru.NewLRU[uuid.UUID, *auction](math.MaxInt, nil) // it fails only for a size under 1
-	return &auctionCache{LRU: lru}
-}
-
-// keep takes an auction whose rows have just been written.
-func (c *auctionCache) keep(a *auction) {
-	if a.Terms == nil {
-		return
-	}
-	if a.bytes == 0 || a.restated {
-		size := (&eventlog.Stream{Auction: &domain.State{Auction: a.Auction}}).Bytes() + 8*len(a.Voided)
-		c.bytes, a.bytes = c.bytes+size-a.bytes, size
-	}
-	a.storedSequence, a.storedTerms, a.restated, a.counted = a.Sequence, a.Terms, false, nil
-	c.Add(a.ID, a)
-}
-
-// trim evicts what does not fit.
-func (c *auctionCache) trim() {
-	for c.bytes > auctionCacheBytes {
-		_, oldest, _ := c.RemoveOldest()
-		c.bytes -= oldest.bytes
-	}
 }

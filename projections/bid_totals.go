@@ -3,9 +3,8 @@ package projections
 import (
 	"time"
 
-	"github.com/jackc/pgx/v5"
-
 	"outcry/domain"
+	"outcry/internal/bulk"
 	"outcry/internal/eventlog"
 )
 
@@ -22,9 +21,12 @@ const (
 type bidTotal struct {
 	grain grain
 	scope
-	minute domain.Instant
-	code   domain.Code
+	span  Interval
+	start domain.Instant
+	code  domain.Code
 }
+
+type bidCounts map[bidTotal]int64
 
 // heldBids are an auction's accepted bids of one minute. With many sellers, adding each
 // to the fine grain would write two more rows for nearly every bid. So they ride in the
@@ -38,7 +40,7 @@ type heldBids struct {
 func (c *changes) countBids(a *auction, r *eventlog.Record) {
 	minute := truncate(r.Time, time.Minute)
 	if a.held.bids > 0 && (minute != a.held.minute || eventlog.AttemptOf(r.Event) == nil) {
-		c.bids[bidTotal{grainFine, scopeOf(a.Terms), a.held.minute, codeAccepted}] += int64(a.held.bids)
+		c.bids[bidTotal{grainFine, scopeOf(a.Terms), Minutely, a.held.minute, codeAccepted}] += int64(a.held.bids)
 		a.held = heldBids{}
 	}
 	code, bids := codeAccepted, int64(1)
@@ -52,9 +54,9 @@ func (c *changes) countBids(a *auction, r *eventlog.Record) {
 	default:
 		return
 	}
-	c.bids[bidTotal{grainCategory, scope{category: a.Terms.Category}, minute, code}] += bids
+	c.bids[bidTotal{grainCategory, scope{category: a.Terms.Category}, Minutely, minute, code}] += bids
 	if code != codeAccepted {
-		c.bids[bidTotal{grainFine, scopeOf(a.Terms), minute, code}] += bids
+		c.bids[bidTotal{grainFine, scopeOf(a.Terms), Minutely, minute, code}] += bids
 	}
 }
 
@@ -63,28 +65,29 @@ type bidCount struct {
 	bids int64
 }
 
-var bidColumns = append(scopeColumns(func(c bidCount) scope { return c.scope }),
-	col("grain", "integer", func(c bidCount) int32 { return int32(c.grain) }),
-	col("minute", "timestamptz", func(c bidCount) time.Time { return c.minute.Time() }),
-	col("code", "text", func(c bidCount) string { return string(c.code) }),
-	col("bids", "bigint", func(c bidCount) int64 { return c.bids }),
+var bidTotalsTable = newTotalsTable("bid_totals",
+	append(scopeColumns(func(c bidCount) scope { return c.scope }),
+		bulk.Integer("grain", func(c bidCount) int32 { return int32(c.grain) }),
+		bulk.Text("span", func(c bidCount) string { return string(c.span) }),
+		bulk.Timestamp("start", func(c bidCount) domain.Instant { return c.start }),
+		bulk.Text("code", func(c bidCount) string { return string(c.code) })),
+	bulk.Columns[bidCount]{bulk.Bigint("bids", func(c bidCount) int64 { return c.bids })},
 )
 
-var addBids = `
-	INSERT INTO bid_totals AS t (grain, seller_id, sale_id, category, span, start, code, bids)
-	SELECT grain, seller_id, sale_id, category, span, date_bin(length, minute, 'epoch'), code, sum(bids)
-	FROM (` + bidColumns.rows() + `) changes, (VALUES ('minute', interval '1 minute'), ('day', '24 hours')) spans (span, length)
-	GROUP BY 1, 2, 3, 4, 5, 6, 7
-	ON CONFLICT (grain, seller_id, sale_id, category, span, start, code) DO UPDATE SET bids = t.bids + excluded.bids`
-
-func writeBidTotals(batch *pgx.Batch, totals map[bidTotal]int64) {
-	var counts []bidCount
-	for total, bids := range totals {
-		if counts = append(counts, bidCount{total, bids}); total.grain == grainCategory {
-			counts = append(counts, bidCount{bidTotal{grainAll, scope{}, total.minute, total.code}, bids})
+// rows returns the counts, with the coarser ones that follow from them.
+func (minutes bidCounts) rows() []bidCount {
+	rows, coarse := make([]bidCount, 0, len(minutes)*5/4), bidCounts{}
+	for total, bids := range minutes {
+		rows = append(rows, bidCount{total, bids})
+		start := truncate(total.start, day)
+		coarse[bidTotal{total.grain, total.scope, Daily, start, total.code}] += bids
+		if total.grain == grainCategory {
+			coarse[bidTotal{grainAll, scope{}, Minutely, total.start, total.code}] += bids
+			coarse[bidTotal{grainAll, scope{}, Daily, start, total.code}] += bids
 		}
 	}
-	if len(counts) > 0 {
-		batch.Queue(addBids, bidColumns.arrays(counts)...)
+	for total, bids := range coarse {
+		rows = append(rows, bidCount{total, bids})
 	}
+	return rows
 }

@@ -3,11 +3,13 @@ package projections
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
 	"outcry/domain"
+	"outcry/internal/bulk"
 	"outcry/internal/view"
 	"outcry/outbox"
 )
@@ -20,18 +22,15 @@ type newBidder struct {
 	alias    int
 }
 
-var bidderColumns = columns[newBidder]{
-	col("bidder_id", "text", func(b newBidder) string { return b.bidderID }),
-	col("auction_id", "uuid", func(b newBidder) [16]byte { return b.auction }),
-	col("alias", "integer", func(b newBidder) int32 { return int32(b.alias) }),
-}
+var biddersTable = newTable("auction_bidders",
+	bulk.Text("bidder_id", func(b newBidder) string { return b.bidderID }),
+	bulk.UUID("auction_id", func(b newBidder) uuid.UUID { return b.auction }),
+	bulk.Integer("alias", func(b newBidder) int32 { return int32(b.alias) }),
+)
 
-var insertBidders = `INSERT INTO auction_bidders (` + bidderColumns.list("%s") + `) ` + bidderColumns.rows()
-
-func writeBidders(batch *pgx.Batch, bidders []newBidder) {
-	if len(bidders) > 0 {
-		batch.Queue(insertBidders, bidderColumns.arrays(bidders)...)
-	}
+func writeBidders(s *bulk.Sender, bidders []newBidder) {
+	slices.SortFunc(bidders, func(a, b newBidder) int { return strings.Compare(a.bidderID, b.bidderID) }) // as in the index
+	biddersTable.insert(s, bidders)
 }
 
 func (a *auction) noteVoids(event domain.Event) {

@@ -8,106 +8,143 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"outcry/domain"
+	"outcry/internal/bulk"
 )
 
-// A MismatchError says that an auction's rows are not what its events give.
-type MismatchError struct {
+// A Mismatch says that an auction's rows are not what its events give.
+type Mismatch struct {
 	Auction  uuid.UUID
 	Sequence int64 // that the rows claim
 	Problem  string
 }
 
-func (m *MismatchError) Error() string {
+func (m Mismatch) String() string {
 	return fmt.Sprintf("the projection of auction %s at event %d %s", m.Auction, m.Sequence, m.Problem)
 }
 
-// Compare checks an auction's rows against a replayed state. A difference is a *MismatchError.
-// Rows that are behind or ahead of that state are checked against the log at their
-// own sequence, so it can run while bidding goes on and while no node is running.
-func (r *Reader) Compare(ctx context.Context, replayed *domain.State) error {
+// A comparison is of some auctions, in one snapshot of the tables.
+type comparison struct {
+	*bulk.Sender
+	stored   map[uuid.UUID]*auction
+	problems map[uuid.UUID]string // the first of each auction
+}
+
+// Compare checks auctions' rows against replayed states, in a few queries for all of them.
+// Rows that are behind or ahead of a state are checked against the log at their own
+// sequence, so it can run while bidding goes on and while no node is running.
+func (r *Reader) Compare(ctx context.Context, replayed ...*domain.State) (mismatches []Mismatch, _ error) {
 	options := pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}
-	return pgx.BeginTxFunc(ctx, r.pool, options, func(tx pgx.Tx) error {
-		// Locking comes before the snapshot, so that no rebuild's swap falls between the two.
-		if _, err := tx.Exec(ctx, `LOCK auctions IN ACCESS SHARE MODE`); err != nil {
-			return err
-		}
-		found, err := loadAuctions(ctx, tx, [][16]byte{replayed.ID})
+	err := pgx.BeginTxFunc(ctx, r.pool, options, func(tx pgx.Tx) error {
+		c, err := startComparison(ctx, tx, replayed)
 		if err != nil {
 			return err
 		}
-		stored := &auction{Auction: domain.Auction{ID: replayed.ID}}
-		if len(found) > 0 {
-			stored = found[0]
-		}
-		problem, err := r.difference(ctx, tx, stored, replayed)
-		if err == nil && problem != "" {
-			return &MismatchError{replayed.ID, stored.Sequence, problem}
-		}
-		return err
-	})
-}
-
-func (r *Reader) difference(ctx context.Context, tx pgx.Tx, stored *auction, replayed *domain.State) (string, error) {
-	if stored.Sequence < replayed.Sequence {
-		if problem, err := missedEvents(ctx, tx, stored); err != nil || problem != "" || stored.Sequence == 0 {
-			return problem, err
-		}
-	}
-	if stored.Sequence != replayed.Sequence {
-		stream, err := r.log.LoadAt(ctx, replayed.ID, stored.Sequence)
+		c.findMissedEvents(replayed)
+		states, err := r.asStored(ctx, c, replayed)
 		if err != nil {
-			return "", err
+			return err
 		}
-		replayed = stream.Auction
-	}
-	if replayed == nil || encode(&stored.Auction) != encode(&replayed.Auction) {
-		return "differs from the replay", nil
-	}
-	return otherRowsDiffer(ctx, tx, stored, replayed.Ledger)
-}
-
-// missedEvents tells rows that only lag from rows that the cursor has left behind.
-func missedEvents(ctx context.Context, tx pgx.Tx, stored *auction) (string, error) {
-	var setAside, pending, more bool
-	err := tx.QueryRow(ctx, `
-		SELECT EXISTS (SELECT FROM set_aside_streams WHERE id = $1),
-			EXISTS (SELECT FROM outbox WHERE $1 = ANY (streams) AND first_sequence[array_position(streams, $1)] = $2
-				AND number > (SELECT coalesce(max(position), 0) FROM outbox_cursors WHERE consumer = $3)),
-			EXISTS (SELECT FROM events WHERE stream = $1 AND sequence = $2)`,
-		pgx.QueryExecModeCacheDescribe, stored.ID, stored.Sequence+1, ConsumerName).Scan(&setAside, &pending, &more)
-	switch {
-	case setAside:
-		return "is set aside", err
-	case more && !pending:
-		return "lacks the events that follow", err
-	}
-	return "", err
-}
-
-// otherRowsDiffer checks the columns that lists filter by, and the bidders' rows.
-func otherRowsDiffer(ctx context.Context, tx pgx.Tx, stored *auction, ledger domain.Ledger) (problem string, _ error) {
-	var batch pgx.Batch
-	expect := func(name, sql string, args []any) {
-		batch.Queue(`SELECT EXISTS (`+sql+`)`, args...).QueryRow(func(row pgx.Row) error {
-			var lacking bool
-			err := row.Scan(&lacking)
-			if lacking {
-				problem = "has a wrong or missing row in " + name
+		c.compareRows(states)
+		for _, state := range replayed {
+			if problem := c.problems[state.ID]; problem != "" {
+				mismatches = append(mismatches, Mismatch{state.ID, c.stored[state.ID].Sequence, problem})
 			}
-			return err
-		})
+		}
+		return c.Err
+	})
+	return mismatches, err
+}
+
+func startComparison(ctx context.Context, tx pgx.Tx, replayed []*domain.State) (*comparison, error) {
+	// Locking comes before the snapshot, so that no rebuild's swap falls between the two.
+	if _, err := tx.Exec(ctx, `LOCK auctions IN ACCESS SHARE MODE`); err != nil {
+		return nil, err
 	}
+	c := &comparison{bulk.On(ctx, tx.Conn()), map[uuid.UUID]*auction{}, map[uuid.UUID]string{}}
+	ids := make([][16]byte, len(replayed))
+	for i, state := range replayed {
+		ids[i], c.stored[state.ID] = state.ID, &auction{Auction: domain.Auction{ID: state.ID}}
+	}
+	found, err := loadAuctions(ctx, tx, ids)
+	for _, a := range found {
+		c.stored[a.ID] = a
+	}
+	return c, err
+}
+
+func (c *comparison) note(problem string, ids ...uuid.UUID) {
+	for _, id := range ids {
+		if c.problems[id] == "" {
+			c.problems[id] = problem
+		}
+	}
+}
+
+// findMissedEvents tells rows that only lag from rows that the cursor has left behind.
+func (c *comparison) findMissedEvents(replayed []*domain.State) {
+	var behind []*auction
+	for _, state := range replayed {
+		if a := c.stored[state.ID]; a.Sequence < state.Sequence {
+			behind = append(behind, a)
+		}
+	}
+	next := bulk.Columns[*auction]{idColumn, bulk.Integer("sequence", func(a *auction) int64 { return a.Sequence + 1 })}
+	c.note("is set aside", bulk.Query(c.Sender, next,
+		`SELECT id FROM (`+next.Rows()+`) next JOIN set_aside_streams USING (id)`, behind, pgx.RowTo[uuid.UUID])...)
+	c.note("lacks the events that follow", bulk.Query(c.Sender, next, `
+		WITH next AS (`+next.Rows()+`)
+		SELECT id FROM next WHERE (SELECT true FROM events e WHERE e.stream = next.id AND e.sequence = next.sequence)
+		EXCEPT
+		SELECT id FROM outbox, unnest(streams, first_sequence) pending (id, sequence) JOIN next USING (id, sequence)
+		WHERE number > (SELECT coalesce(max(position), 0) FROM outbox_cursors WHERE consumer = '`+ConsumerName+`')`,
+		behind, pgx.RowTo[uuid.UUID])...)
+}
+
+// asStored returns the state of each auction that has rows, at the sequence of those rows.
+func (r *Reader) asStored(ctx context.Context, c *comparison, replayed []*domain.State) (map[uuid.UUID]*domain.State, error) {
+	states := map[uuid.UUID]*domain.State{}
+	var others []uuid.UUID
+	var sequences []int32
+	for _, state := range replayed {
+		switch sequence := c.stored[state.ID].Sequence; {
+		case sequence == state.Sequence:
+			states[state.ID] = state
+		case sequence > 0 && c.problems[state.ID] == "":
+			others, sequences = append(others, state.ID), append(sequences, int32(sequence))
+		}
+	}
+	loaded, err := r.log.LoadEachAt(ctx, others, sequences)
+	for _, stream := range loaded {
+		if stream.Err != nil {
+			return nil, stream.Err
+		}
+		states[stream.ID] = stream.Auction
+	}
+	return states, err
+}
+
+// compareRows checks the state, the columns that lists filter by, and the bidders' rows.
+func (c *comparison) compareRows(states map[uuid.UUID]*domain.State) {
+	var bidders []newBidder
+	equal := map[uuid.UUID]*auction{}
+	for id, state := range states {
+		if state == nil || encode(&c.stored[id].Auction) != encode(&state.Auction) {
+			c.note("differs from the replay", id)
+			continue
+		}
+		equal[id] = c.stored[id]
+		for bidderID, entry := range state.Ledger {
+			bidders = append(bidders, newBidder{bidderID, id, entry.Alias})
+		}
+	}
+	const wrongRow = "has a wrong or missing row in "
 	for _, t := range []table[*auction]{auctionsTable, termsTable} {
-		expect(t.name, t.columns.rows()+` EXCEPT SELECT `+t.columns.list("%s")+` FROM `+t.name+` WHERE id = ($1::uuid[])[1]`,
-			t.columns.arrays([]*auction{stored}))
+		c.note(wrongRow+t.name, bulk.Query(c.Sender, t.columns, `SELECT id FROM (`+t.columns.Rows()+`) wanted WHERE (
+			SELECT (`+t.columns.List("t.%s")+`) = (`+t.columns.List("wanted.%s")+`) FROM `+t.name+` t WHERE t.id = wanted.id) IS NOT TRUE`,
+			inOrder(equal), pgx.RowTo[uuid.UUID])...)
 	}
-	bidders := make([]newBidder, 0, len(ledger))
-	for bidderID, entry := range ledger {
-		bidders = append(bidders, newBidder{bidderID, stored.ID, entry.Alias})
-	}
-	expect("auction_bidders", `SELECT FROM (`+bidderColumns.rows()+`) wanted WHERE ARRAY[alias] <>
-		ARRAY(SELECT alias FROM auction_bidders WHERE bidder_id = wanted.bidder_id AND auction_id = wanted.auction_id)`,
-		bidderColumns.arrays(bidders))
-	err := tx.SendBatch(ctx, &batch).Close()
-	return problem, err
+	c.note(wrongRow+biddersTable.name, bulk.Query(c.Sender, biddersTable.columns, `
+		SELECT auction_id FROM (`+biddersTable.columns.Rows()+`) wanted WHERE ARRAY[alias] <>
+			ARRAY(SELECT alias FROM auction_bidders WHERE bidder_id = wanted.bidder_id AND auction_id = wanted.auction_id)`,
+		bidders, pgx.RowTo[uuid.UUID])...)
 }

@@ -7,10 +7,11 @@ import (
 	"log/slog"
 
 	"github.com/google/uuid"
-	"github.com/jackc/pgx/v5"
 
 	"outcry/domain"
+	"outcry/internal/bulk"
 	"outcry/internal/eventlog"
+	"outcry/internal/lru"
 	"outcry/outbox"
 )
 
@@ -19,56 +20,65 @@ const ConsumerName = "projections"
 
 // NewConsumer returns the consumer that writes the tables.
 func NewConsumer(logger *slog.Logger) outbox.Consumer {
-	return outbox.Consumer{Name: ConsumerName, Handle: (&projector{logger: logger}).handle}
+	return outbox.Consumer{Name: ConsumerName, Handle: newProjector(logger).handle}
 }
+
+const auctionCacheBytes = 40 << 20
 
 // A projector folds a batch in memory, and then writes each row that changed once.
 type projector struct {
 	logger   *slog.Logger
-	known    *auctionCache
+	known    *lru.Cache[uuid.UUID, *auction] // spares it from reading back what it has written
 	setAside map[uuid.UUID]bool
+
+	lastAuctions int // in the last batch, and so about as many in the next
 }
 
-// changes are what one batch does to the tables.
-type changes struct {
-	auctions map[uuid.UUID]*auction
-	sales    map[uuid.UUID]*Sale
-	bidders  []newBidder
-	bids     map[bidTotal]int64
-	faults   []*eventlog.Damaged
+func newProjector(logger *slog.Logger) *projector {
+	return &projector{logger: logger, known: lru.New[uuid.UUID, *auction](auctionCacheBytes), setAside: map[uuid.UUID]bool{}}
 }
 
-func (p *projector) handle(ctx context.Context, batch outbox.Batch) error {
+func (p *projector) handle(ctx context.Context, batch outbox.Batch) (err error) {
 	if !batch.Continues {
-		setAside, err := loadSetAside(ctx, batch.Conn)
-		if err != nil {
+		p.known.Clear()
+		if p.setAside, err = loadSetAside(ctx, batch.Conn); err != nil {
 			return err
 		}
-		p.known, p.setAside = newAuctionCache(), setAside
 	}
 	c, err := p.gather(ctx, batch)
 	if err != nil {
 		return err
 	}
 	for r := range records(batch.Commits) {
-		if p.setAside[r.Stream] {
-			continue
+		p.fold(c, r)
+	}
+	s := bulk.On(ctx, batch.Conn)
+	bids, results := c.write(s)
+	bidTotalsTable.upsert(s, bids)
+	if addResults(s, results); s.Err != nil {
+		return fmt.Errorf("write the projections: %w", s.Err)
+	}
+	for id, a := range c.auctions {
+		if a.Terms != nil {
+			p.known.Put(id, a, a.written())
 		}
-		if err := c.apply(r); err != nil {
-			p.setAside[r.Stream] = true
-			c.faults = append(c.faults, &eventlog.Damaged{Stream: r.Stream, Sequence: r.Sequence, Cause: err})
-			p.logger.Error("a stream is set aside: lists and analytics lack its later events until it is mended and they are rebuilt",
-				"stream", r.Stream, "sequence", r.Sequence, "error", err)
-		}
 	}
-	if err := c.write(ctx, batch.Conn); err != nil {
-		return fmt.Errorf("write the projections: %w", err)
-	}
-	for _, a := range c.auctions {
-		p.known.keep(a)
-	}
-	p.known.trim()
+	p.known.Trim(nil)
+	p.lastAuctions = len(c.auctions)
 	return nil
+}
+
+// fold applies a record, or sets its stream aside.
+func (p *projector) fold(c *changes, r *eventlog.Record) {
+	if p.setAside[r.Stream] {
+		return
+	}
+	if err := c.apply(r); err != nil {
+		p.setAside[r.Stream] = true
+		c.faults = append(c.faults, &eventlog.Damaged{Stream: r.Stream, Sequence: r.Sequence, Cause: err})
+		p.logger.Error("a stream is set aside: lists and analytics lack its later events until it is mended and they are rebuilt",
+			"stream", r.Stream, "sequence", r.Sequence, "error", err)
+	}
 }
 
 func records(commits []eventlog.Commit) iter.Seq[*eventlog.Record] {
@@ -83,37 +93,16 @@ func records(commits []eventlog.Commit) iter.Seq[*eventlog.Record] {
 	}
 }
 
-type streamKind int
-
-const (
-	auctionStream streamKind = iota
-	saleStream
-	bidderStream
-)
-
-// kindOf takes a damaged event for an auction's, which sets its stream aside whatever it is.
-func kindOf(event domain.Event) streamKind {
-	switch event.(type) {
-	case *domain.SaleCreated, *domain.SaleAmended, *domain.LotsChanged, *domain.SalePublished, *domain.BidderApproved, *domain.ApprovalRevoked:
-		return saleStream
-	case *domain.BidderBlocked, *domain.BidderUnblocked:
-		return bidderStream
-	}
-	return auctionStream
-}
-
 // gather finds the state before the batch of each stream in it.
 func (p *projector) gather(ctx context.Context, batch outbox.Batch) (*changes, error) {
-	c := &changes{
-		auctions: make(map[uuid.UUID]*auction, len(batch.Commits)), sales: map[uuid.UUID]*Sale{}, bids: map[bidTotal]int64{},
-	}
+	c := newChanges(p.lastAuctions, 0)
 	var coldAuctions, sales [][16]byte
 	for r := range records(batch.Commits) {
 		switch kind := kindOf(r.Event); {
 		case kind == saleStream && c.sales[r.Stream] == nil:
 			c.sales[r.Stream], sales = &Sale{ID: r.Stream}, append(sales, r.Stream)
 		case kind == auctionStream && c.auctions[r.Stream] == nil:
-			a, found := p.known.Peek(r.Stream)
+			a, found := p.known.Get(r.Stream)
 			if !found {
 				a, coldAuctions = &auction{Auction: domain.Auction{ID: r.Stream}}, append(coldAuctions, r.Stream)
 			}
@@ -132,47 +121,4 @@ func (p *projector) gather(ctx context.Context, batch outbox.Batch) (*changes, e
 		c.sales[sale.ID] = &sale
 	}
 	return c, err
-}
-
-// apply folds in one record, unless it has been already. An error changes nothing.
-func (c *changes) apply(r *eventlog.Record) error {
-	switch kindOf(r.Event) {
-	case saleStream:
-		if sale := c.sales[r.Stream]; r.Sequence > sale.Sequence {
-			return sale.apply(r)
-		}
-	case auctionStream:
-		if a := c.auctions[r.Stream]; r.Sequence > a.Sequence {
-			return c.applyToAuction(a, r)
-		}
-	case bidderStream: // the event log keeps the table of blocks itself
-	}
-	return nil
-}
-
-func (c *changes) applyToAuction(a *auction, r *eventlog.Record) error {
-	if err := a.admits(r); err != nil {
-		return err
-	}
-	if bid, ok := r.Event.(*domain.BidPlaced); ok && bid.Alias > a.Bidders {
-		c.bidders = append(c.bidders, newBidder{bid.BidderID, a.ID, bid.Alias})
-	}
-	c.countBids(a, r)
-	a.apply(r)
-	return nil
-}
-
-// write sends everything in one round trip.
-func (c *changes) write(ctx context.Context, conn *pgx.Conn) error {
-	var batch pgx.Batch
-	writeAuctions(&batch, inOrder(c.auctions))
-	writeBidders(&batch, c.bidders)
-	writeSales(&batch, c.sales)
-	writeBidTotals(&batch, c.bids)
-	setAsideTable.write(&batch, c.faults)
-	emptied := writeResultTotals(&batch, c.auctions)
-	if err := conn.SendBatch(ctx, &batch).Close(); err != nil {
-		return err
-	}
-	return emptied.remove(ctx, conn)
 }

@@ -29,6 +29,7 @@ func TestProjectionsEqualReplayThroughRestartsAndRedelivery(t *testing.T) {
 func TestCompareFindsAWrongRow(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
+	sound := w.Create(domain.Terms{}, time.Hour)
 	for _, damage := range []string{
 		`UPDATE auction_leads SET price = 1 WHERE id = $1`,
 		`UPDATE auction_leads SET sequence = 1, price = 0, ceiling = 0, bid_count = 0, bidders = 0, leader_alias = 0, leader_id = '' WHERE id = $1`,
@@ -40,9 +41,11 @@ func TestCompareFindsAWrongRow(t *testing.T) {
 		id := w.Create(domain.Terms{}, time.Hour)
 		w.Bid(id, "ann", 1000, 0)
 		w.settle()
-		require.NoError(t, w.Compare(t.Context(), w.state(id)))
+		require.Empty(t, must(w.Compare(t.Context(), w.state(id))))
 		w.Exec(damage, id)
-		require.ErrorAs(t, w.Compare(t.Context(), w.state(id)), new(*projections.MismatchError), damage)
+		mismatches := must(w.Compare(t.Context(), w.state(sound), w.state(id)))
+		require.Len(t, mismatches, 1, damage)
+		require.Equal(t, id, mismatches[0].Auction)
 	}
 }
 
@@ -55,8 +58,8 @@ func TestCompareAcceptsRowsThatOnlyLag(t *testing.T) {
 	w.Bid(old, "ann", 1000, 0)
 	unseen := w.Create(domain.Terms{}, time.Hour)
 	w.Commit()
-	require.NoError(t, w.Compare(t.Context(), w.state(old)))
-	require.NoError(t, w.Compare(t.Context(), w.state(unseen)))
+	require.Empty(t, must(w.Compare(t.Context(), w.state(old))))
+	require.Empty(t, must(w.Compare(t.Context(), w.state(unseen))))
 }
 
 func TestADamagedStreamIsSetAsideWhileOthersGoOn(t *testing.T) {
@@ -85,13 +88,18 @@ func TestADamagedStreamIsSetAsideWhileOthersGoOn(t *testing.T) {
 			w.Bid(good, "ann", 1000, 0)
 			w.settle()
 
-			require.NoError(t, w.Compare(t.Context(), w.state(good)))
-			require.ErrorContains(t, w.Compare(t.Context(), w.state(bad)), "at event 2 is set aside")
+			require.Empty(t, must(w.Compare(t.Context(), w.state(good))))
+			require.Equal(t, []projections.Mismatch{{Auction: bad, Sequence: 2, Problem: "is set aside"}}, must(w.Compare(t.Context(), w.state(bad))))
 			setAside := must(w.SetAside(context.Background()))
 			require.Len(t, setAside, 1)
 			require.Equal(t, bad, setAside[0].Stream)
 			require.Len(t, must(w.Auctions(t.Context(), projections.AuctionQuery{Limit: 9})), 2)
-			require.Equal(t, 1, w.rebuild().SetAside)
+			if name == "a gap" { // in the outbox alone, where a rebuild does not look for old events
+				require.Zero(t, w.rebuild().SetAside)
+				require.Empty(t, must(w.Compare(t.Context(), w.state(bad))))
+			} else {
+				require.Equal(t, 1, w.rebuild().SetAside)
+			}
 		})
 	}
 }

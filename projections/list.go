@@ -1,33 +1,34 @@
 package projections
 
 import (
+	"cmp"
 	"context"
 	"strings"
-	"time"
 	"unicode"
 
 	"github.com/google/uuid"
 
 	"outcry/domain"
+	"outcry/internal/bulk"
 	"outcry/internal/view"
 )
 
-var auctionsTable = newTable("auctions", 1, idColumn,
-	col("sale_id", "uuid", func(a *auction) [16]byte { return a.Terms.Lot.SaleID }),
-	col("ends_at", "timestamptz", func(a *auction) time.Time { return a.EndsAt.Time() }),
-	col("published", "boolean", (*auction).Public),
-	col("status", "text", func(a *auction) string { return string(a.Status) }),
-	col("seller_id", "text", func(a *auction) string { return a.Terms.SellerID }),
-	col("external_id", "text", func(a *auction) string { return a.Terms.ExternalID }),
-	col("category", "text", func(a *auction) string { return a.Terms.Category }),
-	col("lot_order", "text", func(a *auction) string { return lotOrder(a.Terms.Lot.Number) }),
-	col("won_by", "text", func(a *auction) string { return a.whoHas(view.Won) }),
-	col("offered_to", "text", func(a *auction) string { return a.whoHas(view.Offered) }),
-	col("struck_id", "text", func(a *auction) string { return a.StruckID }),
-	col("result", "text", func(a *auction) string { return string(a.ending()) }),
-	col("hammer", "bigint", func(a *auction) int64 { return int64(a.hammer()) }),
-	col("ended_at", "timestamptz", func(a *auction) time.Time { return a.endedAt().Time() }),
-	col("state", "jsonb", (*auction).rest),
+var auctionsTable = newTable("auctions", idColumn,
+	bulk.UUID("sale_id", func(a *auction) uuid.UUID { return a.Terms.Lot.SaleID }),
+	bulk.Timestamp("ends_at", func(a *auction) domain.Instant { return a.EndsAt }),
+	bulk.Boolean("published", (*auction).Public),
+	bulk.Text("status", func(a *auction) string { return string(a.Status) }),
+	bulk.Text("seller_id", func(a *auction) string { return a.Terms.SellerID }),
+	bulk.Text("external_id", func(a *auction) string { return a.Terms.ExternalID }),
+	bulk.Text("category", func(a *auction) string { return a.Terms.Category }),
+	bulk.Text("lot_order", func(a *auction) string { return lotOrder(a.Terms.Lot.Number) }),
+	bulk.Text("won_by", func(a *auction) string { return a.whoHas(view.Won) }),
+	bulk.Text("offered_to", func(a *auction) string { return a.whoHas(view.Offered) }),
+	bulk.Text("struck_id", func(a *auction) string { return a.StruckID }),
+	bulk.Text("result", func(a *auction) string { return string(a.ending()) }),
+	bulk.Bigint("hammer", func(a *auction) int64 { return int64(a.hammer()) }),
+	bulk.Timestamp("ended_at", func(a *auction) domain.Instant { return a.endedAt() }),
+	bulk.Parsed("state", "jsonb", (*auction).rest),
 )
 
 // An Order is a way to sort a list of auctions.
@@ -66,56 +67,28 @@ type Listed struct {
 
 // Auctions returns a page of auctions.
 func (r *Reader) Auctions(ctx context.Context, q AuctionQuery) ([]Listed, error) {
-	f := q.filter()
-	order := q.sort(f)
+	if err := cmp.Or(
+		domain.ValidateText("seller_id", q.SellerID, domain.MaxTitleLength),
+		domain.ValidateText("external_id", q.ExternalID, domain.MaxTitleLength),
+		domain.ValidateText("category", q.Category, domain.MaxTitleLength),
+		domain.ValidateText("cursor", q.After.Lot, domain.MaxLabelLength),
+	); err != nil {
+		return nil, err
+	}
+	l := listing{AuctionQuery: q, after: place{q.After.ID, q.After.EndsAt.Time(), lotOrder(q.After.Lot)}}
 	if strings.TrimSpace(q.Search) != "" {
-		if err := r.search(ctx, f, order, searchQuery(q.Search), q.Limit); err != nil {
+		var err error
+		if l.among, err = r.search(ctx, l, searchQuery(q.Search)); err != nil || len(l.among) == 0 {
 			return nil, err
 		}
 	}
-	found, err := askWith(ctx, r, f, scanAuction,
-		`WITH a AS (SELECT id, ends_at, lot_order, state FROM auctions a`+f.where()+order+` LIMIT `+f.arg(q.Limit)+`)`+withState+order)
+	f, rows := l.rows(q.Limit)
+	found, err := askByIndex(ctx, r, f, scanAuction, `WITH a AS (`+rows+`)`+withState+l.orderBy())
 	page := make([]Listed, len(found))
 	for i, a := range found {
 		page[i] = Listed{a.Auction, Position{a.ID, a.EndsAt, a.Terms.Lot.Number}}
 	}
 	return page, err
-}
-
-func (q *AuctionQuery) filter() *filter {
-	f := new(filter)
-	f.text("status", `status = ?`, string(q.Status))
-	f.text("seller_id", `seller_id = ?`, q.SellerID)
-	f.text("external_id", `external_id = ? AND external_id <> ''`, q.ExternalID)
-	f.text("category", `category = ? AND category <> ''`, q.Category)
-	if q.SaleID != uuid.Nil {
-		f.add(`sale_id = ? AND `+inASale, q.SaleID)
-	}
-	if !q.Drafts {
-		f.add(`published`)
-	}
-	return f
-}
-
-// sort returns the ORDER BY clause, and adds the condition that starts the page.
-func (q *AuctionQuery) sort(f *filter) string {
-	after, order := q.After, ` ORDER BY a.id DESC`
-	start, values := `id < ?`, []any{after.ID}
-	switch {
-	case q.Order == ByEnding && q.SaleID != uuid.Nil:
-		order = ` ORDER BY a.ends_at, a.lot_order, a.id`
-		start, values = `(ends_at, lot_order, id) > (?, ?, ?)`, []any{after.EndsAt.Time(), lotOrder(after.Lot), after.ID}
-	case q.Order == ByEnding:
-		order = ` ORDER BY a.ends_at, a.id`
-		start, values = `(ends_at, id) > (?, ?)`, []any{after.EndsAt.Time(), after.ID}
-	}
-	if err := domain.ValidateText("cursor", after.Lot, domain.MaxLabelLength); err != nil {
-		f.err = err
-	}
-	if after.ID != uuid.Nil {
-		f.add(start, values...)
-	}
-	return order
 }
 
 // lotOrder returns text whose bytes sort as domain.CompareLotNumbers sorts lot numbers.

@@ -77,9 +77,13 @@ func TestListsAgreeWithTheStreams(t *testing.T) {
 	}
 
 	oak := w.where(func(a *domain.State) bool { return a.Public() && a.Terms.Title == "Oak clock" }, ending)
-	for way, bounds := range map[string][2]int{"a short walk": {1000, 1000}, "the index": {3, 1000}, "a long walk": {3, 10}} {
+	rare := w.Create(domain.Terms{Title: "Sextant"}, 900*time.Hour)
+	rarer := w.Create(domain.Terms{Title: "Brass sextant"}, 901*time.Hour)
+	w.settle()
+	for way, bounds := range map[string][2]int{"a short walk": {1000, 1000}, "the index": {1, 1000}, "a long walk": {1, 2}} {
 		w.SetSearchBounds(bounds[0], bounds[1])
 		require.Equal(t, oak, w.list(query{Search: "oak clo", Order: projections.ByEnding}), way)
+		require.Equal(t, []uuid.UUID{rare, rarer}, w.list(query{Search: "sextant", Order: projections.ByEnding}), way)
 	}
 
 	seen := map[view.Standing]bool{}

@@ -8,16 +8,15 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"golang.org/x/sync/errgroup"
 
+	"outcry/internal/clock"
 	"outcry/internal/eventlog"
 	"outcry/outbox"
 )
 
 const (
-	rebuildLock        = 0x72656275696c64 // "rebuild", an advisory lock
-	rebuildBatchEvents = 50_000
-	swapInterval       = time.Second
+	rebuildLock  = 0x72656275696c64 // "rebuild", an advisory lock
+	swapInterval = time.Second
 )
 
 // ErrRebuilding means that another rebuild is under way.
@@ -34,7 +33,7 @@ type rebuild struct {
 	log       *eventlog.Log
 	conn      *pgx.Conn // finds the new tables first
 	home      string    // the schema of the tables in use, quoted
-	projector projector
+	projector *projector
 	position  int64
 	progress  Progress
 	report    func(Progress)
@@ -49,7 +48,7 @@ func Rebuild(ctx context.Context, log *eventlog.Log, logger *slog.Logger, report
 		return Progress{}, fmt.Errorf("connect to rebuild: %w", err)
 	}
 	defer conn.Close(context.WithoutCancel(ctx))
-	r := &rebuild{log: log, conn: conn, projector: projector{logger: logger}, report: report}
+	r := &rebuild{log: log, conn: conn, projector: newProjector(logger), report: report}
 	if err := r.prepare(ctx); err != nil {
 		return Progress{}, err
 	}
@@ -60,10 +59,10 @@ func Rebuild(ctx context.Context, log *eventlog.Log, logger *slog.Logger, report
 }
 
 func (r *rebuild) run(ctx context.Context) error {
-	if err := r.catchUp(ctx); err != nil {
+	if err := r.fill(ctx); err != nil {
 		return err
 	}
-	if err := r.analyze(ctx); err != nil {
+	if err := r.index(ctx); err != nil {
 		return err
 	}
 	for {
@@ -74,85 +73,40 @@ func (r *rebuild) run(ctx context.Context) error {
 			return err
 		}
 		r.projector.logger.Warn("the new tables are ready, and wait for a long query on the old ones to end")
-		select {
-		case <-ctx.Done():
-		case <-time.After(swapInterval):
-		}
+		clock.Sleep(ctx, swapInterval)
 	}
 }
 
-// catchUp goes on until a round has taken less than a batch.
+// catchUp applies the commits that the fill may have missed, until less than a batch was left.
 func (r *rebuild) catchUp(ctx context.Context) error {
 	for {
-		before := r.progress.Events
-		if err := r.round(ctx); err != nil || r.progress.Events-before < outbox.BatchEvents {
+		through, err := outbox.Reach(ctx, r.conn, r.position, outbox.BatchEvents)
+		if err != nil || through == r.position {
 			return err
 		}
+		commits, err := r.log.ReadCommits(ctx, r.position, through)
+		if err != nil {
+			return err
+		}
+		if err := r.projector.handle(ctx, outbox.Batch{After: r.position, Through: through, Commits: commits, Conn: r.conn, Continues: true}); err != nil {
+			return err
+		}
+		events := 0
+		for _, commit := range commits {
+			events += len(commit.Records)
+		}
+		r.position = through
+		if r.advance(events, len(r.projector.setAside)); events < outbox.BatchEvents {
+			return nil
+		}
 	}
 }
 
-// round applies the commits that exist now, reading each batch while the last is written.
-func (r *rebuild) round(ctx context.Context) error {
-	ends, err := r.plan(ctx)
-	if err != nil {
-		return err
-	}
-	group, ctx := errgroup.WithContext(ctx)
-	batches, after := make(chan outbox.Batch), r.position
-	group.Go(func() error {
-		defer close(batches)
-		for _, through := range ends {
-			commits, err := r.log.ReadCommits(ctx, after, through)
-			if err != nil {
-				return err
-			}
-			select {
-			case batches <- outbox.Batch{After: after, Through: through, Commits: commits, Conn: r.conn, Continues: after > 0}:
-				after = through
-			case <-ctx.Done():
-				return ctx.Err()
-			}
-		}
-		return nil
-	})
-	group.Go(func() error {
-		for batch := range batches {
-			if err := r.apply(ctx, batch); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-	return group.Wait()
-}
-
-// plan returns the last commit of each batch that remains, and adds their events to the total.
-func (r *rebuild) plan(ctx context.Context) (ends []int64, _ error) {
-	var number, events, pending int64
-	rows, _ := r.conn.Query(ctx, `SELECT number, events FROM outbox WHERE number > $1 ORDER BY number`, r.position)
-	_, err := pgx.ForEachRow(rows, []any{&number, &events}, func() error {
-		r.progress.Total += events
-		if pending += events; pending >= rebuildBatchEvents {
-			ends, pending = append(ends, number), 0
-		}
-		return nil
-	})
-	if pending > 0 {
-		ends = append(ends, number)
-	}
-	return ends, err
-}
-
-func (r *rebuild) apply(ctx context.Context, batch outbox.Batch) error {
-	if err := r.projector.handle(ctx, batch); err != nil {
-		return err
-	}
-	for _, commit := range batch.Commits {
-		r.progress.Events += int64(len(commit.Records))
-	}
-	r.position, r.progress.SetAside = batch.Through, len(r.projector.setAside)
-	r.report(r.progress)
-	return nil
+func (r *rebuild) advance(events, setAside int) {
+	p := &r.progress
+	p.Events += int64(events)
+	p.Total, p.SetAside = max(p.Total, p.Events), setAside
+	r.report(*p)
 }
 
 // finish holds the consumer still while it takes the last commits, so the new tables are
@@ -165,7 +119,7 @@ func (r *rebuild) finish(ctx context.Context) (swapped bool, _ error) {
 			SELECT position FROM outbox_cursors WHERE consumer = $1 FOR UPDATE)`, ConsumerName); err != nil {
 			return err
 		}
-		err := r.round(ctx)
+		err := r.catchUp(ctx)
 		if err != nil {
 			return err
 		}

@@ -8,8 +8,6 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
-
-	"outcry/outbox"
 )
 
 // tables are all that a rebuild replaces, in the order in which queries lock them.
@@ -26,7 +24,7 @@ func eachTable(format string, args ...any) string {
 	return statements.String()
 }
 
-// prepare makes empty copies of the tables, in place of any that a rebuild left unfinished.
+// prepare makes empty copies of the tables, without indexes, in place of any that a rebuild left unfinished.
 func (r *rebuild) prepare(ctx context.Context) error {
 	var alone bool
 	err := r.conn.QueryRow(ctx, `SELECT pg_try_advisory_lock($1), relnamespace::regnamespace::text FROM pg_class WHERE oid = 'auctions'::regclass`,
@@ -43,26 +41,25 @@ func (r *rebuild) prepare(ctx context.Context) error {
 		return err
 	}
 	_, err = r.conn.Exec(ctx, `SET client_min_messages = warning; DROP SCHEMA IF EXISTS outcry_rebuild CASCADE; CREATE SCHEMA outcry_rebuild;`+
-		eachTable(`CREATE TABLE outcry_rebuild.%[1]s (LIKE %[1]s INCLUDING ALL)`)+storage+
-		`SET search_path = outcry_rebuild, `+r.home+`;`+outbox.SessionSettings)
+		eachTable(`CREATE TABLE outcry_rebuild.%[1]s (LIKE %[1]s INCLUDING ALL EXCLUDING INDEXES)`)+storage+r.settings())
 	if err != nil {
 		return fmt.Errorf("make the new tables: %w", err)
 	}
 	return nil
 }
 
-// script returns the statements that a query of the catalogue gives. The query can read
-// old, which is the rows of pg_class for the tables in use.
-func (r *rebuild) script(ctx context.Context, query string) (string, error) {
-	statements, err := ask(ctx, r.conn, pgx.RowTo[string], `
-		WITH old AS (SELECT * FROM pg_class WHERE relnamespace = $1::text::regnamespace AND relname = ANY ($2))`+query, r.home, tables)
-	return strings.Join(statements, ""), err
+// settings suit a session that works on the new tables.
+func (r *rebuild) settings() string {
+	return `SET search_path = outcry_rebuild, ` + r.home + `; SET synchronous_commit = off; SET work_mem = '64MB'; SET jit = off;`
 }
 
-// analyze lets the first queries after the swap be planned well.
-func (r *rebuild) analyze(ctx context.Context) error {
-	_, err := r.conn.Exec(ctx, eachTable(`ANALYZE outcry_rebuild.%s`))
-	return err
+// script returns the statements that a query of the catalogue gives. The query can read
+// old, which is the rows of pg_class for the tables in use.
+func (r *rebuild) script(ctx context.Context, query string, args ...any) (string, error) {
+	statements, err := ask(ctx, r.conn, pgx.RowTo[string], `
+		WITH old AS (SELECT * FROM pg_class WHERE relnamespace = $1::text::regnamespace AND relname = ANY ($2))`+query,
+		append([]any{r.home, tables}, args...)...)
+	return strings.Join(statements, ""), err
 }
 
 const (

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
+	"outcry/domain"
 	"outcry/internal/logtest"
 	"outcry/projections"
 )
@@ -17,8 +18,13 @@ import (
 func TestRebuildGivesIdenticalRowsAndDefinitions(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	for range 10 {
-		w.work(150)
+	for round := range 10 {
+		if w.work(150); round == 5 { // longer than a page of the log, so the totals are filled in two portions
+			long := w.Create(domain.Terms{Preset: domain.PresetFixed, SellerID: sellers[0]}, time.Hour)
+			for i := range 10_100 {
+				w.Bid(long, bidders[i%2], w.state(long).MinNextBid(), 0)
+			}
+		}
 		w.settle()
 	}
 	const definitions = `SELECT indexdef FROM pg_indexes WHERE schemaname !~ '^pg_'

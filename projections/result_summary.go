@@ -97,7 +97,7 @@ func (r *Reader) Summaries(ctx context.Context, q SummaryQuery) ([]Summary, erro
 		f.add(key+` >= ? AND (`+key+`, currency) > (?, ?)`, q.After.Key, q.After.Key, q.After.Currency)
 	}
 	groups := key + `, currency`
-	return askWith(ctx, r, f, scanSummary, `SELECT (`+key+`)::text, currency, `+figureColumns.list("sum(%s)")+
+	return askWith(ctx, r, f, scanSummary, `SELECT (`+key+`)::text, currency, `+figureColumns.List("sum(%s)")+
 		` FROM result_totals`+f.where()+` GROUP BY `+groups+` ORDER BY `+groups+` LIMIT `+f.arg(q.Limit))
 }
 

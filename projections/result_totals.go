@@ -1,69 +1,80 @@
 package projections
 
 import (
-	"context"
-	"fmt"
+	"math/big"
 	"slices"
-	"time"
 
-	"github.com/google/uuid"
-	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgtype"
+	"outcry/domain"
+	"outcry/internal/bulk"
 )
 
 // When an auction's result changes, the old one is taken from the totals and the new one
 // added. So the totals are always the sum of the present results, however those came about.
 
-// A resultChange is a result to add, or with a sign of -1 to take away.
-type resultChange struct {
-	*result
-	sign    int64
-	figures []Figure[int64]
+// A resultKey names one row of the totals.
+type resultKey struct {
+	grain grain
+	scope
+	day      domain.Instant
+	currency string
 }
 
-func (r *result) figures() []Figure[int64] { return append(r.Counts.Figures(), r.Amounts.Figures()...) }
+func (r *result) keys() [5]resultKey {
+	return [...]resultKey{
+		{grainAll, scope{}, r.day, r.currency},
+		{grainCategory, scope{category: r.category}, r.day, r.currency},
+		{grainFine, r.scope, r.day, r.currency},
+		{grainSeller, scope{sellerID: r.sellerID}, r.day, r.currency},
+		{grainFineEver, r.scope, 0, r.currency},
+	}
+}
 
-var figureColumns = func() (cs columns[resultChange]) {
-	for i, figure := range new(result).figures() {
-		sent := "bigint"
-		if i < len(new(Counts).Figures()) {
-			sent = "integer" // whose sum is much cheaper
-		}
-		cs = append(cs, col(figure.Name, sent, func(c resultChange) int64 { return c.sign * *c.figures[i].Value }))
+// A resultChange is what a batch adds to one row, in the order of the Figures.
+type resultChange struct {
+	resultKey
+	counts  []int64
+	amounts []big.Int
+}
+
+var resultKeyColumns = slices.Concat(scopeColumns(func(c *resultChange) scope { return c.scope }), bulk.Columns[*resultChange]{
+	bulk.Integer("grain", func(c *resultChange) int32 { return int32(c.grain) }),
+	bulk.Timestamp("day", func(c *resultChange) domain.Instant { return c.day }),
+	bulk.Text("currency", func(c *resultChange) string { return c.currency }),
+})
+
+var figureColumns = func() (cs bulk.Columns[*resultChange]) {
+	for i, figure := range new(Counts).Figures() {
+		cs = append(cs, bulk.Bigint(figure.Name, func(c *resultChange) int64 { return c.counts[i] }))
+	}
+	for i, figure := range new(Amounts[int64]).Figures() {
+		cs = append(cs, bulk.Parsed(figure.Name, "numeric", func(c *resultChange) string { return c.amounts[i].String() }))
 	}
 	return cs
 }()
 
-var resultColumns = slices.Concat(scopeColumns(func(c resultChange) scope { return c.scope }), columns[resultChange]{
-	col("day", "timestamptz", func(c resultChange) time.Time { return c.day.Time() }),
-	col("currency", "text", func(c resultChange) string { return c.currency }),
-}, figureColumns)
+var resultTotalsTable = newTotalsTable("result_totals", resultKeyColumns, figureColumns)
 
-var addResults = fmt.Sprintf(`
-	WITH changed AS (
-		INSERT INTO result_totals AS t (grain, seller_id, sale_id, category, day, currency, %s)
-		SELECT grain,
-			CASE WHEN grain IN (2, 3, 4) THEN seller_id ELSE '' END,
-			CASE WHEN grain IN (2, 4) THEN sale_id ELSE '00000000-0000-0000-0000-000000000000' END,
-			CASE WHEN grain IN (1, 2, 4) THEN category ELSE '' END,
-			CASE WHEN grain IN (0, 1, 2, 3) THEN day ELSE 'epoch' END,
-			currency, %s
-		FROM (%s) changes, generate_series(0, 4) grain GROUP BY 1, 2, 3, 4, 5, 6
-		ON CONFLICT (grain, seller_id, sale_id, category, day, currency) DO UPDATE SET %s
-		RETURNING ctid AS place, lots
-	)
-	SELECT place FROM changed WHERE lots = 0`,
-	figureColumns.list("%s"), figureColumns.list("sum(%s)"), resultColumns.rows(), figureColumns.list("%[1]s = t.%[1]s + excluded.%[1]s"))
-
-// emptyTotals are rows that have lost their last auction. A rebuild would not make them.
-type emptyTotals []pgtype.TID
-
-// writeResultTotals returns a list that is filled when the batch is sent.
-func writeResultTotals(batch *pgx.Batch, auctions map[uuid.UUID]*auction) *emptyTotals {
-	var changes []resultChange
+// resultChanges sums what the changes to these auctions do to each row.
+func resultChanges(auctions []*auction) (changes []*resultChange) {
+	byKey := map[resultKey]*resultChange{}
+	var term big.Int
 	add := func(r *result, sign int64) {
-		if r.Lots > 0 {
-			changes = append(changes, resultChange{r, sign, r.figures()})
+		if r.Lots == 0 {
+			return
+		}
+		counts, amounts := r.Counts.Figures(), r.Amounts.Figures()
+		for _, key := range r.keys() {
+			change := byKey[key]
+			if change == nil {
+				change = &resultChange{key, make([]int64, len(counts)), make([]big.Int, len(amounts))}
+				byKey[key], changes = change, append(changes, change)
+			}
+			for i, count := range counts {
+				change.counts[i] += sign * *count.Value
+			}
+			for i, amount := range amounts {
+				change.amounts[i].Add(&change.amounts[i], term.SetInt64(sign**amount.Value))
+			}
 		}
 	}
 	for _, a := range auctions {
@@ -75,20 +86,17 @@ func writeResultTotals(batch *pgx.Batch, auctions map[uuid.UUID]*auction) *empty
 			add(&now, 1)
 		}
 	}
-	emptied := new(emptyTotals)
-	if len(changes) > 0 {
-		batch.Queue(addResults, resultColumns.arrays(changes)...).Query(func(rows pgx.Rows) (err error) {
-			*emptied, err = pgx.CollectRows(rows, pgx.RowTo[pgtype.TID])
-			return err
-		})
-	}
-	return emptied
+	return changes
 }
 
-func (e *emptyTotals) remove(ctx context.Context, conn *pgx.Conn) error {
-	if len(*e) == 0 {
-		return nil
-	}
-	_, err := conn.Exec(ctx, `DELETE FROM result_totals WHERE ctid = ANY ($1)`, []pgtype.TID(*e))
-	return err
+var removeEmptyTotals = `
+	DELETE FROM result_totals WHERE ctid = ANY (ARRAY(
+		SELECT (SELECT ctid FROM result_totals t WHERE (` + resultKeyColumns.List("t.%s") + `) = (` + resultKeyColumns.List("shrunk.%s") + `) AND lots = 0)
+		FROM (` + resultKeyColumns.Rows() + `) shrunk))`
+
+// addResults also removes the rows that have lost their last auction, which a rebuild would not make.
+func addResults(s *bulk.Sender, changes []*resultChange) {
+	const lots = 0 // among the counts
+	resultTotalsTable.upsert(s, changes)
+	resultKeyColumns.Exec(s, removeEmptyTotals, slices.DeleteFunc(changes, func(c *resultChange) bool { return c.counts[lots] >= 0 }))
 }

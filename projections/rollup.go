@@ -8,6 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	"outcry/domain"
+	"outcry/internal/bulk"
 	"outcry/outbox"
 )
 
@@ -20,11 +21,11 @@ type scope struct {
 
 func scopeOf(t *domain.Terms) scope { return scope{t.SellerID, t.Lot.SaleID, t.Category} }
 
-func scopeColumns[Row any](of func(Row) scope) columns[Row] {
-	return columns[Row]{
-		col("seller_id", "text", func(r Row) string { return of(r).sellerID }),
-		col("sale_id", "uuid", func(r Row) [16]byte { return of(r).saleID }),
-		col("category", "text", func(r Row) string { return of(r).category }),
+func scopeColumns[Row any](of func(Row) scope) bulk.Columns[Row] {
+	return bulk.Columns[Row]{
+		bulk.Text("seller_id", func(r Row) string { return of(r).sellerID }),
+		bulk.UUID("sale_id", func(r Row) uuid.UUID { return of(r).saleID }),
+		bulk.Text("category", func(r Row) string { return of(r).category }),
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"outcry/domain"
+	"outcry/internal/bulk"
 	"outcry/internal/eventlog"
 	"outcry/outbox"
 )
@@ -20,6 +21,8 @@ type Sale struct {
 	CreatedAt   domain.Instant    `json:"created_at"`
 	PublishedAt domain.Instant    `json:"published_at,omitzero"`
 	Lots        int               `json:"lots"`
+
+	stored bool
 }
 
 func (s *Sale) apply(r *eventlog.Record) error {
@@ -29,25 +32,28 @@ func (s *Sale) apply(r *eventlog.Record) error {
 	}
 	next := domain.Sale{Sequence: s.Sequence, Terms: s.Terms, CreatedAt: s.CreatedAt, PublishedAt: s.PublishedAt}
 	next.Evolve(r.Event, r.Time)
-	*s = Sale{s.ID, next.Sequence, next.Terms, next.CreatedAt, next.PublishedAt, s.Lots + len(next.Lots)}
+	*s = Sale{s.ID, next.Sequence, next.Terms, next.CreatedAt, next.PublishedAt, s.Lots + len(next.Lots), s.stored}
 	return nil
 }
 
-var salesTable = newTable("sales", 1,
-	col("id", "uuid", func(s *Sale) [16]byte { return s.ID }),
-	col("published", "boolean", func(s *Sale) bool { return s.PublishedAt != 0 }),
-	col("seller_id", "text", func(s *Sale) string { return s.Terms.SellerID }),
-	col("state", "jsonb", encode[Sale]),
+var salesTable = newTable("sales",
+	bulk.UUID("id", func(s *Sale) uuid.UUID { return s.ID }),
+	bulk.Boolean("published", func(s *Sale) bool { return s.PublishedAt != 0 }),
+	bulk.Text("seller_id", func(s *Sale) string { return s.Terms.SellerID }),
+	bulk.Parsed("state", "jsonb", encode[Sale]),
 )
 
-func writeSales(batch *pgx.Batch, sales map[uuid.UUID]*Sale) {
-	var created []*Sale
+func writeSales(s *bulk.Sender, sales map[uuid.UUID]*Sale) {
+	var created, changed []*Sale
 	for _, sale := range sales {
-		if sale.Terms != nil {
+		if sale.stored {
+			changed = append(changed, sale)
+		} else if sale.Terms != nil {
 			created = append(created, sale)
 		}
 	}
-	salesTable.write(batch, created)
+	salesTable.insert(s, created)
+	salesTable.upsert(s, changed)
 }
 
 func scanSale(row pgx.CollectableRow) (sale Sale, _ error) {
@@ -55,6 +61,7 @@ func scanSale(row pgx.CollectableRow) (sale Sale, _ error) {
 	if err := row.Scan(&state); err != nil {
 		return sale, err
 	}
+	sale.stored = true
 	err := json.Unmarshal(state, &sale)
 	return sale, err
 }

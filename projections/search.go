@@ -2,7 +2,6 @@ package projections
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 	"unicode"
@@ -65,51 +64,59 @@ func searchQuery(text string) string {
 
 // Common words are found soonest by walking the list in order, and rare ones through the
 // index. PostgreSQL guesses badly which it has been given, and the wrong way reads every
-// auction. So search finds out: it walks a little, then asks the index for a bounded
-// number, and only with more matches than that goes back to walking.
-type searchBounds struct{ walk, matches int }
-
-var defaultSearchBounds = searchBounds{walk: 1500, matches: 30_000}
-
-// search adds a condition to f that keeps the list's first matches of a query.
-func (r *Reader) search(ctx context.Context, f *filter, order, query string, limit int) error {
-	const matches = `(SELECT search @@ ?::text::tsquery FROM auction_terms t WHERE t.id = a.id)`
-	walk := filter{f.conditions, slices.Clone(f.args), f.err}
-	walked, err := askWith(ctx, r, &walk, pgx.RowTo[*[16]byte], fmt.Sprintf(
-		`SELECT CASE WHEN %s THEN id END FROM (SELECT id, ends_at, lot_order FROM auctions a %s %s LIMIT %d) a %[3]s`,
-		strings.Replace(matches, "?", walk.arg(query), 1), f.where(), order, r.bounds.walk))
-	if err != nil {
-		return err
-	}
-	ids := [][16]byte{}
-	for _, id := range walked {
-		if id != nil && len(ids) < limit {
-			ids = append(ids, *id)
-		}
-	}
-	if len(ids) < limit && len(walked) == r.bounds.walk {
-		if ids, err = r.indexedMatches(ctx, query); err != nil {
-			return err
-		}
-	}
-	if len(ids) < r.bounds.matches {
-		f.add(`id = ANY (?)`, ids)
-	} else {
-		f.add(matches, query)
-	}
-	return nil
+// auction. So search finds out: it walks while that fills the page, then asks the index
+// for a bounded number, and only with more matches than that goes back to walking.
+type searchBounds struct {
+	walk    int // auctions at a time, for each one on the page
+	matches int
 }
 
-func (r *Reader) indexedMatches(ctx context.Context, query string) (ids [][16]byte, _ error) {
-	var batch pgx.Batch
-	batch.Queue(`SELECT set_config('enable_seqscan', 'off', true)`)
-	batch.Queue(`SELECT id FROM auction_terms WHERE search @@ $1::text::tsquery LIMIT $2`, query, r.bounds.matches).Query(
-		func(rows pgx.Rows) (err error) {
-			ids, err = pgx.CollectRows(rows, pgx.RowTo[[16]byte])
-			return err
-		})
-	if err := r.pool.SendBatch(ctx, &batch).Close(); err != nil {
-		return nil, fmt.Errorf("search the auctions: %w", err)
+var defaultSearchBounds = searchBounds{walk: 10, matches: 30_000}
+
+// search returns auctions that match a query, among them all those of the listing's page.
+func (r *Reader) search(ctx context.Context, l listing, query string) (ids [][16]byte, _ error) {
+	const worthwhileWalks = 10 // to fill a page
+	for length, triedIndex := r.bounds.walk*l.Limit, false; ; {
+		walked, err := r.walk(ctx, l, query, length)
+		if err != nil {
+			return nil, err
+		}
+		before := len(ids)
+		for _, step := range walked {
+			if l.after = step.place; step.matches && len(ids) < l.Limit {
+				ids = append(ids, step.id)
+			}
+		}
+		switch {
+		case len(ids) == l.Limit || len(walked) < length:
+			return ids, nil
+		case triedIndex:
+			length = min(2*length, r.bounds.matches)
+		case (len(ids)-before)*worthwhileWalks < l.Limit:
+			if all, err := r.indexedMatches(ctx, query); err != nil || len(all) < r.bounds.matches {
+				return all, err
+			}
+			triedIndex = true
+		}
 	}
-	return ids, nil
+}
+
+type step struct {
+	place
+	matches bool
+}
+
+func (r *Reader) walk(ctx context.Context, l listing, query string, length int) ([]step, error) {
+	f, rows := l.rows(length)
+	return askByIndex(ctx, r, f, func(row pgx.CollectableRow) (s step, _ error) {
+		err := row.Scan((*[16]byte)(&s.id), &s.endsAt, &s.lotOrder, &s.matches)
+		return s, err
+	}, `SELECT id, ends_at, lot_order, (SELECT search @@ `+f.arg(query)+`::text::tsquery FROM auction_terms t WHERE t.id = a.id) IS TRUE
+		FROM (`+rows+`) a`+l.orderBy())
+}
+
+func (r *Reader) indexedMatches(ctx context.Context, query string) ([][16]byte, error) {
+	f := new(filter)
+	return askByIndex(ctx, r, f, pgx.RowTo[[16]byte],
+		`SELECT id FROM auction_terms WHERE search @@ `+f.arg(query)+`::text::tsquery LIMIT `+f.arg(r.bounds.matches))
 }

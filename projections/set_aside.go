@@ -10,16 +10,17 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"outcry/domain"
+	"outcry/internal/bulk"
 	"outcry/internal/eventlog"
 	"outcry/outbox"
 )
 
 // A stream with an event that cannot be applied is set aside: its rows stay as they were
 // before that event, and every other stream goes on.
-var setAsideTable = newTable("set_aside_streams", 1,
-	col("id", "uuid", func(d *eventlog.Damaged) [16]byte { return d.Stream }),
-	col("sequence", "bigint", func(d *eventlog.Damaged) int64 { return d.Sequence }),
-	col("reason", "text", func(d *eventlog.Damaged) string { return strconv.Quote(d.Cause.Error()) }), // it may quote damaged bytes
+var setAsideTable = newTable("set_aside_streams",
+	bulk.UUID("id", func(d *eventlog.Damaged) uuid.UUID { return d.Stream }),
+	bulk.Bigint("sequence", func(d *eventlog.Damaged) int64 { return d.Sequence }),
+	bulk.Text("reason", func(d *eventlog.Damaged) string { return strconv.Quote(d.Cause.Error()) }), // it may quote damaged bytes
 )
 
 // follows says why a record cannot come after a given sequence.

@@ -3,81 +3,46 @@ package projections
 import (
 	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/jackc/pgx/v5"
+	"outcry/internal/bulk"
 )
 
-// A column says how one column is got from a value in Go.
-type column[Row any] struct {
-	name, sqlType string
-	array         func([]Row) any
-}
-
-func col[Row, Value any](name, sqlType string, value func(Row) Value) column[Row] {
-	return column[Row]{name, sqlType, func(rows []Row) any {
-		values := make([]Value, len(rows))
-		for i, row := range rows {
-			values[i] = value(row)
-		}
-		return values
-	}}
-}
-
-// columns send any number of rows to one statement, as an array a column.
-type columns[Row any] []column[Row]
-
-func (cs columns[Row]) arrays(rows []Row) []any {
-	arrays := make([]any, len(cs))
-	for i, c := range cs {
-		arrays[i] = c.array(rows)
-	}
-	return arrays
-}
-
-// list formats each column's name, as %[1]s, and joins the results with commas.
-func (cs columns[Row]) list(format string) string {
-	parts := make([]string, len(cs))
-	for i, c := range cs {
-		parts[i] = fmt.Sprintf(format, c.name)
-	}
-	return strings.Join(parts, ", ")
-}
-
-// rows is the query that gives the arrays back as rows. A type that pgx would have to
-// parse is sent as text.
-func (cs columns[Row]) rows() string {
-	parts := make([]string, len(cs))
-	for i, c := range cs {
-		sent := c.sqlType
-		if sent == "jsonb" || sent == "tsvector" {
-			sent = "text"
-		}
-		parts[i] = fmt.Sprintf("unnest($%d::%s[])::%s AS %s", i+1, sent, c.sqlType, c.name)
-	}
-	return "SELECT " + strings.Join(parts, ", ")
-}
-
-// A table is a read model whose rows are written whole.
+// A table is a read model, with the columns that a value in Go gives.
 type table[Row any] struct {
-	name    string
-	columns columns[Row]
-	sql     string
+	name      string
+	columns   bulk.Columns[Row]
+	upsertSQL string
 }
 
-// newTable takes the key's columns first. Rows are replaced through ON CONFLICT, because
-// that has no plan: an UPDATE planned while the table was small would go on scanning it.
-func newTable[Row any](name string, keyLength int, cs ...column[Row]) table[Row] {
-	all := columns[Row](cs)
-	return table[Row]{name, all, fmt.Sprintf(`INSERT INTO %s (%s) %s ON CONFLICT (%s) DO UPDATE SET %s`,
-		name, all.list("%s"), all.rows(), all[:keyLength].list("%s"), all[keyLength:].list("%[1]s = excluded.%[1]s"))}
+// newTable takes the key's column first. Rows are replaced through ON CONFLICT, which has
+// no plan to go wrong while the table's statistics lag its size.
+func newTable[Row any](name string, columns ...bulk.Column[Row]) table[Row] {
+	return withUpsert(name, columns[:1], columns[1:], "%[1]s = excluded.%[1]s")
 }
 
-// rowsPerStatement keeps an array of even the largest terms under PostgreSQL's limit of 1 GB.
-const rowsPerStatement = 500
+func withUpsert[Row any](name string, key, rest bulk.Columns[Row], assignment string) table[Row] {
+	all := slices.Concat(key, rest)
+	return table[Row]{name, all, fmt.Sprintf(`INSERT INTO %s AS t (%s) %s ON CONFLICT (%s) DO UPDATE SET %s`,
+		name, all.List("%s"), all.Rows(), key.List("%s"), rest.List(assignment))}
+}
 
-func (t table[Row]) write(batch *pgx.Batch, rows []Row) {
-	for chunk := range slices.Chunk(rows, rowsPerStatement) {
-		batch.Queue(t.sql, t.columns.arrays(chunk)...)
-	}
+// insert is for rows that are known to be new. It needs no index.
+func (t table[Row]) insert(s *bulk.Sender, rows []Row) { t.columns.Insert(s, t.name, rows) }
+
+// upsert is for rows that may exist. No two of them may share a key.
+func (t table[Row]) upsert(s *bulk.Sender, rows []Row) { t.columns.Exec(s, t.upsertSQL, rows) }
+
+// A totalsTable holds sums, to which an upsert adds.
+type totalsTable[Row any] struct {
+	table[Row]
+	mergeSQL string // sums the rows that share a key, before the table has its indexes
+}
+
+func newTotalsTable[Row any](name string, key, sums bulk.Columns[Row]) totalsTable[Row] {
+	return totalsTable[Row]{withUpsert(name, key, sums, "%[1]s = t.%[1]s + excluded.%[1]s"), fmt.Sprintf(`
+		WITH parts AS (
+			DELETE FROM %[1]s WHERE (%[2]s) IN (SELECT %[2]s FROM %[1]s GROUP BY %[2]s HAVING count(*) > 1) RETURNING *
+		)
+		INSERT INTO %[1]s (%[2]s, %[3]s) SELECT %[2]s, %[4]s FROM parts GROUP BY %[2]s`,
+		name, key.List("%s"), sums.List("%s"), sums.List("sum(%s)"))}
 }

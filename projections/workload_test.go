@@ -143,7 +143,7 @@ func (w *world) requireEqualsReplay() {
 	w.t.Helper()
 	w.settle()
 	for _, id := range w.auctions {
-		require.NoError(w.t, w.Compare(w.t.Context(), w.state(id)))
+		require.Empty(w.t, must(w.Compare(w.t.Context(), w.state(id))))
 	}
 }
 

@@ -2,7 +2,6 @@ package audit
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -12,7 +11,6 @@ import (
 
 	"outcry/domain"
 	"outcry/internal/eventlog"
-	"outcry/projections"
 )
 
 // The checks in this file compare a replay with what the database derives from events.
@@ -57,20 +55,22 @@ func (run *databaseRun) compareDerived(ctx context.Context) error {
 	var ids []uuid.UUID
 	var sequences []int64
 	var dues []time.Time
+	var auctions []*domain.State
 	for i := range run.replayed {
 		s := &run.replayed[i]
 		if s.Due() != 0 {
 			ids, sequences, dues = append(ids, s.ID), append(sequences, s.Sequence), append(dues, s.Due().Time())
 		}
-		var err error
 		if s.Auction != nil {
-			err = run.note(run.compareProjection(ctx, s.Auction))
+			auctions = append(auctions, s.Auction)
 		} else if s.Sale == nil {
-			err = run.compareBlock(ctx, s)
+			if err := run.compareBlock(ctx, s); err != nil {
+				return err
+			}
 		}
-		if err != nil {
-			return err
-		}
+	}
+	if err := run.compareProjections(ctx, auctions); err != nil {
+		return err
 	}
 	run.replayed = run.replayed[:0]
 	return run.collectFaults(ctx, lateTimersSQL, ids, sequences, dues)
@@ -124,10 +124,10 @@ func (run *databaseRun) collectFaults(ctx context.Context, sql string, args ...a
 	return nil
 }
 
-func (run *databaseRun) compareProjection(ctx context.Context, replayed *domain.State) error {
-	err := run.reader.Compare(ctx, replayed)
-	if mismatch, ok := errors.AsType[*projections.MismatchError](err); ok {
-		return &Fault{replayed.ID, max(1, mismatch.Sequence), "its projection " + mismatch.Problem + "; outcry rebuild mends that"}
+func (run *databaseRun) compareProjections(ctx context.Context, replayed []*domain.State) error {
+	mismatches, err := run.reader.Compare(ctx, replayed...)
+	for _, m := range mismatches {
+		run.Faults = append(run.Faults, &Fault{m.Auction, max(1, m.Sequence), "its projection " + m.Problem + "; outcry rebuild mends that"})
 	}
 	return err
 }

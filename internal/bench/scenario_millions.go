@@ -45,7 +45,8 @@ func (s *site) seedMany(count int) auctions {
 
 	reader := projections.NewReader(s.Pool, s.Log)
 	for _, id := range all.ids[:min(sample, len(all.ids))] {
-		check(reader.Compare(ctx, must(s.Log.Auction(ctx, id))))
+		mismatches := must(reader.Compare(ctx, must(s.Log.Auction(ctx, id))))
+		expect(len(mismatches) == 0, "a copy is wrong: %v", mismatches)
 	}
 	return all
 }

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
-	"slices"
-	"strings"
 
 	"github.com/jackc/pgx/v5"
 
@@ -20,21 +18,13 @@ const ConsumerName = "notices"
 // A Forward passes notices on within the transaction that stores them. It must not keep the list.
 type Forward func(ctx context.Context, tx *pgx.Conn, list []Notice) error
 
-// A place is where one of a batch's notices stands.
-type place struct {
-	Position
-	bidderID string
-	index    int // in the batch's list
-}
-
 type consumer struct {
 	states  *states
 	forward Forward
 	logger  *slog.Logger
 
-	list   []Notice // these three are kept between batches only for their memory
-	places []place
-	rows   rows
+	list   []Notice // these two are kept between batches only for their memory
+	placed []placed
 }
 
 // NewConsumer returns the consumer that fills the inboxes. Notices commit together with its
@@ -51,25 +41,20 @@ func (c *consumer) handle(ctx context.Context, batch outbox.Batch) error {
 	}
 	defer c.states.keep(streams)
 
-	c.list, c.places, c.rows = c.list[:0], c.places[:0], c.rows[:0]
+	c.list, c.placed = c.list[:0], c.placed[:0]
 	for _, commit := range batch.Commits {
 		first := len(c.list)
 		for _, r := range commit.Records {
 			c.derive(streams[r.Stream], r)
 		}
 		for i := first; i < len(c.list); i++ {
-			c.places = append(c.places, place{Position{commit.Number, int32(i - first)}, c.list[i].BidderID, i})
+			c.placed = append(c.placed, placed{&c.list[i], Position{commit.Number, int32(i - first)}})
 		}
 	}
 	if len(c.list) == 0 {
 		return nil
 	}
-	// In the index's order, each row finds the pages that it needs in the processor's cache.
-	slices.SortFunc(c.places, func(a, b place) int { return cmp.Or(strings.Compare(a.bidderID, b.bidderID), a.index-b.index) })
-	for _, p := range c.places {
-		c.rows = c.rows.add(p.Position, &c.list[p.index])
-	}
-	if err := c.rows.store(ctx, batch.Conn); err != nil {
+	if err := store(ctx, batch.Conn, c.placed); err != nil {
 		return err
 	}
 	return c.forward(ctx, batch.Conn, c.list)

@@ -1,16 +1,19 @@
 package notices
 
 import (
-	"bytes"
+	"cmp"
 	"context"
-	"encoding/binary"
 	"fmt"
-	"io"
 	"math"
+	"slices"
 	"strings"
 
+	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
+
+	"outcry/domain"
+	"outcry/internal/bulk"
 )
 
 // A Position is a notice's place in the order in which all were derived.
@@ -25,8 +28,45 @@ type Entry struct {
 	Position Position
 }
 
-const columns = `commit, place, auction_id, sequence, time, price, min_next_bid, ends_at, expires_at,
-	bidder_id, type, currency, kind, reason, external_id`
+// A placed notice is one of a batch, on its way to an inbox.
+type placed struct {
+	*Notice
+	Position Position
+}
+
+// store puts notices in their inboxes.
+func store(ctx context.Context, conn *pgx.Conn, list []placed) error {
+	// In the index's order, each row finds the pages that it needs in the processor's cache.
+	slices.SortFunc(list, func(a, b placed) int {
+		if order := strings.Compare(a.BidderID, b.BidderID); order != 0 {
+			return order
+		}
+		return cmp.Or(cmp.Compare(a.Position.Commit, b.Position.Commit), cmp.Compare(a.Position.Place, b.Position.Place))
+	})
+	s := bulk.On(ctx, conn)
+	if columns.Insert(s, "notices", list); s.Err != nil {
+		return fmt.Errorf("store notices: %w", s.Err)
+	}
+	return nil
+}
+
+var columns = bulk.Columns[placed]{
+	bulk.Bigint("commit", func(n placed) int64 { return n.Position.Commit }),
+	bulk.Integer("place", func(n placed) int32 { return n.Position.Place }),
+	bulk.UUID("auction_id", func(n placed) uuid.UUID { return n.AuctionID }),
+	bulk.Integer("sequence", func(n placed) int64 { return n.Sequence }),
+	bulk.Bigint("time", func(n placed) domain.Instant { return n.Time }),
+	bulk.Bigint("price", func(n placed) domain.Money { return n.Data.Price }),
+	bulk.Bigint("min_next_bid", func(n placed) domain.Money { return n.Data.MinNextBid }),
+	bulk.Bigint("ends_at", func(n placed) domain.Instant { return n.Data.EndsAt }),
+	bulk.Bigint("expires_at", func(n placed) domain.Instant { return n.Data.ExpiresAt }),
+	bulk.Text("bidder_id", func(n placed) string { return n.BidderID }),
+	bulk.Text("type", func(n placed) Type { return n.Type }),
+	bulk.Text("currency", func(n placed) string { return n.Data.Currency }),
+	bulk.Text("kind", func(n placed) domain.OfferKind { return n.Data.Kind }),
+	bulk.Text("reason", func(n placed) Reason { return n.Data.Reason }),
+	bulk.Text("external_id", func(n placed) string { return n.ExternalID }),
+}
 
 // Inbox returns up to limit of a bidder's notices, the newest first, before a position unless that is zero.
 func Inbox(ctx context.Context, pool *pgxpool.Pool, bidderID string, before Position, limit int) ([]Entry, error) {
@@ -34,7 +74,7 @@ func Inbox(ctx context.Context, pool *pgxpool.Pool, bidderID string, before Posi
 		before.Commit = math.MaxInt64
 	}
 	rows, _ := pool.Query(ctx, `
-		SELECT `+columns+` FROM notices WHERE bidder_id = $1 AND (commit, place) < ($2, $3)
+		SELECT `+columns.List("%s")+` FROM notices WHERE bidder_id = $1 AND (commit, place) < ($2, $3)
 		ORDER BY commit DESC, place DESC LIMIT $4`,
 		pgx.QueryExecModeCacheDescribe, // a plan kept from when the table was empty would scan it
 		bidderID, before.Commit, before.Place, limit)
@@ -44,34 +84,4 @@ func Inbox(ctx context.Context, pool *pgxpool.Pool, bidderID string, before Posi
 			&d.Price, &d.MinNextBid, &d.EndsAt, &d.ExpiresAt, &e.BidderID, &e.Type, &d.Currency, &d.Kind, &d.Reason, &e.ExternalID)
 		return e, err
 	})
-}
-
-// rows holds notices in COPY's binary format. pgx would box each value and look up its
-// encoding, which costs more than deriving the notice.
-type rows []byte
-
-func (r rows) add(at Position, n *Notice) rows {
-	const fields = 15
-	d, b := &n.Data, binary.BigEndian
-	r = b.AppendUint16(r, fields)
-	r = b.AppendUint64(b.AppendUint32(r, 8), uint64(at.Commit))
-	r = b.AppendUint32(b.AppendUint32(r, 4), uint32(at.Place))
-	r = append(b.AppendUint32(r, 16), n.AuctionID[:]...)
-	r = b.AppendUint32(b.AppendUint32(r, 4), uint32(n.Sequence))
-	for _, value := range [...]int64{int64(n.Time), int64(d.Price), int64(d.MinNextBid), int64(d.EndsAt), int64(d.ExpiresAt)} {
-		r = b.AppendUint64(b.AppendUint32(r, 8), uint64(value))
-	}
-	for _, text := range [...]string{n.BidderID, string(n.Type), d.Currency, string(d.Kind), string(d.Reason), n.ExternalID} {
-		r = append(b.AppendUint32(r, uint32(len(text))), text...)
-	}
-	return r
-}
-
-func (r rows) store(ctx context.Context, conn *pgx.Conn) error {
-	const header, trailer = "PGCOPY\n\xff\r\n\x00" + "\x00\x00\x00\x00" + "\x00\x00\x00\x00", "\xff\xff"
-	data := io.MultiReader(strings.NewReader(header), bytes.NewReader(r), strings.NewReader(trailer))
-	if _, err := conn.PgConn().CopyFrom(ctx, data, `COPY notices (`+columns+`) FROM STDIN (FORMAT binary)`); err != nil {
-		return fmt.Errorf("store notices: %w", err)
-	}
-	return nil
 }

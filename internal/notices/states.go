@@ -2,12 +2,11 @@ package notices
 
 import (
 	"context"
-	"math"
 
 	"github.com/google/uuid"
-	"github.com/hashicorp/golang-lru/v2/simplelru"
 
 	"outcry/internal/eventlog"
+	"outcry/internal/lru"
 	"outcry/outbox"
 )
 
@@ -16,20 +15,17 @@ const cacheBytes = 64 << 20
 // states remembers streams as the last batch left them, so that a busy auction is loaded once.
 type states struct {
 	log    *eventlog.Log
-	cached *simplelru.LRU[uuid.UUID, *eventlog.Stream]
-	bytes  int
+	cached *lru.Cache[uuid.UUID, *eventlog.Stream]
 }
 
 func newStates(log *eventlog.Log) *states {
-	s := &states{log: log}
-	s.cached, _ = simplelru.NewLRU(math.MaxInt, func(_ uuid.UUID, stream *eventlog.Stream) { s.bytes -= stream.Bytes() })
-	return s
+	return &states{log, lru.New[uuid.UUID, *eventlog.Stream](cacheBytes)}
 }
 
-// before takes out the state of each of a batch's streams as it was before the batch.
+// before returns the state of each of a batch's streams as it was before the batch.
 func (s *states) before(ctx context.Context, batch outbox.Batch) (map[uuid.UUID]*eventlog.Stream, error) {
 	if !batch.Continues {
-		s.cached.Purge()
+		s.cached.Clear()
 	}
 	streams := map[uuid.UUID]*eventlog.Stream{}
 	var missing []uuid.UUID
@@ -39,8 +35,8 @@ func (s *states) before(ctx context.Context, batch outbox.Batch) (map[uuid.UUID]
 			if streams[r.Stream] != nil {
 				continue
 			}
-			stream, known := s.cached.Peek(r.Stream)
-			if !s.cached.Remove(r.Stream) {
+			stream, known := s.cached.Get(r.Stream)
+			if !known {
 				stream = &eventlog.Stream{ID: r.Stream}
 			}
 			if streams[r.Stream] = stream; !known && r.Sequence > 1 {
@@ -58,13 +54,10 @@ func (s *states) before(ctx context.Context, batch outbox.Batch) (map[uuid.UUID]
 	return streams, err
 }
 
-// keep puts streams back after a batch.
+// keep takes streams after a batch. The last stays, even if it alone is over the budget.
 func (s *states) keep(streams map[uuid.UUID]*eventlog.Stream) {
 	for id, stream := range streams {
-		s.cached.Add(id, stream)
-		s.bytes += stream.Bytes()
+		s.cached.Put(id, stream, stream.Bytes())
 	}
-	for s.bytes > cacheBytes && s.cached.Len() > 1 {
-		s.cached.RemoveOldest()
-	}
+	s.cached.Trim(func(*eventlog.Stream) bool { return s.cached.Len() > 1 })
 }

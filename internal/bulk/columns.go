@@ -1,0 +1,106 @@
+// Package bulk sends many rows to PostgreSQL at once, in its binary format. pgx would box
+// each value and look up its encoding, which costs more than deriving the row did.
+package bulk
+
+import (
+	"encoding/binary"
+	"fmt"
+	"strings"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5/pgtype"
+
+	"outcry/domain"
+)
+
+// A Column says how one column is got from a value in Go.
+type Column[Row any] struct {
+	Name string
+
+	sent   sqlType
+	cast   string                         // the type that text is parsed as, if any
+	append func(b []byte, row Row) []byte // the value after its length, as both arrays and COPY have it
+}
+
+type sqlType struct {
+	name string
+	oid  uint32
+}
+
+var wire = binary.BigEndian
+
+// Integer returns a column of that type.
+func Integer[Row any, N ~int | ~int32 | ~int64](name string, value func(Row) N) Column[Row] {
+	return Column[Row]{Name: name, sent: sqlType{"integer", pgtype.Int4OID}, append: func(b []byte, row Row) []byte {
+		return wire.AppendUint32(wire.AppendUint32(b, 4), uint32(value(row)))
+	}}
+}
+
+// Bigint returns a column of that type.
+func Bigint[Row any, N ~int64](name string, value func(Row) N) Column[Row] {
+	return Column[Row]{Name: name, sent: sqlType{"bigint", pgtype.Int8OID}, append: func(b []byte, row Row) []byte {
+		return wire.AppendUint64(wire.AppendUint32(b, 8), uint64(value(row)))
+	}}
+}
+
+// Timestamp returns a column of the type timestamptz.
+func Timestamp[Row any](name string, value func(Row) domain.Instant) Column[Row] {
+	const year2000 = 946_684_800e6 // from which PostgreSQL counts
+	c := Bigint(name, func(row Row) domain.Instant { return value(row) - year2000 })
+	c.sent = sqlType{"timestamptz", pgtype.TimestamptzOID}
+	return c
+}
+
+// Boolean returns a column of that type.
+func Boolean[Row any](name string, value func(Row) bool) Column[Row] {
+	return Column[Row]{Name: name, sent: sqlType{"boolean", pgtype.BoolOID}, append: func(b []byte, row Row) []byte {
+		if b = wire.AppendUint32(b, 1); value(row) {
+			return append(b, 1)
+		}
+		return append(b, 0)
+	}}
+}
+
+// UUID returns a column of that type.
+func UUID[Row any](name string, value func(Row) uuid.UUID) Column[Row] {
+	return Column[Row]{Name: name, sent: sqlType{"uuid", pgtype.UUIDOID}, append: func(b []byte, row Row) []byte {
+		id := value(row)
+		return append(wire.AppendUint32(b, 16), id[:]...)
+	}}
+}
+
+// Text returns a column of that type.
+func Text[Row any, S ~string](name string, value func(Row) S) Column[Row] {
+	return Column[Row]{Name: name, sent: sqlType{"text", pgtype.TextOID}, append: func(b []byte, row Row) []byte {
+		text := value(row)
+		return append(wire.AppendUint32(b, uint32(len(text))), text...)
+	}}
+}
+
+// Parsed returns a column of any other type, which PostgreSQL reads from text.
+func Parsed[Row any](name, sqlType string, value func(Row) string) Column[Row] {
+	c := Text(name, value)
+	c.cast = "::" + sqlType
+	return c
+}
+
+// Columns describe a row.
+type Columns[Row any] []Column[Row]
+
+// List formats each column's name, as %[1]s, and joins the results with commas.
+func (cs Columns[Row]) List(format string) string {
+	parts := make([]string, len(cs))
+	for i, c := range cs {
+		parts[i] = fmt.Sprintf(format, c.Name)
+	}
+	return strings.Join(parts, ", ")
+}
+
+// Rows is the query through which a statement of Exec or Query reads the rows.
+func (cs Columns[Row]) Rows() string {
+	parts := make([]string, len(cs))
+	for i, c := range cs {
+		parts[i] = fmt.Sprintf("unnest($%d::%s[])%s AS %s", i+1, c.sent.name, c.cast, c.Name)
+	}
+	return "SELECT " + strings.Join(parts, ", ")
+}

@@ -1,0 +1,133 @@
+package projections
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+
+	"outcry/domain"
+)
+
+// A list must cost what its page does, however large the table. PostgreSQL would take the
+// rows that a filter wants to be spread evenly, walk any index that has the right order,
+// and so read all the live auctions to reach the first closed one. The queries here, run
+// by askByIndex, leave it one index to choose.
+
+// A listing is a query on its way to SQL.
+type listing struct {
+	AuctionQuery
+	after place
+	among [][16]byte // if not nil, only these
+}
+
+// A place is an auction's values of the columns that lists sort by.
+type place struct {
+	id       uuid.UUID
+	endsAt   time.Time
+	lotOrder string
+}
+
+const listColumns = `id, ends_at, lot_order, state`
+
+// rows returns the query for listColumns of the next auctions, in order.
+func (l listing) rows(limit int) (*filter, string) {
+	f := new(filter)
+	if l.start(f); l.among != nil || l.ExternalID != "" || l.SaleID != uuid.Nil {
+		return f, l.fromFew(f, ` LIMIT `+f.arg(limit))
+	}
+	return f, l.byStatus(f, ` LIMIT `+f.arg(limit))
+}
+
+// fromFew reads a set of auctions whose size is bounded, and only then filters it.
+func (l listing) fromFew(f *filter, limit string) string {
+	indexOrder := ""
+	switch {
+	case l.among != nil:
+		if f.add(`id = ANY (?)`, l.among); l.Order != ByEnding {
+			indexOrder = l.orderBy()
+		}
+	case l.ExternalID != "":
+		f.add(`external_id = ? AND external_id <> ''`, l.ExternalID)
+	default:
+		f.add(`sale_id = ? AND `+inASale, l.SaleID)
+		indexOrder = ` ORDER BY ends_at, lot_order, id`
+	}
+	few := `SELECT * FROM auctions a` + f.where() + indexOrder + ` OFFSET 0`
+
+	f.conditions = nil
+	f.add(`status = ANY (?)`, l.statuses())
+	if l.ExternalID != "" {
+		f.add(`external_id = ?`, l.ExternalID)
+	}
+	if l.SaleID != uuid.Nil {
+		f.add(`sale_id = ?`, l.SaleID)
+	}
+	l.filterRest(f)
+	return `SELECT ` + listColumns + ` FROM (` + few + `) a` + f.where() + l.orderBy() + limit
+}
+
+// byStatus merges a page from each status. A column that is bounded from both sides, and
+// not equated, stays part of the order, which only the index on that column then gives.
+func (l listing) byStatus(f *filter, limit string) string {
+	leading := "status"
+	switch {
+	case l.SellerID != "":
+		f.add(`status = wanted AND seller_id BETWEEN ? AND ?`, l.SellerID, l.SellerID)
+		leading, l.SellerID = "seller_id", ""
+	case l.Category != "":
+		f.add(`status = wanted AND category BETWEEN ? AND ? AND category <> ''`, l.Category, l.Category)
+		leading, l.Category = "category", ""
+	default:
+		f.add(`status BETWEEN wanted AND wanted`)
+	}
+	l.filterRest(f)
+	return `SELECT a.* FROM unnest(` + f.arg(l.statuses()) + `::text[]) wanted,
+		LATERAL (SELECT ` + listColumns + ` FROM auctions a` + f.where() + l.orderBy(leading) + limit + `) a` + l.orderBy() + limit
+}
+
+func (l listing) filterRest(f *filter) {
+	if l.SellerID != "" {
+		f.add(`seller_id = ?`, l.SellerID)
+	}
+	if l.Category != "" {
+		f.add(`category = ?`, l.Category)
+	}
+	if !l.Drafts {
+		f.add(`published`)
+	}
+}
+
+func (l listing) statuses() []domain.Status {
+	return slices.DeleteFunc([]domain.Status{
+		domain.StatusDraft, domain.StatusScheduled, domain.StatusLive, domain.StatusPaused,
+		domain.StatusClosed, domain.StatusSettled, domain.StatusUnsold, domain.StatusWithdrawn,
+	}, func(s domain.Status) bool {
+		return l.Status != "" && s != l.Status || s == domain.StatusDraft && !l.Drafts
+	})
+}
+
+// orderBy returns the clause for rows named a, which sorts first by any leading columns.
+func (l listing) orderBy(leading ...string) string {
+	switch {
+	case l.Order != ByEnding:
+		return ` ORDER BY a.` + strings.Join(append(leading, "id"), " DESC, a.") + ` DESC`
+	case l.SaleID != uuid.Nil:
+		return ` ORDER BY a.ends_at, a.lot_order, a.id`
+	}
+	return ` ORDER BY a.` + strings.Join(append(leading, "ends_at", "id"), ", a.")
+}
+
+// start adds the condition that starts the page.
+func (l listing) start(f *filter) {
+	switch after := l.after; {
+	case after.id == uuid.Nil:
+	case l.Order != ByEnding:
+		f.add(`id < ?`, after.id)
+	case l.SaleID != uuid.Nil:
+		f.add(`(ends_at, lot_order, id) > (?, ?, ?)`, after.endsAt, after.lotOrder, after.id)
+	default:
+		f.add(`(ends_at, id) > (?, ?)`, after.endsAt, after.id)
+	}
+}

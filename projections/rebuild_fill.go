@@ -1,0 +1,135 @@
+package projections
+
+import (
+	"context"
+	"slices"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+	"golang.org/x/sync/errgroup"
+
+	"outcry/domain"
+	"outcry/internal/bulk"
+	"outcry/internal/eventlog"
+	"outcry/outbox"
+)
+
+// A rebuild reads the log stream by stream, not commit by commit. An auction is then whole
+// before its rows are written, so they are written once, nothing is read back, and the
+// tables need no index until they are full.
+
+const fillEvents = 10_000 // in a page of the log, and about as many in a portion
+
+// A portion is the changes that some whole streams make to empty tables.
+type portion struct {
+	*changes
+	events int
+}
+
+// fill writes at least the events that exist now. It may also meet later ones, which the
+// projector passes over when their commits come.
+func (r *rebuild) fill(ctx context.Context) error {
+	err := r.conn.QueryRow(ctx, `SELECT coalesce(max(number), 0), coalesce(sum(events), 0) FROM outbox`).Scan(&r.position, &r.progress.Total)
+	if err != nil {
+		return err
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	portions := make(chan portion, 1)
+	group.Go(func() error {
+		defer close(portions)
+		return r.foldStreams(ctx, func(p portion) {
+			select {
+			case portions <- p:
+			case <-ctx.Done():
+			}
+		})
+	})
+	group.Go(func() error {
+		for p := range portions {
+			s := bulk.On(ctx, r.conn)
+			bids, results := p.write(s)
+			bidTotalsTable.insert(s, bids)
+			if resultTotalsTable.insert(s, results); s.Err != nil {
+				return s.Err
+			}
+			r.advance(p.events, r.progress.SetAside+len(p.faults))
+		}
+		return nil
+	})
+	return group.Wait()
+}
+
+func (r *rebuild) foldStreams(ctx context.Context, done func(portion)) error {
+	var last eventlog.Record
+	for p := (portion{changes: newChanges(0, 0)}); ; {
+		page, err := r.log.ReadAll(ctx, last.Stream, last.Sequence, fillEvents)
+		if err != nil {
+			return err
+		}
+		for i := range page {
+			if page[i].Stream != last.Stream && p.events >= fillEvents {
+				next := portion{changes: newChanges(len(p.auctions), len(p.bids))}
+				done(p)
+				p = next
+			}
+			last = page[i]
+			p.start(last.Stream, kindOf(last.Event))
+			r.projector.fold(p.changes, &page[i])
+			p.events++
+		}
+		if len(page) < fillEvents {
+			if p.events > 0 {
+				done(p)
+			}
+			return nil
+		}
+	}
+}
+
+// start gives a stream its state before any event, unless it has one.
+func (c *changes) start(id uuid.UUID, kind streamKind) {
+	switch {
+	case kind == saleStream && c.sales[id] == nil:
+		c.sales[id] = &Sale{ID: id}
+	case kind == auctionStream && c.auctions[id] == nil:
+		c.auctions[id] = &auction{Auction: domain.Auction{ID: id}}
+	}
+}
+
+const copyIndexes = `
+	SELECT CASE WHEN c.oid IS NULL
+		THEN replace(pg_get_indexdef(indexrelid), format(' ON %s.', relnamespace::regnamespace), ' ON outcry_rebuild.')
+		ELSE format('ALTER TABLE outcry_rebuild.%I ADD CONSTRAINT %I %s', relname, conname, pg_get_constraintdef(c.oid)) END || ';'
+	FROM old JOIN pg_index ON indrelid = old.oid LEFT JOIN pg_constraint c ON conrelid = old.oid AND conindid = indexrelid
+	WHERE relname = $3 AND indisvalid ORDER BY indexrelid`
+
+// index makes the filled tables ready for the projector and for queries, two at a time.
+func (r *rebuild) index(ctx context.Context) error {
+	merges := map[string]string{bidTotalsTable.name: bidTotalsTable.mergeSQL, resultTotalsTable.name: resultTotalsTable.mergeSQL}
+	var scripts []string
+	for _, name := range slices.Backward(tables) { // the totals take longest
+		indexes, err := r.script(ctx, copyIndexes, name)
+		if err != nil {
+			return err
+		}
+		scripts = append(scripts, r.settings()+`ANALYZE outcry_rebuild.`+name+`;`+merges[name]+`;`+indexes)
+	}
+	group, groupCtx := errgroup.WithContext(ctx)
+	group.SetLimit(2)
+	for _, script := range scripts {
+		group.Go(func() error {
+			conn, err := pgx.ConnectConfig(groupCtx, r.log.PoolConfig().ConnConfig)
+			if err != nil {
+				return err
+			}
+			defer conn.Close(context.WithoutCancel(ctx))
+			_, err = conn.Exec(groupCtx, script)
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	_, err := r.conn.Exec(ctx, outbox.SessionSettings)
+	return err
+}

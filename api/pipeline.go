@@ -16,6 +16,7 @@ import (
 	"github.com/google/uuid"
 
 	"outcry/internal/auth"
+	"outcry/internal/eventlog"
 	"outcry/internal/listener"
 )
 
@@ -52,7 +53,7 @@ func newID(ctx context.Context) uuid.UUID {
 	if current := callOf(ctx); current != nil && current.id != uuid.Nil {
 		return current.id
 	}
-	return uuid.Must(uuid.NewV7())
+	return eventlog.NewID()
 }
 
 func (p pipeline) serve(c *gin.Context) error {

@@ -14,8 +14,8 @@ func CompareLotNumbers(a, b string) int {
 	x, y := LotKey(a), LotKey(b)
 	for x != "" && y != "" {
 		var p, q string
-		p, x = leadingRun(x)
-		q, y = leadingRun(y)
+		p, x = LeadingRun(x)
+		q, y = LeadingRun(y)
 		if isDigit(rune(p[0])) && isDigit(rune(q[0])) {
 			p, q = strings.TrimLeft(p, "0"), strings.TrimLeft(q, "0")
 			if len(p) != len(q) {
@@ -29,8 +29,8 @@ func CompareLotNumbers(a, b string) int {
 	return cmp.Or(cmp.Compare(len(x), len(y)), strings.Compare(a, b))
 }
 
-// leadingRun splits off the digits, or the non-digits, that s starts with.
-func leadingRun(s string) (run, rest string) {
+// LeadingRun splits off the digits, or the non-digits, that s starts with.
+func LeadingRun(s string) (run, rest string) {
 	digits := isDigit(rune(s[0]))
 	if i := strings.IndexFunc(s, func(r rune) bool { return isDigit(r) != digits }); i >= 0 {
 		return s[:i], s[i:]

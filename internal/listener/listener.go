@@ -59,15 +59,18 @@ func Open(ctx context.Context, config Config) (*Listener, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w (choose another address with --listen)", err)
 	}
-	limit := cmp.Or(int64(config.MaxConnections), affordable())
+	limit := cmp.Or(int64(config.MaxConnections), affordable(certificate != nil))
 	return &Listener{
 		TCPListener: socket.(*net.TCPListener), certificate: certificate, limit: limit,
 		budget: budget{limit: machine.Allowance() / budgetShare},
 	}, nil
 }
 
-func affordable() int64 {
+func affordable(secured bool) int64 {
 	limit := machine.Allowance() / connectionBytes
+	if secured { // TLS reads a whole record ahead, so 16 KiB of the next request's headers can go unrecorded.
+		limit /= 2
+	}
 	var files syscall.Rlimit
 	if syscall.Getrlimit(syscall.RLIMIT_NOFILE, &files) == nil && files.Cur < uint64(limit)+spareFiles {
 		return max(int64(files.Cur)-spareFiles, int64(files.Cur)/2)

@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"testing"
 	"time"
 
@@ -88,4 +89,12 @@ func TestTLSFollowsARenewalAndOutlivesABadOne(t *testing.T) {
 	age()
 	require.NoError(t, get(l.URL(), second))
 	require.Error(t, get(l.URL(), first))
+}
+
+func TestTheCapFollowsTheMemoryLimitAndTLS(t *testing.T) {
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(100 * 160 << 10))
+	path := filepath.Join(t.TempDir(), "site.pem")
+	issue(t, path)
+	require.EqualValues(t, 100, serve(t, Config{}).limit)
+	require.EqualValues(t, 50, serve(t, Config{TLSCert: path, TLSKey: path}).limit)
 }

@@ -28,5 +28,6 @@ func analytics(b *bench) {
 	s.timeReads(200*time.Millisecond,
 		results+"total", results+"seller&limit=1000", results+"category", results+"sale", results+"day", results+"month",
 		results+"week&seller_id=seller-7", results+"seller&category=clock",
-		"/v1/analytics/bids?interval=day", "/v1/analytics/bids?interval=hour&category=clock", "/v1/analytics/refusals")
+		"/v1/analytics/bids?interval=day", "/v1/analytics/bids?interval=hour&category=clock", "/v1/analytics/refusals",
+		"/v1/analytics/bids?interval=hour&seller_id=seller-7")
 }

@@ -26,11 +26,11 @@ func Multiply(ctx context.Context, pool *pgxpool.Pool, log *eventlog.Log, plan P
 	if err := pool.QueryRow(ctx, scriptsSQL, auctionTables, times).Scan(&dropIndexes, &makeIndexes, &multiplyTotals); err != nil {
 		return nil, fmt.Errorf("read the projections' schema: %w", err)
 	}
-	copyRows, err := copyStatement(ctx, pool)
-	if err != nil {
-		return nil, err
+	var keepOriginals, copyRows, dropOriginals string
+	if err := pool.QueryRow(ctx, copyScriptsSQL, auctionTables).Scan(&keepOriginals, &copyRows, &dropOriginals); err != nil {
+		return nil, fmt.Errorf("read the projections' columns: %w", err)
 	}
-	if _, err := pool.Exec(ctx, dropIndexes+multiplyTotals); err != nil {
+	if _, err := pool.Exec(ctx, holdVacuum()+keepOriginals+dropIndexes+multiplyTotals); err != nil {
 		return nil, fmt.Errorf("prepare to copy: %w", err)
 	}
 
@@ -42,7 +42,7 @@ func Multiply(ctx context.Context, pool *pgxpool.Pool, log *eventlog.Log, plan P
 			return nil, fmt.Errorf("copy the auctions: %w", err)
 		}
 		copying.Go(func() error {
-			_, err := pool.Exec(ctx, copyRows, raw(originals), raw(copies))
+			_, err := pool.Exec(ctx, copyRows, raw(copies))
 			return err
 		})
 		ids = append(ids, copies...)
@@ -52,7 +52,7 @@ func Multiply(ctx context.Context, pool *pgxpool.Pool, log *eventlog.Log, plan P
 	}
 
 	// No consumer has anything to do for the copies: a new auction gives no notice.
-	makeIndexes += `UPDATE outbox_cursors SET position = (SELECT max(number) FROM outbox);`
+	makeIndexes += dropOriginals + `UPDATE outbox_cursors SET position = (SELECT max(number) FROM outbox);`
 	return ids, inParallel(ctx, pool, strings.SplitAfter(makeIndexes, ";"))
 }
 
@@ -61,23 +61,29 @@ const scriptsSQL = `
 		string_agg(pg_get_indexdef(indexrelid) || ';', '' ORDER BY indexrelid DESC), (
 			SELECT 'UPDATE result_totals SET ' || string_agg(format('%1$I = %1$I * %2$s', attname, $2::integer), ', ')
 			FROM pg_attribute WHERE attrelid = 'result_totals'::regclass AND atttypid IN ('bigint'::regtype, 'numeric'::regtype))
-	FROM pg_index WHERE indrelid = ANY ($1::text[]::regclass[]) AND NOT indisprimary`
+	FROM pg_index WHERE indrelid = ANY (($1::text[] || '{timers}')::regclass[]) AND NOT indisprimary`
 
-// copyStatement returns one that copies the rows of the ids in $1 to those in $2.
-func copyStatement(ctx context.Context, pool *pgxpool.Pool) (statement string, err error) {
-	err = pool.QueryRow(ctx, `
-		SELECT 'WITH ' || string_agg(format('into_%1$s AS (INSERT INTO %1$s SELECT %s FROM unnest($1::uuid[], $2::uuid[]) ids (original, copy),
-			LATERAL (SELECT * FROM %1$s WHERE id = original OFFSET 0) found)', name, columns), ', ') || ' SELECT'
-		FROM (
-			SELECT attrelid::regclass, string_agg(CASE attname
-				WHEN 'id' THEN 'copy' WHEN 'state' THEN $$jsonb_set(state, '{id}', to_jsonb(copy))$$ ELSE quote_ident(attname) END, ', ' ORDER BY attnum)
-			FROM pg_attribute WHERE attrelid = ANY ($1::text[]::regclass[]) AND attnum > 0 GROUP BY attrelid
-		) tables (name, columns)`, auctionTables).Scan(&statement)
-	if err != nil {
-		return "", fmt.Errorf("read the projections' columns: %w", err)
+// A database that had grown to this size would long since have been vacuumed. Autovacuum
+// would do all of that now, beside the copying and then beside the measurement.
+func holdVacuum() (script string) {
+	for _, table := range append([]string{"events", "timers"}, auctionTables...) {
+		script += `ALTER TABLE ` + table + ` SET (autovacuum_enabled = off);`
 	}
-	return statement, nil
+	return script
 }
+
+// copyScriptsSQL gives a script that keeps the originals' rows, numbered as they were made;
+// a statement that copies them to the ids in $1; and a script that drops what was kept.
+const copyScriptsSQL = `
+	SELECT string_agg(format('CREATE TABLE original_%1$s AS SELECT row_number() OVER (ORDER BY id) AS n, * FROM %1$s;', name), ''),
+		'WITH ' || string_agg(format('into_%1$s AS (INSERT INTO %1$s SELECT %s
+			FROM original_%1$s, LATERAL (SELECT ($1::uuid[])[n]) ids (copy))', name, columns), ', ') || ' SELECT',
+		string_agg(format('DROP TABLE original_%s;', name), '')
+	FROM (
+		SELECT attrelid::regclass, string_agg(CASE attname
+			WHEN 'id' THEN 'copy' WHEN 'state' THEN $$jsonb_set(state, '{id}', to_jsonb(copy))$$ ELSE quote_ident(attname) END, ', ' ORDER BY attnum)
+		FROM pg_attribute WHERE attrelid = ANY ($1::text[]::regclass[]) AND attnum > 0 GROUP BY attrelid
+	) tables (name, columns)`
 
 func inParallel(ctx context.Context, pool *pgxpool.Pool, statements []string) error {
 	var group errgroup.Group

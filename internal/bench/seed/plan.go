@@ -35,10 +35,11 @@ var (
 	things = []string{"clock", "cabinet", "mirror", "table", "chair", "bureau", "chest", "stool", "frame", "barometer", "bookcase"}
 )
 
+// Bids in flight together overtake each other by more steps than the preset allows.
+var unlimited, _ = domain.PresetStandard.Rules(domain.Overrides{MaxJumpSteps: new(int64(0))})
+
 // Terms returns those of the plan's auction with this index.
 func (p Plan) Terms(auction int) domain.Terms {
-	// Bids in flight together overtake each other by more steps than the preset allows.
-	unlimited, _ := domain.PresetStandard.Rules(domain.Overrides{MaxJumpSteps: new(int64(0))})
 	thing := things[auction%len(things)]
 	terms := domain.Terms{
 		Title:       woods[auction%len(woods)] + " " + thing + " " + strconv.Itoa(auction),

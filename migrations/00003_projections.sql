@@ -148,17 +148,30 @@ CREATE TABLE bid_totals (
     seller_id text        NOT NULL COLLATE "C",
     sale_id   uuid        NOT NULL,
     category  text        NOT NULL COLLATE "C",
-    span      text        NOT NULL COLLATE "C", -- minute or day
+    span      text        NOT NULL COLLATE "C", -- minute or day; the fine grain's minutes are in bid_minutes
     start     timestamptz NOT NULL,
     code      text        NOT NULL COLLATE "C", -- ACCEPTED, VOIDED or a refusal's
+    series    uuid        NOT NULL,             -- a hash of the seller, sale, category and code
     bids      bigint      NOT NULL,
-    PRIMARY KEY (seller_id, grain, span, sale_id, category, start, code)
+    PRIMARY KEY (grain, span, seller_id, sale_id, category, start, code, series)
 ) WITH (fillfactor = 80);
 CREATE INDEX ON bid_totals (sale_id, span, start) WHERE sale_id <> '00000000-0000-0000-0000-000000000000';
 
--- bid_totals with the bids that open auctions still hold.
+-- Where bids are sparse this has a row for each, so its rows and its key are narrow.
+CREATE TABLE bid_minutes (
+    series uuid        NOT NULL,
+    start  timestamptz NOT NULL,
+    bids   bigint      NOT NULL,
+    PRIMARY KEY (series, start)
+) WITH (fillfactor = 90);
+
+-- The fine grain's days and minutes, with the bids that open auctions still hold.
 CREATE VIEW fine_bid_totals AS
 SELECT seller_id, sale_id, category, span, start, code, bids FROM bid_totals WHERE grain = 2
+UNION ALL
+SELECT seller_id, sale_id, category, 'minute' COLLATE "C", start, code, bids
+FROM (SELECT DISTINCT seller_id, sale_id, category, code, series FROM bid_totals WHERE grain = 2 AND span = 'day') named
+JOIN bid_minutes USING (series)
 UNION ALL
 SELECT seller_id, sale_id, category, span COLLATE "C",
     date_bin(length, to_timestamp(held_minute / 1000000), 'epoch'), 'ACCEPTED' COLLATE "C", held_bids::bigint

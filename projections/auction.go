@@ -46,13 +46,13 @@ var idColumn = bulk.UUID("id", func(a *auction) uuid.UUID { return a.ID })
 
 var leadsTable = newTable("auction_leads", idColumn,
 	bulk.Bigint("sequence", func(a *auction) int64 { return a.Sequence }),
-	bulk.Bigint("price", func(a *auction) int64 { return int64(a.Lead.Price) }),
-	bulk.Bigint("ceiling", func(a *auction) int64 { return int64(a.Lead.Ceiling) }),
+	bulk.Bigint("price", func(a *auction) domain.Money { return a.Lead.Price }),
+	bulk.Bigint("ceiling", func(a *auction) domain.Money { return a.Lead.Ceiling }),
 	bulk.Bigint("bid_count", func(a *auction) int64 { return a.BidCount }),
-	bulk.Bigint("held_minute", func(a *auction) int64 { return int64(a.held.minute) }),
+	bulk.Bigint("held_minute", func(a *auction) domain.Instant { return a.held.minute }),
 	bulk.Integer("held_bids", func(a *auction) int32 { return a.held.bids }),
-	bulk.Integer("bidders", func(a *auction) int32 { return int32(a.Bidders) }),
-	bulk.Integer("leader_alias", func(a *auction) int32 { return int32(a.Lead.Alias) }),
+	bulk.Integer("bidders", func(a *auction) int { return a.Bidders }),
+	bulk.Integer("leader_alias", func(a *auction) int { return a.Lead.Alias }),
 	bulk.Text("leader_id", func(a *auction) string { return a.Lead.BidderID }),
 )
 

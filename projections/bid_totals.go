@@ -1,7 +1,10 @@
 package projections
 
 import (
+	"crypto/sha256"
 	"time"
+
+	"github.com/google/uuid"
 
 	"outcry/domain"
 	"outcry/internal/bulk"
@@ -65,29 +68,52 @@ type bidCount struct {
 	bids int64
 }
 
-var bidTotalsTable = newTotalsTable("bid_totals",
-	append(scopeColumns(func(c bidCount) scope { return c.scope }),
-		bulk.Integer("grain", func(c bidCount) int32 { return int32(c.grain) }),
-		bulk.Text("span", func(c bidCount) string { return string(c.span) }),
-		bulk.Timestamp("start", func(c bidCount) domain.Instant { return c.start }),
-		bulk.Text("code", func(c bidCount) string { return string(c.code) })),
-	bulk.Columns[bidCount]{bulk.Bigint("bids", func(c bidCount) int64 { return c.bids })},
+// series stands for the scope and the code in bid_minutes. No text here can hold a NUL.
+func (t *bidTotal) series() uuid.UUID {
+	var buffer [256]byte
+	name := append(buffer[:0], t.saleID[:]...)
+	for _, text := range [...]string{t.sellerID, t.category, string(t.code)} {
+		name = append(append(name, text...), 0)
+	}
+	sum := sha256.Sum256(name)
+	return uuid.UUID(sum[:16])
+}
+
+var (
+	seriesColumn = bulk.UUID("series", func(c bidCount) uuid.UUID { return c.series() })
+	startColumn  = bulk.Timestamp("start", func(c bidCount) domain.Instant { return c.start })
+	bidsColumn   = bulk.Bigint("bids", func(c bidCount) int64 { return c.bids })
 )
 
-// rows returns the counts, with the coarser ones that follow from them.
-func (minutes bidCounts) rows() []bidCount {
-	rows, coarse := make([]bidCount, 0, len(minutes)*5/4), bidCounts{}
+var bidMinutesTable = newTotalsTable("bid_minutes", bulk.Columns[bidCount]{seriesColumn, startColumn}, bulk.Columns[bidCount]{bidsColumn})
+
+var bidTotalsTable = newTotalsTable("bid_totals",
+	append(scopeColumns(func(c bidCount) scope { return c.scope }),
+		bulk.Integer("grain", func(c bidCount) grain { return c.grain }),
+		bulk.Text("span", func(c bidCount) Interval { return c.span }),
+		bulk.Text("code", func(c bidCount) domain.Code { return c.code }),
+		startColumn, seriesColumn),
+	bulk.Columns[bidCount]{bidsColumn},
+)
+
+// writeBidTotals takes counts by the minute, and adds the coarser ones that follow from them.
+func writeBidTotals(w writer, minutes bidCounts) {
+	fine, coarse := make([]bidCount, 0, len(minutes)), bidCounts{}
 	for total, bids := range minutes {
-		rows = append(rows, bidCount{total, bids})
 		start := truncate(total.start, day)
 		coarse[bidTotal{total.grain, total.scope, Daily, start, total.code}] += bids
-		if total.grain == grainCategory {
-			coarse[bidTotal{grainAll, scope{}, Minutely, total.start, total.code}] += bids
-			coarse[bidTotal{grainAll, scope{}, Daily, start, total.code}] += bids
+		if total.grain == grainFine {
+			fine = append(fine, bidCount{total, bids})
+			continue
 		}
+		coarse[total] += bids
+		coarse[bidTotal{grainAll, scope{}, Minutely, total.start, total.code}] += bids
+		coarse[bidTotal{grainAll, scope{}, Daily, start, total.code}] += bids
 	}
+	totals := make([]bidCount, 0, len(coarse))
 	for total, bids := range coarse {
-		rows = append(rows, bidCount{total, bids})
+		totals = append(totals, bidCount{total, bids})
 	}
-	return rows
+	bidMinutesTable.add(w, fine)
+	bidTotalsTable.add(w, totals)
 }

@@ -25,7 +25,7 @@ type newBidder struct {
 var biddersTable = newTable("auction_bidders",
 	bulk.Text("bidder_id", func(b newBidder) string { return b.bidderID }),
 	bulk.UUID("auction_id", func(b newBidder) uuid.UUID { return b.auction }),
-	bulk.Integer("alias", func(b newBidder) int32 { return int32(b.alias) }),
+	bulk.Integer("alias", func(b newBidder) int { return b.alias }),
 )
 
 func writeBidders(s *bulk.Sender, bidders []newBidder) {

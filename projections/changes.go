@@ -4,7 +4,6 @@ import (
 	"github.com/google/uuid"
 
 	"outcry/domain"
-	"outcry/internal/bulk"
 	"outcry/internal/eventlog"
 )
 
@@ -68,12 +67,13 @@ func (c *changes) applyToAuction(a *auction, r *eventlog.Record) error {
 	return nil
 }
 
-// write writes all but the totals, and returns what is to be added to those.
-func (c *changes) write(s *bulk.Sender) ([]bidCount, []*resultChange) {
+func (c *changes) write(w writer) error {
 	auctions := inOrder(c.auctions)
-	writeAuctions(s, auctions)
-	writeBidders(s, c.bidders)
-	writeSales(s, c.sales)
-	setAsideTable.insert(s, c.faults)
-	return c.bids.rows(), resultChanges(auctions)
+	writeAuctions(w.Sender, auctions)
+	writeBidders(w.Sender, c.bidders)
+	writeSales(w.Sender, c.sales)
+	setAsideTable.insert(w.Sender, c.faults)
+	writeBidTotals(w, c.bids)
+	writeResultTotals(w, resultChanges(auctions))
+	return w.Err
 }

@@ -52,11 +52,8 @@ func (p *projector) handle(ctx context.Context, batch outbox.Batch) (err error) 
 	for r := range records(batch.Commits) {
 		p.fold(c, r)
 	}
-	s := bulk.On(ctx, batch.Conn)
-	bids, results := c.write(s)
-	bidTotalsTable.upsert(s, bids)
-	if addResults(s, results); s.Err != nil {
-		return fmt.Errorf("write the projections: %w", s.Err)
+	if err := c.write(writer{Sender: bulk.On(ctx, batch.Conn)}); err != nil {
+		return fmt.Errorf("write the projections: %w", err)
 	}
 	for id, a := range c.auctions {
 		if a.Terms != nil {

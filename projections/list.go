@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"strings"
-	"unicode"
 
 	"github.com/google/uuid"
 
@@ -17,7 +16,7 @@ var auctionsTable = newTable("auctions", idColumn,
 	bulk.UUID("sale_id", func(a *auction) uuid.UUID { return a.Terms.Lot.SaleID }),
 	bulk.Timestamp("ends_at", func(a *auction) domain.Instant { return a.EndsAt }),
 	bulk.Boolean("published", (*auction).Public),
-	bulk.Text("status", func(a *auction) string { return string(a.Status) }),
+	bulk.Text("status", func(a *auction) domain.Status { return a.Status }),
 	bulk.Text("seller_id", func(a *auction) string { return a.Terms.SellerID }),
 	bulk.Text("external_id", func(a *auction) string { return a.Terms.ExternalID }),
 	bulk.Text("category", func(a *auction) string { return a.Terms.Category }),
@@ -25,9 +24,9 @@ var auctionsTable = newTable("auctions", idColumn,
 	bulk.Text("won_by", func(a *auction) string { return a.whoHas(view.Won) }),
 	bulk.Text("offered_to", func(a *auction) string { return a.whoHas(view.Offered) }),
 	bulk.Text("struck_id", func(a *auction) string { return a.StruckID }),
-	bulk.Text("result", func(a *auction) string { return string(a.ending()) }),
-	bulk.Bigint("hammer", func(a *auction) int64 { return int64(a.hammer()) }),
-	bulk.Timestamp("ended_at", func(a *auction) domain.Instant { return a.endedAt() }),
+	bulk.Text("result", (*auction).ending),
+	bulk.Bigint("hammer", (*auction).hammer),
+	bulk.Timestamp("ended_at", (*auction).endedAt),
 	bulk.Parsed("state", "jsonb", (*auction).rest),
 )
 
@@ -94,16 +93,10 @@ func (r *Reader) Auctions(ctx context.Context, q AuctionQuery) ([]Listed, error)
 // lotOrder returns text whose bytes sort as domain.CompareLotNumbers sorts lot numbers.
 // Each run of digits is led by its length, and every run ends with the lowest byte.
 func lotOrder(number string) string {
-	isDigit := func(r rune) bool { return r < unicode.MaxASCII && unicode.IsDigit(r) }
 	var order strings.Builder
 	for rest := domain.LotKey(number); rest != ""; order.WriteByte(1) {
-		digits := isDigit(rune(rest[0]))
-		length := strings.IndexFunc(rest, func(r rune) bool { return isDigit(r) != digits })
-		if length < 0 {
-			length = len(rest)
-		}
-		run := rest[:length]
-		if rest = rest[length:]; digits {
+		var run string
+		if run, rest = domain.LeadingRun(rest); '0' <= run[0] && run[0] <= '9' {
 			run = strings.TrimLeft(run, "0")
 			order.WriteString("0" + string(rune('0'+len(run))))
 		}

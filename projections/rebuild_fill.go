@@ -46,11 +46,8 @@ func (r *rebuild) fill(ctx context.Context) error {
 	})
 	group.Go(func() error {
 		for p := range portions {
-			s := bulk.On(ctx, r.conn)
-			bids, results := p.write(s)
-			bidTotalsTable.insert(s, bids)
-			if resultTotalsTable.insert(s, results); s.Err != nil {
-				return s.Err
+			if err := p.write(writer{Sender: bulk.On(ctx, r.conn), bare: true}); err != nil {
+				return err
 			}
 			r.advance(p.events, r.progress.SetAside+len(p.faults))
 		}
@@ -105,7 +102,9 @@ const copyIndexes = `
 
 // index makes the filled tables ready for the projector and for queries, two at a time.
 func (r *rebuild) index(ctx context.Context) error {
-	merges := map[string]string{bidTotalsTable.name: bidTotalsTable.mergeSQL, resultTotalsTable.name: resultTotalsTable.mergeSQL}
+	merges := map[string]string{
+		resultTotalsTable.name: resultTotalsTable.mergeSQL, bidTotalsTable.name: bidTotalsTable.mergeSQL, bidMinutesTable.name: bidMinutesTable.mergeSQL,
+	}
 	var scripts []string
 	for _, name := range slices.Backward(tables) { // the totals take longest
 		indexes, err := r.script(ctx, copyIndexes, name)

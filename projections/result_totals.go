@@ -37,7 +37,7 @@ type resultChange struct {
 }
 
 var resultKeyColumns = slices.Concat(scopeColumns(func(c *resultChange) scope { return c.scope }), bulk.Columns[*resultChange]{
-	bulk.Integer("grain", func(c *resultChange) int32 { return int32(c.grain) }),
+	bulk.Integer("grain", func(c *resultChange) grain { return c.grain }),
 	bulk.Timestamp("day", func(c *resultChange) domain.Instant { return c.day }),
 	bulk.Text("currency", func(c *resultChange) string { return c.currency }),
 })
@@ -94,9 +94,9 @@ var removeEmptyTotals = `
 		SELECT (SELECT ctid FROM result_totals t WHERE (` + resultKeyColumns.List("t.%s") + `) = (` + resultKeyColumns.List("shrunk.%s") + `) AND lots = 0)
 		FROM (` + resultKeyColumns.Rows() + `) shrunk))`
 
-// addResults also removes the rows that have lost their last auction, which a rebuild would not make.
-func addResults(s *bulk.Sender, changes []*resultChange) {
+// writeResultTotals also removes the rows that have lost their last auction, which a rebuild would not make.
+func writeResultTotals(w writer, changes []*resultChange) {
 	const lots = 0 // among the counts
-	resultTotalsTable.upsert(s, changes)
-	resultKeyColumns.Exec(s, removeEmptyTotals, slices.DeleteFunc(changes, func(c *resultChange) bool { return c.counts[lots] >= 0 }))
+	resultTotalsTable.add(w, changes)
+	resultKeyColumns.Exec(w.Sender, removeEmptyTotals, slices.DeleteFunc(changes, func(c *resultChange) bool { return c.counts[lots] >= 0 }))
 }

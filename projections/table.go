@@ -46,3 +46,17 @@ func newTotalsTable[Row any](name string, key, sums bulk.Columns[Row]) totalsTab
 		INSERT INTO %[1]s (%[2]s, %[3]s) SELECT %[2]s, %[4]s FROM parts GROUP BY %[2]s`,
 		name, key.List("%s"), sums.List("%s"), sums.List("sum(%s)"))}
 }
+
+// A writer sends the rows of one batch.
+type writer struct {
+	*bulk.Sender
+	bare bool // the tables are a rebuild's, and have no index yet
+}
+
+func (t totalsTable[Row]) add(w writer, rows []Row) {
+	if w.bare {
+		t.insert(w.Sender, rows)
+	} else {
+		t.upsert(w.Sender, rows)
+	}
+}

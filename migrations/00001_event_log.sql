@@ -145,9 +145,9 @@ END $$;
 CREATE FUNCTION publish_commit(events integer, streams uuid[], firsts integer[], lasts integer[])
 RETURNS bigint LANGUAGE plpgsql AS $$
 DECLARE
-    taken bigint;
+    locked boolean := pg_advisory_xact_lock('outbox'::regclass::integer, 0) IS NOT NULL; -- PERFORM would run a query
+    taken  bigint;
 BEGIN
-    PERFORM pg_advisory_xact_lock('outbox'::regclass::integer, 0);
     INSERT INTO outbox
     VALUES ((SELECT coalesce(max(number), 0) + 1 FROM outbox), clock_timestamp(), events, streams, firsts, lasts)
     RETURNING number INTO taken;

@@ -5,6 +5,8 @@ import (
 	"fmt"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	lru "github.com/hashicorp/golang-lru/v2"
 
 	"outcry/domain"
 )
@@ -36,11 +38,38 @@ func decode(number, schema int16, data []byte, at domain.Instant) (domain.Event,
 	case *domain.BidRejected:
 		packed.attempt(&e.Attempt, at)
 		e.Code = domain.Code(packed.text())
+	case *domain.AuctionCreated:
+		return event, json.Unmarshal(data, event, sharingRules)
 	default:
-		return event, json.Unmarshal(data, event, json.RejectUnknownMembers(true))
+		return event, json.Unmarshal(data, event, strictly)
 	}
 	if packed.broken || len(packed.rest) > 0 {
 		return nil, errors.New("the packed bid is malformed")
 	}
 	return event, nil
+}
+
+var (
+	strictly     = json.RejectUnknownMembers(true)
+	sharingRules = json.JoinOptions(strictly, json.WithUnmarshalers(json.UnmarshalFromFunc(decodeRules)))
+
+	knownRules, _ = lru.New[string, domain.Rules](64) // only a size under 1 fails
+)
+
+// decodeRules decodes each wording of the rules once. They are most of an auction's first
+// event, and nearly all auctions have one of a few.
+func decodeRules(decoder *jsontext.Decoder, rules *domain.Rules) error {
+	text, err := decoder.ReadValue()
+	if err != nil {
+		return err
+	}
+	var known bool
+	if *rules, known = knownRules.Get(string(text)); known {
+		return nil
+	}
+	if err := json.Unmarshal(text, rules, strictly); err != nil {
+		return err
+	}
+	knownRules.Add(string(text), *rules)
+	return nil
 }

@@ -30,12 +30,10 @@ type entry struct {
 	append     int
 }
 
-// appended is one stream's share of a group, and the head that it must follow.
+// appended is one stream's share of a group: from the head that it must follow to the new one.
 type appended struct {
-	stream   uuid.UUID
-	head     int64
-	headHash domain.Digest
-	count    int
+	stream      uuid.UUID
+	after, last head
 }
 
 type block struct {
@@ -66,7 +64,7 @@ func (g *Group) Append(s *Stream, event domain.Event, at domain.Instant) (Record
 	}
 	g.data, e.end = data, len(data)
 	e.Hash = s.Chain.next(e.Record, data[e.start:])
-	e.append = g.appendTo(s)
+	e.append = g.appendTo(s, head{e.Sequence, e.Hash})
 
 	due := s.Due()
 	if err := s.Apply(e.Record); err != nil {
@@ -87,14 +85,14 @@ func (g *Group) Append(s *Stream, event domain.Event, at domain.Instant) (Record
 	return e.Record, nil
 }
 
-func (g *Group) appendTo(s *Stream) int {
+func (g *Group) appendTo(s *Stream, last head) int {
 	i, found := g.index[s.ID]
 	if !found {
 		i = len(g.appends)
 		put(&g.index, s.ID, i)
-		g.appends = append(g.appends, appended{stream: s.ID, head: s.Sequence, headHash: s.Chain.Last})
+		g.appends = append(g.appends, appended{stream: s.ID, after: head{s.Sequence, s.Chain.Last}})
 	}
-	g.appends[i].count++
+	g.appends[i].last = last
 	return i
 }
 
@@ -152,7 +150,7 @@ func (g *Group) Records() []Record {
 func (g *Group) order() []int {
 	next, total := make([]int, len(g.appends)), 0
 	for i := range g.appends {
-		next[i], total = total, total+g.appends[i].count
+		next[i], total = total, total+int(g.appends[i].last.sequence-g.appends[i].after.sequence)
 	}
 	order := make([]int, total)
 	for i := range g.entries {

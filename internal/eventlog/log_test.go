@@ -108,6 +108,32 @@ func TestAnAppendMustFollowTheStoredHead(t *testing.T) {
 	require.EqualValues(t, 2, f.mustCommit(), "a failed commit leaves no gap in the outbox")
 }
 
+func TestAHeadThatAWriterRemembersMustStillBeTheLast(t *testing.T) {
+	f := newFixture(t)
+	id := f.auction(1).ID
+	f.mustCommit()
+	behind := f.load(id, 2)
+	f.Exec(`INSERT INTO events SELECT stream, NULL, decided_at, 3, type, schema, hash, data FROM events WHERE sequence = 2`)
+
+	f.bid(behind)
+	_, err := f.commit()
+
+	require.ErrorIs(t, err, eventlog.ErrRejected)
+}
+
+func TestAStaleEpochCannotAppendToAHeadThatItRemembers(t *testing.T) {
+	f := newFixture(t)
+	s := f.auction(1)
+	f.mustCommit()
+	f.Exec(`UPDATE leases SET epoch = DEFAULT`)
+
+	f.bid(s)
+	_, err := f.commit()
+
+	require.ErrorContains(t, err, "no longer at epoch 1")
+	require.EqualValues(t, 2, f.load(s.ID, eventlog.Latest).Sequence)
+}
+
 func TestAStaleEpochCannotCommit(t *testing.T) {
 	f := newFixture(t)
 	f.Exec(`UPDATE leases SET epoch = DEFAULT`)

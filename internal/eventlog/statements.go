@@ -2,6 +2,7 @@ package eventlog
 
 import (
 	"encoding/binary"
+	"slices"
 	"strconv"
 )
 
@@ -12,10 +13,14 @@ type statement struct {
 }
 
 var (
-	insertEventsSQL = `
-		INSERT INTO events (stream, key, decided_at, sequence, type, schema, hash, data)
-		SELECT unnest($1::uuid[]), unnest($2::uuid[]), unnest($3::timestamptz[]), unnest($4::integer[]),
-			unnest($5::integer[]), ` + strconv.Itoa(Schema) + `, unnest($6::bytea[]), unnest($7::bytea[])`
+	appendSQL = `
+		WITH stored AS (
+			INSERT INTO events (stream, key, decided_at, sequence, type, schema, hash, data)
+			SELECT unnest($3::uuid[]), unnest($4::uuid[]), unnest($5::timestamptz[]), unnest($6::integer[]),
+				unnest($7::integer[]), ` + strconv.Itoa(Schema) + `, unnest($8::bytea[]), unnest($9::bytea[])
+			FROM (` + fenceSQL + `) fence
+			RETURNING 1)
+		SELECT publish_commit(count(*)::integer, $10, $11, $12) FROM stored`
 
 	saveSnapshotsSQL = `
 		INSERT INTO snapshots (stream, era, sequence, format, state)
@@ -24,8 +29,8 @@ var (
 )
 
 const (
-	checkSQL   = `SELECT hold_lease($1, $2), expect_heads($3, $4, $5)`
-	publishSQL = `SELECT publish_commit($1, $2, $3, $4)`
+	fenceSQL = `SELECT hold_lease($1, $2)`
+	checkSQL = fenceSQL + `, expect_heads($3, $4, $5)`
 
 	setTimersSQL = `
 		WITH removed AS (DELETE FROM timers WHERE stream = ANY ($3))
@@ -42,44 +47,47 @@ const (
 			voiding = CASE WHEN excluded.blocked THEN coalesce(excluded.voiding, blocks.voiding) END`
 )
 
-// statements returns the steps that commit the group under a lease.
-func (g *Group) statements(lease Lease) []statement {
-	steps := []statement{g.check(lease)}
+// statements returns the steps that commit the group under a lease. The first holds that
+// lease, and for most groups of bids it is the only one.
+func (g *Group) statements(lease Lease, known heads) []statement {
+	var steps []statement
 	if len(g.timers) > 0 {
 		steps = append(steps, g.setTimers())
 	}
-	if len(g.entries) == 0 {
-		return steps
-	}
-	steps = append(steps, g.insertEvents())
 	if len(g.externalIDs) > 0 {
 		steps = append(steps, g.takeExternalIDs())
 	}
 	if len(g.snapshots) > 0 {
 		steps = append(steps, g.saveSnapshots())
 	}
-	steps = append(steps, g.publish())
+	fence := [][]byte{lease.Node[:], binary.BigEndian.AppendUint64(nil, uint64(lease.Epoch))}
+	unknown := slices.ContainsFunc(g.appends, func(a appended) bool { return !known.vouchFor(a) })
+	if unknown || len(steps) > 0 || len(g.entries) == 0 {
+		steps = slices.Insert(steps, 0, statement{checkSQL, slices.Concat(fence, g.headColumns(known))})
+	}
+	if len(g.entries) > 0 {
+		steps = append(steps, statement{appendSQL, slices.Concat(fence, g.eventColumns(), g.outboxColumns())})
+	}
 	if len(g.blocks) > 0 {
 		steps = append(steps, g.setBlocks())
 	}
 	return steps
 }
 
-func (g *Group) check(lease Lease) statement {
+func (g *Group) headColumns(known heads) [][]byte {
 	n := len(g.appends)
 	streams, sequences, hashes := uuids(n), integers(n), byteas(36*n)
-	for i := range g.appends {
-		if a := &g.appends[i]; a.head > 0 {
+	for _, a := range g.appends {
+		if !known.vouchFor(a) {
 			streams.bytes(a.stream[:])
-			sequences.integer(a.head)
-			hashes.bytes(a.headHash[:])
+			sequences.integer(a.after.sequence)
+			hashes.bytes(a.after.hash[:])
 		}
 	}
-	fence := [][]byte{lease.Node[:], binary.BigEndian.AppendUint64(nil, uint64(lease.Epoch))}
-	return statement{checkSQL, append(fence, params(streams, sequences, hashes)...)}
+	return params(streams, sequences, hashes)
 }
 
-func (g *Group) insertEvents() statement {
+func (g *Group) eventColumns() [][]byte {
 	n := len(g.entries)
 	streams, keys, times, sequences, types := uuids(n), uuids(n), instants(n), integers(n), integers(n)
 	hashes, data := byteas(36*n), byteas(4*n+len(g.data))
@@ -97,20 +105,19 @@ func (g *Group) insertEvents() statement {
 		hashes.bytes(e.Hash[:])
 		data.bytes(g.data[e.start:e.end])
 	}
-	return statement{insertEventsSQL, params(streams, keys, times, sequences, types, hashes, data)}
+	return params(streams, keys, times, sequences, types, hashes, data)
 }
 
-func (g *Group) publish() statement {
+func (g *Group) outboxColumns() [][]byte {
 	n := len(g.appends)
 	streams, firsts, lasts := uuids(n), integers(n), integers(n)
 	for i := range g.appends {
 		a := &g.appends[i]
 		streams.bytes(a.stream[:])
-		firsts.integer(a.head + 1)
-		lasts.integer(a.head + int64(a.count))
+		firsts.integer(a.after.sequence + 1)
+		lasts.integer(a.last.sequence)
 	}
-	count := [][]byte{binary.BigEndian.AppendUint32(nil, uint32(len(g.entries)))}
-	return statement{publishSQL, append(count, params(streams, firsts, lasts)...)}
+	return params(streams, firsts, lasts)
 }
 
 func (g *Group) setTimers() statement {

@@ -31,6 +31,7 @@ var ErrRejected = errors.New("the group was rejected")
 type Writer struct {
 	conn    *pgx.Conn
 	lease   Lease
+	heads   heads
 	recent  *recent
 	warning *pgconn.Notice
 }
@@ -42,7 +43,7 @@ const Durable = `SET lock_timeout = '5s'; SET default_transaction_isolation = 'r
 
 // NewWriter connects a writer for a lease.
 func (l *Log) NewWriter(ctx context.Context, lease Lease) (*Writer, error) {
-	w := &Writer{lease: lease, recent: l.recent}
+	w := &Writer{lease: lease, heads: heads{}, recent: l.recent}
 	config := l.PoolConfig().ConnConfig
 	config.RuntimeParams["application_name"] = fmt.Sprintf("%s epoch %d", SessionPrefix(lease.Node), lease.Epoch)
 	config.OnNotice = func(_ *pgconn.PgConn, notice *pgconn.Notice) {
@@ -72,13 +73,13 @@ func (w *Writer) Close(ctx context.Context) { _ = w.conn.Close(ctx) }
 // and that the database takes writes. When ctx ends, so does the connection.
 func (w *Writer) Commit(ctx context.Context, g *Group) (int64, error) {
 	var batch pgconn.Batch
-	steps, inBinary := g.statements(w.lease), []int16{pgx.BinaryFormatCode}
+	steps, inBinary := g.statements(w.lease, w.heads), []int16{pgx.BinaryFormatCode}
 	for _, step := range steps {
 		prepared, err := w.conn.Prepare(ctx, step.sql, step.sql)
 		if err != nil {
 			return 0, fmt.Errorf("prepare a commit: %w", err)
 		}
-		batch.ExecPrepared(prepared.Name, step.params, inBinary, inBinary)
+		batch.ExecStatement(prepared, step.params, inBinary, inBinary)
 	}
 	results, err := w.conn.PgConn().ExecBatch(ctx, &batch).ReadAll()
 	switch {
@@ -90,8 +91,9 @@ func (w *Writer) Commit(ctx context.Context, g *Group) (int64, error) {
 		return 0, fmt.Errorf("commit: %s", w.warning.Message)
 	}
 	for i, step := range steps {
-		if step.sql == publishSQL {
+		if step.sql == appendSQL {
 			number := int64(binary.BigEndian.Uint64(results[i].Rows[0][0]))
+			w.heads.remember(g)
 			w.recent.add(Commit{number, g.Records()})
 			return number, nil
 		}

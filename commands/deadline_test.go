@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/uuid"
 	"github.com/stretchr/testify/require"
 
 	"outcry/commands"
@@ -85,6 +86,21 @@ func TestTheTimerAndLateBidsGiveOneOutcome(t *testing.T) {
 
 	types := slices.DeleteFunc(n.types(id), func(t domain.EventType) bool { return t == "BidRejected" })
 	require.Equal(t, []domain.EventType{"AuctionCreated", "BidPlaced", "AuctionClosed", "OfferMade"}, types)
+}
+
+func TestMoreAuctionsThanOneGroupTakesEachCloseOnce(t *testing.T) {
+	n := newWorld(t).start()
+	ids := race(1000, func(int) uuid.UUID { return n.create(domain.PresetFixed) })
+
+	n.advanceTo(ids[0], time.Minute)
+
+	for _, id := range ids {
+		n.awaitStatus(id, domain.StatusUnsold)
+	}
+	n.awaitTimers(ids[0])
+	for _, id := range ids {
+		require.Equal(t, []domain.EventType{"AuctionCreated", "AuctionClosed"}, n.types(id))
+	}
 }
 
 func TestTimersRunAnAuctionFromItsStartToUnsoldAcrossARestart(t *testing.T) {

@@ -52,8 +52,9 @@ type Engine struct {
 	maxQueue int64
 	waiting  atomic.Int64
 
-	stop    context.CancelFunc
-	workers sync.WaitGroup
+	background context.Context
+	stop       context.CancelFunc
+	workers    sync.WaitGroup
 }
 
 // Start joins the database's cluster. The node takes no command and owns no auction until Open.
@@ -75,7 +76,7 @@ func Start(ctx context.Context, config Config) (*Engine, error) {
 	e.owner.disown = e.router.hold
 
 	background, stop := context.WithCancel(context.WithoutCancel(ctx))
-	e.stop = stop
+	e.background, e.stop = background, stop
 	e.workers.Go(func() { e.owner.run(background) })
 	e.workers.Go(func() { e.router.run(background) })
 	return e, nil
@@ -125,7 +126,7 @@ func (e *Engine) admit(n int) error {
 	switch waiting := e.waiting.Add(int64(n)); {
 	case e.owner.stoppedAt.Load() != 0 || !e.member.Admits():
 		err = ErrUnavailable
-	case waiting > e.maxQueue:
+	case waiting > e.maxQueue, waiting > groupLimit && e.owner.delayed.Load():
 		err = ErrBusy
 	default:
 		return nil
@@ -138,19 +139,9 @@ func (e *Engine) leave(n int) { e.waiting.Add(int64(-n)) }
 
 func until(ctx context.Context, done func() bool) error {
 	for !done() {
-		if !pause(ctx, 5*time.Millisecond) {
+		if !clock.Sleep(ctx, 5*time.Millisecond) {
 			return ctx.Err()
 		}
 	}
 	return nil
-}
-
-// pause waits, and reports whether ctx is still live.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
 }

@@ -34,6 +34,7 @@ type job struct {
 	key     eventlog.Key // zero unless it is a bid
 	recount *domain.Recount
 
+	loaded     *stream        // for the present round
 	barrier    domain.Instant // while parked: the instant that must be settled first
 	rejections int            // how many groups with it in them the database has refused
 

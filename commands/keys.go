@@ -56,7 +56,7 @@ func (f *keyFilter) renewIfFull() {
 func (r *round) findStoredKeys(ctx context.Context, jobs []*job) (err error) {
 	var doubtful []eventlog.Key
 	for _, j := range jobs {
-		if j.isBid() && !r.keys.provesNew(r.cache.get(j.stream), j.key) {
+		if j.isBid() && !r.keys.provesNew(j.loaded, j.key) {
 			doubtful = append(doubtful, j.key)
 		}
 	}

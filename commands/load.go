@@ -11,7 +11,7 @@ import (
 func (r *round) prefetch(ctx context.Context, jobs []*job) error {
 	var ids, sales []uuid.UUID
 	for _, j := range jobs {
-		if r.cache.get(j.stream) == nil {
+		if j.loaded = r.cache.get(j.stream); j.loaded == nil {
 			ids = append(ids, j.stream)
 		}
 	}
@@ -19,7 +19,10 @@ func (r *round) prefetch(ctx context.Context, jobs []*job) error {
 		return err
 	}
 	for _, j := range jobs {
-		if sale := r.cache.get(j.stream).saleID(); sale != uuid.Nil {
+		if j.loaded == nil {
+			j.loaded = r.cache.get(j.stream)
+		}
+		if sale := j.loaded.saleID(); sale != uuid.Nil {
 			sales = append(sales, sale)
 		}
 	}
@@ -62,7 +65,7 @@ func (r *round) load(ctx context.Context, ids []uuid.UUID) error {
 			r.logger.Error("a stream is damaged and takes no commands", "stream", loaded.ID, "error", loaded.Err)
 			r.metrics.damaged.Inc()
 		}
-		r.cache.add(s)
+		r.cache.keep(s)
 	}
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 	"math"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -12,6 +13,7 @@ import (
 	"outcry/internal/clock"
 	"outcry/internal/cluster"
 	"outcry/internal/eventlog"
+	"outcry/internal/lru"
 )
 
 const (
@@ -22,12 +24,16 @@ const (
 	// owner decides them. Waking for each would cost more than deciding it.
 	worthWaking = 32
 
+	// longestDelay is how long commands may queue, once there is more than a full group of
+	// them, before new ones are turned away.
+	longestDelay = 500 * time.Millisecond
+
 	idleWait    = 25 * time.Millisecond
 	parkedWait  = time.Millisecond
 	stepTimeout = 5 * time.Second
 )
 
-// The owner decides the commands of this node's partitions, on one goroutine. While one
+// The owner decides the commands of this node's partitions, one at a time. While one
 // group is being committed it decides into the next, which is committed as soon as the
 // first has landed: there is no batching timer, so a lone bid waits for nothing.
 type owner struct {
@@ -40,32 +46,36 @@ type owner struct {
 
 	inbox     *queue
 	owned     atomic.Uint64
+	delayed   atomic.Bool // commands are waiting longer than longestDelay for their turn
+	swamped   atomic.Bool // more timers have come than one group takes
 	working   atomic.Bool
 	stoppedAt atomic.Int64 // when the node stopped admitting commands for good
 
-	// The rest belongs to the loop.
+	// The rest belongs to whoever has the turn: the loop, but for decideAlone while it waits.
+	turn   sync.Mutex
 	lease  eventlog.Lease
 	writer *eventlog.Writer // nil until a lease is held
-	cache  *cache
+	cache  cache
 	keys   *keyFilter
 	parked []*job
 	taken  []*job // the jobs of the present round that are still to be decided
 
 	open, flying, spare *group
-	flown               int    // how many jobs the latest commit had
+	flown               int    // how many commands the latest commit had
 	doubtful            *group // its commit gave no verdict
 	landed              chan *group
 
 	proof     proof
-	timersAt  time.Time // when to look at the timers again
-	slowLoads int       // loads in a row that timed out
-	hastened  int       // outages for which timers have been brought forward
+	timersAt  time.Time   // when to look at the timers again
+	due       []uuid.UUID // streams whose timers have come, and have no job yet
+	slowLoads int         // loads in a row that timed out
+	hastened  int         // outages for which timers have been brought forward
 }
 
 func newOwner(log *eventlog.Log, member *cluster.Member, clk *clock.Clock, logger *slog.Logger, m *metrics, cacheBytes int) *owner {
 	o := &owner{
 		log: log, member: member, clock: clk, logger: logger, metrics: m,
-		inbox: newQueue(), cache: newCache(cacheBytes), keys: newKeyFilter(),
+		inbox: newQueue(), cache: cache{lru.New[uuid.UUID, *stream](cacheBytes)}, keys: newKeyFilter(),
 		open: &group{serial: 1}, landed: make(chan *group, 1),
 	}
 	o.proof = o.proofNow()
@@ -79,6 +89,8 @@ func (o *owner) owns(stream uuid.UUID) bool { return o.partitions().Has(eventlog
 func (o *owner) run(ctx context.Context) {
 	timer := time.NewTimer(0)
 	defer timer.Stop()
+	o.turn.Lock()
+	defer o.turn.Unlock()
 	for ctx.Err() == nil {
 		if err := o.step(ctx, timer); err != nil {
 			o.recover(ctx, err)
@@ -89,10 +101,11 @@ func (o *owner) run(ctx context.Context) {
 
 // step waits for something to do, decides what is waiting, and starts a commit if it can.
 func (o *owner) step(ctx context.Context, timer *time.Timer) error {
+	g := o.await(ctx, timer)
 	if o.writer == nil {
 		return o.connect(ctx)
 	}
-	if g := o.await(ctx, timer); g != nil {
+	if g != nil {
 		if err := o.land(ctx, g); err != nil {
 			return err
 		}
@@ -116,6 +129,9 @@ func (o *owner) step(ctx context.Context, timer *time.Timer) error {
 
 // await returns when there may be work, with the flying group if that has landed.
 func (o *owner) await(ctx context.Context, timer *time.Timer) *group {
+	if o.writer == nil {
+		return nil
+	}
 	wanted, wait := 1, idleWait
 	switch {
 	case o.flying == nil:
@@ -129,7 +145,12 @@ func (o *owner) await(ctx context.Context, timer *time.Timer) *group {
 		wait = parkedWait
 		o.member.Hurry()
 	}
+	if len(o.due) > 0 && o.open.timers == 0 {
+		wait = 0
+	}
 	timer.Reset(wait)
+	o.turn.Unlock()
+	defer o.turn.Lock()
 	select {
 	case g := <-o.landed:
 		return g
@@ -144,8 +165,14 @@ func (o *owner) await(ctx context.Context, timer *time.Timer) *group {
 // that are here: if one group held them all, every caller would wait on the database at
 // once, and then the database on every caller.
 func (o *owner) room() int {
-	here := o.inbox.length() + len(o.open.jobs) + o.flown
-	return min(groupLimit, max(2*worthWaking, here/2)) - len(o.open.jobs)
+	here := o.inbox.length() + o.open.commands() + o.flown
+	return min(groupLimit, max(2*worthWaking, here/2)) - o.open.commands()
+}
+
+func (o *owner) noteDelay() {
+	if n := len(o.taken); n > 0 {
+		o.delayed.Store(o.clock.Now().Sub(o.taken[n-1].receivedAt) > longestDelay)
+	}
 }
 
 func (o *owner) oldestUncommitted() int64 {

@@ -39,7 +39,11 @@ type Decision struct {
 // their ticket. It takes no context: a bid that has arrived counts even if its sender
 // hangs up, and the wait is bounded by the engine's own limits.
 func (e *Engine) PlaceBids(ticket *Ticket, bids ...Bid) []Decision {
-	return e.SubmitBids(ticket, bids...).Decisions()
+	s, jobs := e.newSubmission(ticket, bids)
+	if len(jobs) != 1 || !e.owner.decideAlone(e.background, jobs[0]) {
+		e.router.dispatch(jobs)
+	}
+	return s.Decisions()
 }
 
 // A Submission is bids on their way to being decided.
@@ -54,9 +58,16 @@ type Submission struct {
 // SubmitBids is the half of PlaceBids that does not wait, for a caller who sends bids ahead
 // of their answers and wants them decided in that order. Decisions must follow, once.
 func (e *Engine) SubmitBids(ticket *Ticket, bids ...Bid) *Submission {
+	s, jobs := e.newSubmission(ticket, bids)
+	e.router.dispatch(jobs)
+	return s
+}
+
+// newSubmission also returns the jobs of the bids that are to be decided.
+func (e *Engine) newSubmission(ticket *Ticket, bids []Bid) (*Submission, []*job) {
 	s := &Submission{engine: e, ticket: ticket, jobs: make([]job, len(bids)), refusal: e.admit(len(bids))}
 	if s.refusal != nil {
-		return s
+		return s, nil
 	}
 	var partitions eventlog.PartitionSet
 	valid := make([]*job, 0, len(bids))
@@ -70,8 +81,7 @@ func (e *Engine) SubmitBids(ticket *Ticket, bids ...Bid) *Submission {
 	}
 	ticket.Narrow(partitions)
 	s.answered.Add(len(valid))
-	e.router.dispatch(valid)
-	return s
+	return s, valid
 }
 
 // Decisions waits for the answers, and releases the ticket.

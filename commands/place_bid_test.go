@@ -127,6 +127,26 @@ func TestAFullQueueRefusesAtOnce(t *testing.T) {
 	require.EqualValues(t, 2, n.bid(id, "a", 100).Sequence)
 }
 
+func TestALongQueueRefusesWhileItIsSlow(t *testing.T) {
+	n := newWorld(t).start()
+	id := n.create(domain.PresetFixed)
+	flood := func() error {
+		bids := make([]commands.Bid, 5000)
+		for i := range bids {
+			bids[i] = bidOn(id, "ann", 100)
+		}
+		return n.PlaceBids(n.Receive(), bids...)[0].Err
+	}
+	require.NoError(t, flood(), "a burst is taken")
+
+	slow := n.Receive()
+	n.clock.Advance(time.Second)
+	require.NoError(t, n.PlaceBids(slow, bidOn(id, "bob", 200))[0].Err)
+	require.ErrorIs(t, flood(), commands.ErrBusy)
+
+	n.eventually(func() bool { return n.bid(id, "cy", 100).Err == nil && flood() == nil })
+}
+
 func TestAnExternalIDIsTakenOnce(t *testing.T) {
 	w := newWorld(t)
 	nodes := []*node{w.start(), w.start()}

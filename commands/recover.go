@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"outcry/internal/clock"
 	"outcry/internal/cluster"
 	"outcry/internal/eventlog"
 )
@@ -41,7 +42,7 @@ func (o *owner) recover(ctx context.Context, cause error) {
 	}
 	o.inbox.putBack(slices.Concat(again, o.open.jobs, o.parked, o.taken))
 	o.open, o.flying, o.parked, o.taken = &group{serial: o.open.serial + 1}, nil, nil, nil
-	o.cache.clear()
+	o.cache.Clear()
 	o.metrics.failures.Inc()
 	if sound {
 		o.logger.Warn("deciding a group again", "error", cause)
@@ -51,7 +52,7 @@ func (o *owner) recover(ctx context.Context, cause error) {
 	if o.working.Swap(false) && ctx.Err() == nil {
 		o.logger.Error("the commit path failed; taking a new epoch", "error", cause)
 	} else {
-		pause(ctx, retryWait)
+		clock.Sleep(ctx, retryWait)
 	}
 	o.disconnect(ctx)
 	o.giveUpWaiting()

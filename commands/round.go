@@ -35,7 +35,8 @@ func (o *owner) decideWaiting(ctx context.Context) error {
 	o.keys.renewIfFull()
 	r.unpark()
 	o.taken = o.inbox.take(o.taken, o.room())
-	if err := r.fetchTimers(ctx); err != nil {
+	o.noteDelay()
+	if err := r.takeTimers(ctx); err != nil {
 		return err
 	}
 	o.taken = vouchedFor(unexpired(o.taken, time.Now()), r.view, o.member.ID)
@@ -92,7 +93,7 @@ func (r *round) decide(ctx context.Context, j *job) (err error) {
 			err = fmt.Errorf("%w: panic: %v\n%s", errFaultyCommand, cause, debug.Stack())
 		}
 	}()
-	s := r.cache.get(j.stream)
+	s := j.loaded
 	if j.timer {
 		return r.decideTimer(ctx, j, s)
 	}
@@ -148,7 +149,7 @@ func (r *round) record(s *stream, events []domain.Event, at domain.Instant) (fir
 	}
 	commitments.add(s, +1)
 	s.lastGroup = r.open.serial
-	r.cache.weigh(s)
+	r.cache.keep(s)
 	return first, nil
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/google/uuid"
 
 	"outcry/domain"
+	"outcry/internal/clock"
 	"outcry/internal/cluster"
 	"outcry/internal/eventlog"
 )
@@ -96,7 +97,7 @@ func (r *router) hold(jobs ...*job) {
 }
 
 func (r *router) run(ctx context.Context) {
-	for pause(ctx, holdWait) {
+	for clock.Sleep(ctx, holdWait) {
 		r.dropPeers(r.member.View())
 		jobs := r.held.take(nil, math.MaxInt)
 		if !r.member.Connected() {

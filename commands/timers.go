@@ -12,9 +12,10 @@ import (
 const (
 	timerInterval = 50 * time.Millisecond
 
-	// timerLimit bounds the timers in one group, so that bids keep their latency while a
-	// great many auctions end at once.
-	timerLimit = 1000
+	// timersPerGroup lets bids keep their latency while a great many auctions end at once.
+	timersPerGroup = 400
+	timersPerFetch = 25 * timersPerGroup
+	longestYield   = 10 * time.Second
 
 	// hastenWithin is how far past an outage's end auctions are looked at straight away, so
 	// that watchers see the new deadline, and hastenLimit how many at most. The others move
@@ -26,10 +27,35 @@ const (
 	troubleDelay = time.Minute
 )
 
-// fetchTimers adds a job for each stream whose timer has come in settled time.
-func (r *round) fetchTimers(ctx context.Context) error {
+// AwaitTimers waits, for a while, while a great many auctions are ending or
+// starting on this node. It is for work that would take processor time from them.
+func (e *Engine) AwaitTimers(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, longestYield)
+	defer cancel()
+	_ = until(ctx, func() bool { return !e.owner.swamped.Load() || e.owner.partitions() == 0 })
+}
+
+// takeTimers adds a job for some of the streams whose timers have come, once for each group.
+func (r *round) takeTimers(ctx context.Context) error {
+	if r.open.timers > 0 {
+		return nil
+	}
+	if err := r.fetchTimers(ctx); err != nil {
+		return err
+	}
+	n := min(len(r.due), timersPerGroup)
+	for _, id := range r.due[:n] {
+		r.taken = append(r.taken, &job{stream: id, expires: time.Now().Add(holdLimit), order: order{timer: true}})
+	}
+	r.due = r.due[n:]
+	return nil
+}
+
+// fetchTimers lists the streams whose timers have come in settled time, once the last list
+// has been committed.
+func (r *round) fetchTimers(ctx context.Context) (err error) {
 	now := time.Now()
-	if now.Before(r.timersAt) || r.open.timers || r.flying != nil && r.flying.timers || r.partitions() == 0 {
+	if len(r.due) > 0 || now.Before(r.timersAt) || r.flying != nil && r.flying.timers > 0 || r.partitions() == 0 {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
@@ -43,12 +69,10 @@ func (r *round) fetchTimers(ctx context.Context) error {
 			by[partition] = r.settled(partition)
 		}
 	}
-	due, err := r.log.Due(ctx, (*[len(by)]domain.Instant)(&by), timerLimit)
-	if len(due) < timerLimit {
+	r.due, err = r.log.Due(ctx, (*[len(by)]domain.Instant)(&by), timersPerFetch)
+	r.swamped.Store(len(r.due) > timersPerGroup)
+	if len(r.due) < timersPerFetch {
 		r.timersAt = now.Add(timerInterval)
-	}
-	for _, id := range due {
-		r.taken = append(r.taken, &job{stream: id, expires: now.Add(holdLimit), order: order{timer: true}})
 	}
 	return err
 }
@@ -75,7 +99,7 @@ func (r *round) decideTimer(ctx context.Context, j *job, s *stream) error {
 		due = s.Due()
 	}
 	r.open.events.SetTimer(s.ID, due)
-	r.open.jobs, r.open.timers = append(r.open.jobs, j), true
+	r.open.jobs, r.open.timers = append(r.open.jobs, j), r.open.timers+1
 	return nil
 }
 

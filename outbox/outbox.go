@@ -54,6 +54,8 @@ type Config struct {
 	Node     uuid.UUID // names their sessions, which other nodes end if this one freezes
 	Follower *Follower // wakes them; it must be running too
 	Logger   *slog.Logger
+	// GiveWay, if set, is called between batches, and may hold the next one back for a while.
+	GiveWay func(context.Context)
 }
 
 const subscribeGrace = 5 * time.Second

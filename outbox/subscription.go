@@ -124,6 +124,9 @@ func (s pacer) HandleError(_ watermill.LoggerAdapter, noMessage bool, err error)
 			s.awaitCommit(p.through)
 		}
 	}
+	if s.GiveWay != nil {
+		s.GiveWay(s.working)
+	}
 	return 0
 }
 

@@ -56,7 +56,11 @@ func (e *liveEntry) read(ctx context.Context, bidderID string) (Snapshot, error)
 	if e.memo == nil {
 		e.memo = new(Memo)
 	}
-	return Snapshot{e.stream.Auction.Auction, e.stream.Auction.Ledger[bidderID], e.memo}, nil
+	snapshot := Snapshot{Auction: e.stream.Auction.Auction, Memo: e.memo}
+	if bidderID != "" {
+		snapshot.Bidder = e.stream.Auction.Ledger[bidderID]
+	}
+	return snapshot, nil
 }
 
 func (e *liveEntry) observe(ctx context.Context, observer *func(Change)) error {

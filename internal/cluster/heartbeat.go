@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"outcry/domain"
+	"outcry/internal/clock"
 )
 
 // Refresh beats now, so that the next View is of this moment or later.
@@ -134,10 +135,8 @@ func (m *Member) AwaitSeen(ctx context.Context, commit int64) error {
 		if !slices.ContainsFunc(m.View().Nodes, func(n Node) bool { return n.SeenCommit < commit }) {
 			return nil
 		}
-		select {
-		case <-ctx.Done():
+		if !clock.Sleep(ctx, HeartbeatInterval/4) {
 			return ctx.Err()
-		case <-time.After(HeartbeatInterval / 4):
 		}
 	}
 }

@@ -141,7 +141,7 @@ func (n *Node) startCorrections(context.Context) error {
 
 func (n *Node) startConsumers(ctx context.Context) error {
 	n.background.Go(n.Follower.Run)
-	config := outbox.Config{Node: n.Engine.Cluster().ID, Follower: n.Follower, Logger: n.config.Logger}
+	config := outbox.Config{Node: n.Engine.Cluster().ID, Follower: n.Follower, Logger: n.config.Logger, GiveWay: n.Engine.AwaitTimers}
 	n.background.GoOrFail("consume the outbox", func(ctx context.Context) error { return outbox.Run(ctx, config, n.consumers...) })
 	return n.awaitCursors(ctx)
 }

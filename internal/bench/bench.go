@@ -16,6 +16,7 @@ import (
 
 	"outcry/internal/bench/report"
 	"outcry/internal/bench/rig"
+	"outcry/internal/clock"
 	"outcry/internal/machine"
 )
 
@@ -23,7 +24,7 @@ import (
 type Options struct {
 	Scenarios []string `arg:"" optional:"" help:"Which to run, or \"all\". The default is all but the slow ones."`
 
-	Seconds float64 `default:"3" help:"The length of a run, after a warm-up of a quarter of that."`
+	Seconds float64 `default:"6" help:"The length of a run, after a warm-up of a quarter of that."`
 	Long    float64 `default:"60" help:"The seconds of the long runs of flash and lag. The soak is ten of these."`
 	Runs    int     `default:"3" help:"How many times the sides of a comparison take turns."`
 	Scale   float64 `default:"1" help:"Multiplies the counts of auctions, events and watchers, and the fixed rates."`
@@ -193,11 +194,8 @@ func (b *bench) length() time.Duration { return time.Duration(b.Seconds * float6
 func (b *bench) longLength() time.Duration { return time.Duration(b.Long * float64(time.Second)) }
 
 func (b *bench) sleep(d time.Duration) {
-	select {
-	case <-b.ctx.Done():
-		check(b.ctx.Err())
-	case <-time.After(d):
-	}
+	clock.Sleep(b.ctx, d)
+	check(b.ctx.Err())
 }
 
 // atMost records a target for a time.

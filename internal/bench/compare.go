@@ -128,7 +128,7 @@ func (b *bench) bestPool(plan seed.Plan, connections int) int {
 			sizes = []int{1, 2, 3, 4, 8} // more only queue for the lock
 		}
 		for _, size := range sizes {
-			rate := b.once(b.rowLock(plan, connections, size, b.length()/3)).rate()
+			rate := b.once(b.rowLock(plan, connections, size, b.length()/2)).rate()
 			b.say("row lock with a pool of %d: %s a second", size, report.Count(rate))
 			if rate > best {
 				best, b.pools[plan.Auctions] = rate, size

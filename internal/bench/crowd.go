@@ -62,7 +62,7 @@ type bid struct {
 	key             key
 }
 
-const mostConnections = 8192
+const mostConnections = 16_384
 
 func (s *site) crowd(a auctions) *crowd {
 	c := &crowd{

@@ -33,11 +33,12 @@ func overload(b *bench) {
 		b.atMost(name+", p99 from sending", r.Service.Percentile(99), 2*time.Second)
 		return r
 	}
-	offer("Single requests", crowd.singles(connections), crowd.singles(min(b.scaled(4096), mostConnections)), 1)
+	singles := offer("Single requests", crowd.singles(connections), crowd.singles(min(b.scaled(mostConnections), mostConnections)), 1)
 	batches := offer("Batches", crowd.batches(4, b.Batch), crowd.batches(max(32, b.scaled(1024)), b.Batch), b.Batch)
 	crowd.audit()
 
 	b.report.Table(runHeader, rows...)
 	b.report.Table([]string{"At twice the peak", "Connections", "Decided", "Shed with 503", "Found no free connection", "p99 from sending", "Server's peak memory"}, details...)
+	report.AtLeast(b.report, "Single requests, bids shed with 503", report.Count(singles.shed), 1)
 	report.AtLeast(b.report, "Batches, bids shed with 503", report.Count(batches.shed), 1)
 }

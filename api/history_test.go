@@ -103,3 +103,15 @@ func TestReadingAnOpenAuctionsSecretsIsLogged(t *testing.T) {
 	require.NoError(t, err)
 	auditor.Get("/v1/auctions/" + s.Auction() + "/export").Expect(500)
 }
+
+func TestATimelineFindsABidByItsKeyAlone(t *testing.T) {
+	t.Parallel()
+	s := outcrytest.Start(t)
+	id := s.Auction()
+	for _, key := range []string{"order-7", "0190b1f2-7c1e-4d3a-9f00-5a1b2c3d4e5f", "0190B1F2-7C1E-4D3A-9F00-5A1B2C3D4E5F"} {
+		sequence := s.Bidder("ann").WithKey(key).Bid(id, outcrytest.JSON{"amount": 1000}).Int("sequence")
+		found := s.Get("/v1/auctions/" + id + "/timeline?idempotency_key=" + key)
+		require.Len(t, found.Items(), 1, key)
+		require.Equal(t, sequence, found.Int("items.0.sequence"))
+	}
+}

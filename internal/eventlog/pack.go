@@ -30,15 +30,12 @@ func flag(bit byte, on bool) byte {
 
 func appendAttempt(b []byte, a *domain.Attempt, at domain.Instant) []byte {
 	rare := a.EnteredBy != "" || a.Account.Limit != 0 || a.Account.Committed != 0
-	key, keyIsUUID := asUUID(a.IdempotencyKey)
+	flags := len(b)
 	b = append(b, flag(flagLeading, a.Leading)|flag(flagBuyNow, a.BuyNow)|
 		flag(flagHasReserve, a.Reserve != domain.ReserveNone)|flag(flagReserveMet, a.Reserve == domain.ReserveMet)|
-		flag(flagUnapproved, a.Account.Unapproved)|flag(flagUUIDKey, keyIsUUID)|flag(flagRare, rare))
-	if b = appendText(b, a.BidderID); keyIsUUID {
-		b = append(b, key[:]...)
-	} else {
-		b = appendText(b, a.IdempotencyKey)
-	}
+		flag(flagUnapproved, a.Account.Unapproved)|flag(flagRare, rare))
+	b, keyIsUUID := appendKey(appendText(b, a.BidderID), a.IdempotencyKey)
+	b[flags] |= flag(flagUUIDKey, keyIsUUID)
 	b = appendNumber(appendNumber(b, a.Amount), a.MaxAmount)
 	b = appendNumber(appendNumber(b, a.Price), a.MinNextBid-a.Price)
 	b = appendNumber(appendNumber(appendNumber(b, at-a.ReceivedAt), at-a.DecidedAt), a.EndsAt-at)
@@ -73,14 +70,15 @@ func (u *unpacker) attempt(a *domain.Attempt, at domain.Instant) {
 	}
 }
 
-// asUUID accepts only the spelling that String gives back.
-func asUUID(text string) (uuid.UUID, bool) {
+// appendKey packs an idempotency key that is a UUID, in the spelling that String gives back.
+func appendKey(b []byte, key string) (_ []byte, isUUID bool) {
 	const usualLength = 36
-	if len(text) != usualLength || strings.ToLower(text) != text {
-		return uuid.Nil, false
+	if len(key) == usualLength && strings.ToLower(key) == key {
+		if id, err := uuid.Parse(key); err == nil {
+			return append(b, id[:]...), true
+		}
 	}
-	id, err := uuid.Parse(text)
-	return id, err == nil
+	return appendText(b, key), false
 }
 
 func appendNumber[N ~int | ~int64](b []byte, n N) []byte { return binary.AppendVarint(b, int64(n)) }

@@ -21,9 +21,9 @@ func (l *Log) Interventions(ctx context.Context, auction uuid.UUID, limit int) (
 // BidsWithKey returns every bidder's bids under one idempotency key, in order. It searches
 // the whole stream: where the bidder is known, use FindKeys.
 func (l *Log) BidsWithKey(ctx context.Context, auction uuid.UUID, idempotencyKey string) ([]Record, error) {
+	packed, _ := appendKey(nil, idempotencyKey)
 	records, err := l.collect(ctx, `SELECT `+recordColumns+` FROM events e
-		WHERE stream = $1 AND key IS NOT NULL AND position($2 IN data) > 0 ORDER BY sequence`,
-		auction, appendText(nil, idempotencyKey))
+		WHERE stream = $1 AND key IS NOT NULL AND position($2 IN data) > 0 ORDER BY sequence`, auction, packed)
 	return slices.DeleteFunc(records, func(r Record) bool { return AttemptOf(r.Event).IdempotencyKey != idempotencyKey }), err
 }
 

@@ -3,10 +3,14 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"net/http"
 
 	"github.com/google/uuid"
 
+	"outcry/domain"
+	"outcry/internal/audit"
 	"outcry/internal/client"
 	"outcry/internal/view"
 )
@@ -28,11 +32,15 @@ func (c bidFlags) bid(ctx context.Context, route string, body fields, typed amou
 	}
 	request := post(body.with(fields{"bidder_id": c.Bidder}), "auctions", c.Auction, route)
 	request.IdempotencyKey = cmp.Or(c.IdempotencyKey, uuid.NewString())
-	return call(ctx, c.remoteFlags, request, func(d view.Decision) client.Table {
+	err = call(ctx, c.remoteFlags, request, func(d view.Decision) client.Table {
 		return client.Table{
 			{"leading", fmt.Sprint(d.Leading)}, {"price", showAmount(orZero(d.Price), currency)}, {"ends", d.EndsAt.String()}, {"receipt", d.Hash.String()},
 		}
 	})
+	if refusal, ok := errors.AsType[*client.Problem](err); ok && refusal.Status == http.StatusConflict && refusal.Detail == "" { // a decision
+		refusal.Detail = "the bid was refused: " + audit.Refusals[domain.Code(refusal.Code)]
+	}
+	return err
 }
 
 type auctionAbsenteeBid struct {

@@ -66,7 +66,7 @@ func TestASaleFromTheCommandLine(t *testing.T) {
 	c.prints("2 live 125.50", "sale lots "+sale)
 	clock := c.id("sale lots " + sale)
 
-	require.Contains(t, c.exits(1, "auction buy-now "+vase+" ann 20.50"), "BIDDER_NOT_APPROVED")
+	require.Contains(t, c.exits(1, "auction buy-now "+vase+" ann 20.50"), "not approved for this sale (BIDDER_NOT_APPROVED)")
 	c.prints("ann 2000.00", "sale approve "+sale+" ann --limit 2,000")
 	c.prints("ann 2000.00", "sale approvals "+sale)
 	c.prints("price 20.50", "auction buy-now "+vase+" ann 20.50")

@@ -88,7 +88,10 @@ func (n narrator) placed(entry *Entry, before *domain.Auction, e *domain.BidPlac
 	}
 }
 
-var refusals = map[domain.Code]string{
+// Refusals words the code of each refusal of a bid.
+var Refusals = map[domain.Code]string{
+	domain.CodeAuctionClosed:     "bidding had ended",
+	domain.CodeBidTooLow:         "it was under the least that could be bid",
 	domain.CodeAuctionNotLive:    "the auction was paused or had not started",
 	domain.CodeSellerCannotBid:   "a seller cannot bid on their own item",
 	domain.CodeBidderBlocked:     "the bidder was blocked",
@@ -106,7 +109,7 @@ func (n narrator) refusal(e *domain.BidRejected) string {
 	case e.Code == domain.CodeBidTooLow:
 		return "the least that could be bid was " + n.money(e.MinNextBid)
 	case e.Code != domain.CodeAuctionClosed:
-		return refusals[e.Code]
+		return Refusals[e.Code]
 	case n.now.Status == domain.StatusWithdrawn:
 		return "the auction had been withdrawn"
 	case e.ReceivedAt >= e.EndsAt:

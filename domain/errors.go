@@ -1,6 +1,9 @@
 package domain
 
-import "fmt"
+import (
+	"errors"
+	"fmt"
+)
 
 // A Code names why something was refused. Clients rely on these.
 type Code string
@@ -78,4 +81,12 @@ func (e *Invalid) Error() string { return e.Field + " " + e.Message }
 
 func invalid(field, format string, args ...any) error {
 	return &Invalid{Field: field, Message: fmt.Sprintf(format, args...)}
+}
+
+// ofItem places an *Invalid for a field within one item of an array.
+func ofItem(array string, index int, err error) error {
+	if bad, ok := errors.AsType[*Invalid](err); ok {
+		bad.Field = fmt.Sprintf("%s[%d].%s", array, index, bad.Field)
+	}
+	return err
 }

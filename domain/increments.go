@@ -1,9 +1,6 @@
 package domain
 
-import (
-	"cmp"
-	"fmt"
-)
+import "cmp"
 
 const maxBands = 100
 
@@ -34,9 +31,8 @@ func (bands Increments) validate() error {
 	}
 	lowest := Money(0)
 	for i, band := range bands {
-		field := fmt.Sprintf("rules.increments[%d].", i)
-		if err := cmp.Or(within(field+"from", band.From, lowest, MaxMoney), within(field+"step", band.Step, 1, MaxMoney)); err != nil {
-			return err
+		if err := cmp.Or(within("from", band.From, lowest, MaxMoney), within("step", band.Step, 1, MaxMoney)); err != nil {
+			return ofItem("rules.increments", i, err)
 		}
 		lowest = band.From + 1
 	}

@@ -2,7 +2,6 @@ package domain
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/google/uuid"
@@ -35,12 +34,11 @@ type PremiumTier struct {
 func (t *SaleTerms) validate() error {
 	lowest := Money(0)
 	for i, tier := range t.Premium {
-		field := fmt.Sprintf("premium[%d].", i)
 		if i == 0 && tier.From != 0 {
-			return invalid(field+"from", "must be 0")
+			return invalid("premium[0].from", "must be 0")
 		}
-		if err := cmp.Or(within(field+"from", tier.From, lowest, MaxMoney), within(field+"basis_points", tier.BasisPoints, 0, 10_000)); err != nil {
-			return err
+		if err := cmp.Or(within("from", tier.From, lowest, MaxMoney), within("basis_points", tier.BasisPoints, 0, 10_000)); err != nil {
+			return ofItem("premium", i, err)
 		}
 		lowest = tier.From + 1
 	}

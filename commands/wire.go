@@ -11,6 +11,7 @@ import (
 	"github.com/google/uuid"
 
 	"outcry/domain"
+	"outcry/internal/eventlog"
 )
 
 // forwardable lists the commands that can cross to another node, by their type's name.
@@ -110,10 +111,11 @@ type forwardedAnswer struct {
 
 // A failure is an error that keeps its kind across the network.
 type failure struct {
-	Message string          `json:"message"`
-	Invalid *domain.Invalid `json:"invalid,omitzero"`
-	Refusal *domain.Refusal `json:"refusal,omitzero"`
-	Lots    []lotFailure    `json:"lots,omitempty"`
+	Message string            `json:"message"`
+	Invalid *domain.Invalid   `json:"invalid,omitzero"`
+	Refusal *domain.Refusal   `json:"refusal,omitzero"`
+	Damaged *eventlog.Damaged `json:"damaged,omitzero"`
+	Lots    []lotFailure      `json:"lots,omitempty"`
 }
 
 type lotFailure struct {
@@ -129,6 +131,7 @@ func failureOf(err error) *failure {
 	f := &failure{Message: err.Error()}
 	f.Invalid, _ = errors.AsType[*domain.Invalid](err)
 	f.Refusal, _ = errors.AsType[*domain.Refusal](err)
+	f.Damaged, _ = errors.AsType[*eventlog.Damaged](err)
 	lots, _ := errors.AsType[domain.LotErrors](err)
 	for _, lot := range lots {
 		f.Lots = append(f.Lots, lotFailure{lot.Index, lot.Number, failureOf(lot.Err)})
@@ -150,6 +153,9 @@ func (f *failure) error() error {
 		return f.Invalid
 	case f.Refusal != nil:
 		return f.Refusal
+	case f.Damaged != nil:
+		f.Damaged.Cause = errors.New("the node that owns it cannot read it")
+		return f.Damaged
 	}
 	for _, known := range []error{errNotOwner, ErrUnavailable, ErrBusy} {
 		if f.Message == known.Error() {

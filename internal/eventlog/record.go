@@ -22,9 +22,9 @@ type Record struct {
 // Damaged says that a stored event cannot be used. It is an error from the methods that
 // read one stream, and a Record's Event from ReadCommits, where the other streams go on.
 type Damaged struct {
-	Stream   uuid.UUID
-	Sequence int64
-	Cause    error
+	Stream   uuid.UUID `json:"stream"`
+	Sequence int64     `json:"sequence"`
+	Cause    error     `json:"-"`
 }
 
 // Type makes Damaged an event.

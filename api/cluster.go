@@ -2,7 +2,6 @@ package api
 
 import (
 	"context"
-	"math/bits"
 	"net/http"
 	"slices"
 	"time"
@@ -43,8 +42,7 @@ func (s *Server) listNodes(context.Context, auth.Caller, *struct{}) (Page[Cluste
 	var page Page[ClusterNode]
 	view := s.Engine.Cluster().View()
 	for _, n := range view.Nodes {
-		owned := bits.OnesCount64(uint64(view.OwnedBy(n.ID)))
-		page.Items = append(page.Items, ClusterNode{n.ID, n.URL, n.JoinedAt.UTC(), n.HeartbeatAt.UTC(), n.Eligible, owned})
+		page.Items = append(page.Items, ClusterNode{n.ID, n.URL, n.JoinedAt.UTC(), n.HeartbeatAt.UTC(), n.Eligible, view.OwnedBy(n.ID).Count()})
 	}
 	return page, nil
 }
@@ -61,7 +59,7 @@ type Outage struct {
 }
 
 func outageOf(o cluster.Outage) Outage {
-	return Outage{o.ID, o.Kind, o.Start, o.End, bits.OnesCount64(uint64(o.Partitions)), o.Cause.Key, Why{o.Cause.Actor, o.Cause.Reason}}
+	return Outage{o.ID, o.Kind, o.Start, o.End, o.Partitions.Count(), o.Cause.Key, Why{o.Cause.Actor, o.Cause.Reason}}
 }
 
 func (s *Server) listOutages(_ context.Context, _ auth.Caller, in *Paging) (Page[Outage], error) {

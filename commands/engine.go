@@ -10,13 +10,12 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"net/http"
-	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/google/uuid"
 
+	"outcry/internal/background"
 	"outcry/internal/clock"
 	"outcry/internal/cluster"
 	"outcry/internal/eventlog"
@@ -35,8 +34,7 @@ const holdLimit = 8 * time.Second
 type Config struct {
 	Log        *eventlog.Log
 	Clock      *clock.Clock
-	Advertise  string       // the URL at which other nodes reach this one's ForwardPath
-	Client     *http.Client // for forwarding; it must have no Timeout
+	Advertise  string // the URL at which other nodes reach this one's ForwardPath
 	Logger     *slog.Logger
 	MaxQueue   int // commands waiting for an answer; 65,536 by default
 	CacheBytes int // for the state of streams; 128 MiB by default
@@ -52,9 +50,7 @@ type Engine struct {
 	maxQueue int64
 	waiting  atomic.Int64
 
-	background context.Context
-	stop       context.CancelFunc
-	workers    sync.WaitGroup
+	background *background.Group
 }
 
 // Start joins the database's cluster. The node takes no command and owns no auction until Open.
@@ -72,13 +68,12 @@ func Start(ctx context.Context, config Config) (*Engine, error) {
 	e := &Engine{log: ownLog, member: member, maxQueue: int64(cmp.Or(config.MaxQueue, 1<<16))}
 	e.metrics = newMetrics(e)
 	e.owner = newOwner(ownLog, member, config.Clock, logger, e.metrics, cmp.Or(config.CacheBytes, 128<<20))
-	e.router = newRouter(member, e.owner, config.Log, config.Client, logger)
+	e.router = newRouter(member, e.owner, config.Log, logger)
 	e.owner.disown = e.router.hold
 
-	background, stop := context.WithCancel(context.WithoutCancel(ctx))
-	e.background, e.stop = background, stop
-	e.workers.Go(func() { e.owner.run(background) })
-	e.workers.Go(func() { e.router.run(background) })
+	e.background = background.New(ctx)
+	e.background.Go(e.owner.run)
+	e.background.Go(e.router.run)
 	return e, nil
 }
 
@@ -112,8 +107,7 @@ func (e *Engine) Drain(ctx context.Context) error {
 func (e *Engine) Stop(ctx context.Context) error {
 	e.owner.stoppedAt.CompareAndSwap(0, int64(e.owner.clock.Now()))
 	err := until(ctx, func() bool { return e.waiting.Load() == 0 })
-	e.stop()
-	e.workers.Wait()
+	e.background.Stop()
 	e.log.Close()
 	leaving, cancel := context.WithTimeout(context.WithoutCancel(ctx), stepTimeout)
 	defer cancel()

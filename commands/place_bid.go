@@ -40,7 +40,7 @@ type Decision struct {
 // hangs up, and the wait is bounded by the engine's own limits.
 func (e *Engine) PlaceBids(ticket *Ticket, bids ...Bid) []Decision {
 	s, jobs := e.newSubmission(ticket, bids)
-	if len(jobs) != 1 || !e.owner.decideAlone(e.background, jobs[0]) {
+	if len(jobs) != 1 || !e.owner.decideAlone(e.background.Context, jobs[0]) {
 		e.router.dispatch(jobs)
 	}
 	return s.Decisions()

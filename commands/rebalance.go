@@ -2,7 +2,6 @@ package commands
 
 import (
 	"context"
-	"math/bits"
 
 	"github.com/google/uuid"
 )
@@ -37,6 +36,6 @@ func (o *owner) rebalance(ctx context.Context) error {
 		o.owned.Store(uint64(owned))
 		o.hastened = 0
 	}
-	o.logger.Debug("partitions moved", "owned", bits.OnesCount64(uint64(owned)))
+	o.logger.Debug("partitions moved", "owned", owned.Count())
 	return nil
 }

@@ -37,10 +37,8 @@ type router struct {
 	workers sync.WaitGroup
 }
 
-func newRouter(member *cluster.Member, o *owner, log *eventlog.Log, client *http.Client, logger *slog.Logger) *router {
-	if client == nil {
-		client = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 64, IdleConnTimeout: 30 * time.Second}}
-	}
+func newRouter(member *cluster.Member, o *owner, log *eventlog.Log, logger *slog.Logger) *router {
+	client := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 64, IdleConnTimeout: 30 * time.Second}}
 	return &router{member: member, owner: o, log: log, client: client, logger: logger, held: newQueue(), peers: map[uuid.UUID]*peer{}}
 }
 

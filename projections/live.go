@@ -104,12 +104,10 @@ func (l *Live) GetMany(ctx context.Context, ids []uuid.UUID, bidderID string) ([
 	return snapshots, nil
 }
 
-// A Change is one record applied to an auction. Its pointers last only for the call.
+// A Change is one record applied to an auction. After lasts only for the call.
 type Change struct {
-	// Before is nil, and Record zero, when After was loaded: first of all, and again
-	// after the database has been away.
-	Before *domain.Auction
-	After  *domain.State
+	After *domain.State
+	// Record is zero when After was loaded: first of all, and again after the database has been away.
 	Record eventlog.Record
 }
 

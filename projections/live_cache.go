@@ -1,14 +1,13 @@
 package projections
 
 import (
-	"math"
 	"sync"
 	"time"
 
 	"github.com/google/uuid"
-	"github.com/hashicorp/golang-lru/v2/simplelru"
 
 	"outcry/internal/eventlog"
+	"outcry/internal/lru"
 )
 
 const (
@@ -19,18 +18,15 @@ const (
 // liveCache decides which auctions stay in memory, and is the follower's listener.
 // Its lock is taken before an entry's, never after.
 type liveCache struct {
-	load     func([]uuid.UUID) ([]*eventlog.Stream, error)
-	maxBytes int
+	load func([]uuid.UUID) ([]*eventlog.Stream, error)
 
 	mu      sync.Mutex
 	entries map[uuid.UUID]*liveEntry
-	unused  *simplelru.LRU[uuid.UUID, *liveEntry] // those without pins, which alone count
-	bytes   int
+	unused  *lru.Cache[uuid.UUID, *liveEntry] // those without pins, which alone count
 }
 
 func newLiveCache(maxBytes int, load func([]uuid.UUID) ([]*eventlog.Stream, error)) *liveCache {
-	unused, _ := simplelru.NewLRU[uuid.UUID, *liveEntry](math.MaxInt, nil) // it fails only for a size under 1
-	return &liveCache{load: load, maxBytes: maxBytes, entries: map[uuid.UUID]*liveEntry{}, unused: unused}
+	return &liveCache{load: load, entries: map[uuid.UUID]*liveEntry{}, unused: lru.New[uuid.UUID, *liveEntry](maxBytes)}
 }
 
 // find returns an auction's entry. The caller holds the lock, and must fill a new one.
@@ -43,18 +39,23 @@ func (c *liveCache) find(id uuid.UUID) (e *liveEntry, isNew bool) {
 	}
 	e = &liveEntry{id: id, loading: make(chan struct{})}
 	c.entries[id] = e
-	c.unused.Add(id, e)
+	c.unused.Put(id, e, 0)
 	return e, true
 }
 
-func (c *liveCache) open(id uuid.UUID) *liveEntry {
-	c.mu.Lock()
-	defer c.mu.Unlock()
+// findFilled is find that starts the load of a new entry itself.
+func (c *liveCache) findFilled(id uuid.UUID) *liveEntry {
 	e, isNew := c.find(id)
 	if isNew {
 		go c.fill([]*liveEntry{e})
 	}
 	return e
+}
+
+func (c *liveCache) open(id uuid.UUID) *liveEntry {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.findFilled(id)
 }
 
 func (c *liveCache) openMany(ids []uuid.UUID) []*liveEntry {
@@ -77,13 +78,9 @@ func (c *liveCache) openMany(ids []uuid.UUID) []*liveEntry {
 func (c *liveCache) pin(id uuid.UUID) *liveEntry {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	e, isNew := c.find(id)
-	if isNew {
-		go c.fill([]*liveEntry{e})
-	}
-	if e.pins++; c.unused.Remove(id) {
-		c.bytes -= e.bytes
-	}
+	e := c.findFilled(id)
+	e.pins++
+	c.unused.Remove(id)
 	return e
 }
 
@@ -91,8 +88,7 @@ func (c *liveCache) unpin(e *liveEntry) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if e.pins--; e.pins == 0 {
-		c.unused.Add(e.id, e)
-		c.bytes += e.bytes
+		c.unused.Put(e.id, e, e.bytes)
 		c.weigh(e, e.bytes)
 	}
 }
@@ -139,29 +135,30 @@ func (c *liveCache) reload(entries []*liveEntry) {
 // weigh notes an entry's weight and evicts what no longer fits. An entry without an auction
 // goes at once, so neither a failure nor an unknown id is remembered.
 func (c *liveCache) weigh(e *liveEntry, bytes int) {
-	counts := e.pins == 0 && c.entries[e.id] == e
-	if counts {
-		c.bytes += bytes - e.bytes
+	if e.bytes = bytes; e.pins > 0 || c.entries[e.id] != e {
+		return
 	}
-	if e.bytes = bytes; counts && !e.holdsAuction() {
+	if c.unused.Resize(e.id, bytes); !e.holdsAuction() {
 		c.evict(e)
 	}
-	for c.bytes > c.maxBytes && c.unused.Len() > 1 {
-		_, oldest, _ := c.unused.GetOldest()
-		c.evict(oldest)
-	}
+	c.unused.Trim(func(oldest *liveEntry) bool {
+		if c.unused.Len() == 1 {
+			return false
+		}
+		delete(c.entries, oldest.id)
+		return true
+	})
 }
 
 func (c *liveCache) evict(e *liveEntry) {
 	c.unused.Remove(e.id)
 	delete(c.entries, e.id)
-	c.bytes -= e.bytes
 }
 
 func (c *liveCache) size() (auctions, bytes int) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return len(c.entries), c.bytes
+	return len(c.entries), c.unused.Bytes()
 }
 
 func (c *liveCache) Wants(stream uuid.UUID) bool {

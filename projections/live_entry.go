@@ -130,22 +130,15 @@ func (e *liveEntry) apply(records []eventlog.Record) (bytes int, failed bool) {
 }
 
 func (e *liveEntry) fold(records []eventlog.Record) {
-	var before *domain.Auction
-	if len(e.observers) > 0 {
-		before = new(domain.Auction)
-	}
 	for _, r := range records {
 		if e.stream == nil || r.Sequence <= e.stream.Sequence {
 			continue // the load was ahead of the follower
 		}
-		observed := before != nil && e.stream.Auction != nil
-		if observed {
-			*before = e.stream.Auction.Auction
-		}
+		observed := e.stream.Auction != nil
 		if e.err = e.stream.Apply(r); e.err != nil {
 			e.stream = nil
 		} else if observed {
-			e.tell(Change{before, e.stream.Auction, r})
+			e.tell(Change{e.stream.Auction, r})
 		}
 	}
 	e.memo = nil

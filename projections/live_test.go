@@ -88,8 +88,8 @@ func TestLiveLosesNoEventToALoadAndKeepsWhatIsWatched(t *testing.T) {
 	steps := make(chan [2]int64, rounds+1)
 	stop := must(live.Watch(ctx, ids[0], func(c projections.Change) {
 		step := [2]int64{0, c.After.Sequence}
-		if c.Before != nil {
-			step[0] = c.Before.Sequence
+		if c.Record.Event != nil {
+			step[0] = c.Record.Sequence - 1
 		}
 		steps <- step
 	}))
@@ -122,7 +122,7 @@ func TestLiveLoadsAgainAfterTheDatabaseWasAway(t *testing.T) {
 	h.Commit()
 	loads := make(chan struct{}, 100)
 	defer must(live.Watch(t.Context(), id, func(c projections.Change) {
-		if c.Before == nil {
+		if c.Record.Event == nil {
 			loads <- struct{}{}
 		}
 	}))()

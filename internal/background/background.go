@@ -1,4 +1,4 @@
-// Package background holds the goroutines and resources of one server, and ends them in order.
+// Package background holds the goroutines and resources of a server or a part of one, and ends them in order.
 package background
 
 import (

@@ -18,6 +18,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"outcry/domain"
+	"outcry/internal/background"
 	"outcry/internal/clock"
 	"outcry/internal/eventlog"
 )
@@ -63,8 +64,7 @@ type Member struct {
 	draining    atomic.Bool
 	hurry       chan struct{}
 
-	stop    context.CancelFunc
-	workers sync.WaitGroup
+	background *background.Group
 }
 
 // Join enters the cluster of a database and starts the heartbeat. Other nodes reach this
@@ -79,10 +79,9 @@ func Join(ctx context.Context, database *pgxpool.Config, url string, clk *clock.
 		m.pool.Close()
 		return nil, fmt.Errorf("join the cluster: %w", err)
 	}
-	background, stop := context.WithCancel(context.WithoutCancel(ctx))
-	m.stop = stop
-	m.workers.Go(func() { m.repeat(background, "heartbeat", m.hurry, m.Refresh) })
-	m.workers.Go(func() { m.repeat(background, "declare a node dead", nil, m.reap) })
+	m.background = background.New(ctx)
+	m.background.Go(func(ctx context.Context) { m.repeat(ctx, "heartbeat", m.hurry, m.Refresh) })
+	m.background.Go(func(ctx context.Context) { m.repeat(ctx, "declare a node dead", nil, m.reap) })
 	return m, nil
 }
 
@@ -197,8 +196,7 @@ func (m *Member) Draining() bool { return m.draining.Load() }
 // Leave ends the membership. The node must hold no request any more, and have nothing
 // left to commit: its going is then no outage for the others.
 func (m *Member) Leave(ctx context.Context) error {
-	m.stop()
-	m.workers.Wait()
+	m.background.Stop()
 	defer m.pool.Close()
 	err := pgx.BeginFunc(ctx, m.pool, func(tx pgx.Tx) error {
 		return depart(ctx, tx, m.ID, domain.Instant(m.committedAt.Load()))

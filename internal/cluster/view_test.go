@@ -1,7 +1,6 @@
 package cluster
 
 import (
-	"math/bits"
 	"testing"
 
 	"github.com/google/uuid"
@@ -20,7 +19,7 @@ func TestEveryPartitionGoesToOneNodeAndNoNodeGetsMoreThanItsShare(t *testing.T) 
 			view.assign(node.ID, false)
 			require.Zero(t, all&view.Assigned())
 			require.Equal(t, node.Eligible, view.Assigned() != 0)
-			require.LessOrEqual(t, bits.OnesCount64(uint64(view.Assigned())), (eventlog.Partitions+count-1)/count)
+			require.LessOrEqual(t, view.Assigned().Count(), (eventlog.Partitions+count-1)/count)
 			all |= view.Assigned()
 		}
 		require.Equal(t, eventlog.AllPartitions, all)

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"hash/crc32"
+	"math/bits"
 
 	"github.com/google/uuid"
 )
@@ -25,6 +26,9 @@ func (s PartitionSet) Has(partition int) bool { return s&(1<<partition) != 0 }
 
 // With returns the set with a partition added.
 func (s PartitionSet) With(partition int) PartitionSet { return s | 1<<partition }
+
+// Count returns how many partitions the set holds.
+func (s PartitionSet) Count() int { return bits.OnesCount64(uint64(s)) }
 
 // NewID returns an id for a new auction or sale. Ids rise with time, which keeps the
 // busy part of each index small.

@@ -2,6 +2,7 @@ package eventlog_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -217,10 +218,6 @@ func TestEventsAreFoundByTimeAndByBidder(t *testing.T) {
 	require.NoError(t, err)
 	require.Len(t, records, 3)
 	require.Equal(t, []int64{3, 6, 9}, []int64{records[0].Sequence, records[1].Sequence, records[2].Sequence})
-
-	streams, err := f.Log.Streams(t.Context(), uuid.Nil, 10)
-	require.NoError(t, err)
-	require.Len(t, streams, 2)
 }
 
 func TestAMissingEventDamagesOnlyItsStream(t *testing.T) {
@@ -239,4 +236,13 @@ func TestAMissingEventDamagesOnlyItsStream(t *testing.T) {
 	require.NoError(t, err)
 	require.IsType(t, &eventlog.Damaged{}, commits[0].Records[1].Event)
 	require.IsType(t, &domain.BidPlaced{}, commits[0].Records[2].Event)
+}
+
+func TestAStreamWeighsAsMuchAsItsTerms(t *testing.T) {
+	f := newFixture(t)
+	s := f.auction(1)
+	bare, long := s.Bytes(), strings.Repeat("x", domain.MaxDescriptionLength)
+	f.decide(s, domain.Amend{Patch: domain.Patch{Details: map[string]string{"a": long}, Extra: map[string]string{"b": long}}})
+	require.Greater(t, s.Bytes(), bare+2*len(long))
+	require.Greater(t, eventlog.AuctionBytes(&s.Auction.Auction), 2*len(long))
 }

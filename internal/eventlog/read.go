@@ -109,18 +109,6 @@ func (l *Log) BidsOf(ctx context.Context, auction uuid.UUID, bidderID string) ([
 	return slices.DeleteFunc(records, func(r Record) bool { return AttemptOf(r.Event).BidderID != bidderID }), err
 }
 
-// Streams returns up to limit ids of streams, in order, after the given one.
-func (l *Log) Streams(ctx context.Context, after uuid.UUID, limit int) ([]uuid.UUID, error) {
-	return all[uuid.UUID](ctx, l, `
-		WITH RECURSIVE found (stream) AS (
-			SELECT $1::uuid
-			UNION ALL
-			SELECT (SELECT stream FROM events WHERE stream > found.stream ORDER BY stream LIMIT 1)
-			FROM found WHERE stream IS NOT NULL
-		)
-		SELECT stream FROM found WHERE stream > $1 LIMIT $2`, after, limit)
-}
-
 // TakenExternalIDs returns those of the ids that an auction has already.
 func (l *Log) TakenExternalIDs(ctx context.Context, ids []string) ([]string, error) {
 	return all[string](ctx, l, `SELECT external_id FROM external_ids WHERE external_id = ANY ($1)`, ids)

@@ -23,6 +23,9 @@ type Stream struct {
 
 	Err         error `json:"-"` // a *Damaged if the stream could not be loaded
 	snapshotted int64 // the sequence of its latest snapshot
+
+	weighed    *domain.Terms // so that a bid does not weigh them again
+	termsBytes int
 }
 
 // Apply folds in the stream's next record.
@@ -68,12 +71,28 @@ func (s *Stream) Due() domain.Instant {
 func (s *Stream) Whole() bool { return s.snapshotted == 0 }
 
 // Bytes estimates the memory that the stream holds, for caches to bound themselves by.
+const fixedBytes, entryBytes = 1200, 100
+
+// Bytes estimates the memory that the stream holds, for caches to bound themselves by. Like Apply, it writes to s.
 func (s *Stream) Bytes() int {
-	const fixed, perEntry = 1200, 100
-	size := fixed + perEntry*s.entries()
-	if s.Auction != nil {
-		terms := s.Auction.Terms
-		size += len(terms.Description) + len(terms.Metadata) + perEntry*(len(terms.Images)+len(terms.Lot.Details)+len(terms.Lot.Extra))
+	if s.Auction != nil && s.Auction.Terms != s.weighed {
+		s.weighed, s.termsBytes = s.Auction.Terms, termsBytes(s.Auction.Terms)
+	}
+	return fixedBytes + entryBytes*s.entries() + s.termsBytes
+}
+
+// AuctionBytes is Bytes for an auction without its ledger.
+func AuctionBytes(a *domain.Auction) int { return fixedBytes + termsBytes(a.Terms) }
+
+func termsBytes(t *domain.Terms) int {
+	size := len(t.Title) + len(t.Description) + len(t.Metadata)
+	for _, image := range t.Images {
+		size += entryBytes + len(image)
+	}
+	for _, columns := range [...]map[string]string{t.Lot.Details, t.Lot.Extra} {
+		for name, text := range columns {
+			size += entryBytes + len(name) + len(text)
+		}
 	}
 	return size
 }

@@ -48,6 +48,13 @@ func (c *Cache[K, V]) Put(key K, value V, bytes int) {
 	e.value, e.bytes = value, bytes
 }
 
+// Resize gives a stored value its new size, which is no use of it.
+func (c *Cache[K, V]) Resize(key K, bytes int) {
+	if e, found := c.entries.Peek(key); found {
+		c.bytes, e.bytes = c.bytes+bytes-e.bytes, bytes
+	}
+}
+
 // Remove takes a value out, and returns it.
 func (c *Cache[K, V]) Remove(key K) (value V, found bool) {
 	value, found = c.Get(key)

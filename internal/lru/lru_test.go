@@ -42,3 +42,11 @@ func TestTheSizeFollowsEveryChange(t *testing.T) {
 	c.Clear()
 	require.Zero(t, c.Bytes())
 }
+
+func TestResizingKeepsAValuesPlace(t *testing.T) {
+	c := overBudget()
+	c.Resize("a", 1)
+	c.Resize("absent", 1000)
+	require.Equal(t, 121, c.Bytes())
+	require.Equal(t, []string{"a", "b", "c", "d"}, c.Keys())
+}

@@ -80,7 +80,7 @@ func (u *updates) statesBefore(ctx context.Context, commits []eventlog.Commit) (
 func (u *updates) remember(auctions map[uuid.UUID]*domain.Auction) {
 	for id, auction := range auctions {
 		if auction != nil {
-			u.remembered.Put(id, auction, (&eventlog.Stream{Auction: &domain.State{Auction: *auction}}).Bytes())
+			u.remembered.Put(id, auction, eventlog.AuctionBytes(auction))
 		}
 	}
 	u.remembered.Trim(nil)

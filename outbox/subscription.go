@@ -23,7 +23,7 @@ const (
 	// The next batch starts a while after this one did, the later the larger this one is. So a
 	// lone event is handled at once, and under load batches grow and each row is written less often.
 	periodPerEvent = 10 * time.Millisecond
-	longestPeriod  = 100 * time.Millisecond
+	longestPeriod  = 150 * time.Millisecond
 
 	idlePoll      = time.Second
 	retryInterval = 500 * time.Millisecond

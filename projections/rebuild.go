@@ -25,7 +25,7 @@ var ErrRebuilding = errors.New("another rebuild is running")
 // Progress is how far a rebuild has got. Total grows if bidding goes on.
 type Progress struct {
 	Events, Total int64
-	SetAside      int // streams
+	SetAside      int // streams, once it is done
 }
 
 // A rebuild fills a second set of tables, which nobody else sees until they are swapped in.
@@ -55,6 +55,7 @@ func Rebuild(ctx context.Context, log *eventlog.Log, logger *slog.Logger, report
 	if err := r.run(ctx); err != nil {
 		return Progress{}, fmt.Errorf("rebuild: %w", err)
 	}
+	r.progress.SetAside = len(r.projector.setAside)
 	return r.progress, nil
 }
 
@@ -63,6 +64,12 @@ func (r *rebuild) run(ctx context.Context) error {
 		return err
 	}
 	if err := r.index(ctx); err != nil {
+		return err
+	}
+	if err := r.findLostEnds(ctx); err != nil {
+		return err
+	}
+	if _, err := r.conn.Exec(ctx, outbox.SessionSettings); err != nil {
 		return err
 	}
 	for {
@@ -96,16 +103,16 @@ func (r *rebuild) catchUp(ctx context.Context) error {
 			events += len(commit.Records)
 		}
 		r.position = through
-		if r.advance(events, len(r.projector.setAside)); events < outbox.BatchEvents {
+		if r.advance(events); events < outbox.BatchEvents {
 			return nil
 		}
 	}
 }
 
-func (r *rebuild) advance(events, setAside int) {
+func (r *rebuild) advance(events int) {
 	p := &r.progress
 	p.Events += int64(events)
-	p.Total, p.SetAside = max(p.Total, p.Events), setAside
+	p.Total = max(p.Total, p.Events)
 	r.report(*p)
 }
 

@@ -11,7 +11,6 @@ import (
 	"outcry/domain"
 	"outcry/internal/bulk"
 	"outcry/internal/eventlog"
-	"outcry/outbox"
 )
 
 // A rebuild reads the log stream by stream, not commit by commit. An auction is then whole
@@ -49,7 +48,7 @@ func (r *rebuild) fill(ctx context.Context) error {
 			if err := p.write(writer{Sender: bulk.On(ctx, r.conn), bare: true}); err != nil {
 				return err
 			}
-			r.advance(p.events, r.progress.SetAside+len(p.faults))
+			r.advance(p.events)
 		}
 		return nil
 	})
@@ -113,22 +112,34 @@ func (r *rebuild) index(ctx context.Context) error {
 		}
 		scripts = append(scripts, r.settings()+`ANALYZE outcry_rebuild.`+name+`;`+merges[name]+`;`+indexes)
 	}
-	group, groupCtx := errgroup.WithContext(ctx)
+	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(2)
 	for _, script := range scripts {
 		group.Go(func() error {
-			conn, err := pgx.ConnectConfig(groupCtx, r.log.PoolConfig().ConnConfig)
+			conn, err := pgx.ConnectConfig(ctx, r.log.PoolConfig().ConnConfig)
 			if err != nil {
 				return err
 			}
 			defer conn.Close(context.WithoutCancel(ctx))
-			_, err = conn.Exec(groupCtx, script)
+			_, err = conn.Exec(ctx, script)
 			return err
 		})
 	}
-	if err := group.Wait(); err != nil {
+	return group.Wait()
+}
+
+// findLostEnds sets aside each stream that has fewer events than were committed, which
+// reading it cannot show.
+func (r *rebuild) findLostEnds(ctx context.Context) error {
+	_, err := r.conn.Exec(ctx, `
+		INSERT INTO set_aside_streams (id, sequence, reason)
+		SELECT id, stored + 1, '"it is missing"' FROM (
+			SELECT id, max(last) FROM (SELECT unnest(streams), unnest(last_sequence) FROM outbox WHERE number <= $1) shares (id, last) GROUP BY id
+		) ends (id, committed), LATERAL (SELECT coalesce(max(sequence), 0) FROM events WHERE stream = id) found (stored)
+		WHERE stored < committed ON CONFLICT DO NOTHING`, r.position)
+	if err != nil {
 		return err
 	}
-	_, err := r.conn.Exec(ctx, outbox.SessionSettings)
+	r.projector.setAside, err = loadSetAside(ctx, r.conn)
 	return err
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/uuid"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
@@ -134,4 +135,18 @@ func TestAnInterruptedRebuildChangesNothing(t *testing.T) {
 
 	w.rebuild()
 	require.Equal(t, before, w.dump())
+}
+
+func TestARebuildSetsAsideStreamsThatHaveLostTheirEnds(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	cut, gone, whole := w.Create(domain.Terms{}, time.Hour), w.Create(domain.Terms{}, time.Hour), w.Create(domain.Terms{}, time.Hour)
+	w.Bid(cut, "ann", 1000, 0)
+	w.Bid(whole, "ann", 1000, 0)
+	w.settle()
+	w.Exec(`ALTER TABLE events DISABLE TRIGGER append_only`)
+	w.Exec(`DELETE FROM events WHERE stream = $1 AND sequence = 2 OR stream = $2`, cut, gone)
+
+	require.Equal(t, 2, w.rebuild().SetAside)
+	require.Equal(t, map[uuid.UUID]bool{cut: true, gone: true}, must(w.SetAside(t.Context())))
 }

@@ -102,7 +102,7 @@ func writeAuctions(s *bulk.Sender, auctions []*auction) {
 // written notes that the auction's rows are up to date, and returns the memory that it holds.
 func (a *auction) written() (bytes int) {
 	if a.bytes == 0 || a.restated {
-		a.bytes = (&eventlog.Stream{Auction: &domain.State{Auction: a.Auction}}).Bytes() + 8*len(a.Voided)
+		a.bytes = eventlog.AuctionBytes(&a.Auction) + 8*len(a.Voided)
 	}
 	a.storedSequence, a.storedTerms, a.restated, a.counted = a.Sequence, a.Terms, false, nil
 	return a.bytes

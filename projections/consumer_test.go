@@ -1,10 +1,10 @@
 package projections_test
 
 import (
-	"context"
 	"testing"
 	"time"
 
+	"github.com/google/uuid"
 	"github.com/stretchr/testify/require"
 
 	"outcry/domain"
@@ -90,9 +90,7 @@ func TestADamagedStreamIsSetAsideWhileOthersGoOn(t *testing.T) {
 
 			require.Empty(t, must(w.Compare(t.Context(), w.state(good))))
 			require.Equal(t, []projections.Mismatch{{Auction: bad, Sequence: 2, Problem: "is set aside"}}, must(w.Compare(t.Context(), w.state(bad))))
-			setAside := must(w.SetAside(context.Background()))
-			require.Len(t, setAside, 1)
-			require.Equal(t, bad, setAside[0].Stream)
+			require.Equal(t, map[uuid.UUID]bool{bad: true}, must(w.SetAside(t.Context())))
 			require.Len(t, must(w.Auctions(t.Context(), projections.AuctionQuery{Limit: 9})), 2)
 			if name == "a gap" { // in the outbox alone, where a rebuild does not look for old events
 				require.Zero(t, w.rebuild().SetAside)

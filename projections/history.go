@@ -42,8 +42,6 @@ type Bid struct {
 
 	BidderID string      // only for a key
 	Code     domain.Code // of a refusal
-
-	Amount, MaxAmount domain.Money // as sent: secret
 }
 
 // Bids returns a page of an auction's history, as far as the given state of it goes.
@@ -72,7 +70,7 @@ func (r *Reader) Bids(ctx context.Context, a *domain.Auction, q BidQuery) ([]Bid
 func bidOf(r eventlog.Record) Bid {
 	bid := Bid{Sequence: r.Sequence, Time: r.Time}
 	if sent := eventlog.AttemptOf(r.Event); sent != nil {
-		bid.BidderID, bid.Price, bid.Amount, bid.MaxAmount = sent.BidderID, sent.Price, sent.Amount, sent.MaxAmount
+		bid.BidderID, bid.Price = sent.BidderID, sent.Price
 	}
 	switch e := r.Event.(type) {
 	case *domain.BidPlaced:

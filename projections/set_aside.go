@@ -55,25 +55,16 @@ func (a *auction) admits(r *eventlog.Record) error {
 	return nil
 }
 
-// A SetAside is a stream whose events from Sequence on are not in the tables.
-type SetAside struct {
-	Stream   uuid.UUID
-	Sequence int64
-	Reason   string
-}
-
 // SetAside returns the streams that are set aside. There should be none.
-func (r *Reader) SetAside(ctx context.Context) ([]SetAside, error) { return listSetAside(ctx, r.pool) }
-
-func listSetAside(ctx context.Context, db outbox.Querier) ([]SetAside, error) {
-	return ask(ctx, db, pgx.RowToStructByPos[SetAside], `SELECT id, sequence, reason FROM set_aside_streams ORDER BY id`)
+func (r *Reader) SetAside(ctx context.Context) (map[uuid.UUID]bool, error) {
+	return loadSetAside(ctx, r.pool)
 }
 
 func loadSetAside(ctx context.Context, db outbox.Querier) (map[uuid.UUID]bool, error) {
-	streams, err := listSetAside(ctx, db)
+	streams, err := ask(ctx, db, pgx.RowTo[uuid.UUID], `SELECT id FROM set_aside_streams`)
 	ids := map[uuid.UUID]bool{}
-	for _, s := range streams {
-		ids[s.Stream] = true
+	for _, id := range streams {
+		ids[id] = true
 	}
 	return ids, err
 }

@@ -39,7 +39,8 @@ type copyData[Row any] struct {
 }
 
 func (d *copyData[Row]) Read(into []byte) (int, error) {
-	b := append(into[:0:len(into)], d.pending...)
+	b := into[:0:len(into)] // which moves elsewhere if a row runs over
+	b = append(b, d.pending...)
 	for ; len(d.rows) > 0 && len(b) < len(into); d.rows = d.rows[1:] {
 		b = wire.AppendUint16(b, uint16(len(d.columns)))
 		for i := range d.columns {

@@ -11,6 +11,7 @@ import (
 	"github.com/google/uuid"
 
 	"outcry/domain"
+	"outcry/internal/view"
 )
 
 // A Type says what a notice tells.
@@ -69,12 +70,10 @@ type Data struct {
 // A Reason says why a bidder lost, or why a lot is unsold.
 type Reason string
 
-// The reasons.
+// The reasons, beside the results of a close that sold nothing.
 const (
-	ReasonOutbid       Reason = "outbid"
-	ReasonNoBids       Reason = Reason(domain.ResultNoBids)
-	ReasonUnderReserve Reason = Reason(domain.ResultUnderReserve)
-	ReasonUnpaid       Reason = "unpaid"
+	ReasonOutbid Reason = "outbid"
+	ReasonUnpaid Reason = "unpaid"
 )
 
 // ID is the same whenever and wherever the notice is derived.
@@ -98,12 +97,5 @@ type Message struct {
 
 // Message returns the notice's outward form.
 func (n *Notice) Message() Message {
-	return Message{n.ID(), n.Type, n.Time, n.AuctionID, orNull(n.ExternalID), n.Sequence, orNull(n.BidderID), n.Data}
-}
-
-func orNull(s string) *string {
-	if s == "" {
-		return nil
-	}
-	return &s
+	return Message{n.ID(), n.Type, n.Time, n.AuctionID, view.OrNull(n.ExternalID), n.Sequence, view.OrNull(n.BidderID), n.Data}
 }

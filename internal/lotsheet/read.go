@@ -6,6 +6,10 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"golang.org/x/text/width"
+
+	"outcry/domain"
 )
 
 // Read parses a catalogue. It fails, with Faults, when the file as a whole
@@ -37,7 +41,7 @@ func Read(data []byte, opts Options) (*Sheet, error) {
 		}
 		sheet.readRow(rec, columns, money)
 	}
-	sheet.requireUnique(LotNumber, strings.ToUpper)
+	sheet.requireUnique(LotNumber, domain.LotKey)
 	sheet.requireUnique(ExternalID, strings.Clone)
 	sheet.Faults.Sort()
 	return sheet, nil
@@ -132,7 +136,7 @@ func (s *Sheet) readRow(rec record, columns []column, money *moneyReader) {
 	if row.LotNumber == "" {
 		s.fault(&row, s.Column(LotNumber), "the lot number is missing")
 	} else {
-		row.LotNumber += suffix
+		row.LotNumber = width.Fold.String(row.LotNumber + suffix) // full-width digits would close after all others
 	}
 	s.Rows = append(s.Rows, row)
 }

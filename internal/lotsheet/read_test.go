@@ -218,3 +218,8 @@ func TestAFormulaWithoutItsResultIsRefused(t *testing.T) {
 		require.Len(t, read(t, withFormula(outsideTheLots)).Rows, 1)
 	}
 }
+
+func TestALotNumberInFullWidthDigitsIsThatNumber(t *testing.T) {
+	sheet := read(t, []byte("Lot,Title\n１２Ａ,Clock\n"))
+	require.Equal(t, "12A", sheet.Rows[0].LotNumber)
+}

@@ -26,7 +26,7 @@ const (
 
 	// longestDelay is how long commands may queue, once there is more than a full group of
 	// them, before new ones are turned away.
-	longestDelay = 500 * time.Millisecond
+	longestDelay = 250 * time.Millisecond
 
 	idleWait    = 25 * time.Millisecond
 	parkedWait  = time.Millisecond

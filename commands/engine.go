@@ -60,7 +60,7 @@ func Start(ctx context.Context, config Config) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	member, err := cluster.Join(ctx, config.Log.PoolConfig(), config.Advertise, config.Clock, logger)
+	member, err := cluster.Join(ctx, ownLog.PoolConfig(), config.Advertise, config.Clock, logger)
 	if err != nil {
 		ownLog.Close()
 		return nil, err

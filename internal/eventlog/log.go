@@ -40,11 +40,12 @@ func Open(ctx context.Context, config *pgxpool.Config) (*Log, error) {
 const indexedPlans = `SET enable_seqscan = off; SET enable_bitmapscan = off; SET jit = off;
 	SET plan_cache_mode = force_generic_plan`
 
-// Apart returns the same log over other connections, for a reader that must not wait
-// behind the rest. Close it too.
+// Apart returns the same log over other connections, for the commit path, which must wait
+// behind neither other queries nor the node's clients. Close it too.
 func (l *Log) Apart(ctx context.Context, connections int32) (*Log, error) {
 	config := l.pool.Config()
 	config.MinConns, config.MaxConns = 0, connections
+	config.ConnConfig.DialFunc = dialPrompt(config.ConnConfig.DialFunc)
 	pool, err := pgxpool.NewWithConfig(ctx, config)
 	if err != nil {
 		return nil, fmt.Errorf("open the event log: %w", err)

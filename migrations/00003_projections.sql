@@ -166,15 +166,16 @@ CREATE TABLE bid_minutes (
 ) WITH (fillfactor = 90);
 
 -- The fine grain's days and minutes, with the bids that open auctions still hold.
+-- A literal needs its type here, or no condition on its column reaches the indexes.
 CREATE VIEW fine_bid_totals AS
 SELECT seller_id, sale_id, category, span, start, code, bids FROM bid_totals WHERE grain = 2
 UNION ALL
-SELECT seller_id, sale_id, category, 'minute' COLLATE "C", start, code, bids
+SELECT seller_id, sale_id, category, 'minute'::text COLLATE "C", start, code, bids
 FROM (SELECT DISTINCT seller_id, sale_id, category, code, series FROM bid_totals WHERE grain = 2 AND span = 'day') named
 JOIN bid_minutes USING (series)
 UNION ALL
 SELECT seller_id, sale_id, category, span COLLATE "C",
-    date_bin(length, to_timestamp(held_minute / 1000000), 'epoch'), 'ACCEPTED' COLLATE "C", held_bids::bigint
+    date_bin(length, to_timestamp(held_minute / 1000000), 'epoch'), 'ACCEPTED'::text COLLATE "C", held_bids::bigint
 FROM auctions JOIN auction_leads USING (id), (VALUES ('minute', interval '1 minute'), ('day', '24 hours')) spans (span, length)
 WHERE status IN ('scheduled', 'live', 'paused') AND held_bids > 0;
 

@@ -177,6 +177,24 @@ func inBackground[T any](work func() T) <-chan T {
 	return result
 }
 
+// stall returns once a bid's commit is waiting for a lock. release lets it through.
+func (w *world) stall(bid func() commands.Decision) (release func() commands.Decision) {
+	lock, err := w.pool.Begin(w.t.Context())
+	require.NoError(w.t, err)
+	w.t.Cleanup(func() { _ = lock.Rollback(context.Background()) })
+	_, err = lock.Exec(w.t.Context(), `LOCK events IN EXCLUSIVE MODE`)
+	require.NoError(w.t, err)
+	stuck := inBackground(bid)
+	w.eventually(func() (waits bool) {
+		return w.pool.QueryRow(w.t.Context(), `SELECT count(*) > 0 FROM pg_locks WHERE NOT granted AND relation = 'events'::regclass
+			AND database = (SELECT oid FROM pg_database WHERE datname = current_database())`).Scan(&waits) == nil && waits
+	})
+	return func() commands.Decision {
+		require.NoError(w.t, lock.Rollback(w.t.Context()))
+		return <-stuck
+	}
+}
+
 // awaitTimers returns once timers that are due have had their turn, as a probe shows. The
 // probe is in another partition than id, so a ticket narrowed to that does not hold it.
 func (n *node) awaitTimers(id uuid.UUID) {

@@ -38,22 +38,13 @@ func TestAStuckAppendIsAnOutage(t *testing.T) {
 	w := newWorld(t)
 	n := w.start()
 	id, other := n.create(domain.PresetStandard), n.create(domain.PresetFixed)
-	lock, err := w.pool.Begin(t.Context())
-	require.NoError(t, err)
-	_, err = lock.Exec(t.Context(), `LOCK events IN EXCLUSIVE MODE`)
-	require.NoError(t, err)
 	n.eventually(func() bool { return n.Cluster().View().Nodes[0].Eligible })
-	stuck := inBackground(func() commands.Decision { return n.bid(other, "ann", 100) })
-	w.eventually(func() (waits bool) {
-		return w.pool.QueryRow(t.Context(), `SELECT count(*) > 0 FROM pg_locks WHERE NOT granted AND relation = 'events'::regclass
-			AND database = (SELECT oid FROM pg_database WHERE datname = current_database())`).Scan(&waits) == nil && waits
-	})
+	release := w.stall(func() commands.Decision { return n.bid(other, "ann", 100) })
 	w.advanceTo(id, -time.Second)
 
 	time.Sleep(cluster.ShortestOutage + 100*time.Millisecond) // the outage itself, with the deadline inside it
-	require.NoError(t, lock.Rollback(t.Context()))
 
-	require.Empty(t, (<-stuck).Code)
+	require.Empty(t, release().Code)
 	w.eventually(func() bool { return w.auction(id).Sequence > 1 })
 	require.Equal(t, []domain.EventType{"AuctionCreated", "AuctionExtended"}, w.types(id))
 	require.Equal(t, cluster.KindCommitGap, n.Cluster().View().Outages[0].Kind)

@@ -165,13 +165,18 @@ func (o *owner) await(ctx context.Context, timer *time.Timer) *group {
 // that are here: if one group held them all, every caller would wait on the database at
 // once, and then the database on every caller.
 func (o *owner) room() int {
-	here := o.inbox.length() + o.open.commands() + o.flown
-	return min(groupLimit, max(2*worthWaking, here/2)) - o.open.commands()
+	return min(groupLimit, max(2*worthWaking, o.commandsHere()/2)) - o.open.commands()
 }
 
+func (o *owner) commandsHere() int { return o.inbox.length() + o.open.commands() + o.flown }
+
+// noteDelay ends a delay once no command is here. While new ones are turned away, none
+// would come to show that it is over.
 func (o *owner) noteDelay() {
 	if n := len(o.taken); n > 0 {
 		o.delayed.Store(o.clock.Now().Sub(o.taken[n-1].receivedAt) > longestDelay)
+	} else if o.commandsHere() == 0 {
+		o.delayed.Store(false)
 	}
 }
 

@@ -141,10 +141,11 @@ func TestALongQueueRefusesWhileItIsSlow(t *testing.T) {
 
 	slow := n.Receive()
 	n.clock.Advance(time.Second)
-	require.NoError(t, n.PlaceBids(slow, bidOn(id, "bob", 200))[0].Err)
+	release := n.stall(func() commands.Decision { return n.PlaceBids(slow, bidOn(id, "bob", 200))[0] })
 	require.ErrorIs(t, flood(), commands.ErrBusy)
 
-	n.eventually(func() bool { return n.bid(id, "cy", 100).Err == nil && flood() == nil })
+	require.NoError(t, release().Err)
+	n.eventually(func() bool { return flood() == nil })
 }
 
 func TestAnExternalIDIsTakenOnce(t *testing.T) {

@@ -70,7 +70,6 @@ func (s *Stream) Due() domain.Instant {
 // Whole reports whether every event of the stream was read in loading it.
 func (s *Stream) Whole() bool { return s.snapshotted == 0 }
 
-// Bytes estimates the memory that the stream holds, for caches to bound themselves by.
 const fixedBytes, entryBytes = 1200, 100
 
 // Bytes estimates the memory that the stream holds, for caches to bound themselves by. Like Apply, it writes to s.

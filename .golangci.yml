@@ -75,7 +75,7 @@ linters:
             - { pkg: outcry/api, desc: imports go downward only }
             - { pkg: outcry/internal/node, desc: imports go downward only }
         storage:
-          files: ["**/internal/{background,clock,cluster,database,eventlog,localpg,lru}/*.go", "!$test"]
+          files: ["**/internal/{background,bulk,clock,cluster,database,eventlog,localpg,lru}/*.go", "!$test"]
           deny:
             - { pkg: outcry/commands, desc: imports go downward only }
             - { pkg: outcry/projections, desc: imports go downward only }

@@ -5,6 +5,7 @@ package bulk
 import (
 	"encoding/binary"
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/google/uuid"
@@ -43,10 +44,12 @@ func Bigint[Row any, N ~int64](name string, value func(Row) N) Column[Row] {
 	}}
 }
 
+// Epoch is the year 2000, from which a timestamptz counts microseconds.
+const Epoch domain.Instant = 946_684_800e6
+
 // Timestamp returns a column of the type timestamptz.
 func Timestamp[Row any](name string, value func(Row) domain.Instant) Column[Row] {
-	const year2000 = 946_684_800e6 // from which PostgreSQL counts
-	c := Bigint(name, func(row Row) domain.Instant { return value(row) - year2000 })
+	c := Bigint(name, func(row Row) domain.Instant { return value(row) - Epoch })
 	c.sent = sqlType{"timestamptz", pgtype.TimestamptzOID}
 	return c
 }
@@ -69,9 +72,32 @@ func UUID[Row any](name string, value func(Row) uuid.UUID) Column[Row] {
 	}}
 }
 
+// UUIDOrNull returns a column of the type uuid, which is null for uuid.Nil.
+func UUIDOrNull[Row any](name string, value func(Row) uuid.UUID) Column[Row] {
+	const null = math.MaxUint32 // a length of -1
+	c := UUID(name, value)
+	appendID := c.append
+	c.append = func(b []byte, row Row) []byte {
+		if value(row) == uuid.Nil {
+			return wire.AppendUint32(b, null)
+		}
+		return appendID(b, row)
+	}
+	return c
+}
+
 // Text returns a column of that type.
 func Text[Row any, S ~string](name string, value func(Row) S) Column[Row] {
-	return Column[Row]{Name: name, sent: sqlType{"text", pgtype.TextOID}, append: func(b []byte, row Row) []byte {
+	return variable(name, sqlType{"text", pgtype.TextOID}, value)
+}
+
+// Bytes returns a column of the type bytea.
+func Bytes[Row any](name string, value func(Row) []byte) Column[Row] {
+	return variable(name, sqlType{"bytea", pgtype.ByteaOID}, value)
+}
+
+func variable[Row any, S ~string | []byte](name string, sent sqlType, value func(Row) S) Column[Row] {
+	return Column[Row]{Name: name, sent: sent, append: func(b []byte, row Row) []byte {
 		text := value(row)
 		return append(wire.AppendUint32(b, uint32(len(text))), text...)
 	}}

@@ -3,6 +3,7 @@ package bulk
 import (
 	"context"
 	"io"
+	"math"
 	"slices"
 
 	"github.com/jackc/pgx/v5"
@@ -64,7 +65,7 @@ func (cs Columns[Row]) Exec(s *Sender, sql string, rows []Row) {
 func Query[Row, T any](s *Sender, cs Columns[Row], sql string, rows []Row, scan pgx.RowToFunc[T]) (found []T) {
 	binaryFormat := []int16{pgx.BinaryFormatCode}
 	for arrays := make([][]byte, len(cs)); s.Err == nil && len(rows) > 0; {
-		rows = rows[cs.fill(arrays, rows):]
+		rows = rows[cs.fill(arrays, rows, statementBytes):]
 		result := s.conn.PgConn().ExecParams(s.ctx, sql, arrays, nil, binaryFormat, binaryFormat)
 		found, s.Err = pgx.AppendRows(found, pgx.RowsFromResultReader(s.conn.TypeMap(), result), scan)
 	}
@@ -74,16 +75,23 @@ func Query[Row, T any](s *Sender, cs Columns[Row], sql string, rows []Row, scan 
 // statementBytes bounds what one statement carries, which exceeds it by less than a row.
 const statementBytes = 512 << 10
 
+// Arrays returns an array of each column, for a caller who must send all the rows in one statement.
+func (cs Columns[Row]) Arrays(rows []Row) [][]byte {
+	arrays := make([][]byte, len(cs))
+	cs.fill(arrays, rows, math.MaxInt)
+	return arrays
+}
+
 // fill makes an array of each column for the first of the rows, and returns how many it took.
-func (cs Columns[Row]) fill(arrays [][]byte, rows []Row) (taken int) {
-	const dimensions, flags, lowerBound, lengthAt = 1, 0, 1, 12
+func (cs Columns[Row]) fill(arrays [][]byte, rows []Row, mostBytes int) (taken int) {
+	const dimensions, mayHoldNull, lowerBound, lengthAt = 1, 1, 1, 12
 	for i, c := range cs {
-		arrays[i] = slices.Grow(arrays[i][:0], min(20*(1+len(rows)), statementBytes/len(cs)))
-		for _, word := range [...]uint32{dimensions, flags, c.sent.oid, 0, lowerBound} {
+		arrays[i] = slices.Grow(arrays[i][:0], min(20*(1+len(rows)), mostBytes/len(cs)))
+		for _, word := range [...]uint32{dimensions, mayHoldNull, c.sent.oid, 0, lowerBound} {
 			arrays[i] = wire.AppendUint32(arrays[i], word)
 		}
 	}
-	for bytes := 0; taken < len(rows) && bytes < statementBytes; taken++ {
+	for bytes := 0; taken < len(rows) && bytes < mostBytes; taken++ {
 		bytes = 0
 		for i := range cs {
 			arrays[i] = cs[i].append(arrays[i], rows[taken])

@@ -18,16 +18,16 @@ type Group struct {
 	keys    map[Key]int       // into entries
 
 	timers      map[uuid.UUID]domain.Instant // 0 removes one
-	externalIDs map[string]uuid.UUID
+	externalIDs map[string]externalID
 	blocks      map[string]block
 	snapshots   map[snapshotKey]snapshot
 }
 
 type entry struct {
 	Record
-	key        Key // zero unless it is a bid
-	start, end int // in data
-	append     int
+	key    Key    // zero unless it is a bid
+	data   []byte // its stored form, within the group's
+	append int
 }
 
 // appended is one stream's share of a group: from the head that it must follow to the new one.
@@ -36,34 +36,19 @@ type appended struct {
 	after, last head
 }
 
-type block struct {
-	blocked bool
-	voiding int64
-}
-
-type snapshotKey struct {
-	stream uuid.UUID
-	era    int64
-}
-
-type snapshot struct {
-	sequence int64
-	state    []byte
-}
-
 // Len counts the group's events.
 func (g *Group) Len() int { return len(g.entries) }
 
 // Append gives an event its sequence and hash, and applies it to the stream. The stream
 // is then ahead of the database: throw it away unless the group is committed.
 func (g *Group) Append(s *Stream, event domain.Event, at domain.Instant) (Record, error) {
-	e := entry{Record: Record{Stream: s.ID, Sequence: s.Sequence + 1, Time: at, Event: event}, start: len(g.data)}
+	e := entry{Record: Record{Stream: s.ID, Sequence: s.Sequence + 1, Time: at, Event: event}}
 	data, err := encode(g.data, event, at)
 	if err != nil {
 		return Record{}, fmt.Errorf("encode %s: %w", event.Type(), err)
 	}
-	g.data, e.end = data, len(data)
-	e.Hash = s.Chain.next(e.Record, data[e.start:])
+	g.data, e.data = data, data[len(g.data):]
+	e.Hash = s.Chain.next(e.Record, e.data)
 	e.append = g.appendTo(s, head{e.Sequence, e.Hash})
 
 	due := s.Due()
@@ -80,7 +65,8 @@ func (g *Group) Append(s *Stream, event domain.Event, at domain.Instant) (Record
 		if err != nil {
 			return Record{}, fmt.Errorf("take a snapshot: %w", err)
 		}
-		put(&g.snapshots, snapshotKey{s.ID, s.Sequence / eraLength}, snapshot{s.Sequence, state})
+		key := snapshotKey{s.ID, s.Sequence / eraLength}
+		put(&g.snapshots, key, snapshot{key, s.Sequence, state})
 	}
 	return e.Record, nil
 }
@@ -105,16 +91,16 @@ func (g *Group) derive(e *entry) {
 	switch event := e.Event.(type) {
 	case *domain.AuctionCreated:
 		if event.ExternalID != "" {
-			put(&g.externalIDs, event.ExternalID, e.Stream)
+			put(&g.externalIDs, event.ExternalID, externalID{event.ExternalID, e.Stream})
 		}
 	case *domain.BidderBlocked:
-		row := block{blocked: true, voiding: g.blocks[event.BidderID].voiding}
+		row := block{bidderID: event.BidderID, blocked: true, voiding: g.blocks[event.BidderID].voiding}
 		if event.VoidBids {
 			row.voiding = e.Sequence
 		}
 		put(&g.blocks, event.BidderID, row)
 	case *domain.BidderUnblocked:
-		put(&g.blocks, event.BidderID, block{})
+		put(&g.blocks, event.BidderID, block{bidderID: event.BidderID})
 	}
 }
 

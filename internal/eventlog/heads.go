@@ -21,7 +21,7 @@ type heads map[uuid.UUID]head
 
 // vouchFor reports whether the database need not look for the event that an append follows.
 // If another has come after it, the primary key still refuses the append.
-func (h heads) vouchFor(a appended) bool { return a.after.sequence == 0 || h[a.stream] == a.after }
+func (h heads) vouchFor(a *appended) bool { return a.after.sequence == 0 || h[a.stream] == a.after }
 
 func (h heads) remember(committed *Group) {
 	for i := range committed.appends {

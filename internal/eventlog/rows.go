@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"outcry/domain"
+	"outcry/internal/bulk"
 )
 
 // recordColumns are what readRecord reads, from events named e.
@@ -16,16 +17,13 @@ const recordColumns = `e.stream, e.sequence, e.decided_at, e.type, e.schema, e.h
 
 const afterRecordColumns = 7
 
-// postgresEpoch is the year 2000, from which timestamptz counts microseconds.
-const postgresEpoch domain.Instant = 946_684_800e6
-
 // readRecord decodes a row in PostgreSQL's binary format. Scanning into values would
 // double the cost of reading a long stream.
 func readRecord(row [][]byte) Record {
 	r := Record{
 		Stream:   uuid.UUID(row[0]),
 		Sequence: int64(binary.BigEndian.Uint32(row[1])),
-		Time:     domain.Instant(binary.BigEndian.Uint64(row[2])) + postgresEpoch,
+		Time:     domain.Instant(binary.BigEndian.Uint64(row[2])) + bulk.Epoch,
 	}
 	copy(r.Hash[:], row[5])
 	event, err := decode(int16(binary.BigEndian.Uint16(row[3])), int16(binary.BigEndian.Uint16(row[4])), row[6], r.Time)

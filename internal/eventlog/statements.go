@@ -2,6 +2,7 @@ package eventlog
 
 import (
 	"encoding/binary"
+	"maps"
 	"slices"
 	"strconv"
 )
@@ -42,7 +43,7 @@ const (
 	// It follows publish_commit, whose lock makes the highest number this commit's own.
 	setBlocksSQL = `
 		INSERT INTO blocks (bidder_id, blocked, voiding, commit)
-		SELECT unnest($1::text[]), unnest($2::integer[]) = 1, nullif(unnest($3::integer[]), 0), (SELECT max(number) FROM outbox)
+		SELECT unnest($1::text[]), unnest($2::boolean[]), nullif(unnest($3::integer[]), 0), (SELECT max(number) FROM outbox)
 		ON CONFLICT (bidder_id) DO UPDATE SET blocked = excluded.blocked, commit = excluded.commit,
 			voiding = CASE WHEN excluded.blocked THEN coalesce(excluded.voiding, blocks.voiding) END`
 )
@@ -55,113 +56,42 @@ func (g *Group) statements(lease Lease, known heads) []statement {
 		steps = append(steps, g.setTimers())
 	}
 	if len(g.externalIDs) > 0 {
-		steps = append(steps, g.takeExternalIDs())
+		steps = append(steps, statement{takeExternalIDsSQL, externalIDColumns.Arrays(slices.Collect(maps.Values(g.externalIDs)))})
 	}
 	if len(g.snapshots) > 0 {
-		steps = append(steps, g.saveSnapshots())
+		steps = append(steps, statement{saveSnapshotsSQL, snapshotColumns.Arrays(slices.Collect(maps.Values(g.snapshots)))})
 	}
 	fence := [][]byte{lease.Node[:], binary.BigEndian.AppendUint64(nil, uint64(lease.Epoch))}
-	unknown := slices.ContainsFunc(g.appends, func(a appended) bool { return !known.vouchFor(a) })
-	if unknown || len(steps) > 0 || len(g.entries) == 0 {
-		steps = slices.Insert(steps, 0, statement{checkSQL, slices.Concat(fence, g.headColumns(known))})
+	unknown := slices.DeleteFunc(pointers(g.appends), known.vouchFor)
+	if len(unknown) > 0 || len(steps) > 0 || len(g.entries) == 0 {
+		steps = slices.Insert(steps, 0, statement{checkSQL, slices.Concat(fence, headColumns.Arrays(unknown))})
 	}
 	if len(g.entries) > 0 {
-		steps = append(steps, statement{appendSQL, slices.Concat(fence, g.eventColumns(), g.outboxColumns())})
+		steps = append(steps, statement{appendSQL, slices.Concat(fence, eventColumns.Arrays(pointers(g.entries)), outboxColumns.Arrays(pointers(g.appends)))})
 	}
 	if len(g.blocks) > 0 {
-		steps = append(steps, g.setBlocks())
+		steps = append(steps, statement{setBlocksSQL, blockColumns.Arrays(slices.Collect(maps.Values(g.blocks)))})
 	}
 	return steps
 }
 
-func (g *Group) headColumns(known heads) [][]byte {
-	n := len(g.appends)
-	streams, sequences, hashes := uuids(n), integers(n), byteas(36*n)
-	for _, a := range g.appends {
-		if !known.vouchFor(a) {
-			streams.bytes(a.stream[:])
-			sequences.integer(a.after.sequence)
-			hashes.bytes(a.after.hash[:])
-		}
-	}
-	return params(streams, sequences, hashes)
-}
-
-func (g *Group) eventColumns() [][]byte {
-	n := len(g.entries)
-	streams, keys, times, sequences, types := uuids(n), uuids(n), instants(n), integers(n), integers(n)
-	hashes, data := byteas(36*n), byteas(4*n+len(g.data))
-	for i := range g.entries {
-		e := &g.entries[i]
-		streams.bytes(e.Stream[:])
-		if e.key == (Key{}) {
-			keys.null()
-		} else {
-			keys.bytes(e.key[:])
-		}
-		times.instant(e.Time)
-		sequences.integer(e.Sequence)
-		types.integer(int64(numbers[e.Event.Type()]))
-		hashes.bytes(e.Hash[:])
-		data.bytes(g.data[e.start:e.end])
-	}
-	return params(streams, keys, times, sequences, types, hashes, data)
-}
-
-func (g *Group) outboxColumns() [][]byte {
-	n := len(g.appends)
-	streams, firsts, lasts := uuids(n), integers(n), integers(n)
-	for i := range g.appends {
-		a := &g.appends[i]
-		streams.bytes(a.stream[:])
-		firsts.integer(a.after.sequence + 1)
-		lasts.integer(a.last.sequence)
-	}
-	return params(streams, firsts, lasts)
-}
-
 func (g *Group) setTimers() statement {
-	n := len(g.timers)
-	streams, times, removed := uuids(n), instants(n), uuids(n)
+	var set, removed []timer
 	for stream, due := range g.timers {
 		if due == 0 {
-			removed.bytes(stream[:])
-			continue
+			removed = append(removed, timer{stream: stream})
+		} else {
+			set = append(set, timer{stream, due})
 		}
-		streams.bytes(stream[:])
-		times.instant(due)
 	}
-	return statement{setTimersSQL, params(streams, times, removed)}
+	return statement{setTimersSQL, slices.Concat(timerColumns.Arrays(set), timerColumns[:1].Arrays(removed))}
 }
 
-func (g *Group) takeExternalIDs() statement {
-	ids, streams := texts(0), uuids(len(g.externalIDs))
-	for id, stream := range g.externalIDs {
-		ids.bytes([]byte(id))
-		streams.bytes(stream[:])
+// pointers spares each column a copy of each row.
+func pointers[T any](rows []T) []*T {
+	all := make([]*T, len(rows))
+	for i := range rows {
+		all[i] = &rows[i]
 	}
-	return statement{takeExternalIDsSQL, params(ids, streams)}
-}
-
-func (g *Group) saveSnapshots() statement {
-	n := len(g.snapshots)
-	streams, eras, sequences, states := uuids(n), integers(n), integers(n), byteas(0)
-	for key, snapshot := range g.snapshots {
-		streams.bytes(key.stream[:])
-		eras.integer(key.era)
-		sequences.integer(snapshot.sequence)
-		states.bytes(snapshot.state)
-	}
-	return statement{saveSnapshotsSQL, params(streams, eras, sequences, states)}
-}
-
-func (g *Group) setBlocks() statement {
-	n := len(g.blocks)
-	bidders, blocked, voiding := texts(0), integers(n), integers(n)
-	for bidderID, row := range g.blocks {
-		bidders.bytes([]byte(bidderID))
-		blocked.integer(int64(flag(1, row.blocked)))
-		voiding.integer(row.voiding)
-	}
-	return statement{setBlocksSQL, params(bidders, blocked, voiding)}
+	return all
 }

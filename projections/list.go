@@ -76,13 +76,14 @@ func (r *Reader) Auctions(ctx context.Context, q AuctionQuery) ([]Listed, error)
 	}
 	l := listing{AuctionQuery: q, after: place{q.After.ID, q.After.EndsAt.Time(), lotOrder(q.After.Lot)}}
 	if strings.TrimSpace(q.Search) != "" {
-		var err error
-		if l.among, err = r.search(ctx, l, searchQuery(q.Search)); err != nil || len(l.among) == 0 {
-			return nil, err
-		}
+		return r.searchPage(ctx, l)
 	}
-	f, rows := l.rows(q.Limit)
-	found, err := askByIndex(ctx, r, f, scanAuction, `WITH a AS (`+rows+`)`+withState+l.orderBy())
+	return l.page(ctx, r.pool)
+}
+
+func (l listing) page(ctx context.Context, db batcher) ([]Listed, error) {
+	f, rows := l.rows(l.Limit)
+	found, err := askByIndex(ctx, db, f, scanAuction, `WITH a AS (`+rows+`)`+withState+l.orderBy())
 	page := make([]Listed, len(found))
 	for i, a := range found {
 		page[i] = Listed{a.Auction, Position{a.ID, a.EndsAt, a.Terms.Lot.Number}}

@@ -37,16 +37,21 @@ func ask[T any](ctx context.Context, db outbox.Querier, scan pgx.RowToFunc[T], s
 	return values, nil
 }
 
+// A batcher is a pool or a transaction.
+type batcher interface {
+	SendBatch(context.Context, *pgx.Batch) pgx.BatchResults
+}
+
 // askByIndex is for a query that some index can answer in order. PostgreSQL then neither
 // scans nor sorts where it has a choice, whatever its statistics say.
-func askByIndex[T any](ctx context.Context, r *Reader, f *filter, scan pgx.RowToFunc[T], sql string) (values []T, _ error) {
+func askByIndex[T any](ctx context.Context, db batcher, f *filter, scan pgx.RowToFunc[T], sql string) (values []T, _ error) {
 	var batch pgx.Batch // which is one transaction
 	batch.Queue(`SELECT set_config(name, 'off', true) FROM unnest('{enable_seqscan, enable_sort, enable_incremental_sort, jit}'::text[]) name`)
 	batch.Queue(sql, f.args...).Query(func(rows pgx.Rows) (err error) {
 		values, err = pgx.CollectRows(rows, scan)
 		return err
 	})
-	if err := r.pool.SendBatch(ctx, &batch).Close(); err != nil {
+	if err := db.SendBatch(ctx, &batch).Close(); err != nil {
 		return nil, fmt.Errorf("read the projections: %w", err)
 	}
 	return values, nil

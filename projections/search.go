@@ -73,11 +73,23 @@ type searchBounds struct {
 
 var defaultSearchBounds = searchBounds{walk: 10, matches: 30_000}
 
+// searchPage reads in one snapshot. A match that closed or was extended between two queries
+// would otherwise leave the page short, which ends the list, or carry the cursor past others.
+func (r *Reader) searchPage(ctx context.Context, l listing) (page []Listed, _ error) {
+	err := pgx.BeginTxFunc(ctx, r.pool, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) (err error) {
+		if l.among, err = r.search(ctx, tx, l, searchQuery(l.Search)); err == nil && len(l.among) > 0 {
+			page, err = l.page(ctx, tx)
+		}
+		return err
+	})
+	return page, err
+}
+
 // search returns auctions that match a query, among them all those of the listing's page.
-func (r *Reader) search(ctx context.Context, l listing, query string) (ids [][16]byte, _ error) {
+func (r *Reader) search(ctx context.Context, tx pgx.Tx, l listing, query string) (ids [][16]byte, _ error) {
 	const worthwhileWalks = 10 // to fill a page
 	for length, triedIndex := r.bounds.walk*l.Limit, false; ; {
-		walked, err := r.walk(ctx, l, query, length)
+		walked, err := l.walk(ctx, tx, query, length)
 		if err != nil {
 			return nil, err
 		}
@@ -93,7 +105,7 @@ func (r *Reader) search(ctx context.Context, l listing, query string) (ids [][16
 		case triedIndex:
 			length = min(2*length, r.bounds.matches)
 		case (len(ids)-before)*worthwhileWalks < l.Limit:
-			if all, err := r.indexedMatches(ctx, query); err != nil || len(all) < r.bounds.matches {
+			if all, err := r.indexedMatches(ctx, tx, query); err != nil || len(all) < r.bounds.matches {
 				return all, err
 			}
 			triedIndex = true
@@ -106,17 +118,17 @@ type step struct {
 	matches bool
 }
 
-func (r *Reader) walk(ctx context.Context, l listing, query string, length int) ([]step, error) {
+func (l listing) walk(ctx context.Context, tx pgx.Tx, query string, length int) ([]step, error) {
 	f, rows := l.rows(length)
-	return askByIndex(ctx, r, f, func(row pgx.CollectableRow) (s step, _ error) {
+	return askByIndex(ctx, tx, f, func(row pgx.CollectableRow) (s step, _ error) {
 		err := row.Scan((*[16]byte)(&s.id), &s.endsAt, &s.lotOrder, &s.matches)
 		return s, err
 	}, `SELECT id, ends_at, lot_order, (SELECT search @@ `+f.arg(query)+`::text::tsquery FROM auction_terms t WHERE t.id = a.id) IS TRUE
 		FROM (`+rows+`) a`+l.orderBy())
 }
 
-func (r *Reader) indexedMatches(ctx context.Context, query string) ([][16]byte, error) {
+func (r *Reader) indexedMatches(ctx context.Context, tx pgx.Tx, query string) ([][16]byte, error) {
 	f := new(filter)
-	return askByIndex(ctx, r, f, pgx.RowTo[[16]byte],
+	return askByIndex(ctx, tx, f, pgx.RowTo[[16]byte],
 		`SELECT id FROM auction_terms WHERE search @@ `+f.arg(query)+`::text::tsquery LIMIT `+f.arg(r.bounds.matches))
 }

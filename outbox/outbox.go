@@ -29,6 +29,8 @@ type Consumer struct {
 	Name string
 	// FromNow starts a consumer that has never run at the outbox's end, not its start.
 	FromNow bool
+	// Urgent exempts it from Config.GiveWay.
+	Urgent bool
 	// Handle is called by one goroutine at a time. After an error or a panic its writes are
 	// rolled back, and it is given the same commits again, perhaps with later ones.
 	Handle func(ctx context.Context, batch Batch) error

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
 
@@ -109,6 +110,31 @@ func TestStoppingInMidBatchKeepsNoneOfItsWrites(t *testing.T) {
 	stop()
 	h.Follow(h.Log, recorder(h, nil))
 	requireEachOnceInOrder(t, h)
+}
+
+func TestAnUrgentConsumerDoesNotGiveWay(t *testing.T) {
+	t.Parallel()
+	h := logtest.New(t)
+	urgent := recorder(h, nil)
+	urgent.Urgent = true
+	other := outbox.Consumer{Name: "other", Handle: func(context.Context, outbox.Batch) error { return nil }}
+	follower, _ := h.Follow(h.Log)
+	gaveWay, ended := make(chan struct{}, 2), make(chan error)
+	config := outbox.Config{Node: uuid.New(), Follower: follower, Logger: h.Logger, GiveWay: func(ctx context.Context) {
+		gaveWay <- struct{}{}
+		<-ctx.Done()
+	}}
+	ctx, stop := context.WithCancel(t.Context())
+	go func() { ended <- outbox.Run(ctx, config, urgent, other) }()
+
+	<-gaveWay
+	for range 2 {
+		commit(h, 1)
+		requireEachOnceInOrder(t, h)
+	}
+
+	stop()
+	require.NoError(t, <-ended)
 }
 
 func TestAFrozenNodeLosesItsConsumer(t *testing.T) {

@@ -124,7 +124,7 @@ func (s pacer) HandleError(_ watermill.LoggerAdapter, noMessage bool, err error)
 			s.awaitCommit(p.through)
 		}
 	}
-	if s.GiveWay != nil {
+	if s.GiveWay != nil && !s.Urgent {
 		s.GiveWay(s.working)
 	}
 	return 0

@@ -52,7 +52,7 @@ func Open(config Config) (*Relay, error) {
 func (r *Relay) Consumers() []outbox.Consumer {
 	return []outbox.Consumer{
 		{Name: "nats-events", Handle: r.events.handle, Await: r.awaitConnection},
-		{Name: "nats-watch", Handle: r.updates.handle, Await: r.awaitConnection, FromNow: true},
+		{Name: "nats-watch", Handle: r.updates.handle, Await: r.awaitConnection, FromNow: true, Urgent: true},
 	}
 }
 

@@ -16,13 +16,13 @@ type budget struct {
 	holders list.List // of *connection, the longest still first
 }
 
-// record takes what c now holds, and returns the connections to cut. It never cuts c, so one request may be larger
-// than the whole budget.
+// record takes what c now holds, and returns the connections to cut. No connection counts for more than half
+// the budget, so that one upload of any size neither cuts all the others nor is cut by the next of them.
 func (b *budget) record(c *connection) (stalled []*connection) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.remove(c)
-	bytes := c.large()
+	bytes := min(c.large(), b.limit/2)
 	if bytes == 0 || c.gone {
 		return nil
 	}

@@ -52,19 +52,24 @@ func TestPastTheBudgetTheLongestStillAreCut(t *testing.T) {
 	small, smallReply := start(1)
 	moving, movingReply := start(20 * part)
 	still, stillReply := start(20 * part)
+	later, laterReply := start(part + 1)
 	send(moving, part)
 	holds(1)
 	send(still, part)
 	holds(2)
-	send(moving, 19*part)
-	send(small, 1)
+	send(later, part)
+	holds(3)
+	send(moving, 19*part-1)
 
 	_, err = stillReply()
 	require.ErrorIs(t, err, syscall.ECONNRESET)
-	for _, reply := range []func() (int, error){movingReply, smallReply} {
+	for _, conn := range []net.Conn{small, later, moving} {
+		send(conn, 1)
+	}
+	for _, reply := range []func() (int, error){smallReply, laterReply, movingReply} {
 		status, err := reply()
 		require.NoError(t, err)
-		require.Equal(t, http.StatusOK, status, "one larger than the budget, and one that is small")
+		require.Equal(t, http.StatusOK, status, "one larger than the whole budget leaves room for others")
 	}
 	require.Eventually(t, func() bool { return l.budget.held.Load() == 0 }, time.Minute, time.Millisecond)
 	require.EqualValues(t, 1, l.budget.cuts.Load())

@@ -3,6 +3,7 @@ package commands_test
 import (
 	"fmt"
 	"net/http"
+	"runtime"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -150,6 +151,19 @@ func TestARollingRestartFailsNoBid(t *testing.T) {
 	for i, count := range <-sent {
 		require.Equal(t, count+1, w.auction(ids[i]).Sequence)
 	}
+}
+
+func TestANodeStaysReadyWhileItTakesOverFromOneThatDrains(t *testing.T) {
+	w := newWorld(t)
+	leaving, staying := w.start(), w.start()
+	w.awaitSpread(leaving, staying)
+	drained := inBackground(func() error { return leaving.Drain(t.Context()) })
+
+	for end := time.Now().Add(patience); staying.Cluster().View().OwnedBy(staying.Cluster().ID) != eventlog.AllPartitions; runtime.Gosched() {
+		require.True(t, staying.Ready())
+		require.True(t, time.Now().Before(end), "it never took over")
+	}
+	require.NoError(t, <-drained)
 }
 
 func TestANodeThatWasDeclaredDeadRejoins(t *testing.T) {

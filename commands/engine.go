@@ -49,6 +49,7 @@ type Engine struct {
 	metrics  *metrics
 	maxQueue int64
 	waiting  atomic.Int64
+	started  atomic.Bool // it has been ready
 
 	background *background.Group
 }
@@ -81,10 +82,16 @@ func Start(ctx context.Context, config Config) (*Engine, error) {
 // before that, and then failed to start, would sell lots that nobody could bid on.
 func (e *Engine) Open(ctx context.Context) error { return e.member.Open(ctx) }
 
-// Ready reports whether a bid sent to this node now can be expected to be decided.
+// Ready reports whether a bid sent to this node now can be expected to be decided. Only a
+// node that is starting waits for its share of the partitions: were one unready while it took
+// over from another that drains, a load balancer would find neither ready.
 func (e *Engine) Ready() bool {
 	owned, due := e.owner.partitions(), e.member.View().Assigned()&e.member.View().OwnedBy(uuid.Nil)
-	return e.member.Admits() && !e.member.Draining() && e.owner.working.Load() && due&^owned == 0
+	serving := e.member.Admits() && !e.member.Draining() && e.owner.working.Load()
+	if serving && due&^owned == 0 {
+		e.started.Store(true)
+	}
+	return serving && e.started.Load()
 }
 
 // Waiting counts the commands that have no answer yet.

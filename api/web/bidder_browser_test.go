@@ -113,7 +113,8 @@ func TestNeitherADoubleClickNorALostReplyBidsTwice(t *testing.T) {
 	ann.eval(`window.cut = false`)
 	ann.sees("#price", "$60.00")
 	ann.sees(".history", "$60.00")
-	require.Equal(t, "77", ann.eval(`document.querySelector("#connection").innerText + document.activeElement.value`))
+	ann.until(`document.querySelector("#connection").innerText === ""`)
+	require.Equal(t, "77", ann.eval(`document.activeElement.value`))
 }
 
 func TestANewcomerPaysAndReplaysInTheDemo(t *testing.T) {

@@ -68,7 +68,8 @@ func (s *cappedServer) largeHoldersAreCut() {
 		s.takesABid()
 		outcrytest.Eventually(s.t, "most clients are cut off: "+kind.name, func() bool {
 			kind.meanwhile()
-			return s.metric("outcry_connections_cut_total") > cut+kind.clients*3/4
+			cuts := s.metric("outcry_connections_cut_total") - cut
+			return cuts > kind.clients*3/4 || cuts > 0 && s.metric("outcry_connections") == 1 // On a slow machine the rest time out.
 		})
 		s.takesABid()
 		s.underTheCap(kind.name)

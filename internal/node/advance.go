@@ -18,6 +18,11 @@ const exactStops = 32
 // way, so that a payment window runs from its auction's close, not from the end
 // of the leap.
 func (n *Node) Advance(ctx context.Context, d time.Duration) error {
+	if d > 0 {
+		if err := n.awaitOwners(ctx); err != nil {
+			return err
+		}
+	}
 	for left, stops := d, 0; left > 0; stops++ {
 		next, err := n.untilNextTimer(ctx)
 		if err != nil {
@@ -34,6 +39,17 @@ func (n *Node) Advance(ctx context.Context, d time.Duration) error {
 		}
 	}
 	return n.awaitConsumers(ctx)
+}
+
+// awaitOwners lets a hand-over finish. For a partition without an owner, the leap would be an outage.
+func (n *Node) awaitOwners(ctx context.Context) error {
+	for {
+		var served bool
+		if err := n.Pool.QueryRow(ctx, `SELECT bool_and(node IS NOT NULL) FROM partitions`).Scan(&served); err != nil || served {
+			return err
+		}
+		clock.Sleep(ctx, pollInterval)
+	}
 }
 
 func (n *Node) untilNextTimer(ctx context.Context) (time.Duration, error) {

@@ -30,6 +30,9 @@ func runAuction(t *testing.T, databaseURL string) {
 	second.Bidder("bob").Bid(id, outcrytest.JSON{"amount": 2000}).Expect(http.StatusCreated)
 	second.Advance(2 * time.Hour)
 	require.Equal(t, "bob", second.Get("/v1/auctions/"+id).String("outcome.winner_id"))
+	for _, outage := range second.Engine.Cluster().View().Outages {
+		require.Less(t, outage.End.Sub(outage.Start), 30*time.Minute, "the leap is no outage")
+	}
 	require.NoError(t, second.Stop())
 }
 

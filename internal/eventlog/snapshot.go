@@ -29,7 +29,7 @@ func (s *Stream) snapshot() ([]byte, error) {
 // restore takes the state from a snapshot that was made at the given record.
 func (s *Stream) restore(state []byte, at Record) error {
 	s.snapshotted = at.Sequence
-	if err := json.Unmarshal(state, s, json.RejectUnknownMembers(true)); err != nil {
+	if err := json.Unmarshal(state, s, strictly); err != nil {
 		return err
 	}
 	if s.Chain.Last != at.Hash {

@@ -8,7 +8,7 @@ PG18 ?= /var/tmp/outcry-postgresql-18
 DIST ?= dist
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 # The packages whose goroutines share state.
-CONCURRENT := ./commands/... ./outbox/... ./projections/... ./internal/cluster/... ./internal/eventlog/... \
+CONCURRENT := ./commands/... ./outbox/... ./projections/... ./internal/cluster/... ./internal/store/eventlog/... \
 	./internal/watch/... ./internal/node/...
 SLOW_FILES = $(shell grep -rl --include '*_test.go' --exclude-dir node_modules '^//go:build slow' .)
 SLOW_TESTS = $(shell sed -n 's/^func \(Test[A-Za-z0-9]*\).t .*/\1/p' $(SLOW_FILES) | paste -sd '|' -)
@@ -77,7 +77,7 @@ dist: ## Build release archives and their checksums in dist/
 	cd $(DIST) && $(if $(shell command -v sha256sum),sha256sum,shasum -a 256) outcry_*.tar.gz > SHA256SUMS
 
 postgres: ## Install PostgreSQL if this machine has none
-	@set -e; go run ./internal/localpg/locate >/dev/null 2>&1 && exit 0; \
+	@set -e; go run ./internal/store/localpg/locate >/dev/null 2>&1 && exit 0; \
 	install() { echo "PostgreSQL 15 or later is missing, so installing it: $$*"; "$$@"; }; \
 	if [ -n "$$OUTCRY_POSTGRES_BIN" ]; then :; \
 	elif command -v apt-get >/dev/null; then \
@@ -85,4 +85,4 @@ postgres: ## Install PostgreSQL if this machine has none
 	elif command -v dnf >/dev/null; then install $(SUDO) dnf install -y postgresql-server postgresql-contrib; \
 	elif command -v brew >/dev/null; then install brew install postgresql@18; \
 	fi; \
-	go run ./internal/localpg/locate
+	go run ./internal/store/localpg/locate

@@ -11,8 +11,8 @@ import (
 
 	"outcry/domain"
 	"outcry/internal/auth"
-	"outcry/internal/spreadsheet"
-	"outcry/internal/work"
+	"outcry/internal/platform/work"
+	"outcry/internal/sheets/spreadsheet"
 	"outcry/projections"
 )
 

@@ -6,7 +6,7 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"outcry/domain"
-	"outcry/internal/spreadsheet"
+	"outcry/internal/sheets/spreadsheet"
 	"outcry/projections"
 )
 

@@ -11,9 +11,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"outcry/internal/auth"
-	"outcry/internal/localpg"
 	"outcry/internal/outcrytest"
 	"outcry/internal/pgtest"
+	"outcry/internal/store/localpg"
 )
 
 func TestAnAuctionFromCreationToSecondChance(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 
 	"outcry/commands"
 	"outcry/internal/auth"
-	"outcry/internal/eventlog"
+	"outcry/internal/store/eventlog"
 )
 
 // unconfirmedHold is how long a bid keeps its stamp while its credential is looked up. It covers

@@ -6,7 +6,7 @@ import (
 
 	"github.com/gin-gonic/gin"
 
-	"outcry/internal/eventlog"
+	"outcry/internal/store/eventlog"
 )
 
 // durableAlready names the routes whose replies need no confirmation, and so go on while a synchronous

@@ -8,7 +8,7 @@ import (
 
 	"outcry/domain"
 	"outcry/internal/auth"
-	"outcry/internal/eventlog"
+	"outcry/internal/store/eventlog"
 )
 
 type explainInput struct {

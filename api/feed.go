@@ -15,9 +15,9 @@ import (
 	"outcry/domain"
 	"outcry/internal/audit"
 	"outcry/internal/auth"
-	"outcry/internal/eventlog"
+	"outcry/internal/platform/work"
+	"outcry/internal/store/eventlog"
 	"outcry/internal/view"
-	"outcry/internal/work"
 )
 
 const longestFeedWait = 30 * time.Second

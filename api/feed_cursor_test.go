@@ -5,7 +5,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"outcry/internal/eventlog"
+	"outcry/internal/store/eventlog"
 )
 
 func FuzzFeedCursor(f *testing.F) {

@@ -8,9 +8,9 @@ import (
 
 	"outcry/domain"
 	"outcry/internal/auth"
+	"outcry/internal/platform/work"
 	"outcry/internal/relay"
 	"outcry/internal/watch"
-	"outcry/internal/work"
 	"outcry/outbox"
 )
 

@@ -7,7 +7,7 @@ import (
 	"github.com/google/uuid"
 
 	"outcry/internal/auth"
-	"outcry/internal/eventlog"
+	"outcry/internal/store/eventlog"
 	"outcry/internal/view"
 	"outcry/projections"
 )

@@ -10,8 +10,8 @@ import (
 	"outcry/domain"
 	"outcry/internal/audit"
 	"outcry/internal/auth"
+	"outcry/internal/platform/work"
 	"outcry/internal/view"
-	"outcry/internal/work"
 )
 
 const (

@@ -12,7 +12,7 @@ import (
 
 	"outcry/domain"
 	"outcry/internal/auth"
-	"outcry/internal/replies"
+	"outcry/internal/store/replies"
 )
 
 const (

@@ -17,7 +17,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"outcry/internal/listener"
+	"outcry/internal/platform/listener"
 )
 
 const (

@@ -15,9 +15,9 @@ import (
 	"github.com/google/uuid"
 
 	"outcry/internal/auth"
-	"outcry/internal/eventlog"
-	"outcry/internal/listener"
-	"outcry/internal/work"
+	"outcry/internal/platform/listener"
+	"outcry/internal/platform/work"
+	"outcry/internal/store/eventlog"
 )
 
 // pipeline is what a request passes on the way to its handler: admission, the checks that all input shares, a turn in

@@ -22,11 +22,11 @@ import (
 	"outcry/commands"
 	"outcry/domain"
 	"outcry/internal/auth"
-	"outcry/internal/eventlog"
-	"outcry/internal/replies"
+	"outcry/internal/platform/work"
+	"outcry/internal/store/eventlog"
+	"outcry/internal/store/replies"
 	"outcry/internal/watch"
 	"outcry/internal/webhooks"
-	"outcry/internal/work"
 	"outcry/projections"
 )
 

@@ -13,7 +13,7 @@ import (
 	"github.com/gin-gonic/gin"
 
 	"outcry/internal/auth"
-	"outcry/internal/work"
+	"outcry/internal/platform/work"
 )
 
 // Route declares one operation, for the router and the OpenAPI document alike.

@@ -9,8 +9,8 @@ import (
 	"outcry/domain"
 	"outcry/internal/auth"
 	"outcry/internal/lotimport"
-	"outcry/internal/lotsheet"
-	"outcry/internal/work"
+	"outcry/internal/platform/work"
+	"outcry/internal/sheets/lotsheet"
 )
 
 // wholeSaleTimeout is for the routes that read or write every lot.

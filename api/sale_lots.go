@@ -11,7 +11,7 @@ import (
 
 	"outcry/domain"
 	"outcry/internal/auth"
-	"outcry/internal/eventlog"
+	"outcry/internal/store/eventlog"
 	"outcry/internal/view"
 )
 

@@ -11,10 +11,10 @@ import (
 
 	"outcry/domain"
 	"outcry/internal/auth"
+	"outcry/internal/platform/work"
 	"outcry/internal/results"
-	"outcry/internal/spreadsheet"
+	"outcry/internal/sheets/spreadsheet"
 	"outcry/internal/view"
-	"outcry/internal/work"
 )
 
 func (s *Server) resultRoutes() {

@@ -80,7 +80,7 @@ func columns(items []object, fields ...string) []string {
 }
 
 func lotSheet(t *testing.T, name string) string {
-	data, err := os.ReadFile("../internal/lotsheet/testdata/" + name)
+	data, err := os.ReadFile("../internal/sheets/lotsheet/testdata/" + name)
 	require.NoError(t, err)
 	return string(data)
 }

@@ -12,7 +12,7 @@ import (
 
 	"outcry/domain"
 	"outcry/internal/auth"
-	"outcry/internal/localtime"
+	"outcry/internal/platform/localtime"
 	"outcry/internal/view"
 )
 

@@ -15,13 +15,13 @@ import (
 
 	"outcry/commands"
 	"outcry/internal/auth"
-	"outcry/internal/clock"
 	"outcry/internal/corrections"
-	"outcry/internal/eventlog"
-	"outcry/internal/replies"
+	"outcry/internal/platform/clock"
+	"outcry/internal/platform/work"
+	"outcry/internal/store/eventlog"
+	"outcry/internal/store/replies"
 	"outcry/internal/watch"
 	"outcry/internal/webhooks"
-	"outcry/internal/work"
 	"outcry/outbox"
 	"outcry/projections"
 )

@@ -11,9 +11,9 @@ import (
 	"github.com/gin-gonic/gin"
 	"golang.org/x/sync/semaphore"
 
-	"outcry/internal/listener"
-	"outcry/internal/machine"
-	"outcry/internal/work"
+	"outcry/internal/platform/listener"
+	"outcry/internal/platform/machine"
+	"outcry/internal/platform/work"
 )
 
 const (

@@ -16,7 +16,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"outcry/internal/auth"
-	"outcry/internal/listener"
+	"outcry/internal/platform/listener"
 )
 
 const uploadBytes = 8 << 20 // more than a socket buffers

@@ -7,8 +7,8 @@ import (
 	"outcry/domain"
 	"outcry/internal/auth"
 	"outcry/internal/corrections"
-	"outcry/internal/eventlog"
 	"outcry/internal/notices"
+	"outcry/internal/store/eventlog"
 	"outcry/internal/view"
 )
 

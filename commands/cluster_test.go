@@ -14,7 +14,7 @@ import (
 
 	"outcry/commands"
 	"outcry/domain"
-	"outcry/internal/eventlog"
+	"outcry/internal/store/eventlog"
 )
 
 // awaitSpread waits until each node owns its share and nothing else.

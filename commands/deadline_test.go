@@ -11,7 +11,7 @@ import (
 
 	"outcry/commands"
 	"outcry/domain"
-	"outcry/internal/eventlog"
+	"outcry/internal/store/eventlog"
 )
 
 func TestTheDeadlineIsExactToTheMicrosecond(t *testing.T) {

@@ -14,10 +14,10 @@ import (
 	"time"
 
 	"outcry/commands/core"
-	"outcry/internal/background"
-	"outcry/internal/clock"
 	"outcry/internal/cluster"
-	"outcry/internal/eventlog"
+	"outcry/internal/platform/background"
+	"outcry/internal/platform/clock"
+	"outcry/internal/store/eventlog"
 )
 
 // Neither error promises anything: the caller tries again, a bid with the same key.

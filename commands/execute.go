@@ -7,7 +7,7 @@ import (
 
 	"outcry/commands/core"
 	"outcry/domain"
-	"outcry/internal/eventlog"
+	"outcry/internal/store/eventlog"
 )
 
 // A Result is what a committed command left.

@@ -11,7 +11,7 @@ import (
 	"github.com/google/uuid"
 
 	"outcry/commands/core"
-	"outcry/internal/eventlog"
+	"outcry/internal/store/eventlog"
 )
 
 // ForwardPath is where a node takes the commands that other nodes have stamped.

@@ -17,9 +17,9 @@ import (
 
 	"outcry/commands"
 	"outcry/domain"
-	"outcry/internal/clock"
-	"outcry/internal/eventlog"
 	"outcry/internal/pgtest"
+	"outcry/internal/platform/clock"
+	"outcry/internal/store/eventlog"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }

@@ -9,7 +9,7 @@ import (
 	"outcry/commands"
 	"outcry/domain"
 	"outcry/internal/cluster"
-	"outcry/internal/eventlog"
+	"outcry/internal/store/eventlog"
 )
 
 func TestComingBackSellsNoLotThatNobodyCouldBidOn(t *testing.T) {

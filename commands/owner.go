@@ -15,9 +15,9 @@ import (
 
 	"outcry/commands/core"
 	"outcry/domain"
-	"outcry/internal/clock"
 	"outcry/internal/cluster"
-	"outcry/internal/machine"
+	"outcry/internal/platform/clock"
+	"outcry/internal/platform/machine"
 )
 
 // The owner is the shell round the core. It feeds it jobs and the time, runs its tasks on

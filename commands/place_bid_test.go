@@ -10,7 +10,7 @@ import (
 
 	"outcry/commands"
 	"outcry/domain"
-	"outcry/internal/eventlog"
+	"outcry/internal/store/eventlog"
 )
 
 func TestFiftyEqualBidsGiveOneAcceptance(t *testing.T) {

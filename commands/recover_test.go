@@ -12,7 +12,7 @@ import (
 
 	"outcry/commands"
 	"outcry/domain"
-	"outcry/internal/eventlog"
+	"outcry/internal/store/eventlog"
 )
 
 func TestACommandThatTheDatabaseRejectsFailsNoOther(t *testing.T) {

@@ -13,8 +13,8 @@ import (
 	"github.com/google/uuid"
 
 	"outcry/commands/core"
-	"outcry/internal/clock"
 	"outcry/internal/cluster"
+	"outcry/internal/platform/clock"
 )
 
 // errNotOwner sends a forwarded job back to the node that stamped it. It was not decided.

@@ -6,7 +6,7 @@ import (
 
 	"outcry/domain"
 	"outcry/internal/cluster"
-	"outcry/internal/eventlog"
+	"outcry/internal/store/eventlog"
 )
 
 // store is the core's Store on PostgreSQL. The log does its reading.

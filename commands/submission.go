@@ -6,7 +6,7 @@ import (
 
 	"outcry/commands/core"
 	"outcry/internal/cluster"
-	"outcry/internal/eventlog"
+	"outcry/internal/store/eventlog"
 )
 
 // A Ticket is a request's time of arrival, and its claim to be decided before any

@@ -12,7 +12,7 @@ import (
 
 	"outcry/commands/core"
 	"outcry/domain"
-	"outcry/internal/eventlog"
+	"outcry/internal/store/eventlog"
 )
 
 // forwardable holds the commands that can cross to another node, by their type's name.

@@ -8,7 +8,7 @@ import (
 	"github.com/google/uuid"
 	"github.com/stretchr/testify/require"
 
-	"outcry/internal/eventlog"
+	"outcry/internal/store/eventlog"
 )
 
 func TestDamageKeepsItsKindAcrossTheNetwork(t *testing.T) {

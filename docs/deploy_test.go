@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"outcry/internal/localpg"
+	"outcry/internal/store/localpg"
 )
 
 // Docker's default of 64 MB is too little for the private PostgreSQL's parallel queries.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"outcry/internal/eventlog"
-	"outcry/internal/machine"
+	"outcry/internal/platform/machine"
+	"outcry/internal/store/eventlog"
 )
 
 const (

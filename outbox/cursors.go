@@ -7,7 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"outcry/internal/clock"
+	"outcry/internal/platform/clock"
 )
 
 // A Querier is a pool, a connection or a transaction.

@@ -9,8 +9,8 @@ import (
 
 	"github.com/google/uuid"
 
-	"outcry/internal/clock"
-	"outcry/internal/eventlog"
+	"outcry/internal/platform/clock"
+	"outcry/internal/store/eventlog"
 )
 
 const (

@@ -18,7 +18,7 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
-	"outcry/internal/eventlog"
+	"outcry/internal/store/eventlog"
 )
 
 const topic = "outbox"

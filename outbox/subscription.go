@@ -13,8 +13,8 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"outcry/domain"
-	"outcry/internal/clock"
-	"outcry/internal/eventlog"
+	"outcry/internal/platform/clock"
+	"outcry/internal/store/eventlog"
 )
 
 const (

@@ -11,8 +11,8 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"outcry/domain"
-	"outcry/internal/bulk"
-	"outcry/internal/eventlog"
+	"outcry/internal/store/bulk"
+	"outcry/internal/store/eventlog"
 	"outcry/outbox"
 )
 

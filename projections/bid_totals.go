@@ -7,8 +7,8 @@ import (
 	"github.com/google/uuid"
 
 	"outcry/domain"
-	"outcry/internal/bulk"
-	"outcry/internal/eventlog"
+	"outcry/internal/store/bulk"
+	"outcry/internal/store/eventlog"
 )
 
 // Bids are counted by the minute and by the day in which they were decided. A void is

@@ -8,7 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"outcry/domain"
-	"outcry/internal/bulk"
+	"outcry/internal/store/bulk"
 )
 
 // A Mismatch says that an auction's rows are not what its events give.

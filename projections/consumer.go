@@ -9,10 +9,10 @@ import (
 	"github.com/google/uuid"
 
 	"outcry/domain"
-	"outcry/internal/bulk"
-	"outcry/internal/eventlog"
-	"outcry/internal/lru"
-	"outcry/internal/machine"
+	"outcry/internal/platform/lru"
+	"outcry/internal/platform/machine"
+	"outcry/internal/store/bulk"
+	"outcry/internal/store/eventlog"
 	"outcry/outbox"
 )
 

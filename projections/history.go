@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"outcry/domain"
-	"outcry/internal/eventlog"
+	"outcry/internal/store/eventlog"
 	"outcry/internal/view"
 )
 

@@ -8,7 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	"outcry/domain"
-	"outcry/internal/bulk"
+	"outcry/internal/store/bulk"
 	"outcry/internal/view"
 )
 

@@ -13,7 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"outcry/domain"
-	"outcry/internal/eventlog"
+	"outcry/internal/store/eventlog"
 	"outcry/internal/view"
 	"outcry/projections"
 )

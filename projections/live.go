@@ -8,7 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	"outcry/domain"
-	"outcry/internal/eventlog"
+	"outcry/internal/store/eventlog"
 	"outcry/outbox"
 )
 

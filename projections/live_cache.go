@@ -6,8 +6,8 @@ import (
 
 	"github.com/google/uuid"
 
-	"outcry/internal/eventlog"
-	"outcry/internal/lru"
+	"outcry/internal/platform/lru"
+	"outcry/internal/store/eventlog"
 )
 
 const (

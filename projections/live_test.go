@@ -12,9 +12,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"outcry/domain"
-	"outcry/internal/eventlog"
 	"outcry/internal/logtest"
-	"outcry/internal/machine"
+	"outcry/internal/platform/machine"
+	"outcry/internal/store/eventlog"
 	"outcry/projections"
 )
 

@@ -9,8 +9,8 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"outcry/domain"
-	"outcry/internal/eventlog"
-	"outcry/internal/work"
+	"outcry/internal/platform/work"
+	"outcry/internal/store/eventlog"
 	"outcry/outbox"
 )
 

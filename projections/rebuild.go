@@ -9,8 +9,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"outcry/internal/clock"
-	"outcry/internal/eventlog"
+	"outcry/internal/platform/clock"
+	"outcry/internal/store/eventlog"
 	"outcry/outbox"
 )
 

@@ -9,8 +9,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"outcry/domain"
-	"outcry/internal/bulk"
-	"outcry/internal/eventlog"
+	"outcry/internal/store/bulk"
+	"outcry/internal/store/eventlog"
 )
 
 // A rebuild reads the log stream by stream, not commit by commit. An auction is then whole

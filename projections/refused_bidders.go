@@ -1,7 +1,7 @@
 package projections
 
 import (
-	"outcry/internal/bulk"
+	"outcry/internal/store/bulk"
 )
 
 // A bidder with a refused bid has a row in auction_bidders with the alias 0, so that they can be traced to an auction

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"outcry/domain"
-	"outcry/internal/bulk"
+	"outcry/internal/store/bulk"
 )
 
 // When an auction's result changes, the old one is taken from the totals and the new one

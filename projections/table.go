@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"outcry/internal/bulk"
+	"outcry/internal/store/bulk"
 )
 
 // A table is a read model, with the columns that a value in Go gives.

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"outcry/domain"
-	"outcry/internal/eventlog"
+	"outcry/internal/store/eventlog"
 )
 
 // A tally is what analytics need to know of an auction's past beyond its state. It changes

@@ -12,7 +12,7 @@ import (
 	"github.com/bojanz/currency"
 
 	"outcry/domain"
-	"outcry/internal/spreadsheet"
+	"outcry/internal/sheets/spreadsheet"
 	"outcry/projections"
 )
 

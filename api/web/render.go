@@ -10,8 +10,8 @@ import (
 	"net/http"
 	"strings"
 
-	"outcry/internal/listener"
-	"outcry/internal/work"
+	"outcry/internal/platform/listener"
+	"outcry/internal/platform/work"
 )
 
 //go:embed all:templates static

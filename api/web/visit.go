@@ -10,7 +10,7 @@ import (
 	"outcry/api"
 	"outcry/domain"
 	"outcry/internal/auth"
-	"outcry/internal/work"
+	"outcry/internal/platform/work"
 )
 
 // Images come from wherever a lot says. All else is this server's, and nothing is inline.

@@ -6,7 +6,7 @@ import (
 
 	"outcry/domain"
 	"outcry/internal/client"
-	"outcry/internal/spreadsheet"
+	"outcry/internal/sheets/spreadsheet"
 	"outcry/internal/view"
 )
 

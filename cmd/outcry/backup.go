@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"outcry/internal/backup"
+	"outcry/internal/store/backup"
 )
 
 type backupCommand struct {

@@ -10,8 +10,8 @@ import (
 	"outcry/internal/auth"
 	"outcry/internal/client"
 	"outcry/internal/demo"
-	"outcry/internal/listener"
 	"outcry/internal/node"
+	"outcry/internal/platform/listener"
 )
 
 // demoCommand has no flag that could name a database or an address beyond loopback, since its pages give its key away.

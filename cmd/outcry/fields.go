@@ -10,7 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"outcry/internal/client"
-	"outcry/internal/lotsheet"
+	"outcry/internal/sheets/lotsheet"
 )
 
 // fields is a request's JSON body, made of the flags that were given.

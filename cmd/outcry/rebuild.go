@@ -10,7 +10,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"golang.org/x/time/rate"
 
-	"outcry/internal/eventlog"
+	"outcry/internal/store/eventlog"
 	"outcry/projections"
 )
 

@@ -7,7 +7,7 @@ import (
 	"io"
 	"os"
 
-	"outcry/internal/localpg"
+	"outcry/internal/store/localpg"
 )
 
 type restoreCommand struct {

@@ -52,7 +52,7 @@ func TestASaleFromTheCommandLine(t *testing.T) {
 	t.Parallel()
 	s := outcrytest.Start(t)
 	c := terminal{t, s.URL}
-	sheets, err := filepath.Abs("../../internal/lotsheet/testdata")
+	sheets, err := filepath.Abs("../../internal/sheets/lotsheet/testdata")
 	require.NoError(t, err)
 
 	sale := c.id("sale create --title Spring --seller house --currency EUR --time-zone Europe/Berlin --premium 25,1000:20 --first-close", s.In(time.Hour))

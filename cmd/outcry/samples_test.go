@@ -14,11 +14,11 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"outcry/internal/clock"
-	"outcry/internal/eventlog"
 	"outcry/internal/node"
 	"outcry/internal/outcrytest"
 	"outcry/internal/pgtest"
+	"outcry/internal/platform/clock"
+	"outcry/internal/store/eventlog"
 )
 
 type fields = outcrytest.JSON

@@ -9,10 +9,10 @@ import (
 	"runtime/debug"
 	"time"
 
-	"outcry/internal/database"
-	"outcry/internal/localpg"
-	"outcry/internal/machine"
 	"outcry/internal/node"
+	"outcry/internal/platform/machine"
+	"outcry/internal/store/database"
+	"outcry/internal/store/localpg"
 )
 
 type serveCommand struct {

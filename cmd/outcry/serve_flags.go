@@ -8,8 +8,8 @@ import (
 	"outcry/api"
 	"outcry/api/web"
 	"outcry/internal/auth"
-	"outcry/internal/listener"
 	"outcry/internal/node"
+	"outcry/internal/platform/listener"
 	"outcry/internal/watch"
 )
 

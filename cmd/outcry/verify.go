@@ -14,7 +14,7 @@ import (
 
 	"outcry/internal/audit"
 	"outcry/internal/client"
-	"outcry/internal/eventlog"
+	"outcry/internal/store/eventlog"
 )
 
 type verifyCommand struct {

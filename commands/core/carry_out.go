@@ -9,7 +9,7 @@ import (
 	"github.com/google/uuid"
 
 	"outcry/domain"
-	"outcry/internal/eventlog"
+	"outcry/internal/store/eventlog"
 )
 
 // A decision is one step of a job that may change several streams. It is pure, so it can be made

@@ -6,7 +6,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"outcry/internal/eventlog"
+	"outcry/internal/store/eventlog"
 )
 
 const (

@@ -17,7 +17,7 @@ import (
 
 	"outcry/domain"
 	"outcry/internal/cluster"
-	"outcry/internal/eventlog"
+	"outcry/internal/store/eventlog"
 )
 
 // Config is what a Core needs. The functions must not block, and tasks may call Blocked and Secret.

@@ -12,7 +12,7 @@ import (
 	"outcry/domain"
 	"outcry/internal/cluster"
 	"outcry/internal/domaintest"
-	"outcry/internal/eventlog"
+	"outcry/internal/store/eventlog"
 )
 
 // The simulator tests the core in depth. This shows how it is driven, and the one promise that is about its tasks.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"outcry/domain"
-	"outcry/internal/eventlog"
+	"outcry/internal/store/eventlog"
 )
 
 // decide gives a job its answer, and records its events in the open group. It returns the

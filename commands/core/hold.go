@@ -8,7 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	"outcry/domain"
-	"outcry/internal/eventlog"
+	"outcry/internal/store/eventlog"
 )
 
 // A hold keeps a sale still while a large decision is carried out, so that this takes effect at its

@@ -8,7 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	"outcry/domain"
-	"outcry/internal/eventlog"
+	"outcry/internal/store/eventlog"
 )
 
 // Neither error promises anything: the caller tries again, a bid with the same key.

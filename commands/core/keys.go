@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"outcry/domain"
-	"outcry/internal/eventlog"
+	"outcry/internal/store/eventlog"
 )
 
 // A keyFilter is a Bloom filter of the idempotency keys that the core has seen. For a

@@ -6,8 +6,8 @@ import (
 	"github.com/google/uuid"
 
 	"outcry/domain"
-	"outcry/internal/eventlog"
-	"outcry/internal/lru"
+	"outcry/internal/platform/lru"
+	"outcry/internal/store/eventlog"
 )
 
 // A stream is the state of one stream, with its uncommitted events applied.

@@ -7,7 +7,7 @@ import (
 	"github.com/google/uuid"
 
 	"outcry/internal/cluster"
-	"outcry/internal/eventlog"
+	"outcry/internal/store/eventlog"
 )
 
 // handOver is the state of moving partitions to and from this node.

@@ -3,7 +3,7 @@ package core
 import (
 	"context"
 
-	"outcry/internal/eventlog"
+	"outcry/internal/store/eventlog"
 )
 
 // slicesAhead is how many slices are read, with their streams, while an earlier one is committed.

@@ -7,7 +7,7 @@ import (
 	"github.com/google/uuid"
 
 	"outcry/domain"
-	"outcry/internal/eventlog"
+	"outcry/internal/store/eventlog"
 )
 
 // A Store is the database as one node sees it. The core never calls it: its tasks do.

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"outcry/domain"
-	"outcry/internal/eventlog"
+	"outcry/internal/store/eventlog"
 	"outcry/internal/view"
 )
 

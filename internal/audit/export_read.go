@@ -13,7 +13,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"outcry/domain"
-	"outcry/internal/eventlog"
+	"outcry/internal/store/eventlog"
 )
 
 // maxLineBytes is far above the largest event: a void of a million bids takes 7 MB.

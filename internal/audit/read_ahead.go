@@ -3,7 +3,7 @@ package audit
 import (
 	"iter"
 
-	"outcry/internal/eventlog"
+	"outcry/internal/store/eventlog"
 )
 
 type records = iter.Seq2[eventlog.Record, error]

@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"outcry/domain"
-	"outcry/internal/eventlog"
+	"outcry/internal/store/eventlog"
 )
 
 // redecideOther checks the next record of a sale's or a bidder's stream.

@@ -8,7 +8,7 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
-	"outcry/internal/work"
+	"outcry/internal/platform/work"
 )
 
 // A SecretRead says that a key was shown the secrets of an auction that was still open, or minted a token, which

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"outcry/domain"
-	"outcry/internal/eventlog"
+	"outcry/internal/store/eventlog"
 )
 
 // These bound the bids that a statement lists. Only a program bids so often.

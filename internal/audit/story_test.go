@@ -11,8 +11,8 @@ import (
 	"outcry/domain"
 	"outcry/internal/audit"
 	"outcry/internal/domaintest"
-	"outcry/internal/eventlog"
 	"outcry/internal/logtest"
+	"outcry/internal/store/eventlog"
 )
 
 var (

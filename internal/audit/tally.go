@@ -2,7 +2,7 @@ package audit
 
 import (
 	"outcry/domain"
-	"outcry/internal/eventlog"
+	"outcry/internal/store/eventlog"
 )
 
 // A tally keeps what a void's recount needs of a history, in 24 bytes a bid, so that an

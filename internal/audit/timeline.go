@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"outcry/domain"
-	"outcry/internal/eventlog"
+	"outcry/internal/store/eventlog"
 )
 
 // A Search picks entries of a timeline. Zero fields pick everything.

@@ -13,7 +13,7 @@ import (
 
 	"outcry/domain"
 	"outcry/internal/audit/auditor"
-	"outcry/internal/eventlog"
+	"outcry/internal/store/eventlog"
 )
 
 // A Fault is the first event of a stream that does not hold up.

@@ -10,7 +10,7 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"outcry/internal/eventlog"
+	"outcry/internal/store/eventlog"
 	"outcry/projections"
 )
 

@@ -12,8 +12,8 @@ import (
 	"outcry/domain"
 	"outcry/internal/audit"
 	"outcry/internal/domaintest"
-	"outcry/internal/eventlog"
 	"outcry/internal/outcrytest"
+	"outcry/internal/store/eventlog"
 )
 
 func (s *shelf) check(check audit.DatabaseCheck) audit.Report {

@@ -11,7 +11,7 @@ import (
 
 	"outcry/domain"
 	"outcry/internal/cluster"
-	"outcry/internal/eventlog"
+	"outcry/internal/store/eventlog"
 )
 
 // blockSpread bounds how long a block takes to reach every owner. A decision that close to

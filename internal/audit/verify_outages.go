@@ -6,7 +6,7 @@ import (
 
 	"outcry/domain"
 	"outcry/internal/cluster"
-	"outcry/internal/eventlog"
+	"outcry/internal/store/eventlog"
 )
 
 // readOutages reads those that have been stored since it was last called.

@@ -15,7 +15,7 @@ import (
 	"outcry/domain"
 	"outcry/internal/audit"
 	"outcry/internal/domaintest"
-	"outcry/internal/eventlog"
+	"outcry/internal/store/eventlog"
 )
 
 func verify(export string, receipts ...audit.Receipt) (audit.Verified, error) {

@@ -14,7 +14,7 @@ import (
 	"golang.org/x/sync/singleflight"
 	"golang.org/x/time/rate"
 
-	"outcry/internal/clock"
+	"outcry/internal/platform/clock"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"outcry/internal/clock"
+	"outcry/internal/platform/clock"
 )
 
 const (

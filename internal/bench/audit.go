@@ -8,7 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"outcry/domain"
-	"outcry/internal/eventlog"
+	"outcry/internal/store/eventlog"
 	"outcry/outbox"
 )
 

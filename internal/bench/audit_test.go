@@ -9,8 +9,8 @@ import (
 
 	"outcry/internal/bench/rig"
 	"outcry/internal/bench/seed"
-	"outcry/internal/eventlog"
 	"outcry/internal/pgtest"
+	"outcry/internal/store/eventlog"
 )
 
 func TestTheAuditNoticesAnyAnswerThatDiffersFromTheLog(t *testing.T) {

@@ -16,8 +16,8 @@ import (
 
 	"outcry/internal/bench/report"
 	"outcry/internal/bench/rig"
-	"outcry/internal/clock"
-	"outcry/internal/machine"
+	"outcry/internal/platform/clock"
+	"outcry/internal/platform/machine"
 )
 
 // Options are the command line.

@@ -21,7 +21,7 @@ import (
 	"outcry/internal/bench/report"
 	"outcry/internal/bench/rig"
 	"outcry/internal/bench/seed"
-	"outcry/internal/eventlog"
+	"outcry/internal/store/eventlog"
 )
 
 // bystanders are the callers whom another's large work must not delay. They bid, wait for

@@ -13,7 +13,7 @@ import (
 	"outcry/internal/bench/report"
 	"outcry/internal/bench/rival"
 	"outcry/internal/bench/seed"
-	"outcry/internal/eventlog"
+	"outcry/internal/store/eventlog"
 )
 
 // A side is one party to a comparison. Each of its runs has a new database and new

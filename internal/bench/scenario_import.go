@@ -9,7 +9,7 @@ import (
 	"outcry/internal/bench/load"
 	"outcry/internal/bench/report"
 	"outcry/internal/bench/rig"
-	"outcry/internal/spreadsheet"
+	"outcry/internal/sheets/spreadsheet"
 )
 
 var importScenario = scenario{name: "import", run: importLots,

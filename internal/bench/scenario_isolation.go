@@ -12,8 +12,8 @@ import (
 	"outcry/internal/bench/report"
 	"outcry/internal/bench/rig"
 	"outcry/internal/bench/seed"
-	"outcry/internal/clock"
-	"outcry/internal/spreadsheet"
+	"outcry/internal/platform/clock"
+	"outcry/internal/sheets/spreadsheet"
 )
 
 var isolationScenario = scenario{name: "isolation", run: isolation,

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"outcry/internal/bench/seed"
-	"outcry/internal/spreadsheet"
+	"outcry/internal/sheets/spreadsheet"
 )
 
 var pagesScenario = scenario{name: "pages", run: pages,

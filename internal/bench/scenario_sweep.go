@@ -20,7 +20,7 @@ import (
 	"outcry/internal/bench/report"
 	"outcry/internal/bench/rig"
 	"outcry/internal/bench/seed"
-	"outcry/internal/spreadsheet"
+	"outcry/internal/sheets/spreadsheet"
 )
 
 var sweepScenario = scenario{name: "sweep", run: sweep,

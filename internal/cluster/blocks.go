@@ -10,8 +10,8 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"outcry/domain"
-	"outcry/internal/clock"
-	"outcry/internal/eventlog"
+	"outcry/internal/platform/clock"
+	"outcry/internal/store/eventlog"
 )
 
 // Blocked reports whether a bidder is blocked, as of View or later.

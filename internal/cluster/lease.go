@@ -7,7 +7,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"outcry/domain"
-	"outcry/internal/eventlog"
+	"outcry/internal/store/eventlog"
 )
 
 // Renew takes a new epoch, and returns the partitions that this node still has. Once it

@@ -18,9 +18,9 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"outcry/domain"
-	"outcry/internal/background"
-	"outcry/internal/clock"
-	"outcry/internal/eventlog"
+	"outcry/internal/platform/background"
+	"outcry/internal/platform/clock"
+	"outcry/internal/store/eventlog"
 )
 
 const (

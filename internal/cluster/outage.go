@@ -9,7 +9,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"outcry/domain"
-	"outcry/internal/eventlog"
+	"outcry/internal/store/eventlog"
 )
 
 // ShortestOutage is the shortest gap in service that counts as an outage.

@@ -10,7 +10,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"outcry/domain"
-	"outcry/internal/eventlog"
+	"outcry/internal/store/eventlog"
 )
 
 // reap declares silent nodes dead. After a gap in its own heartbeats it gives the others

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"outcry/domain"
-	"outcry/internal/eventlog"
+	"outcry/internal/store/eventlog"
 )
 
 // Watermarks say, by partition, that nothing stamped earlier is still to be decided.

@@ -8,7 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	"outcry/domain"
-	"outcry/internal/eventlog"
+	"outcry/internal/store/eventlog"
 )
 
 // A Node is one live process, as its last heartbeat described it.

@@ -6,7 +6,7 @@ import (
 	"github.com/google/uuid"
 	"github.com/stretchr/testify/require"
 
-	"outcry/internal/eventlog"
+	"outcry/internal/store/eventlog"
 )
 
 func TestEveryPartitionGoesToOneNodeAndNoNodeGetsMoreThanItsShare(t *testing.T) {

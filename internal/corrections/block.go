@@ -13,8 +13,8 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"outcry/domain"
-	"outcry/internal/clock"
-	"outcry/internal/eventlog"
+	"outcry/internal/platform/clock"
+	"outcry/internal/store/eventlog"
 )
 
 // A mark says that a blocked bidder's bids are still to be voided. It is stored in the

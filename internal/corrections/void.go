@@ -12,10 +12,10 @@ import (
 
 	"outcry/commands"
 	"outcry/domain"
-	"outcry/internal/clock"
-	"outcry/internal/eventlog"
 	"outcry/internal/notices"
-	"outcry/internal/work"
+	"outcry/internal/platform/clock"
+	"outcry/internal/platform/work"
+	"outcry/internal/store/eventlog"
 	"outcry/projections"
 )
 

@@ -11,7 +11,7 @@ import (
 
 	"outcry/domain"
 	"outcry/internal/client"
-	"outcry/internal/clock"
+	"outcry/internal/platform/clock"
 	"outcry/internal/view"
 )
 

@@ -15,9 +15,9 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/google/uuid"
 
-	"outcry/internal/clock"
 	"outcry/internal/notices"
 	"outcry/internal/outcrytest"
+	"outcry/internal/platform/clock"
 	"outcry/internal/view"
 )
 

@@ -10,7 +10,7 @@ import (
 	"github.com/google/uuid"
 	"github.com/stretchr/testify/require"
 
-	"outcry/internal/eventlog"
+	"outcry/internal/store/eventlog"
 	"outcry/internal/view"
 )
 

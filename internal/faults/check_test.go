@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"outcry/domain"
-	"outcry/internal/eventlog"
 	"outcry/internal/outcrytest"
+	"outcry/internal/store/eventlog"
 )
 
 // What a broken promise is reported as.

@@ -11,8 +11,8 @@ import (
 	"github.com/google/uuid"
 	"github.com/stretchr/testify/require"
 
-	"outcry/internal/eventlog"
 	"outcry/internal/outcrytest"
+	"outcry/internal/store/eventlog"
 )
 
 // An injector breaks one thing at a time, and mends it.

@@ -17,10 +17,10 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
 
-	"outcry/internal/eventlog"
-	"outcry/internal/localpg"
 	"outcry/internal/outcrytest"
 	"outcry/internal/pgtest"
+	"outcry/internal/store/eventlog"
+	"outcry/internal/store/localpg"
 )
 
 // A rig is three nodes, a primary and a synchronous standby, with a link on every wire.

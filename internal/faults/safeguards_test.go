@@ -22,7 +22,7 @@ var safeguards = map[string]struct {
 }{
 	"fencing": {
 		[]planted.Edit{
-			planted.In("internal/eventlog/statements.go", "hold_lease($1, $2)", "$1::uuid, $2::bigint"),
+			planted.In("internal/store/eventlog/statements.go", "hold_lease($1, $2)", "$1::uuid, $2::bigint"),
 			planted.In("internal/cluster/reap.go", "pg_terminate_backend(pid)", "pid"),
 		},
 		(*injector).delayCommit, trespassed, []string{twoOwners},
@@ -32,15 +32,15 @@ var safeguards = map[string]struct {
 		(*injector).cutNode, refusedInTime, []string{lostInTime},
 	},
 	"the confirmation of what is shown": {
-		[]planted.Edit{planted.In("internal/eventlog/witness_history.go", "current_setting('synchronous_standby_names') <> ''", "false")},
+		[]planted.Edit{planted.In("internal/store/eventlog/witness_history.go", "current_setting('synchronous_standby_names') <> ''", "false")},
 		(*injector).promoteCutStandby, misledEveryone,
 		[]string{byWebhook.notInTheLog(), byFeed.notInTheLog(), byWatch.notInTheLog(), byRead.notInTheLog()},
 	},
 	"the fresh start after a restore": {
 		[]planted.Edit{
-			planted.In("internal/eventlog/witness.go", "\treturn w\n", "\tw.lose = func(error) {}\n\treturn w\n"),
+			planted.In("internal/store/eventlog/witness.go", "\treturn w\n", "\tw.lose = func(error) {}\n\treturn w\n"),
 			// Or commit numbers that are used again would crash the node before it could show anything.
-			planted.In("internal/eventlog/recent.go", "add(commit Commit) {", "add(commit Commit) { return"),
+			planted.In("internal/store/eventlog/recent.go", "add(commit Commit) {", "add(commit Commit) { return"),
 		},
 		(*injector).goBack, func(*crowd) bool { return true }, []string{lostHistoryShown},
 	},

@@ -11,7 +11,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
-	"outcry/internal/clock"
+	"outcry/internal/platform/clock"
 	"outcry/internal/relay"
 )
 

@@ -14,9 +14,9 @@ import (
 
 	"outcry/api"
 	"outcry/internal/auth"
-	"outcry/internal/background"
-	"outcry/internal/clock"
-	"outcry/internal/listener"
+	"outcry/internal/platform/background"
+	"outcry/internal/platform/clock"
+	"outcry/internal/platform/listener"
 	"outcry/internal/relay"
 	"outcry/internal/watch"
 )

@@ -14,12 +14,12 @@ import (
 	"github.com/google/uuid"
 	"github.com/stretchr/testify/require"
 
-	"outcry/internal/backup"
 	"outcry/internal/gateway"
-	"outcry/internal/listener"
 	"outcry/internal/node"
 	"outcry/internal/outcrytest"
 	"outcry/internal/pgtest"
+	"outcry/internal/platform/listener"
+	"outcry/internal/store/backup"
 	"outcry/internal/watch"
 )
 

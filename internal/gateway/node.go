@@ -14,7 +14,7 @@ import (
 	"outcry/domain"
 	"outcry/internal/auth"
 	"outcry/internal/client"
-	"outcry/internal/clock"
+	"outcry/internal/platform/clock"
 	"outcry/internal/watch"
 )
 

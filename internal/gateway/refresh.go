@@ -10,7 +10,7 @@ import (
 	"github.com/google/uuid"
 
 	"outcry/domain"
-	"outcry/internal/clock"
+	"outcry/internal/platform/clock"
 )
 
 const (

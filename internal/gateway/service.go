@@ -9,7 +9,7 @@ import (
 
 	"outcry/api"
 	"outcry/internal/auth"
-	"outcry/internal/background"
+	"outcry/internal/platform/background"
 	"outcry/internal/watch"
 )
 

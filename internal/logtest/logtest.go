@@ -16,8 +16,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"outcry/domain"
-	"outcry/internal/eventlog"
 	"outcry/internal/pgtest"
+	"outcry/internal/store/eventlog"
 	"outcry/outbox"
 )
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"outcry/domain"
-	"outcry/internal/lotsheet"
+	"outcry/internal/sheets/lotsheet"
 )
 
 // A FieldChange is one value before and after.

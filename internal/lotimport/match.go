@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"outcry/domain"
-	"outcry/internal/lotsheet"
+	"outcry/internal/sheets/lotsheet"
 )
 
 // index finds the lot that a row is about. An external id goes before the lot

@@ -13,8 +13,8 @@ import (
 	"github.com/google/uuid"
 
 	"outcry/domain"
-	"outcry/internal/eventlog"
-	"outcry/internal/lotsheet"
+	"outcry/internal/sheets/lotsheet"
+	"outcry/internal/store/eventlog"
 )
 
 // Visibility names the extra columns to show to the public, and those to hide

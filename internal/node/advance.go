@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"outcry/internal/clock"
+	"outcry/internal/platform/clock"
 	"outcry/outbox"
 )
 

@@ -7,11 +7,11 @@ import (
 	"outcry/api"
 	"outcry/api/web"
 	"outcry/internal/auth"
-	"outcry/internal/clock"
-	"outcry/internal/database"
-	"outcry/internal/listener"
+	"outcry/internal/platform/clock"
+	"outcry/internal/platform/listener"
+	"outcry/internal/platform/work"
+	"outcry/internal/store/database"
 	"outcry/internal/watch"
-	"outcry/internal/work"
 )
 
 // Config is everything that can be chosen about a node. Database and Listen are required.

@@ -13,11 +13,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"outcry/internal/auth"
-	"outcry/internal/localpg"
 	"outcry/internal/node"
 	"outcry/internal/outcrytest"
 	"outcry/internal/pgtest"
 	"outcry/internal/relay"
+	"outcry/internal/store/localpg"
 )
 
 type object = outcrytest.JSON

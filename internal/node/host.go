@@ -11,12 +11,12 @@ import (
 	"time"
 
 	"outcry/api"
-	"outcry/internal/background"
-	"outcry/internal/clock"
-	"outcry/internal/database"
-	"outcry/internal/eventlog"
-	"outcry/internal/listener"
-	"outcry/internal/work"
+	"outcry/internal/platform/background"
+	"outcry/internal/platform/clock"
+	"outcry/internal/platform/listener"
+	"outcry/internal/platform/work"
+	"outcry/internal/store/database"
+	"outcry/internal/store/eventlog"
 )
 
 const (

@@ -11,9 +11,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"outcry/internal/localpg"
 	"outcry/internal/outcrytest"
 	"outcry/internal/pgtest"
+	"outcry/internal/store/localpg"
 )
 
 // runAuction takes an auction through a hand-over to its close.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"outcry/internal/listener"
+	"outcry/internal/platform/listener"
 	"outcry/outbox"
 )
 

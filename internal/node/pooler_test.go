@@ -11,9 +11,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"outcry/internal/database"
 	"outcry/internal/outcrytest"
 	"outcry/internal/pgtest"
+	"outcry/internal/store/database"
 )
 
 func (h hostedDatabase) throughPgBouncer(t *testing.T, mode string) string {

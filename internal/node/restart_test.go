@@ -13,10 +13,10 @@ import (
 	"github.com/coder/websocket"
 	"github.com/stretchr/testify/require"
 
-	"outcry/internal/backup"
-	"outcry/internal/localpg"
 	"outcry/internal/outcrytest"
 	"outcry/internal/pgtest"
+	"outcry/internal/store/backup"
+	"outcry/internal/store/localpg"
 )
 
 // A rewind saves a database as it is now, and returns a way back to that moment.

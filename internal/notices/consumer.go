@@ -9,8 +9,8 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"outcry/domain"
-	"outcry/internal/eventlog"
-	"outcry/internal/machine"
+	"outcry/internal/platform/machine"
+	"outcry/internal/store/eventlog"
 	"outcry/outbox"
 )
 

@@ -9,10 +9,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"outcry/domain"
-	"outcry/internal/clock"
-	"outcry/internal/eventlog"
 	"outcry/internal/notices"
 	"outcry/internal/pgtest"
+	"outcry/internal/platform/clock"
+	"outcry/internal/store/eventlog"
 	"outcry/internal/webhooks"
 	"outcry/outbox"
 )

@@ -7,9 +7,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"outcry/domain"
-	"outcry/internal/clock"
 	"outcry/internal/logtest"
 	"outcry/internal/notices"
+	"outcry/internal/platform/clock"
 	"outcry/internal/webhooks"
 )
 

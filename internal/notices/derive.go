@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"outcry/domain"
-	"outcry/internal/eventlog"
+	"outcry/internal/store/eventlog"
 )
 
 // Append adds the notices of one record to a list, given the auction's lead before the

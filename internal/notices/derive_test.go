@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"outcry/domain"
-	"outcry/internal/eventlog"
 	"outcry/internal/notices"
+	"outcry/internal/store/eventlog"
 )
 
 var auctionID = uuid.MustParse("01b9c2f0-6a31-7c55-9d0e-5f3b8a7e2c14")

@@ -12,8 +12,8 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"outcry/domain"
-	"outcry/internal/bulk"
-	"outcry/internal/work"
+	"outcry/internal/platform/work"
+	"outcry/internal/store/bulk"
 )
 
 // A Position is a notice's place in the order in which all were derived.

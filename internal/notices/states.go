@@ -7,8 +7,8 @@ import (
 	"github.com/google/uuid"
 
 	"outcry/domain"
-	"outcry/internal/eventlog"
-	"outcry/internal/lru"
+	"outcry/internal/platform/lru"
+	"outcry/internal/store/eventlog"
 	"outcry/outbox"
 )
 

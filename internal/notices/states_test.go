@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"outcry/domain"
-	"outcry/internal/eventlog"
 	"outcry/internal/notices"
+	"outcry/internal/store/eventlog"
 	"outcry/outbox"
 )
 

@@ -18,10 +18,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"outcry/internal/auth"
-	"outcry/internal/database"
-	"outcry/internal/listener"
 	"outcry/internal/node"
 	"outcry/internal/pgtest"
+	"outcry/internal/platform/listener"
+	"outcry/internal/store/database"
 )
 
 const (

@@ -13,7 +13,7 @@ import (
 	"syscall"
 	"time"
 
-	"outcry/internal/localpg"
+	"outcry/internal/store/localpg"
 )
 
 const (

@@ -9,8 +9,8 @@ import (
 	"github.com/google/uuid"
 	"github.com/nats-io/nats.go"
 
-	"outcry/internal/clock"
-	"outcry/internal/eventlog"
+	"outcry/internal/platform/clock"
+	"outcry/internal/store/eventlog"
 	"outcry/outbox"
 )
 

@@ -15,7 +15,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
-	"outcry/internal/eventlog"
+	"outcry/internal/store/eventlog"
 )
 
 const (

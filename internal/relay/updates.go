@@ -8,8 +8,8 @@ import (
 	"github.com/google/uuid"
 
 	"outcry/domain"
-	"outcry/internal/eventlog"
-	"outcry/internal/lru"
+	"outcry/internal/platform/lru"
+	"outcry/internal/store/eventlog"
 	"outcry/internal/watch"
 	"outcry/outbox"
 )

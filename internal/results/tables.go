@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"outcry/domain"
-	"outcry/internal/spreadsheet"
+	"outcry/internal/sheets/spreadsheet"
 )
 
 // LotTable lays out the lots for a spreadsheet, with money in major units.

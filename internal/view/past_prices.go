@@ -7,7 +7,7 @@ import (
 	"sort"
 
 	"outcry/domain"
-	"outcry/internal/eventlog"
+	"outcry/internal/store/eventlog"
 )
 
 // PastPrices says which of an auction's past prices may still be shown. A void that lowers the price makes secrets of

@@ -7,7 +7,7 @@ import (
 	"github.com/google/uuid"
 
 	"outcry/domain"
-	"outcry/internal/localtime"
+	"outcry/internal/platform/localtime"
 )
 
 // Sale is a sale's terms.

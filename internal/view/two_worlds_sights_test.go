@@ -15,9 +15,9 @@ import (
 	"outcry/internal/audit"
 	"outcry/internal/auth"
 	"outcry/internal/domaintest"
-	"outcry/internal/eventlog"
 	"outcry/internal/logtest"
 	"outcry/internal/notices"
+	"outcry/internal/store/eventlog"
 	"outcry/internal/view"
 	"outcry/projections"
 )

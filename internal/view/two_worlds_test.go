@@ -14,8 +14,8 @@ import (
 
 	"outcry/domain"
 	"outcry/internal/domaintest"
-	"outcry/internal/eventlog"
 	"outcry/internal/logtest"
+	"outcry/internal/store/eventlog"
 	"outcry/internal/view"
 )
 

@@ -16,7 +16,7 @@ import (
 
 	"github.com/google/uuid"
 
-	"outcry/internal/clock"
+	"outcry/internal/platform/clock"
 )
 
 // Limits bound a hub. A zero field takes its default.

@@ -6,7 +6,7 @@ import (
 	"github.com/google/uuid"
 
 	"outcry/domain"
-	"outcry/internal/clock"
+	"outcry/internal/platform/clock"
 	"outcry/internal/view"
 	"outcry/projections"
 )

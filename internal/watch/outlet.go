@@ -9,7 +9,7 @@ import (
 	"syscall"
 	"time"
 
-	"outcry/internal/listener"
+	"outcry/internal/platform/listener"
 )
 
 const (

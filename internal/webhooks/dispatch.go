@@ -10,8 +10,8 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"golang.org/x/sync/semaphore"
 
-	"outcry/internal/clock"
-	"outcry/internal/work"
+	"outcry/internal/platform/clock"
+	"outcry/internal/platform/work"
 	"outcry/outbox"
 )
 

@@ -11,8 +11,8 @@ import (
 	"net/http"
 	"time"
 
-	"outcry/internal/clock"
-	"outcry/internal/work"
+	"outcry/internal/platform/clock"
+	"outcry/internal/platform/work"
 )
 
 // Config is what a Service works with.

@@ -16,7 +16,7 @@ import (
 
 	"outcry/internal/bench"
 	"outcry/internal/bench/rival"
-	"outcry/internal/database"
+	"outcry/internal/store/database"
 )
 
 type cli struct {

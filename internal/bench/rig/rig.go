@@ -13,9 +13,9 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"outcry/internal/database"
-	"outcry/internal/eventlog"
-	"outcry/internal/localpg"
+	"outcry/internal/store/database"
+	"outcry/internal/store/eventlog"
+	"outcry/internal/store/localpg"
 	"outcry/migrations"
 )
 

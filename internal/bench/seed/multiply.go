@@ -11,7 +11,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"golang.org/x/sync/errgroup"
 
-	"outcry/internal/eventlog"
+	"outcry/internal/store/eventlog"
 )
 
 // auctionTables have one row for each auction.

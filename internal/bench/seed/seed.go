@@ -14,7 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"outcry/domain"
-	"outcry/internal/eventlog"
+	"outcry/internal/store/eventlog"
 )
 
 const groupSize = 2000

@@ -11,7 +11,7 @@ import (
 	"outcry/commands/core"
 	"outcry/domain"
 	"outcry/internal/audit"
-	"outcry/internal/eventlog"
+	"outcry/internal/store/eventlog"
 )
 
 // The checker sees everything: each answer, each commit and each event. This file has its checks of answers,

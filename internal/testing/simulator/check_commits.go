@@ -8,7 +8,7 @@ import (
 
 	"outcry/domain"
 	"outcry/internal/cluster"
-	"outcry/internal/eventlog"
+	"outcry/internal/store/eventlog"
 )
 
 // facts are what the checker remembers of one stream's history.

@@ -10,7 +10,7 @@ import (
 
 	"outcry/domain"
 	"outcry/internal/cluster"
-	"outcry/internal/eventlog"
+	"outcry/internal/store/eventlog"
 )
 
 // The database is a model of the tables that the core uses. Each of its methods is one transaction.

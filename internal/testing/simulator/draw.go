@@ -7,7 +7,7 @@ import (
 
 	"outcry/commands/core"
 	"outcry/domain"
-	"outcry/internal/eventlog"
+	"outcry/internal/store/eventlog"
 )
 
 // sendToAuction sends a command of the same type as kind.

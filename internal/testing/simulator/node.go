@@ -13,7 +13,7 @@ import (
 	"outcry/commands/core"
 	"outcry/domain"
 	"outcry/internal/cluster"
-	"outcry/internal/eventlog"
+	"outcry/internal/store/eventlog"
 )
 
 // A node is a core in a model of its shell.

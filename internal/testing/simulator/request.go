@@ -9,7 +9,7 @@ import (
 
 	"outcry/commands/core"
 	"outcry/internal/cluster"
-	"outcry/internal/eventlog"
+	"outcry/internal/store/eventlog"
 )
 
 // This file models the router and the forwarding of the commands package.

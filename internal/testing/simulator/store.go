@@ -11,7 +11,7 @@ import (
 
 	"outcry/domain"
 	"outcry/internal/cluster"
-	"outcry/internal/eventlog"
+	"outcry/internal/store/eventlog"
 )
 
 // A store is the database as one node's tasks reach it, through that node's faults.

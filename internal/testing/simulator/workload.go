@@ -14,7 +14,7 @@ import (
 	"outcry/commands/core"
 	"outcry/domain"
 	"outcry/internal/cluster"
-	"outcry/internal/eventlog"
+	"outcry/internal/store/eventlog"
 )
 
 // The workload plays bidders and operators. It looks at the database to choose commands that stand

@@ -1,0 +1,154 @@
+// Package replies makes a write safe to retry: it runs a request once for each idempotency key, on whichever node, and
+// gives every retry the first reply. Bids do not come here, since the event log keeps their keys for ever.
+package replies
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
+
+	"outcry/internal/platform/clock"
+	"outcry/internal/platform/work"
+)
+
+const (
+	// Retention is how long a key is remembered, at least.
+	Retention = 7 * 24 * time.Hour
+
+	hold         = 5 * time.Second // how long a crashed attempt keeps its retries waiting
+	renewEvery   = time.Second
+	pollEvery    = 20 * time.Millisecond
+	patience     = 15 * time.Second
+	storeTimeout = 5 * time.Second
+)
+
+var (
+	// ErrMismatch means that the key was first used for another request.
+	ErrMismatch = errors.New("this Idempotency-Key was used for a different request")
+	// ErrStillRunning means that an earlier attempt outlasted the retry's patience.
+	ErrStillRunning = errors.New("the first request with this Idempotency-Key is still running")
+	// ErrOutcomeUnknown means that an earlier attempt may have made a change that must not be made twice.
+	ErrOutcomeUnknown = errors.New("an earlier attempt may have taken effect: look, and if it did not, send this with a new Idempotency-Key")
+)
+
+// Request is one attempt at a write.
+type Request struct {
+	Key    string            // the idempotency key, scoped to its caller
+	Secret string            // known to the caller and not to the database; it seals the reply
+	Hash   [sha256.Size]byte // of all that makes two requests the same
+
+	// KeyAsSent is Key with any quotes that it came in. Format 1 stored it so, and a reply under it is still given.
+	KeyAsSent string
+
+	Cumulative bool // running it again would add to its effect
+}
+
+// Reply is an HTTP answer.
+type Reply struct {
+	Status      int
+	ContentType string
+	Body        []byte
+}
+
+// Store keeps replies in PostgreSQL.
+type Store struct{ pool work.DB }
+
+// NewStore returns a store on the pool.
+func NewStore(pool work.DB) *Store { return &Store{pool: pool} }
+
+// Once returns the stored reply to the request, or else runs it. Every attempt under one key gets the same id to
+// create things with, so that a crash between the write and its reply cannot make two.
+func (s *Store) Once(ctx context.Context, request Request, run func(id uuid.UUID) Reply) (_ Reply, replayed bool, err error) {
+	request.Key, err = s.keyAsStored(ctx, request)
+	if err != nil {
+		return Reply{}, false, err
+	}
+	keyHash := sha256.Sum256([]byte(request.Key))
+	a := attempt{pool: s.pool, id: uuid.New(), keyHash: keyHash[:], request: request}
+	waiting, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	for {
+		fresh := uuid.Must(uuid.NewV7())
+		resource, err := a.claim(waiting, fresh)
+		if retried := resource != fresh; err == nil && retried && request.Cumulative {
+			return Reply{}, false, errors.Join(ErrOutcomeUnknown, a.letGo(waiting))
+		}
+		if err == nil {
+			return a.run(context.WithoutCancel(ctx), func() Reply { return run(resource) }), false, nil
+		}
+		if !errors.Is(err, pgx.ErrNoRows) {
+			return Reply{}, false, fmt.Errorf("claim an idempotency key: %w", err)
+		}
+		if reply, done, err := a.firstReply(waiting); done || err != nil {
+			return reply, done, err
+		}
+		if !clock.Sleep(waiting, pollEvery) {
+			return Reply{}, false, ErrStillRunning
+		}
+	}
+}
+
+func (s *Store) keyAsStored(ctx context.Context, request Request) (string, error) {
+	if request.KeyAsSent == "" || request.KeyAsSent == request.Key {
+		return request.Key, nil
+	}
+	hash := sha256.Sum256([]byte(request.KeyAsSent))
+	var stored bool
+	err := s.pool.QueryRow(ctx,
+		`SELECT EXISTS (SELECT FROM idempotent_replies WHERE key_hash = $1)`, hash[:]).Scan(&stored)
+	if err != nil {
+		return "", fmt.Errorf("look for a quoted idempotency key: %w", err)
+	}
+	if stored {
+		return request.KeyAsSent, nil
+	}
+	return request.Key, nil
+}
+
+type attempt struct {
+	pool    work.DB
+	id      uuid.UUID
+	keyHash []byte
+	request Request
+}
+
+// claim takes the key if it is new, or if an attempt at the same request let go of it without a reply. Each claim also
+// deletes a few expired rows, which keeps the table bounded with no background job.
+func (a attempt) claim(ctx context.Context, fresh uuid.UUID) (resource uuid.UUID, err error) {
+	err = a.pool.QueryRow(ctx, `
+		WITH expired AS (
+			DELETE FROM idempotent_replies WHERE key_hash IN (
+				SELECT key_hash FROM idempotent_replies WHERE created_at < now() - $6::interval AND key_hash <> $1
+				ORDER BY created_at LIMIT 8 FOR UPDATE SKIP LOCKED))
+		INSERT INTO idempotent_replies AS old (key_hash, request_hash, resource_id, attempt, held_until)
+		VALUES ($1, $2, $3, $4, now() + $5::interval)
+		ON CONFLICT (key_hash) DO UPDATE SET attempt = excluded.attempt, held_until = excluded.held_until
+		WHERE old.sealed_reply IS NULL AND old.held_until <= now() AND old.request_hash = excluded.request_hash
+		RETURNING resource_id`,
+		a.keyHash, a.request.Hash[:], fresh, a.id, hold, Retention).Scan(&resource)
+	return resource, err
+}
+
+func (a attempt) firstReply(ctx context.Context) (_ Reply, done bool, _ error) {
+	var requestHash, sealed []byte
+	err := a.pool.QueryRow(ctx, `SELECT request_hash, sealed_reply FROM idempotent_replies WHERE key_hash = $1`,
+		a.keyHash).Scan(&requestHash, &sealed)
+	switch {
+	case errors.Is(err, pgx.ErrNoRows):
+		return Reply{}, false, nil
+	case err != nil:
+		return Reply{}, false, fmt.Errorf("read a stored reply: %w", err)
+	case !bytes.Equal(requestHash, a.request.Hash[:]):
+		return Reply{}, false, ErrMismatch
+	case sealed == nil:
+		return Reply{}, false, nil
+	}
+	reply, err := a.request.unseal(sealed)
+	return reply, err == nil, err
+}

@@ -9,7 +9,7 @@ DIST ?= dist
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 # The packages whose goroutines share state.
 CONCURRENT := ./commands/... ./outbox/... ./projections/... ./internal/cluster/... ./internal/store/eventlog/... \
-	./internal/watch/... ./internal/node/...
+	./api/watch/... ./internal/node/...
 SLOW_FILES = $(shell grep -rl --include '*_test.go' --exclude-dir node_modules '^//go:build slow' .)
 SLOW_TESTS = $(shell sed -n 's/^func \(Test[A-Za-z0-9]*\).t .*/\1/p' $(SLOW_FILES) | paste -sd '|' -)
 

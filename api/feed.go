@@ -13,11 +13,11 @@ import (
 	"github.com/google/uuid"
 
 	"outcry/domain"
-	"outcry/internal/audit"
 	"outcry/internal/auth"
 	"outcry/internal/platform/work"
 	"outcry/internal/store/eventlog"
 	"outcry/internal/view"
+	"outcry/projections/audit"
 )
 
 const longestFeedWait = 30 * time.Second

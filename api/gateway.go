@@ -6,12 +6,12 @@ import (
 	"slices"
 	"time"
 
+	"outcry/api/watch"
 	"outcry/domain"
 	"outcry/internal/auth"
 	"outcry/internal/platform/work"
-	"outcry/internal/relay"
-	"outcry/internal/watch"
 	"outcry/outbox"
+	"outcry/outbox/relay"
 )
 
 // NewGateway returns the server of a gateway, which only holds watchers. It needs Hub, Auth and Ready.

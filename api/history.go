@@ -8,10 +8,10 @@ import (
 	"github.com/google/uuid"
 
 	"outcry/domain"
-	"outcry/internal/audit"
 	"outcry/internal/auth"
 	"outcry/internal/platform/work"
 	"outcry/internal/view"
+	"outcry/projections/audit"
 )
 
 const (

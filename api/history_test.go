@@ -8,9 +8,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"outcry/internal/audit"
 	"outcry/internal/auth"
 	"outcry/internal/outcrytest"
+	"outcry/projections/audit"
 )
 
 func TestADisputeThroughTheRoutes(t *testing.T) {

@@ -7,8 +7,8 @@ import (
 	"github.com/google/uuid"
 
 	"outcry/internal/auth"
-	"outcry/internal/notices"
 	"outcry/internal/view"
+	"outcry/projections/notices"
 )
 
 func (s *Server) listNoticesRoute() {

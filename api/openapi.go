@@ -17,9 +17,9 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/uuid"
 
+	"outcry/commands/lotimport"
 	"outcry/domain"
 	"outcry/internal/auth"
-	"outcry/internal/lotimport"
 	"outcry/projections"
 )
 

@@ -19,14 +19,14 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/puddle/v2"
 
+	"outcry/api/watch"
 	"outcry/commands"
 	"outcry/domain"
 	"outcry/internal/auth"
 	"outcry/internal/platform/work"
 	"outcry/internal/store/eventlog"
 	"outcry/internal/store/replies"
-	"outcry/internal/watch"
-	"outcry/internal/webhooks"
+	"outcry/outbox/webhooks"
 	"outcry/projections"
 )
 

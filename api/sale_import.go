@@ -6,9 +6,9 @@ import (
 	"net/http"
 	"time"
 
+	"outcry/commands/lotimport"
 	"outcry/domain"
 	"outcry/internal/auth"
-	"outcry/internal/lotimport"
 	"outcry/internal/platform/work"
 	"outcry/internal/sheets/lotsheet"
 )

@@ -12,9 +12,9 @@ import (
 	"outcry/domain"
 	"outcry/internal/auth"
 	"outcry/internal/platform/work"
-	"outcry/internal/results"
 	"outcry/internal/sheets/spreadsheet"
 	"outcry/internal/view"
+	"outcry/projections/results"
 )
 
 func (s *Server) resultRoutes() {

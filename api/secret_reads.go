@@ -6,8 +6,8 @@ import (
 
 	"github.com/google/uuid"
 
-	"outcry/internal/audit"
 	"outcry/internal/auth"
+	"outcry/projections/audit"
 )
 
 func (s *Server) secretReadsRoute() {

@@ -18,7 +18,7 @@ import (
 	"outcry/internal/auth"
 	"outcry/internal/node"
 	"outcry/internal/outcrytest"
-	"outcry/internal/relay"
+	"outcry/outbox/relay"
 )
 
 // A world is a server with one auction, and all who look at it.

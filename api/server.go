@@ -13,16 +13,16 @@ import (
 	"github.com/gin-gonic/gin"
 	"github.com/google/uuid"
 
+	"outcry/api/watch"
 	"outcry/commands"
+	"outcry/commands/corrections"
 	"outcry/internal/auth"
-	"outcry/internal/corrections"
 	"outcry/internal/platform/clock"
 	"outcry/internal/platform/work"
 	"outcry/internal/store/eventlog"
 	"outcry/internal/store/replies"
-	"outcry/internal/watch"
-	"outcry/internal/webhooks"
 	"outcry/outbox"
+	"outcry/outbox/webhooks"
 	"outcry/projections"
 )
 

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"context"
 
-	"outcry/internal/audit"
 	"outcry/internal/auth"
+	"outcry/projections/audit"
 )
 
 type timelineInput struct {

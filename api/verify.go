@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 
-	"outcry/internal/audit"
 	"outcry/internal/auth"
+	"outcry/projections/audit"
 )
 
 type verifyInput struct {

@@ -4,12 +4,12 @@ import (
 	"context"
 	"net/http"
 
+	"outcry/commands/corrections"
 	"outcry/domain"
 	"outcry/internal/auth"
-	"outcry/internal/corrections"
-	"outcry/internal/notices"
 	"outcry/internal/store/eventlog"
 	"outcry/internal/view"
+	"outcry/projections/notices"
 )
 
 func (s *Server) voidRoutes() {

@@ -9,9 +9,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"outcry/domain"
-	"outcry/internal/audit"
 	"outcry/internal/auth"
 	"outcry/internal/outcrytest"
+	"outcry/projections/audit"
 )
 
 // shilled returns an auction in which the shill's bid, event 4, leads over ann's and cyd's.

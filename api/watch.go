@@ -10,9 +10,9 @@ import (
 	"github.com/gin-gonic/gin"
 	"github.com/google/uuid"
 
+	"outcry/api/watch"
 	"outcry/internal/auth"
 	"outcry/internal/view"
-	"outcry/internal/watch"
 )
 
 // WatchToken is embedded in the input of a route that a browser cannot send headers to.

@@ -5,9 +5,9 @@ import (
 	"context"
 	"net/http"
 
+	"outcry/api/watch"
 	"outcry/commands"
 	"outcry/internal/auth"
-	"outcry/internal/watch"
 )
 
 // bid submits a bid, in the order of the frames, and answers it when it is decided. Unless it fails, it takes the ticket,

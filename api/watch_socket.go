@@ -12,11 +12,11 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/google/uuid"
 
+	"outcry/api/watch"
 	"outcry/commands"
 	"outcry/domain"
 	"outcry/internal/auth"
 	"outcry/internal/view"
-	"outcry/internal/watch"
 )
 
 const (

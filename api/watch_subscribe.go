@@ -6,8 +6,8 @@ import (
 
 	"github.com/google/uuid"
 
+	"outcry/api/watch"
 	"outcry/internal/auth"
-	"outcry/internal/watch"
 )
 
 // subscribe answers ok after the snapshots, and after an error for each auction that could not be followed.

@@ -7,7 +7,7 @@ import (
 	"github.com/google/uuid"
 
 	"outcry/internal/auth"
-	"outcry/internal/webhooks"
+	"outcry/outbox/webhooks"
 )
 
 func (s *Server) deliveryRoutes() {

@@ -9,8 +9,8 @@ import (
 
 	"outcry/domain"
 	"outcry/internal/auth"
-	"outcry/internal/notices"
-	"outcry/internal/webhooks"
+	"outcry/outbox/webhooks"
+	"outcry/projections/notices"
 )
 
 func (s *Server) webhookRoutes() {

@@ -10,8 +10,8 @@ import (
 	"pgregory.net/rapid"
 
 	. "outcry/domain"
-	"outcry/internal/audit/auditor"
 	"outcry/internal/domaintest"
+	"outcry/projections/audit/auditor"
 )
 
 func TestEveryHistoryKeepsTheInvariants(t *testing.T) {

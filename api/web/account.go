@@ -4,8 +4,8 @@ import (
 	"github.com/google/uuid"
 
 	"outcry/api"
-	"outcry/internal/audit"
-	"outcry/internal/notices"
+	"outcry/projections/audit"
+	"outcry/projections/notices"
 )
 
 func myBids(v *visit) error {

@@ -10,8 +10,8 @@ import (
 	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/require"
 
+	"outcry/api/client"
 	"outcry/api/web"
-	"outcry/internal/client"
 	"outcry/internal/demo"
 	"outcry/internal/node"
 	"outcry/internal/outcrytest"

@@ -8,9 +8,9 @@ import (
 
 	"outcry/api"
 	"outcry/domain"
-	"outcry/internal/audit"
 	"outcry/internal/auth"
 	"outcry/projections"
+	"outcry/projections/audit"
 )
 
 type disputePage struct {

@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"outcry/api"
-	"outcry/internal/webhooks"
+	"outcry/outbox/webhooks"
 )
 
 type healthPage struct {

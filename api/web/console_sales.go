@@ -10,10 +10,10 @@ import (
 	"slices"
 
 	"outcry/api"
+	"outcry/commands/lotimport"
 	"outcry/internal/auth"
-	"outcry/internal/lotimport"
-	"outcry/internal/results"
 	"outcry/internal/view"
+	"outcry/projections/results"
 )
 
 func sales(v *visit) error {

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"outcry/api"
-	"outcry/internal/client"
+	"outcry/api/client"
 	"outcry/internal/view"
 )
 

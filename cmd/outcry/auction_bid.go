@@ -9,10 +9,10 @@ import (
 
 	"github.com/google/uuid"
 
+	"outcry/api/client"
 	"outcry/domain"
-	"outcry/internal/audit"
-	"outcry/internal/client"
 	"outcry/internal/view"
+	"outcry/projections/audit"
 )
 
 // bidFlags are what every bid from the command line has.

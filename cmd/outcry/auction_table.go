@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"fmt"
 
+	"outcry/api/client"
 	"outcry/domain"
-	"outcry/internal/client"
 	"outcry/internal/sheets/spreadsheet"
 	"outcry/internal/view"
 )

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"outcry/api"
-	"outcry/internal/client"
+	"outcry/api/client"
 )
 
 type voidCommand struct {

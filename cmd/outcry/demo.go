@@ -6,9 +6,9 @@ import (
 	"errors"
 	"fmt"
 
+	"outcry/api/client"
 	"outcry/api/web"
 	"outcry/internal/auth"
-	"outcry/internal/client"
 	"outcry/internal/demo"
 	"outcry/internal/node"
 	"outcry/internal/platform/listener"

@@ -9,7 +9,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"outcry/internal/client"
+	"outcry/api/client"
 	"outcry/internal/sheets/lotsheet"
 )
 

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"net/url"
 
-	"outcry/internal/gateway"
+	"outcry/api/gateway"
 )
 
 type gatewayCommand struct {

@@ -12,8 +12,8 @@ import (
 	"strings"
 
 	"outcry/api"
-	"outcry/internal/audit"
-	"outcry/internal/client"
+	"outcry/api/client"
+	"outcry/projections/audit"
 )
 
 type replayCommand struct {

@@ -8,8 +8,8 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"outcry/api/client"
 	"outcry/internal/auth"
-	"outcry/internal/client"
 )
 
 // keysCommand works on the database, so that it is also the way back in when every admin key is lost.

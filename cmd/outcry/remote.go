@@ -12,7 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"outcry/api"
-	"outcry/internal/client"
+	"outcry/api/client"
 )
 
 // remoteFlags belong to every subcommand that is a client of a running server.

@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"outcry/internal/client"
+	"outcry/api/client"
 )
 
 // report saves a route's reply in the format that the file's name gives or, with no

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"outcry/internal/client"
+	"outcry/api/client"
 	"outcry/internal/view"
 )
 

@@ -5,7 +5,7 @@ import (
 	"net/http"
 
 	"outcry/api"
-	"outcry/internal/client"
+	"outcry/api/client"
 )
 
 type saleApprove struct {

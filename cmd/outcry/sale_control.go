@@ -8,7 +8,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"outcry/api"
-	"outcry/internal/client"
+	"outcry/api/client"
 )
 
 // saleAction is a subcommand that has its route's name and needs only a cause.

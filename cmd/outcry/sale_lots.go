@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"outcry/api"
-	"outcry/internal/client"
-	"outcry/internal/lotimport"
+	"outcry/api/client"
+	"outcry/commands/lotimport"
 	"outcry/internal/view"
 )
 

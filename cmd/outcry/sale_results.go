@@ -4,7 +4,7 @@ import (
 	"context"
 	"net/url"
 
-	"outcry/internal/client"
+	"outcry/api/client"
 )
 
 type saleResults struct {

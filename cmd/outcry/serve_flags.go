@@ -6,11 +6,11 @@ import (
 	"time"
 
 	"outcry/api"
+	"outcry/api/watch"
 	"outcry/api/web"
 	"outcry/internal/auth"
 	"outcry/internal/node"
 	"outcry/internal/platform/listener"
-	"outcry/internal/watch"
 )
 
 // edgeFlags say how a server meets the network.

@@ -12,9 +12,9 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"outcry/internal/audit"
-	"outcry/internal/client"
+	"outcry/api/client"
 	"outcry/internal/store/eventlog"
+	"outcry/projections/audit"
 )
 
 type verifyCommand struct {

@@ -6,7 +6,7 @@ import (
 	"outcry/internal/bench/load"
 	"outcry/internal/bench/rig"
 	"outcry/internal/bench/seed"
-	"outcry/internal/notices"
+	"outcry/projections/notices"
 )
 
 var analyticsScenario = scenario{name: "analytics", run: analytics, slow: true,

@@ -9,8 +9,8 @@ import (
 
 	"github.com/google/uuid"
 
+	"outcry/api/client"
 	"outcry/domain"
-	"outcry/internal/client"
 	"outcry/internal/platform/clock"
 	"outcry/internal/view"
 )

@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"outcry/internal/client"
+	"outcry/api/client"
 	"outcry/internal/demo"
 	"outcry/internal/outcrytest"
 )

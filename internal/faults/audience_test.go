@@ -15,10 +15,10 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/google/uuid"
 
-	"outcry/internal/notices"
 	"outcry/internal/outcrytest"
 	"outcry/internal/platform/clock"
 	"outcry/internal/view"
+	"outcry/projections/notices"
 )
 
 // A channel is a way for the outside to learn of an event.

@@ -5,13 +5,13 @@ import (
 	"time"
 
 	"outcry/api"
+	"outcry/api/watch"
 	"outcry/api/web"
 	"outcry/internal/auth"
 	"outcry/internal/platform/clock"
 	"outcry/internal/platform/listener"
 	"outcry/internal/platform/work"
 	"outcry/internal/store/database"
-	"outcry/internal/watch"
 )
 
 // Config is everything that can be chosen about a node. Database and Listen are required.

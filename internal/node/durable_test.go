@@ -16,8 +16,8 @@ import (
 	"outcry/internal/node"
 	"outcry/internal/outcrytest"
 	"outcry/internal/pgtest"
-	"outcry/internal/relay"
 	"outcry/internal/store/localpg"
+	"outcry/outbox/relay"
 )
 
 type object = outcrytest.JSON

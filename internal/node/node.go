@@ -16,18 +16,18 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"outcry/api"
+	"outcry/api/watch"
 	"outcry/api/web"
 	"outcry/commands"
+	"outcry/commands/corrections"
 	"outcry/internal/auth"
-	"outcry/internal/corrections"
 	"outcry/internal/platform/background"
 	"outcry/internal/platform/clock"
 	"outcry/internal/platform/listener"
 	"outcry/internal/platform/work"
 	"outcry/internal/store/eventlog"
-	"outcry/internal/watch"
-	"outcry/internal/webhooks"
 	"outcry/outbox"
+	"outcry/outbox/webhooks"
 	"outcry/projections"
 )
 

@@ -5,20 +5,20 @@ import (
 	"context"
 	"slices"
 
+	"outcry/api/watch"
 	"outcry/commands"
+	"outcry/commands/corrections"
 	"outcry/internal/auth"
-	"outcry/internal/corrections"
-	"outcry/internal/notices"
 	"outcry/internal/platform/machine"
 	"outcry/internal/platform/work"
-	"outcry/internal/relay"
 	"outcry/internal/store/database"
 	"outcry/internal/store/eventlog"
-	"outcry/internal/watch"
-	"outcry/internal/webhooks"
 	"outcry/migrations"
 	"outcry/outbox"
+	"outcry/outbox/relay"
+	"outcry/outbox/webhooks"
 	"outcry/projections"
+	"outcry/projections/notices"
 )
 
 // steps start the node's parts in order. A step may use what earlier ones

@@ -12,14 +12,14 @@ import (
 	"pgregory.net/rapid"
 
 	"outcry/domain"
-	"outcry/internal/audit"
 	"outcry/internal/auth"
 	"outcry/internal/domaintest"
 	"outcry/internal/logtest"
-	"outcry/internal/notices"
 	"outcry/internal/store/eventlog"
 	"outcry/internal/view"
 	"outcry/projections"
+	"outcry/projections/audit"
+	"outcry/projections/notices"
 )
 
 // A sight is what one channel shows to one caller.

@@ -10,8 +10,8 @@ import (
 
 	"outcry/commands/core"
 	"outcry/domain"
-	"outcry/internal/audit"
 	"outcry/internal/store/eventlog"
+	"outcry/projections/audit"
 )
 
 // The checker sees everything: each answer, each commit and each event. This file has its checks of answers,

@@ -1,0 +1,39 @@
+package webhooks
+
+import "outcry/projections/notices"
+
+// A rank is a delivery's precedence at its endpoint: the lowest goes first. It follows from how
+// many notices came from the same cause, so a large close or void waits for the small ones.
+type rank int16
+
+const (
+	rankFew rank = iota
+	// rankOutbid is for the few that are outbid notices. A busy site has these all the time.
+	rankOutbid
+	rankMany
+	rankCrowd
+)
+
+func rankOf(n notices.Derived) rank {
+	const few, many = 16, 256
+	switch {
+	case n.Crowd > many:
+		return rankCrowd
+	case n.Crowd > few:
+		return rankMany
+	case n.Type == notices.Outbid:
+		return rankOutbid
+	}
+	return rankFew
+}
+
+// A tier is the ranks that one of an endpoint's two senders serves.
+type tier struct {
+	first, last rank
+	calls       int // at once; the bulk leaves some for the prompt
+}
+
+var (
+	prompt = tier{rankFew, rankOutbid, callsPerEndpoint}
+	bulk   = tier{rankMany, rankCrowd, callsPerEndpoint - 4}
+)

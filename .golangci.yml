@@ -82,7 +82,7 @@ linters:
             - "!$test"
           deny:
             - { pkg: outcry/api, desc: imports go downward only }
-            - { pkg: outcry/internal/node, desc: imports go downward only }
+            - { pkg: outcry/cmd/outcry/node, desc: imports go downward only }
         storage:
           files: ["**/internal/{background,bulk,clock,cluster,database,eventlog,localpg,lru,work}/*.go", "!$test"]
           deny:
@@ -92,7 +92,7 @@ linters:
         api:
           files: ["**/api/**/*.go", "**/api/*.go", "!$test"]
           deny:
-            - { pkg: outcry/internal/node, desc: the node wires the API }
+            - { pkg: outcry/cmd/outcry/node, desc: the node wires the API }
   exclusions:
     presets: [std-error-handling]
     rules:

@@ -1,6 +1,6 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 GOBUILD := CGO_ENABLED=0 go build -trimpath -ldflags '-X main.version=$(VERSION)'
-WITHPG := go run ./internal/pgtest/withpg
+WITHPG := go run ./internal/testing/pgtest/withpg
 LINTER := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 SUDO := $$(test "$$(id -u)" = 0 || echo sudo)
 # Not under a home directory: started by root, PostgreSQL runs as a user who must reach it.
@@ -9,7 +9,7 @@ DIST ?= dist
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 # The packages whose goroutines share state.
 CONCURRENT := ./commands/... ./outbox/... ./projections/... ./internal/cluster/... ./internal/store/eventlog/... \
-	./api/watch/... ./internal/node/...
+	./api/watch/... ./cmd/outcry/node/...
 SLOW_FILES = $(shell grep -rl --include '*_test.go' --exclude-dir node_modules '^//go:build slow' .)
 SLOW_TESTS = $(shell sed -n 's/^func \(Test[A-Za-z0-9]*\).t .*/\1/p' $(SLOW_FILES) | paste -sd '|' -)
 
@@ -43,13 +43,13 @@ test-pg18: ## Run the tests on PostgreSQL 18, fetched from conda-forge with micr
 	OUTCRY_POSTGRES_BIN=$(PG18)/bin OUTCRY_TEST_DATABASE_URL= $(MAKE) test
 
 faults: postgres ## Break a real cluster under load and check it; ARGS='-faults 200 -bids 1000000 -seed 7'
-	go test -tags slow -count 1 -timeout 2h -v ./internal/faults $(ARGS)
+	go test -tags slow -count 1 -timeout 2h -v ./internal/testing/faults $(ARGS)
 
 simulate: ## Run cores against a model database in virtual time; ARGS='--seed 7 --commands 100000000'
 	@go run ./internal/testing/simulator/cmd $(ARGS)
 
 bench: build postgres ## Measure the binary beside its rivals; scenarios and flags go in ARGS (ARGS='run --help')
-	@go build -o bin/bench ./internal/bench/cmd
+	@go build -o bin/bench ./cmd/bench/cmd
 	@exec bin/bench $(ARGS)
 
 samples: postgres ## Write this version's dump and export, which later versions must open

@@ -11,9 +11,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"outcry/internal/auth"
-	"outcry/internal/outcrytest"
-	"outcry/internal/pgtest"
 	"outcry/internal/store/localpg"
+	"outcry/internal/testing/outcrytest"
+	"outcry/internal/testing/pgtest"
 )
 
 func TestAnAuctionFromCreationToSecondChance(t *testing.T) {

@@ -11,8 +11,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"outcry/internal/node"
-	"outcry/internal/outcrytest"
+	"outcry/cmd/outcry/node"
+	"outcry/internal/testing/outcrytest"
 )
 
 func TestBadInputNamesItsFieldAndStoresNothing(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"outcry/internal/auth"
-	"outcry/internal/outcrytest"
+	"outcry/internal/testing/outcrytest"
 )
 
 func TestADeclaredOutageMovesOpenLotsAndLeavesClosedOnesClosed(t *testing.T) {

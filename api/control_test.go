@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"outcry/internal/auth"
-	"outcry/internal/outcrytest"
+	"outcry/internal/testing/outcrytest"
 )
 
 // requireCause checks the latest event of an auction, and who it says asked for it.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"outcry/internal/outcrytest"
+	"outcry/internal/testing/outcrytest"
 )
 
 // ebayHistories holds real auctions from Jank and Shmueli's Modeling Online Auctions. Their licence is unsettled, so they

@@ -9,9 +9,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"outcry/api"
+	"outcry/cmd/outcry/node"
 	"outcry/internal/auth"
-	"outcry/internal/node"
-	"outcry/internal/outcrytest"
+	"outcry/internal/testing/outcrytest"
 )
 
 func TestRateLimits(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"outcry/internal/auth"
-	"outcry/internal/outcrytest"
+	"outcry/internal/testing/outcrytest"
 )
 
 // drainFeed reads from a cursor until it has caught up.

@@ -10,7 +10,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"outcry/internal/outcrytest"
+	"outcry/internal/testing/outcrytest"
 )
 
 // These benchmarks leave the socket out, to show what the server itself adds. make bench measures the whole path.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"outcry/internal/outcrytest"
+	"outcry/internal/testing/outcrytest"
 )
 
 func TestAPageOfLargeItemsEndsEarlyAndLeadsToTheRest(t *testing.T) {

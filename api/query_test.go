@@ -8,8 +8,8 @@ import (
 	"github.com/google/uuid"
 	"github.com/stretchr/testify/require"
 
-	"outcry/internal/node"
-	"outcry/internal/outcrytest"
+	"outcry/cmd/outcry/node"
+	"outcry/internal/testing/outcrytest"
 )
 
 func TestEveryRouteRefusesAQueryParameterThatItDoesNotKnow(t *testing.T) {

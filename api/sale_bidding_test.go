@@ -10,7 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"outcry/internal/outcrytest"
+	"outcry/internal/testing/outcrytest"
 )
 
 func numberedLots(count int) string {

@@ -13,7 +13,7 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"outcry/internal/auth"
-	"outcry/internal/outcrytest"
+	"outcry/internal/testing/outcrytest"
 )
 
 type object = outcrytest.JSON

@@ -6,7 +6,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"outcry/internal/auth"
-	"outcry/internal/outcrytest"
+	"outcry/internal/testing/outcrytest"
 )
 
 func TestNoTokenIsMintedUnlessThatIsLogged(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 
 	"outcry/domain"
 	"outcry/internal/auth"
-	"outcry/internal/outcrytest"
+	"outcry/internal/testing/outcrytest"
 	"outcry/projections/audit"
 )
 

@@ -17,9 +17,9 @@ import (
 
 	"outcry/commands"
 	"outcry/domain"
-	"outcry/internal/pgtest"
 	"outcry/internal/platform/clock"
 	"outcry/internal/store/eventlog"
+	"outcry/internal/testing/pgtest"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }

@@ -18,8 +18,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"outcry/internal/outcrytest"
-	"outcry/internal/pgtest"
+	"outcry/internal/testing/outcrytest"
+	"outcry/internal/testing/pgtest"
 )
 
 // TestExamples runs each page's blocks that are fenced as "sh run", in order and in one bash,

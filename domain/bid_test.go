@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	. "outcry/domain"
-	"outcry/internal/domaintest"
+	"outcry/internal/testing/domaintest"
 )
 
 // Each step mends the fault that gave the code before, so every check is shown to come

@@ -9,7 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	. "outcry/domain"
-	"outcry/internal/domaintest"
+	"outcry/internal/testing/domaintest"
 )
 
 const grace = 2 * time.Minute

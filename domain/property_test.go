@@ -10,7 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	. "outcry/domain"
-	"outcry/internal/domaintest"
+	"outcry/internal/testing/domaintest"
 	"outcry/projections/audit/auditor"
 )
 

@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	. "outcry/domain"
-	"outcry/internal/domaintest"
+	"outcry/internal/testing/domaintest"
 )
 
 const paymentWindow = 4 * 24 * time.Hour

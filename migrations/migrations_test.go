@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
-	"outcry/internal/pgtest"
+	"outcry/internal/testing/pgtest"
 	"outcry/migrations"
 )
 

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"outcry/domain"
-	"outcry/internal/logtest"
+	"outcry/internal/testing/logtest"
 	"outcry/outbox"
 )
 

@@ -14,8 +14,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"outcry/domain"
-	"outcry/internal/logtest"
 	"outcry/internal/store/eventlog"
+	"outcry/internal/testing/logtest"
 	"outcry/projections"
 )
 

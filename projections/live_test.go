@@ -12,9 +12,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"outcry/domain"
-	"outcry/internal/logtest"
 	"outcry/internal/platform/machine"
 	"outcry/internal/store/eventlog"
+	"outcry/internal/testing/logtest"
 	"outcry/projections"
 )
 

@@ -12,7 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"outcry/domain"
-	"outcry/internal/logtest"
+	"outcry/internal/testing/logtest"
 	"outcry/projections"
 )
 

@@ -16,11 +16,11 @@ import (
 
 	"outcry/api/gateway"
 	"outcry/api/watch"
-	"outcry/internal/node"
-	"outcry/internal/outcrytest"
-	"outcry/internal/pgtest"
+	"outcry/cmd/outcry/node"
 	"outcry/internal/platform/listener"
 	"outcry/internal/store/backup"
+	"outcry/internal/testing/outcrytest"
+	"outcry/internal/testing/pgtest"
 )
 
 func TestMain(m *testing.M) { outcrytest.RunWithoutLeaks(m) }

@@ -18,8 +18,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"outcry/api/watch"
-	"outcry/internal/node"
-	"outcry/internal/outcrytest"
+	"outcry/cmd/outcry/node"
+	"outcry/internal/testing/outcrytest"
 )
 
 const (

@@ -8,9 +8,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"outcry/api/watch"
+	"outcry/cmd/outcry/node"
 	"outcry/internal/auth"
-	"outcry/internal/node"
-	"outcry/internal/outcrytest"
+	"outcry/internal/testing/outcrytest"
 )
 
 func TestAConnectionFollowsNoMoreThanItsLimit(t *testing.T) {

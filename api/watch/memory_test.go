@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"outcry/internal/outcrytest"
+	"outcry/internal/testing/outcrytest"
 )
 
 // It is not parallel, so that the process holds nothing else. The race detector would deepen every stack.

@@ -12,9 +12,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"outcry/api/watch"
+	"outcry/cmd/outcry/node"
 	"outcry/internal/auth"
-	"outcry/internal/node"
-	"outcry/internal/outcrytest"
+	"outcry/internal/testing/outcrytest"
 )
 
 func bidMessage(id, key string, more object) object {

@@ -12,9 +12,9 @@ import (
 
 	"outcry/api/client"
 	"outcry/api/web"
-	"outcry/internal/demo"
-	"outcry/internal/node"
-	"outcry/internal/outcrytest"
+	"outcry/cmd/outcry/demo"
+	"outcry/cmd/outcry/node"
+	"outcry/internal/testing/outcrytest"
 )
 
 func (b *tab) watch(s *outcrytest.Server, bidder, auction string) {

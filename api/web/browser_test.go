@@ -20,7 +20,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/require"
 
-	"outcry/internal/outcrytest"
+	"outcry/internal/testing/outcrytest"
 )
 
 // chromium is one browser for all tests. Each tab has cookies of its own.

@@ -6,7 +6,7 @@ import (
 	"github.com/bojanz/currency"
 	"github.com/stretchr/testify/require"
 
-	"outcry/internal/outcrytest"
+	"outcry/internal/testing/outcrytest"
 )
 
 // It is not parallel, since it changes the library's table.

@@ -8,9 +8,9 @@ import (
 
 	"outcry/api/client"
 	"outcry/api/web"
+	"outcry/cmd/outcry/demo"
+	"outcry/cmd/outcry/node"
 	"outcry/internal/auth"
-	"outcry/internal/demo"
-	"outcry/internal/node"
 	"outcry/internal/platform/listener"
 )
 

@@ -13,8 +13,8 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 	"github.com/stretchr/testify/require"
 
-	"outcry/internal/outcrytest"
-	"outcry/internal/pgtest"
+	"outcry/internal/testing/outcrytest"
+	"outcry/internal/testing/pgtest"
 )
 
 func TestKeysAndTheHostsTokensReachARunningServer(t *testing.T) {

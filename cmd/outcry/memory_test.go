@@ -19,8 +19,8 @@ import (
 	"github.com/google/uuid"
 	"github.com/stretchr/testify/require"
 
-	"outcry/internal/outcrytest"
-	"outcry/internal/pgtest"
+	"outcry/internal/testing/outcrytest"
+	"outcry/internal/testing/pgtest"
 )
 
 // A machine of memoryCap gives the server a soft limit of 60% of it, from which its other limits follow.

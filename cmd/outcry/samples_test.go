@@ -14,11 +14,11 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"outcry/internal/node"
-	"outcry/internal/outcrytest"
-	"outcry/internal/pgtest"
+	"outcry/cmd/outcry/node"
 	"outcry/internal/platform/clock"
 	"outcry/internal/store/eventlog"
+	"outcry/internal/testing/outcrytest"
+	"outcry/internal/testing/pgtest"
 )
 
 type fields = outcrytest.JSON

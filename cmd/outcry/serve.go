@@ -9,7 +9,7 @@ import (
 	"runtime/debug"
 	"time"
 
-	"outcry/internal/node"
+	"outcry/cmd/outcry/node"
 	"outcry/internal/platform/machine"
 	"outcry/internal/store/database"
 	"outcry/internal/store/localpg"

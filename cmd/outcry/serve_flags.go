@@ -8,8 +8,8 @@ import (
 	"outcry/api"
 	"outcry/api/watch"
 	"outcry/api/web"
+	"outcry/cmd/outcry/node"
 	"outcry/internal/auth"
-	"outcry/internal/node"
 	"outcry/internal/platform/listener"
 )
 

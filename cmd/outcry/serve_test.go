@@ -13,9 +13,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"outcry/internal/outcrytest"
-	"outcry/internal/pgtest"
 	"outcry/internal/store/localpg"
+	"outcry/internal/testing/outcrytest"
+	"outcry/internal/testing/pgtest"
 )
 
 // firstStart serves with no settings at all, and returns once the welcome is printed.

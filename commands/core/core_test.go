@@ -11,8 +11,8 @@ import (
 	"outcry/commands/core"
 	"outcry/domain"
 	"outcry/internal/cluster"
-	"outcry/internal/domaintest"
 	"outcry/internal/store/eventlog"
+	"outcry/internal/testing/domaintest"
 )
 
 // The simulator tests the core in depth. This shows how it is driven, and the one promise that is about its tasks.

@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"outcry/internal/auth"
-	"outcry/internal/pgtest"
+	"outcry/internal/testing/pgtest"
 )
 
 const (

@@ -17,9 +17,9 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
+	"outcry/cmd/outcry/node"
 	"outcry/internal/auth"
-	"outcry/internal/node"
-	"outcry/internal/outcrytest"
+	"outcry/internal/testing/outcrytest"
 )
 
 // A provider is a host's login service.

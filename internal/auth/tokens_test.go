@@ -16,10 +16,10 @@ import (
 	"github.com/golang-jwt/jwt/v5"
 	"github.com/stretchr/testify/require"
 
+	"outcry/cmd/outcry/node"
 	"outcry/internal/auth"
-	"outcry/internal/node"
-	"outcry/internal/outcrytest"
-	"outcry/internal/pgtest"
+	"outcry/internal/testing/outcrytest"
+	"outcry/internal/testing/pgtest"
 )
 
 func TestMintedTokens(t *testing.T) {

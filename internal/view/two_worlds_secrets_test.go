@@ -5,7 +5,7 @@ import (
 
 	"outcry/domain"
 	"outcry/internal/auth"
-	"outcry/internal/domaintest"
+	"outcry/internal/testing/domaintest"
 )
 
 // A secret is one row of the table in docs/rules.md. It is written from the rules, and asks no view what is hidden.

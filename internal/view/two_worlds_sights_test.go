@@ -13,9 +13,9 @@ import (
 
 	"outcry/domain"
 	"outcry/internal/auth"
-	"outcry/internal/domaintest"
-	"outcry/internal/logtest"
 	"outcry/internal/store/eventlog"
+	"outcry/internal/testing/domaintest"
+	"outcry/internal/testing/logtest"
 	"outcry/internal/view"
 	"outcry/projections"
 	"outcry/projections/audit"

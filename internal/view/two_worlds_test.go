@@ -13,9 +13,9 @@ import (
 	"pgregory.net/rapid"
 
 	"outcry/domain"
-	"outcry/internal/domaintest"
-	"outcry/internal/logtest"
 	"outcry/internal/store/eventlog"
+	"outcry/internal/testing/domaintest"
+	"outcry/internal/testing/logtest"
 	"outcry/internal/view"
 )
 

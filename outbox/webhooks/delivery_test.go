@@ -10,9 +10,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"outcry/internal/node"
-	"outcry/internal/outcrytest"
-	"outcry/internal/pgtest"
+	"outcry/cmd/outcry/node"
+	"outcry/internal/testing/outcrytest"
+	"outcry/internal/testing/pgtest"
 )
 
 func TestAnEndpointGetsItsTypesSignedAndAsInTheInbox(t *testing.T) {

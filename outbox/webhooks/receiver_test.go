@@ -15,8 +15,8 @@ import (
 	standard "github.com/standard-webhooks/standard-webhooks/libraries/go"
 	"github.com/stretchr/testify/require"
 
-	"outcry/internal/node"
-	"outcry/internal/outcrytest"
+	"outcry/cmd/outcry/node"
+	"outcry/internal/testing/outcrytest"
 )
 
 type JSON = outcrytest.JSON

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"outcry/domain"
-	"outcry/internal/domaintest"
+	"outcry/internal/testing/domaintest"
 	"outcry/projections/audit"
 )
 

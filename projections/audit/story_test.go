@@ -9,9 +9,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"outcry/domain"
-	"outcry/internal/domaintest"
-	"outcry/internal/logtest"
 	"outcry/internal/store/eventlog"
+	"outcry/internal/testing/domaintest"
+	"outcry/internal/testing/logtest"
 	"outcry/projections/audit"
 )
 

@@ -10,9 +10,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"outcry/domain"
-	"outcry/internal/domaintest"
-	"outcry/internal/outcrytest"
 	"outcry/internal/store/eventlog"
+	"outcry/internal/testing/domaintest"
+	"outcry/internal/testing/outcrytest"
 	"outcry/projections/audit"
 )
 

@@ -13,8 +13,8 @@ import (
 	"pgregory.net/rapid"
 
 	"outcry/domain"
-	"outcry/internal/domaintest"
 	"outcry/internal/store/eventlog"
+	"outcry/internal/testing/domaintest"
 	"outcry/projections/audit"
 )
 

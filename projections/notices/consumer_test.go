@@ -9,9 +9,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"outcry/domain"
-	"outcry/internal/pgtest"
 	"outcry/internal/platform/clock"
 	"outcry/internal/store/eventlog"
+	"outcry/internal/testing/pgtest"
 	"outcry/outbox"
 	"outcry/outbox/webhooks"
 	"outcry/projections/notices"

@@ -7,8 +7,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"outcry/domain"
-	"outcry/internal/logtest"
 	"outcry/internal/platform/clock"
+	"outcry/internal/testing/logtest"
 	"outcry/outbox/webhooks"
 	"outcry/projections/notices"
 )

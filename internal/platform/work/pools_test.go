@@ -5,7 +5,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"outcry/internal/pgtest"
+	"outcry/internal/testing/pgtest"
 )
 
 func openPools(t *testing.T, connections int32) *Pools {

@@ -11,8 +11,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"outcry/internal/pgtest"
 	"outcry/internal/store/localpg"
+	"outcry/internal/testing/pgtest"
 	"outcry/migrations"
 )
 

@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"outcry/domain"
-	"outcry/internal/pgtest"
 	"outcry/internal/store/bulk"
+	"outcry/internal/testing/pgtest"
 )
 
 type row struct {

@@ -7,10 +7,10 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/stretchr/testify/require"
 
-	"outcry/internal/pgtest"
 	"outcry/internal/store/database"
 	"outcry/internal/store/eventlog"
 	"outcry/internal/store/localpg"
+	"outcry/internal/testing/pgtest"
 )
 
 func TestACarelessServerNeverWeakensThePromiseSilently(t *testing.T) {

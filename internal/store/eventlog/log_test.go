@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"outcry/domain"
-	"outcry/internal/logtest"
 	"outcry/internal/store/eventlog"
+	"outcry/internal/testing/logtest"
 )
 
 const start domain.Instant = 1_900_000_000e6

@@ -8,8 +8,8 @@ import (
 	"pgregory.net/rapid"
 
 	"outcry/domain"
-	"outcry/internal/domaintest"
 	"outcry/internal/store/eventlog"
+	"outcry/internal/testing/domaintest"
 )
 
 func TestSlicesHoldEveryEventInOrder(t *testing.T) {

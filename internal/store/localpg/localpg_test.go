@@ -14,8 +14,8 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
 
-	"outcry/internal/pgtest"
 	"outcry/internal/store/localpg"
+	"outcry/internal/testing/pgtest"
 )
 
 func start(t *testing.T, config localpg.Config) *localpg.Server {

@@ -11,8 +11,8 @@ import (
 	"github.com/google/uuid"
 	"github.com/stretchr/testify/require"
 
-	"outcry/internal/pgtest"
 	"outcry/internal/store/replies"
+	"outcry/internal/testing/pgtest"
 )
 
 func request(key, body string) replies.Request {

@@ -65,34 +65,30 @@ linters:
             - { pkg: crypto/rand, desc: the same inputs give the same outputs }
             - { pkg: math/rand, desc: the same inputs give the same outputs }
         commands:
-          files: ["**/commands/*.go", "**/commands/core/*.go", "!$test"]
+          files: ["**/commands/**", "!$test", "!**/commands/corrections/*"]
           deny:
             - { pkg: outcry/projections, desc: bidding never waits for a read model }
             - { pkg: outcry/outbox, desc: bidding never waits for a consumer }
         read-side:
-          files: ["**/projections/*.go", "**/outbox/*.go", "!$test"]
+          files: ["**/projections/**", "**/outbox/**", "!$test"]
           deny:
             - { pkg: outcry/commands, desc: the read side follows the event log alone }
         below-api:
-          files:
-            - "**/commands/*.go"
-            - "**/projections/*.go"
-            - "**/outbox/*.go"
-            - "**/internal/{audit,auth,background,clock,cluster,corrections,database,eventlog,localpg,lotsheet,lru,watch,webhooks,work}/*.go"
-            - "!$test"
+          files: ["**/commands/**", "**/projections/**", "**/outbox/**", "!$test", "!**/outbox/relay/*"]
           deny:
             - { pkg: outcry/api, desc: imports go downward only }
-            - { pkg: outcry/cmd/outcry/node, desc: imports go downward only }
-        storage:
-          files: ["**/internal/{background,bulk,clock,cluster,database,eventlog,localpg,lru,work}/*.go", "!$test"]
+        below-cmd:
+          files: ["!**/cmd/**", "!**/internal/testing/**", "!$test"]
           deny:
-            - { pkg: outcry/commands, desc: imports go downward only }
-            - { pkg: outcry/projections, desc: imports go downward only }
-            - { pkg: outcry/outbox, desc: imports go downward only }
-        api:
-          files: ["**/api/**/*.go", "**/api/*.go", "!$test"]
+            - { pkg: outcry/cmd, desc: imports go downward only }
+            - { pkg: outcry/internal/testing, desc: the product does not hold its test rigs }
+        internal:
+          files: ["**/internal/**", "!**/internal/testing/**", "!$test"]
           deny:
-            - { pkg: outcry/cmd/outcry/node, desc: the node wires the API }
+            - { pkg: outcry/api, desc: internal lies below all but the domain }
+            - { pkg: outcry/commands, desc: internal lies below all but the domain }
+            - { pkg: outcry/projections, desc: internal lies below all but the domain }
+            - { pkg: outcry/outbox, desc: internal lies below all but the domain }
   exclusions:
     presets: [std-error-handling]
     rules:

@@ -49,7 +49,7 @@ simulate: ## Run cores against a model database in virtual time; ARGS='--seed 7 
 	@go run ./internal/testing/simulator/cmd $(ARGS)
 
 bench: build postgres ## Measure the binary beside its rivals; scenarios and flags go in ARGS (ARGS='run --help')
-	@go build -o bin/bench ./cmd/bench/cmd
+	@go build -o bin/bench ./cmd/bench
 	@exec bin/bench $(ARGS)
 
 samples: postgres ## Write this version's dump and export, which later versions must open

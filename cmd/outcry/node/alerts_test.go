@@ -11,7 +11,7 @@ import (
 
 func TestAlertsAreQuietUntilTheyShouldFire(t *testing.T) {
 	for _, args := range [][]string{
-		{"check", "rules", "../../docs/deploy/alerts.yaml"},
+		{"check", "rules", "../../../docs/deploy/alerts.yaml"},
 		{"test", "rules", "testdata/alerts_test.yaml"},
 	} {
 		output, err := exec.Command("promtool", args...).CombinedOutput()

@@ -13,7 +13,7 @@ import (
 )
 
 func doc(t *testing.T, name string) string {
-	text, err := os.ReadFile("../../docs/" + name)
+	text, err := os.ReadFile("../../../docs/" + name)
 	require.NoError(t, err)
 	return string(text)
 }

@@ -1,0 +1,54 @@
+package scenarios
+
+import (
+	"fmt"
+	"net/http"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"outcry/cmd/bench/rig"
+	"outcry/cmd/bench/seed"
+	"outcry/internal/store/eventlog"
+	"outcry/internal/testing/pgtest"
+)
+
+func TestTheAuditNoticesAnyAnswerThatDiffersFromTheLog(t *testing.T) {
+	pool := pgtest.Pool(t)
+	log, err := eventlog.Open(t.Context(), pool.Config())
+	require.NoError(t, err)
+	defer log.Close()
+	s := &site{Site: &rig.Site{Pool: pool, Log: log}, b: &bench{ctx: t.Context(), rig: &rig.Rig{}}}
+	seeded := auctions{Plan: seed.Plan{Auctions: 1, Bids: 5, Bidders: 2}}
+	seeded.ids, err = seed.Write(t.Context(), pool, log, seeded.Plan)
+	require.NoError(t, err)
+
+	// audit answers each stored bid truly, but for the third, which is answered as told.
+	audit := func(third func(c *crowd, b *bid, price int64)) error {
+		c := s.crowd(seeded)
+		c.since = 0
+		for _, record := range s.records(0) {
+			if attempt := eventlog.AttemptOf(record.Event); attempt != nil {
+				b := &bid{key: key([]byte(attempt.IdempotencyKey))}
+				if record.Sequence == 4 {
+					third(c, b, int64(attempt.Price))
+				} else {
+					answer(c, b, true, int64(attempt.Price), record.Sequence)
+				}
+			}
+		}
+		return catch(c.audit)
+	}
+
+	require.NoError(t, audit(func(c *crowd, b *bid, price int64) { answer(c, b, true, price, 4) }))
+	require.NoError(t, audit(func(c *crowd, b *bid, _ int64) { c.settle(b, http.StatusServiceUnavailable, nil) }))
+	require.ErrorContains(t, audit(func(*crowd, *bid, int64) {}), "4 bids were answered, but 5 are stored")
+	require.ErrorContains(t, audit(func(c *crowd, b *bid, price int64) { answer(c, b, true, price+1, 4) }), "differ")
+	require.ErrorContains(t, audit(func(c *crowd, b *bid, price int64) { answer(c, b, false, price, 4) }), "differ")
+	require.ErrorContains(t, audit(func(c *crowd, b *bid, price int64) { answer(c, b, true, price, 9) }), "differ")
+	require.ErrorContains(t, audit(func(c *crowd, _ *bid, price int64) { answer(c, &bid{key: newKey()}, true, price, 4) }), "differ")
+}
+
+func answer(c *crowd, b *bid, accepted bool, price, sequence int64) {
+	c.settle(b, http.StatusCreated, fmt.Appendf(nil, `{"accepted":%t,"price":%d,"sequence":%d}`, accepted, price, sequence))
+}

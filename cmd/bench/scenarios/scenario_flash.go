@@ -1,0 +1,71 @@
+package scenarios
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"time"
+
+	"outcry/cmd/bench/load"
+	"outcry/domain"
+)
+
+var flashScenario = scenario{name: "flash", run: flash,
+	about: "500 bidders with tokens on one `flash` auction for 60 s. They think for 0.35-0.95 s, and 5% of requests are retries."}
+
+// flashStep is small enough that a minute of bids stays under the preset's highest price.
+const flashStep = 100
+
+func flash(b *bench) {
+	s := b.emptySite()
+	defer s.close()
+	plan := hotPlan()
+	plan.Rules = new(must(domain.PresetFlash.Rules(domain.Overrides{Increments: &domain.Increments{{Step: flashStep}}})))
+	room := &room{crowd: s.start(plan), lowest: plan.Terms(0).StartingPrice}
+	for bidder := range plan.Bidders {
+		room.seats = append(room.seats, seat{header: authorization(s.token(bidder))})
+	}
+	r := s.measure(b.longLength(), load.Job{Ports: s.Ports(), Connections: plan.Bidders, Script: room, Think: func() time.Duration {
+		return 350*time.Millisecond + rand.N(600*time.Millisecond)
+	}})[0]
+	room.audit()
+
+	b.report.Table(runHeader, r.row("Bids"))
+	b.report.Text(fmt.Sprintf("%d retries each got their first answer again.", room.retries))
+	b.atMost("bids, p95", r.Latency.Percentile(95), 10*time.Millisecond)
+	b.servedWithin("bids", r, 25*time.Millisecond)
+}
+
+// A room is a crowd that watches the price and bids a little above it.
+type room struct {
+	*crowd
+	seats   []seat
+	lowest  domain.Money
+	retries int
+}
+
+type seat struct {
+	header   string
+	told     decision
+	retrying bool
+}
+
+func (r *room) Request(b []byte, conn int) []byte {
+	seat := &r.seats[conn]
+	if seat.retrying = seat.told.sequence > 0 && rand.IntN(20) == 0; !seat.retrying {
+		r.pending[conn] = bid{bidder: conn, amount: r.lowest + flashStep*rand.N[domain.Money](3), key: newKey()}
+	}
+	return r.appendRequest(b, &r.pending[conn], seat.header)
+}
+
+func (r *room) Reply(conn, status int, body []byte) bool {
+	seat, told := &r.seats[conn], r.decisionOf(&r.pending[conn], body)
+	if !seat.retrying {
+		seat.told, r.lowest = told, max(r.lowest, domain.Money(load.Number(body, `"min_next_bid":`)))
+		return r.crowd.Reply(conn, status, body)
+	}
+	if r.retries++; told != seat.told && status != http.StatusServiceUnavailable {
+		r.unexpected(status, body)
+	}
+	return true
+}

@@ -74,7 +74,7 @@ linters:
           deny:
             - { pkg: outcry/commands, desc: the read side follows the event log alone }
         below-api:
-          files: ["**/commands/**", "**/projections/**", "**/outbox/**", "!$test", "!**/outbox/relay/*"]
+          files: ["**/commands/**", "**/projections/**", "**/outbox/**", "!$test"]
           deny:
             - { pkg: outcry/api, desc: imports go downward only }
         below-cmd:

@@ -36,7 +36,7 @@ type feed struct {
 
 // followed is an auction that has watchers here.
 type followed struct {
-	tell func(watch.Change)
+	tell func(view.Change)
 
 	fetching sync.Mutex // held while first is fetched
 	first    *view.Auction
@@ -57,7 +57,7 @@ func (f *feed) ready(context.Context) error {
 func (f *feed) Now() domain.Instant { return f.node.clock.Now() }
 
 // Follow implements watch.Source.
-func (f *feed) Follow(_ context.Context, id uuid.UUID, tell func(watch.Change)) (stop func(), _ error) {
+func (f *feed) Follow(_ context.Context, id uuid.UUID, tell func(view.Change)) (stop func(), _ error) {
 	auction := &followed{tell: tell}
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -122,14 +122,14 @@ func (a *followed) hear(update relay.Update) {
 	if update.Amended {
 		a.listing = nil
 	}
-	a.tell(watch.Change{Progress: update.Auction, Outbid: update.Outbid})
+	a.tell(view.Change{Progress: update.Auction, Outbid: update.Outbid})
 }
 
 // correct tells of a fresh snapshot, if watchers would see a difference.
 func (a *followed) correct(fresh view.Auction) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	change := watch.Change{Progress: fresh.Progress}
+	change := view.Change{Progress: fresh.Progress}
 	if !reflect.DeepEqual(a.listing, &fresh.Listing) {
 		a.listing, change.Listing = &fresh.Listing, &fresh.Listing
 	}

@@ -18,10 +18,10 @@ type Local struct {
 }
 
 // Follow implements Source. It keeps its own copy of the state, because Live gives none from before a reload.
-func (l Local) Follow(ctx context.Context, id uuid.UUID, tell func(Change)) (stop func(), err error) {
+func (l Local) Follow(ctx context.Context, id uuid.UUID, tell func(view.Change)) (stop func(), err error) {
 	var before domain.Auction
 	return l.Live.Watch(ctx, id, func(c projections.Change) {
-		if change, seen := ChangeOf(&before, &c.After.Auction, c.Record.Event); seen {
+		if change, seen := view.ChangeOf(&before, &c.After.Auction, c.Record.Event); seen {
 			tell(change)
 		}
 		before = c.After.Auction

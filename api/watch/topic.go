@@ -75,7 +75,7 @@ func (t *topic) unfollow() {
 }
 
 // hear notes a change. One that is told twice, or after a later one, never takes the state back.
-func (t *topic) hear(change Change) {
+func (t *topic) hear(change view.Change) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	sequence := change.Progress.Sequence

@@ -21,7 +21,7 @@ import (
 // script is a Source that a test speaks for, and a transport that notes what was sent and when.
 type script struct {
 	began       time.Time
-	tell        func(Change)
+	tell        func(view.Change)
 	duringFetch func()
 
 	mu    sync.Mutex
@@ -32,7 +32,7 @@ func at(sequence int64) view.Progress {
 	return view.Progress{Status: domain.StatusLive, Sequence: sequence}
 }
 
-func (s *script) Follow(_ context.Context, _ uuid.UUID, tell func(Change)) (func(), error) {
+func (s *script) Follow(_ context.Context, _ uuid.UUID, tell func(view.Change)) (func(), error) {
 	s.tell = tell
 	return func() {}, nil
 }
@@ -81,33 +81,33 @@ func nothing(*script) {}
 
 func TestTheFirstUpdateAndOutbidGoAtOnceAndTheLastUpdateAfterOneRest(t *testing.T) {
 	play(t, nothing, func(s *script) {
-		s.tell(Change{Progress: at(11)})
+		s.tell(view.Change{Progress: at(11)})
 		time.Sleep(10 * time.Millisecond)
-		s.tell(Change{Progress: at(12), Outbid: "ann"})
-		s.tell(Change{Progress: at(13), Outbid: "bob"})
-		s.tell(Change{Progress: at(14)})
+		s.tell(view.Change{Progress: at(12), Outbid: "ann"})
+		s.tell(view.Change{Progress: at(13), Outbid: "bob"})
+		s.tell(view.Change{Progress: at(14)})
 		time.Sleep(490 * time.Millisecond)
-		s.tell(Change{Progress: at(15)})
+		s.tell(view.Change{Progress: at(15)})
 	}, "0s snapshot 10", "0s update 11", "10ms outbid 12", "220ms update 14", "500ms update 15")
 }
 
 func TestWhatHappensWhileASnapshotIsFetchedIsNotLost(t *testing.T) {
 	play(t, func(s *script) {
-		s.tell(Change{Progress: at(9), Outbid: "ann"}) // The snapshot has this one.
-		s.tell(Change{Progress: at(11), Outbid: "ann"})
-		s.tell(Change{Progress: at(12), Outbid: "bob"})
+		s.tell(view.Change{Progress: at(9), Outbid: "ann"}) // The snapshot has this one.
+		s.tell(view.Change{Progress: at(11), Outbid: "ann"})
+		s.tell(view.Change{Progress: at(12), Outbid: "bob"})
 	}, nothing, "0s snapshot 12", "0s outbid 12")
 }
 
 func TestRepeatedAndLateChangesNeverTakeTheSequenceBack(t *testing.T) {
 	play(t, nothing, func(s *script) {
-		s.tell(Change{Progress: at(10), Outbid: "ann"})
+		s.tell(view.Change{Progress: at(10), Outbid: "ann"})
 		time.Sleep(time.Second)
-		s.tell(Change{Progress: at(20)})
+		s.tell(view.Change{Progress: at(20)})
 		time.Sleep(time.Second)
-		s.tell(Change{Progress: at(15), Outbid: "ann"})
-		s.tell(Change{Progress: at(15), Outbid: "ann"})
-		s.tell(Change{Progress: at(20)})
+		s.tell(view.Change{Progress: at(15), Outbid: "ann"})
+		s.tell(view.Change{Progress: at(15), Outbid: "ann"})
+		s.tell(view.Change{Progress: at(20)})
 	}, "0s snapshot 10", "1s update 20", "2s outbid 20")
 }
 

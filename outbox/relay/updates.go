@@ -7,10 +7,10 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/google/uuid"
 
-	"outcry/api/watch"
 	"outcry/domain"
 	"outcry/internal/platform/lru"
 	"outcry/internal/store/eventlog"
+	"outcry/internal/view"
 	"outcry/outbox"
 )
 
@@ -87,7 +87,7 @@ func (u *updates) remember(auctions map[uuid.UUID]*domain.Auction) {
 }
 
 type change struct {
-	watch.Change
+	view.Change
 	position
 	record *eventlog.Record
 }
@@ -102,7 +102,7 @@ func fold(auctions map[uuid.UUID]*domain.Auction, commits []eventlog.Commit) (ch
 		}
 		before := *auction
 		auction.Evolve(r.Event, r.Time)
-		if c, seen := watch.ChangeOf(&before, auction, r.Event); seen && before.Public() {
+		if c, seen := view.ChangeOf(&before, auction, r.Event); seen && before.Public() {
 			c.Progress.ServerTime = r.Time
 			changes = append(changes, change{c, at, r})
 		}

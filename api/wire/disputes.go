@@ -1,0 +1,51 @@
+package wire
+
+import (
+	"outcry/domain"
+	"outcry/internal/view"
+)
+
+// ReplayedAuction is an auction as it stood after one event.
+type ReplayedAuction struct {
+	view.Auction
+	AsOf domain.Instant `json:"as_of" doc:"When the last event applied was decided."`
+}
+
+// VoidRequest voids one bid, or all of a bidder's.
+type VoidRequest struct {
+	Reason string `json:"reason" minLength:"1"`
+	Actor  string `json:"actor,omitzero" doc:"Your id for the person behind the key."`
+	DryRun bool   `json:"dry_run,omitzero" doc:"Show what would follow, and store nothing."`
+}
+
+// Asked is like Why.Asked. A void has its own fields, because it requires a reason.
+func (r VoidRequest) Asked() Why { return Why{Actor: r.Actor, Reason: r.Reason} }
+
+// VoidedAuction is an auction as a void leaves it, or would.
+type VoidedAuction struct {
+	view.Auction
+	Void VoidSummary `json:"void"`
+}
+
+// VoidSummary is what a void takes back.
+type VoidSummary struct {
+	DryRun       bool         `json:"dry_run"`
+	BidderID     string       `json:"bidder_id"`
+	BidSequences []int64      `json:"bid_sequences"`
+	Told         []VoidNotice `json:"told" doc:"Who gets a notice, or would."`
+}
+
+// VoidNotice names a notice that a void sends.
+type VoidNotice struct {
+	BidderID string `json:"bidder_id"`
+	Notice   string `json:"notice"`
+}
+
+// VoidedBidder answers a block that voids bids.
+type VoidedBidder struct {
+	BidderID     string          `json:"bidder_id"`
+	DryRun       bool            `json:"dry_run"`
+	AuctionCount int             `json:"auction_count" doc:"The auctions on which bids were voided."`
+	BidCount     int             `json:"bid_count" doc:"The bids that were voided."`
+	Auctions     []VoidedAuction `json:"auctions" doc:"All of them, unless they would fill more than about 80 MiB."`
+}

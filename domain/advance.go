@@ -9,6 +9,10 @@ type Advance struct{ To Instant }
 // AuctionStarted makes a scheduled auction live.
 type AuctionStarted struct{}
 
+func (*AuctionStarted) Type() EventType { return "AuctionStarted" }
+
+func (*AuctionStarted) evolve(a *Auction, _ Instant) { a.Status = StatusLive }
+
 // A Result says how bidding ended.
 type Result string
 
@@ -25,6 +29,15 @@ type AuctionClosed struct {
 	WinnerID string  `json:"winner_id,omitzero"`
 	Price    Money   `json:"price,omitzero"`
 	EndsAt   Instant `json:"ends_at"`
+}
+
+func (*AuctionClosed) Type() EventType { return "AuctionClosed" }
+
+func (e *AuctionClosed) evolve(a *Auction, at Instant) {
+	a.Status, a.Outcome = StatusUnsold, &Outcome{e.Result, e.WinnerID, e.Price, at}
+	if e.Result == ResultSold {
+		a.Status = StatusClosed
+	}
 }
 
 func (c Advance) decide(s *State, f Facts) ([]Event, error) {

@@ -39,7 +39,7 @@ type Patch struct {
 // A patch that changes nothing gives no event.
 type Amend struct {
 	Patch Patch `json:"patch"`
-	Cause Cause `json:"cause,omitzero"`
+	Cause `json:"cause,omitzero"`
 }
 
 // AuctionAmended holds the patch as it was asked for, and the whole terms that result.
@@ -49,7 +49,16 @@ type AuctionAmended struct {
 	Changed  []string `json:"changed"`
 	Terms    Terms    `json:"terms"`
 	StartsAt Instant  `json:"starts_at,omitzero"`
-	Cause    Cause    `json:"cause,omitzero"`
+	Cause    `json:"cause,omitzero"`
+}
+
+func (*AuctionAmended) Type() EventType { return "AuctionAmended" }
+
+func (e *AuctionAmended) evolve(a *Auction, at Instant) {
+	a.Terms = &e.Terms
+	if e.StartsAt != a.StartsAt {
+		a.start(e.StartsAt, at)
+	}
 }
 
 func (c Amend) decide(s *State, f Facts) ([]Event, error) {

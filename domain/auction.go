@@ -72,6 +72,14 @@ type Auction struct {
 	StruckID   string      `json:"struck_id,omitzero"` // the bidder with a strike from this auction
 }
 
+// Evolve applies the auction's next event, which was decided at the given time.
+func (a *Auction) Evolve(event Event, at Instant) {
+	a.Sequence++
+	if e, ok := event.(auctionEvent); ok {
+		e.evolve(a, at)
+	}
+}
+
 // Public reports whether the auction has been published. A withdrawn draft has not.
 func (a *Auction) Public() bool { return a.EndsAt != 0 }
 

@@ -75,11 +75,29 @@ type BidPlaced struct {
 	Alias int `json:"alias"`
 }
 
+func (*BidPlaced) Type() EventType { return "BidPlaced" }
+
+func (e *BidPlaced) evolve(a *Auction, _ Instant) {
+	switch {
+	case e.BidderID == a.Lead.BidderID && !e.BuyNow:
+		a.Lead.Ceiling = max(a.Lead.Ceiling, e.Ceiling())
+	case e.Leading:
+		a.Lead = Lead{BidderID: e.BidderID, Alias: e.Alias, Ceiling: e.Ceiling()}
+	}
+	a.Lead.Price = e.Price
+	a.BidCount++
+	a.Bidders = max(a.Bidders, e.Alias)
+}
+
 // BidRejected is a refused bid. It changes nothing else.
 type BidRejected struct {
 	Attempt
 	Code Code `json:"code"`
 }
+
+func (*BidRejected) Type() EventType { return "BidRejected" }
+
+func (*BidRejected) evolve(*Auction, Instant) {}
 
 // PlaceBid gives a BidPlaced or a BidRejected first, then whatever the bid caused.
 type PlaceBid struct{ Bid }
@@ -170,4 +188,21 @@ func (a Account) refuses(bid Bid) Code {
 		return CodeOverSpendingLimit
 	}
 	return ""
+}
+
+// Announced returns an event with only as much of its bid, if it has one, as keys may see when it is made.
+func Announced(event Event) Event {
+	switch e := event.(type) {
+	case *BidPlaced:
+		placed := *e
+		if e.Amount > e.Price { // a leader's raise may carry an amount that the price has not reached
+			placed.Amount = 0
+		}
+		return &placed
+	case *BidRejected:
+		rejected := *e
+		rejected.Amount = 0
+		return &rejected
+	}
+	return event
 }

@@ -11,21 +11,25 @@ type SetBlock struct {
 	BidderID string `json:"bidder_id"`
 	Blocked  bool   `json:"blocked"`
 	VoidBids bool   `json:"void_bids,omitzero"` // their bids on open auctions are to be voided
-	Cause    Cause  `json:"cause,omitzero"`
+	Cause    `json:"cause,omitzero"`
 }
 
 // BidderBlocked refuses the bidder's bids from now on.
 type BidderBlocked struct {
 	BidderID string `json:"bidder_id"`
 	VoidBids bool   `json:"void_bids,omitzero"`
-	Cause    Cause  `json:"cause,omitzero"`
+	Cause    `json:"cause,omitzero"`
 }
+
+func (*BidderBlocked) Type() EventType { return "BidderBlocked" }
 
 // BidderUnblocked lifts a block. Void bids stay void.
 type BidderUnblocked struct {
 	BidderID string `json:"bidder_id"`
-	Cause    Cause  `json:"cause,omitzero"`
+	Cause    `json:"cause,omitzero"`
 }
+
+func (*BidderUnblocked) Type() EventType { return "BidderUnblocked" }
 
 // A Voiding is a block whose bidder's bids are still being voided. It holds from its cause's
 // stamp: an auction whose deadline is after that does not close before they are void.

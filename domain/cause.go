@@ -13,42 +13,13 @@ func (c Cause) stamped(f Facts) Cause {
 	return c
 }
 
-// CauseOf returns who asked for an event of an auction. It is zero for a bid, and for
+func (c *Cause) cause() Cause { return *c }
+
+// CauseOf returns who asked for an event, if it embeds a Cause. It is zero for a bid, and for
 // what time or another event brought about.
 func CauseOf(event Event) Cause {
-	switch e := event.(type) {
-	case *AuctionCreated:
-		return e.Cause
-	case *AuctionPublished:
-		return e.Cause
-	case *AuctionAmended:
-		return e.Cause
-	case *AuctionPaused:
-		return e.Cause
-	case *AuctionResumed:
-		return e.Cause
-	case *AuctionRescheduled:
-		return e.Cause
-	case *AuctionWithdrawn:
-		return e.Cause
-	case *AuctionUnsold:
-		return e.Cause
-	case *ReserveLowered:
-		return e.Cause
-	case *BidVoided:
-		return e.Cause
-	case *OfferMade:
-		return e.Cause
-	case *OfferPaid:
-		return e.Cause
-	case *OfferDeclined:
-		return e.Cause
-	case *OfferExtended:
-		return e.Cause
-	case *OfferCancelled:
-		return e.Cause
-	case *StrikeRemoved:
-		return e.Cause
+	if caused, ok := event.(interface{ cause() Cause }); ok {
+		return caused.cause()
 	}
 	return Cause{}
 }

@@ -11,11 +11,17 @@ func (a *Auction) mustBeOpen() error {
 
 // Pause stops a live auction's clock.
 type Pause struct {
-	Cause Cause `json:"cause,omitzero"`
+	Cause `json:"cause,omitzero"`
 }
 
 // AuctionPaused stops the clock at the time when the command was received.
 type AuctionPaused Pause
+
+func (*AuctionPaused) Type() EventType { return "AuctionPaused" }
+
+func (e *AuctionPaused) evolve(a *Auction, _ Instant) {
+	a.Status, a.PausedAt = StatusPaused, e.ReceivedAt
+}
 
 func (c Pause) decide(s *State, f Facts) ([]Event, error) {
 	if s.Status != StatusLive {
@@ -30,13 +36,20 @@ func (a *Auction) pausedAt(t Instant) bool {
 
 // Resume starts the clock again, with the time that was left.
 type Resume struct {
-	Cause Cause `json:"cause,omitzero"`
+	Cause `json:"cause,omitzero"`
 }
 
 // AuctionResumed ends a pause.
 type AuctionResumed struct {
 	EndsAt Instant `json:"ends_at"`
-	Cause  Cause   `json:"cause,omitzero"`
+	Cause  `json:"cause,omitzero"`
+}
+
+func (*AuctionResumed) Type() EventType { return "AuctionResumed" }
+
+func (e *AuctionResumed) evolve(a *Auction, at Instant) {
+	a.Status, a.ResumedAt = StatusLive, e.ReceivedAt
+	a.EndsAt, a.DeadlineSetAt = e.EndsAt, at
 }
 
 func (c Resume) decide(s *State, f Facts) ([]Event, error) {
@@ -51,14 +64,20 @@ func (c Resume) decide(s *State, f Facts) ([]Event, error) {
 type Reschedule struct {
 	EndsAt Instant `json:"ends_at,omitzero"`
 	By     Millis  `json:"by_ms,omitzero"`
-	Cause  Cause   `json:"cause,omitzero"`
+	Cause  `json:"cause,omitzero"`
 }
 
 // AuctionRescheduled moves the close at an operator's wish.
 type AuctionRescheduled struct {
 	From   Instant `json:"from"`
 	EndsAt Instant `json:"ends_at"`
-	Cause  Cause   `json:"cause,omitzero"`
+	Cause  `json:"cause,omitzero"`
+}
+
+func (*AuctionRescheduled) Type() EventType { return "AuctionRescheduled" }
+
+func (e *AuctionRescheduled) evolve(a *Auction, at Instant) {
+	a.EndsAt, a.DeadlineSetAt = e.EndsAt, at
 }
 
 // Target returns the close that the command asks of an open auction.
@@ -94,11 +113,15 @@ func (a *Auction) clockAt(t Instant) Instant {
 
 // Withdraw ends an open auction without an outcome.
 type Withdraw struct {
-	Cause Cause `json:"cause,omitzero"`
+	Cause `json:"cause,omitzero"`
 }
 
 // AuctionWithdrawn is final.
 type AuctionWithdrawn Withdraw
+
+func (*AuctionWithdrawn) Type() EventType { return "AuctionWithdrawn" }
+
+func (*AuctionWithdrawn) evolve(a *Auction, _ Instant) { a.Status = StatusWithdrawn }
 
 func (c Withdraw) decide(s *State, f Facts) ([]Event, error) {
 	if err := s.mustBeOpen(); err != nil {
@@ -110,11 +133,17 @@ func (c Withdraw) decide(s *State, f Facts) ([]Event, error) {
 // LowerReserve lowers the reserve, or removes it with 0. The price never moves.
 type LowerReserve struct {
 	ReservePrice Money `json:"reserve_price"`
-	Cause        Cause `json:"cause,omitzero"`
+	Cause        `json:"cause,omitzero"`
 }
 
 // ReserveLowered holds the new reserve, which is as secret as the old.
 type ReserveLowered LowerReserve
+
+func (*ReserveLowered) Type() EventType { return "ReserveLowered" }
+
+func (e *ReserveLowered) evolve(a *Auction, _ Instant) {
+	a.Terms = a.Terms.withReserve(e.ReservePrice)
+}
 
 func (c LowerReserve) decide(s *State, f Facts) ([]Event, error) {
 	if err := s.mustBeOpen(); err != nil {

@@ -7,7 +7,7 @@ type Create struct {
 	Terms    Terms   `json:"terms"`
 	StartsAt Instant `json:"starts_at,omitzero"` // 0: at once
 	EndsAt   Instant `json:"ends_at,omitzero"`
-	Cause    Cause   `json:"cause,omitzero"`
+	Cause    `json:"cause,omitzero"`
 }
 
 // AuctionCreated is the first event of every auction.
@@ -16,7 +16,17 @@ type AuctionCreated struct {
 	StartsAt Instant `json:"starts_at,omitzero"`
 	EndsAt   Instant `json:"ends_at,omitzero"`
 	Secret   Digest  `json:"secret"` // keeps a bidder from guessing a rival's maximum from two receipts
-	Cause    Cause   `json:"cause,omitzero"`
+	Cause    `json:"cause,omitzero"`
+}
+
+func (*AuctionCreated) Type() EventType { return "AuctionCreated" }
+
+func (e *AuctionCreated) evolve(a *Auction, at Instant) {
+	a.Terms, a.CreatedAt, a.Status = &e.Terms, at, StatusDraft
+	if e.EndsAt != 0 {
+		a.start(e.StartsAt, at)
+		a.EndsAt, a.DeadlineSetAt = e.EndsAt, at
+	}
 }
 
 func (c Create) decide(s *State, f Facts) ([]Event, error) {
@@ -41,11 +51,18 @@ func (c Create) decide(s *State, f Facts) ([]Event, error) {
 type Publish struct {
 	StartsAt Instant `json:"starts_at"`
 	EndsAt   Instant `json:"ends_at"`
-	Cause    Cause   `json:"cause,omitzero"`
+	Cause    `json:"cause,omitzero"`
 }
 
 // AuctionPublished ends a draft.
 type AuctionPublished Publish
+
+func (*AuctionPublished) Type() EventType { return "AuctionPublished" }
+
+func (e *AuctionPublished) evolve(a *Auction, at Instant) {
+	a.start(e.StartsAt, at)
+	a.EndsAt, a.DeadlineSetAt = e.EndsAt, at
+}
 
 func (c Publish) decide(s *State, f Facts) ([]Event, error) {
 	if s.Status != StatusDraft {
@@ -55,6 +72,13 @@ func (c Publish) decide(s *State, f Facts) ([]Event, error) {
 		return nil, err
 	}
 	return []Event{&AuctionPublished{StartsAt: c.StartsAt, EndsAt: c.EndsAt, Cause: c.Cause.stamped(f)}}, nil
+}
+
+func (a *Auction) start(startsAt, now Instant) {
+	a.StartsAt, a.Status = startsAt, StatusLive
+	if startsAt > now {
+		a.Status = StatusScheduled
+	}
 }
 
 func validateSchedule(startsAt, endsAt, now Instant) error {

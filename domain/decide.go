@@ -11,18 +11,14 @@ type Command interface {
 	decide(s *State, f Facts) ([]Event, error)
 }
 
-// Commands has one of each command that a caller may send to an auction, bids aside, and SaleCommands
-// has the same for a sale. Nodes can forward only these, and the simulator fails unless it draws each.
-var (
-	Commands = []Command{
-		Create{}, Amend{}, Pause{}, Resume{}, Reschedule{}, Withdraw{}, LowerReserve{}, Void{},
-		Pay{}, Decline{}, MakeOffer{}, ExtendOffer{}, CancelOffer{}, MarkUnsold{}, RemoveStrike{},
-	}
-	SaleCommands = []SaleCommand{
-		CreateSale{}, AmendSale{}, ChangeLots{}, PublishSale{}, Approve{}, RevokeApproval{},
-		EachLot{}, LowerReserves{}, PayLots{},
-	}
-)
+// An Event is something that happened. It is a pointer to a struct that stands beside the command
+// that gives it, and is never changed once decided.
+type Event interface {
+	Type() EventType
+}
+
+// An EventType is an event's name, as clients see it.
+type EventType string
 
 // Facts are what a decision knows beyond the auction's own stream.
 type Facts struct {

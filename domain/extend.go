@@ -22,6 +22,26 @@ type AuctionExtended struct {
 	Revision  int             `json:"revision,omitzero"`   // of the outage rule that decided it
 }
 
+func (*AuctionExtended) Type() EventType { return "AuctionExtended" }
+
+func (e *AuctionExtended) evolve(a *Auction, _ Instant) {
+	a.EndsAt = e.EndsAt
+	switch e.Reason {
+	case ReasonSoftClose:
+		a.Extensions++
+	case ReasonOutage:
+		a.LastOutage = e.Outage
+	case ReasonLinkedLot:
+	}
+}
+
+func (e *AuctionExtended) command() Command {
+	if e.Reason == ReasonOutage {
+		return ApplyOutage{Outage: e.Outage, FollowsID: e.FollowsID, Format1: e.Revision == 0}
+	}
+	return FollowLink{LotID: e.FollowsID, EndsAt: e.EndsAt}
+}
+
 // softClose returns the extension, if any, that a new lead causes at a given time.
 func (a *Auction) softClose(lead Lead, at Instant) *AuctionExtended {
 	rules := &a.Terms.Rules

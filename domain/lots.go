@@ -3,6 +3,7 @@ package domain
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/google/uuid"
 )
@@ -11,7 +12,7 @@ import (
 type ChangeLots struct {
 	Sequence int64       `json:"sequence"`
 	Lots     []LotChange `json:"lots"`
-	Cause    Cause       `json:"cause,omitzero"`
+	Cause    `json:"cause,omitzero"`
 }
 
 // A LotChange amends the lot with this ID or, if the sale has none, adds it: its
@@ -26,8 +27,12 @@ type LotChange struct {
 type LotsChanged struct {
 	Added   []uuid.UUID `json:"added,omitempty"`
 	Amended []uuid.UUID `json:"amended,omitempty"`
-	Cause   Cause       `json:"cause,omitzero"`
+	Cause   `json:"cause,omitzero"`
 }
+
+func (*LotsChanged) Type() EventType { return "LotsChanged" }
+
+func (e *LotsChanged) evolve(s *Sale, _ Instant) { s.Lots = append(slices.Clip(s.Lots), e.Added...) }
 
 // A LotError is an *Invalid or a *Refusal for one lot.
 type LotError struct {

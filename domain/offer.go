@@ -24,8 +24,12 @@ type Offer struct {
 type OfferMade struct {
 	Offer
 	Blocked []string `json:"blocked,omitempty"` // higher bidders passed over for being blocked
-	Cause   Cause    `json:"cause,omitzero"`
+	Cause   `json:"cause,omitzero"`
 }
+
+func (*OfferMade) Type() EventType { return "OfferMade" }
+
+func (e *OfferMade) evolve(a *Auction, at Instant) { a.Offer, a.DeadlineSetAt = &e.Offer, at }
 
 // OfferExpired ends an offer that was not paid in time.
 type OfferExpired struct {
@@ -33,15 +37,29 @@ type OfferExpired struct {
 	Blocked []string `json:"blocked,omitempty"` // as in OfferMade, for the runner-up that was looked for
 }
 
+func (*OfferExpired) Type() EventType { return "OfferExpired" }
+
+func (e *OfferExpired) evolve(a *Auction, _ Instant) {
+	a.Offer, a.Lapsed = nil, append(slices.Clip(a.Lapsed), e.BidderID)
+}
+
 // StrikeGiven marks a winner who did not pay.
 type StrikeGiven struct {
 	BidderID string `json:"bidder_id"`
 }
 
+func (*StrikeGiven) Type() EventType { return "StrikeGiven" }
+
+func (e *StrikeGiven) evolve(a *Auction, _ Instant) { a.StruckID = e.BidderID }
+
 // AuctionUnsold ends a closed auction for which nobody paid.
 type AuctionUnsold struct {
-	Cause Cause `json:"cause,omitzero"`
+	Cause `json:"cause,omitzero"`
 }
+
+func (*AuctionUnsold) Type() EventType { return "AuctionUnsold" }
+
+func (*AuctionUnsold) evolve(a *Auction, _ Instant) { a.Status = StatusUnsold }
 
 func (s *State) expireOffer(f Facts) []Event {
 	next, blocked := s.afterUnpaidOffer(f)
@@ -100,7 +118,7 @@ var errOfferExpired = refuse(CodeOfferExpired, "this bidder's offer has expired"
 // Pay reports that a bidder has paid. No money moves here.
 type Pay struct {
 	BidderID string `json:"bidder_id"`
-	Cause    Cause  `json:"cause,omitzero"`
+	Cause    `json:"cause,omitzero"`
 }
 
 // OfferPaid settles the auction with its real buyer and price.
@@ -108,7 +126,13 @@ type OfferPaid struct {
 	Kind     OfferKind `json:"kind"`
 	BidderID string    `json:"bidder_id"`
 	Amount   Money     `json:"amount"`
-	Cause    Cause     `json:"cause,omitzero"`
+	Cause    `json:"cause,omitzero"`
+}
+
+func (*OfferPaid) Type() EventType { return "OfferPaid" }
+
+func (e *OfferPaid) evolve(a *Auction, at Instant) {
+	a.Status, a.Offer, a.Settlement = StatusSettled, nil, &Settlement{e.Kind, e.BidderID, e.Amount, at}
 }
 
 func (c Pay) decide(s *State, f Facts) ([]Event, error) {
@@ -131,14 +155,18 @@ func (c Pay) decide(s *State, f Facts) ([]Event, error) {
 // Decline turns down an offer. A winner cannot: their bid binds them.
 type Decline struct {
 	BidderID string `json:"bidder_id"`
-	Cause    Cause  `json:"cause,omitzero"`
+	Cause    `json:"cause,omitzero"`
 }
 
 // OfferDeclined ends an offer at its holder's wish, without a strike.
 type OfferDeclined struct {
 	Offer
-	Cause Cause `json:"cause,omitzero"`
+	Cause `json:"cause,omitzero"`
 }
+
+func (*OfferDeclined) Type() EventType { return "OfferDeclined" }
+
+func (*OfferDeclined) evolve(a *Auction, _ Instant) { a.Offer = nil }
 
 func (c Decline) decide(s *State, f Facts) ([]Event, error) {
 	holds := s.Offer != nil && s.Offer.BidderID == c.BidderID

@@ -8,7 +8,7 @@ type MakeOffer struct {
 	BidderID  string  `json:"bidder_id,omitzero"`
 	Amount    Money   `json:"amount,omitzero"`
 	ExpiresAt Instant `json:"expires_at,omitzero"`
-	Cause     Cause   `json:"cause,omitzero"`
+	Cause     `json:"cause,omitzero"`
 }
 
 func (c MakeOffer) decide(s *State, f Facts) ([]Event, error) {
@@ -60,7 +60,7 @@ var errNoOpenOffer = refuse(CodeNoOpenOffer, "the auction has no open offer")
 // ExtendOffer gives the open offer more time.
 type ExtendOffer struct {
 	ExpiresAt Instant `json:"expires_at"`
-	Cause     Cause   `json:"cause,omitzero"`
+	Cause     `json:"cause,omitzero"`
 }
 
 // OfferExtended moves an offer's expiry, for an operator or for an outage.
@@ -68,8 +68,25 @@ type OfferExtended struct {
 	From      Instant `json:"from"`
 	ExpiresAt Instant `json:"expires_at"`
 	Outage    Outage  `json:"outage,omitzero"`
-	Cause     Cause   `json:"cause,omitzero"`
-	Revision  int     `json:"revision,omitzero"` // of the outage rule that decided it
+	Cause     `json:"cause,omitzero"`
+	Revision  int `json:"revision,omitzero"` // of the outage rule that decided it
+}
+
+func (*OfferExtended) Type() EventType { return "OfferExtended" }
+
+func (e *OfferExtended) evolve(a *Auction, _ Instant) {
+	a.Offer = new(*a.Offer)
+	a.Offer.ExpiresAt = e.ExpiresAt
+	if e.Outage.ID != 0 {
+		a.LastOutage = e.Outage
+	}
+}
+
+func (e *OfferExtended) command() Command {
+	if e.Outage.ID != 0 {
+		return ApplyOutage{Outage: e.Outage, Format1: e.Revision == 0}
+	}
+	return ExtendOffer{e.ExpiresAt, e.Cause}
 }
 
 func (c ExtendOffer) decide(s *State, f Facts) ([]Event, error) {
@@ -87,15 +104,19 @@ func (c ExtendOffer) decide(s *State, f Facts) ([]Event, error) {
 
 // CancelOffer ends the open offer as a lapse would, but without a strike.
 type CancelOffer struct {
-	Cause Cause `json:"cause,omitzero"`
+	Cause `json:"cause,omitzero"`
 }
 
 // OfferCancelled ends an offer at an operator's wish.
 type OfferCancelled struct {
 	Offer
 	Blocked []string `json:"blocked,omitempty"` // as in OfferExpired
-	Cause   Cause    `json:"cause,omitzero"`
+	Cause   `json:"cause,omitzero"`
 }
+
+func (*OfferCancelled) Type() EventType { return "OfferCancelled" }
+
+func (*OfferCancelled) evolve(a *Auction, _ Instant) { a.Offer = nil }
 
 func (c CancelOffer) decide(s *State, f Facts) ([]Event, error) {
 	if s.Offer == nil {
@@ -107,7 +128,7 @@ func (c CancelOffer) decide(s *State, f Facts) ([]Event, error) {
 
 // MarkUnsold gives up on an auction that awaits an operator.
 type MarkUnsold struct {
-	Cause Cause `json:"cause,omitzero"`
+	Cause `json:"cause,omitzero"`
 }
 
 func (c MarkUnsold) decide(s *State, f Facts) ([]Event, error) {
@@ -119,14 +140,18 @@ func (c MarkUnsold) decide(s *State, f Facts) ([]Event, error) {
 
 // RemoveStrike takes back the strike that this auction gave.
 type RemoveStrike struct {
-	Cause Cause `json:"cause,omitzero"`
+	Cause `json:"cause,omitzero"`
 }
 
 // StrikeRemoved undoes a StrikeGiven.
 type StrikeRemoved struct {
 	BidderID string `json:"bidder_id"`
-	Cause    Cause  `json:"cause,omitzero"`
+	Cause    `json:"cause,omitzero"`
 }
+
+func (*StrikeRemoved) Type() EventType { return "StrikeRemoved" }
+
+func (*StrikeRemoved) evolve(a *Auction, _ Instant) { a.StruckID = "" }
 
 func (c RemoveStrike) decide(s *State, f Facts) ([]Event, error) {
 	if s.StruckID == "" {

@@ -4,11 +4,15 @@ import "github.com/google/uuid"
 
 // PublishSale gives each draft its place in the staggered close and opens the sale.
 type PublishSale struct {
-	Cause Cause `json:"cause,omitzero"`
+	Cause `json:"cause,omitzero"`
 }
 
 // SalePublished ends a sale's draft.
 type SalePublished PublishSale
+
+func (*SalePublished) Type() EventType { return "SalePublished" }
+
+func (*SalePublished) evolve(s *Sale, at Instant) { s.PublishedAt = at }
 
 func (c PublishSale) decideSale(s *Sale, lots []*State, f Facts) ([]Change, error) {
 	if s.PublishedAt != 0 {

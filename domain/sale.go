@@ -2,7 +2,6 @@ package domain
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/google/uuid"
 )
@@ -71,22 +70,8 @@ type Sale struct {
 // Evolve applies the sale's next event, which was decided at the given time.
 func (s *Sale) Evolve(event Event, at Instant) {
 	s.Sequence++
-	switch e := event.(type) {
-	case *SaleCreated:
-		s.Terms, s.CreatedAt = &e.SaleTerms, at
-	case *SaleAmended:
-		s.Terms = &e.Terms
-	case *LotsChanged:
-		s.Lots = append(slices.Clip(s.Lots), e.Added...)
-	case *SalePublished:
-		s.PublishedAt = at
-	case *BidderApproved:
-		if s.Approvals == nil {
-			s.Approvals = map[string]Money{}
-		}
-		s.Approvals[e.BidderID] = e.Limit
-	case *ApprovalRevoked:
-		delete(s.Approvals, e.BidderID)
+	if e, ok := event.(saleEvent); ok {
+		e.evolve(s, at)
 	}
 }
 

@@ -42,15 +42,19 @@ func (s *Sale) change(event Event) []Change { return []Change{{s.ID, []Event{eve
 // CreateSale starts a sale's stream, as a draft.
 type CreateSale struct {
 	Terms SaleTerms `json:"terms"`
-	Cause Cause     `json:"cause,omitzero"`
+	Cause `json:"cause,omitzero"`
 }
 
 // SaleCreated is the first event of every sale.
 type SaleCreated struct {
 	SaleTerms
 	Secret Digest `json:"secret"`
-	Cause  Cause  `json:"cause,omitzero"`
+	Cause  `json:"cause,omitzero"`
 }
+
+func (*SaleCreated) Type() EventType { return "SaleCreated" }
+
+func (e *SaleCreated) evolve(s *Sale, at Instant) { s.Terms, s.CreatedAt = &e.SaleTerms, at }
 
 func (c CreateSale) decideSale(s *Sale, _ []*State, f Facts) ([]Change, error) {
 	if s.Sequence != 0 {
@@ -66,14 +70,18 @@ func (c CreateSale) decideSale(s *Sale, _ []*State, f Facts) ([]Change, error) {
 type AmendSale struct {
 	Sequence int64     `json:"sequence"`
 	Terms    SaleTerms `json:"terms"`
-	Cause    Cause     `json:"cause,omitzero"`
+	Cause    `json:"cause,omitzero"`
 }
 
 // SaleAmended holds the whole new terms.
 type SaleAmended struct {
 	Terms SaleTerms `json:"terms"`
-	Cause Cause     `json:"cause,omitzero"`
+	Cause `json:"cause,omitzero"`
 }
+
+func (*SaleAmended) Type() EventType { return "SaleAmended" }
+
+func (e *SaleAmended) evolve(s *Sale, _ Instant) { s.Terms = &e.Terms }
 
 // ErrSaleChanged refuses a command that was prepared from an older state of the sale.
 var ErrSaleChanged = refuse(CodeSaleChanged, "the sale changed meanwhile; try again")
@@ -102,11 +110,20 @@ func (c AmendSale) decideSale(s *Sale, _ []*State, f Facts) ([]Change, error) {
 type Approve struct {
 	BidderID string `json:"bidder_id"`
 	Limit    Money  `json:"limit,omitzero"`
-	Cause    Cause  `json:"cause,omitzero"`
+	Cause    `json:"cause,omitzero"`
 }
 
 // BidderApproved sets a bidder's approval and limit.
 type BidderApproved Approve
+
+func (*BidderApproved) Type() EventType { return "BidderApproved" }
+
+func (e *BidderApproved) evolve(s *Sale, _ Instant) {
+	if s.Approvals == nil {
+		s.Approvals = map[string]Money{}
+	}
+	s.Approvals[e.BidderID] = e.Limit
+}
 
 func (c Approve) decideSale(s *Sale, _ []*State, f Facts) ([]Change, error) {
 	if err := cmp.Or(ValidateID("bidder_id", c.BidderID), within("limit", c.Limit, 0, MaxMoney)); err != nil {
@@ -121,11 +138,15 @@ func (c Approve) decideSale(s *Sale, _ []*State, f Facts) ([]Change, error) {
 // RevokeApproval removes a bidder's approval and limit. Their bids stand.
 type RevokeApproval struct {
 	BidderID string `json:"bidder_id"`
-	Cause    Cause  `json:"cause,omitzero"`
+	Cause    `json:"cause,omitzero"`
 }
 
 // ApprovalRevoked undoes a BidderApproved.
 type ApprovalRevoked RevokeApproval
+
+func (*ApprovalRevoked) Type() EventType { return "ApprovalRevoked" }
+
+func (e *ApprovalRevoked) evolve(s *Sale, _ Instant) { delete(s.Approvals, e.BidderID) }
 
 func (c RevokeApproval) decideSale(s *Sale, _ []*State, f Facts) ([]Change, error) {
 	if _, approved := s.Approvals[c.BidderID]; !approved {

@@ -8,7 +8,7 @@ import "github.com/google/uuid"
 type PayLots struct {
 	BidderID string      `json:"bidder_id"`
 	Lots     []uuid.UUID `json:"lots,omitempty"`
-	Cause    Cause       `json:"cause,omitzero"`
+	Cause    `json:"cause,omitzero"`
 }
 
 func (c PayLots) decideSale(s *Sale, lots []*State, f Facts) ([]Change, error) {

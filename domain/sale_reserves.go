@@ -3,8 +3,8 @@ package domain
 // LowerReserves takes a percentage off the reserve of every open lot, down to its
 // starting price at most. 100 removes the reserves.
 type LowerReserves struct {
-	Percent int   `json:"percent"`
-	Cause   Cause `json:"cause,omitzero"`
+	Percent int `json:"percent"`
+	Cause   `json:"cause,omitzero"`
 }
 
 func (c LowerReserves) decideSale(_ *Sale, lots []*State, f Facts) ([]Change, error) {

@@ -11,7 +11,7 @@ import (
 type Void struct {
 	BidSequence int64  `json:"bid_sequence,omitzero"`
 	BidderID    string `json:"bidder_id,omitzero"`
-	Cause       Cause  `json:"cause,omitzero"`
+	Cause       `json:"cause,omitzero"`
 }
 
 // BidVoided holds what the remaining bids give, so that evolving needs no replay.
@@ -20,7 +20,23 @@ type BidVoided struct {
 	BidderID     string  `json:"bidder_id"`
 	Remaining    Bidder  `json:"remaining"` // that bidder's ledger entry afterwards
 	Lead         Lead    `json:"lead,omitzero"`
-	Cause        Cause   `json:"cause"`
+	Cause        `json:"cause"`
+}
+
+func (*BidVoided) Type() EventType { return "BidVoided" }
+
+func (e *BidVoided) evolve(a *Auction, _ Instant) {
+	a.Lead = e.Lead
+	a.BidCount -= int64(len(e.BidSequences))
+	a.Voided = slices.Concat(a.Voided, e.BidSequences)
+	slices.Sort(a.Voided)
+}
+
+func (e *BidVoided) command() Command {
+	if len(e.BidSequences) == 1 {
+		return Void{BidSequence: e.BidSequences[0], Cause: e.Cause}
+	}
+	return Void{BidderID: e.BidderID, Cause: e.Cause}
 }
 
 // ErrStaleRecount means that the recount missed events, or another void came first.
@@ -32,6 +48,8 @@ func (c Void) decide(s *State, f Facts) ([]Event, error) {
 	}
 	r := f.Recount
 	switch {
+	case c.BidSequence != 0 && c.BidderID != "":
+		return nil, invalid("bidder_id", "cannot be sent with bid_sequence")
 	case r == nil || r.Sequence != s.Sequence || !r.Suits(&s.Auction):
 		return nil, ErrStaleRecount
 	case c.BidSequence > s.Sequence:

@@ -101,8 +101,11 @@ var (
 	allButBids         = typesExcept(new(domain.BidPlaced), new(domain.BidVoided), new(domain.BidRejected))
 )
 
-func typesExcept(events ...domain.Event) []domain.EventType {
-	return slices.DeleteFunc(eventlog.Types(), func(name domain.EventType) bool {
-		return slices.ContainsFunc(events, func(e domain.Event) bool { return e.Type() == name })
-	})
+func typesExcept(events ...domain.Event) (types []domain.EventType) {
+	for _, kind := range domain.Events {
+		if !slices.ContainsFunc(events, func(e domain.Event) bool { return e.Type() == kind.Type }) {
+			types = append(types, kind.Type)
+		}
+	}
+	return types
 }

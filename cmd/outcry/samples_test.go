@@ -15,8 +15,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"outcry/cmd/outcry/node"
+	"outcry/domain"
 	"outcry/internal/platform/clock"
-	"outcry/internal/store/eventlog"
 	"outcry/internal/testing/outcrytest"
 	"outcry/internal/testing/pgtest"
 )
@@ -88,7 +88,7 @@ func TestWriteSamples(t *testing.T) {
 	s.Settle()
 	var types int
 	require.NoError(t, s.Pool.QueryRow(t.Context(), `SELECT count(DISTINCT type) FROM events`).Scan(&types))
-	require.Len(t, eventlog.Types(), types, "the samples must hold every type of event")
+	require.Len(t, domain.Events, types, "the samples must hold every type of event")
 	if !*writeSamples {
 		return
 	}

@@ -3,6 +3,7 @@ package view
 import (
 	"errors"
 	"fmt"
+	"reflect"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -26,7 +27,7 @@ type Event struct {
 var errEventsNeedIDs = errors.New("events name bidders, so they have no public view")
 
 // EventOf shows a record to an audience that may see ids. One that may see ceilings gets
-// the event as it is stored. Any other gets the fields that eventData names.
+// the event as it is stored. Any other gets the fields that domain.Events names.
 func EventOf(r eventlog.Record, to Audience) (Event, error) {
 	if !to.IDs {
 		return Event{}, errEventsNeedIDs
@@ -36,16 +37,25 @@ func EventOf(r eventlog.Record, to Audience) (Event, error) {
 		shown.Data = jsontext.Value("{}")
 		return shown, nil
 	}
-	data := auctionEventData(r.Event, to)
-	if data != nil {
-		shown.AuctionID = r.Stream
-	} else if data = saleOrBidderEventData(r.Event); data == nil {
+	kind := shown.Type.Kind()
+	if kind == nil {
 		return Event{}, fmt.Errorf("%s has no view", shown.Type)
 	}
-	if to.Ceiling {
-		data = r.Event
+	shown.AuctionID = only(kind.Stream == domain.AuctionStream, r.Stream)
+	data := reflect.ValueOf(r.Event)
+	if !to.Ceiling {
+		s := sieves[sieveKey{kind.Type, to.visibility()}]
+		data = reflect.New(s.shown)
+		s.copy(data.Elem(), reflect.ValueOf(domain.Announced(r.Event)).Elem())
 	}
 	var err error
-	shown.Data, err = json.Marshal(data, json.Deterministic(true))
+	shown.Data, err = json.Marshal(data.Interface(), json.Deterministic(true))
 	return shown, err
+}
+
+func (to Audience) visibility() domain.Visibility {
+	if to.Reserve {
+		return domain.ToHosts
+	}
+	return domain.ToKeys
 }

@@ -29,8 +29,8 @@ type unlistedEvent struct{}
 func (unlistedEvent) Type() domain.EventType { return "Unlisted" }
 
 func TestEveryTypeOfEventHasAView(t *testing.T) {
-	for _, name := range eventlog.Types() {
-		eventJSON(t, eventlog.NewEvent(name), hostKey)
+	for _, kind := range domain.Events {
+		eventJSON(t, kind.New(), hostKey)
 	}
 	require.JSONEq(t, "{}", eventJSON(t, &eventlog.Damaged{}, auditKey))
 

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"math/big"
 	"strconv"
 	"strings"
@@ -63,7 +64,7 @@ func (n narrator) entry(before *domain.Auction, r eventlog.Record) Entry {
 		entry.Code = e.Code
 		entry.Text = n.bid(&entry, &e.Attempt) + ", which was refused: " + n.refusal(r.Sequence, e) + "."
 	default:
-		entry.Text = n.bidding(&entry, r.Event) + n.payment(&entry, r.Event)
+		entry.Text = cmp.Or(n.bidding(&entry, r.Event), n.payment(&entry, r.Event), entry.Type.Kind().Meaning)
 	}
 	entry.Text = strings.ToUpper(entry.Text[:1]) + entry.Text[1:]
 	return entry

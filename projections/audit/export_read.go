@@ -39,9 +39,11 @@ type eventData struct {
 }
 
 func (d *eventData) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
-	if d.event = eventlog.NewEvent(*d.name); d.event == nil {
+	kind := d.name.Kind()
+	if kind == nil {
 		return json.UnmarshalDecode(decoder, &d.raw)
 	}
+	d.event = kind.New()
 	return json.UnmarshalDecode(decoder, d.event)
 }
 
@@ -53,12 +55,14 @@ func (l *anyLine) read(decoder *jsontext.Decoder) error {
 	if l.Count != nil && l.Type == "" {
 		return nil
 	}
-	if l.Data.event = eventlog.NewEvent(l.Type); l.Data.event == nil {
+	kind := l.Type.Kind()
+	if kind == nil {
 		return fmt.Errorf("%.40q is not a type of event", l.Type)
 	}
 	if l.Data.raw == nil {
 		return errors.New("it has no data")
 	}
+	l.Data.event = kind.New()
 	return json.Unmarshal(l.Data.raw, l.Data.event, decoder.Options())
 }
 

@@ -7,7 +7,7 @@ import (
 	"outcry/domain"
 )
 
-// bidding tells the events up to the close, other than bids.
+// bidding tells the events up to the close, other than bids, that have more to them than their kind's meaning.
 func (n narrator) bidding(entry *Entry, event domain.Event) string {
 	switch e := event.(type) {
 	case *domain.AuctionCreated:
@@ -18,15 +18,12 @@ func (n narrator) bidding(entry *Entry, event domain.Event) string {
 	case *domain.AuctionPublished:
 		entry.EndsAt = e.EndsAt
 		return fmt.Sprintf("The lot was published, to run from %s to %s.", when(e.StartsAt), when(e.EndsAt))
-	case *domain.AuctionStarted:
-		return "Bidding started."
 	case *domain.AuctionAmended:
 		return "The auction was amended: " + strings.Join(e.Changed, ", ") + "."
 	case *domain.ReserveLowered:
 		if n.secrets && n.you == "" {
 			return "The reserve was lowered to " + n.money(e.ReservePrice) + "."
 		}
-		return "The reserve was lowered."
 	case *domain.BidVoided:
 		return n.voided(entry, e)
 	case *domain.AuctionExtended:
@@ -35,13 +32,9 @@ func (n narrator) bidding(entry *Entry, event domain.Event) string {
 	case *domain.AuctionRescheduled:
 		entry.EndsAt = e.EndsAt
 		return fmt.Sprintf("An operator moved the deadline from %s to %s.", when(e.From), when(e.EndsAt))
-	case *domain.AuctionPaused:
-		return "An operator paused the auction, and its clock stopped."
 	case *domain.AuctionResumed:
 		entry.EndsAt = e.EndsAt
 		return "An operator resumed the auction, to end at " + when(e.EndsAt) + "."
-	case *domain.AuctionWithdrawn:
-		return "The auction was withdrawn."
 	case *domain.AuctionClosed:
 		return n.closed(entry, e)
 	}
@@ -97,7 +90,7 @@ var offerKinds = map[domain.OfferKind]string{
 	domain.OfferAfterSale: "after it went unsold",
 }
 
-// payment tells the events that follow the close.
+// payment does the same for the events that follow the close.
 func (n narrator) payment(entry *Entry, event domain.Event) string {
 	switch e := event.(type) {
 	case *domain.OfferMade:
@@ -120,8 +113,6 @@ func (n narrator) payment(entry *Entry, event domain.Event) string {
 		return n.concerns(entry, e.BidderID) + " got a strike for not paying."
 	case *domain.StrikeRemoved:
 		return "The strike against " + n.concerns(entry, e.BidderID) + " was removed."
-	case *domain.AuctionUnsold:
-		return "The lot is unsold, as nobody paid for it."
 	}
 	return ""
 }

@@ -23,7 +23,7 @@ type redecider struct {
 // check takes the record that follows s.
 func (d *redecider) check(s *domain.State, r eventlog.Record) error {
 	if len(d.owed) == 0 {
-		command := commandOf(r)
+		command := domain.CommandOf(r.Event, r.Time)
 		if command == nil {
 			return fmt.Errorf("no command gives %s here", r.Event.Type())
 		}
@@ -66,74 +66,15 @@ func refusedAsInFormat1(s *domain.State, decided, recorded domain.Event) bool {
 	return reachesReserve && compare(then, recorded) == nil
 }
 
-// commandOf returns the command whose first event this is, or nil if it is no first event.
-func commandOf(r eventlog.Record) domain.Command {
-	switch e := r.Event.(type) {
-	case *domain.BidPlaced:
-		return domain.PlaceBid{Bid: e.Bid}
-	case *domain.BidRejected:
-		return domain.PlaceBid{Bid: e.Bid}
-	case *domain.AuctionCreated:
-		return domain.Create{Terms: e.Terms, StartsAt: e.StartsAt, EndsAt: e.EndsAt, Cause: e.Cause}
-	case *domain.AuctionPublished:
-		return domain.Publish(*e)
-	case *domain.AuctionAmended:
-		return domain.Amend{Patch: e.Patch, Cause: e.Cause}
-	case *domain.AuctionStarted, *domain.AuctionClosed, *domain.OfferExpired:
-		return domain.Advance{To: r.Time}
-	case *domain.AuctionExtended:
-		if e.Reason == domain.ReasonOutage {
-			return domain.ApplyOutage{Outage: e.Outage, FollowsID: e.FollowsID, Format1: e.Revision == 0}
-		}
-		return domain.FollowLink{LotID: e.FollowsID, EndsAt: e.EndsAt}
-	case *domain.AuctionPaused:
-		return domain.Pause(*e)
-	case *domain.AuctionResumed:
-		return domain.Resume{Cause: e.Cause}
-	case *domain.AuctionRescheduled:
-		return domain.Reschedule{EndsAt: e.EndsAt, Cause: e.Cause}
-	case *domain.AuctionWithdrawn:
-		return domain.Withdraw(*e)
-	case *domain.ReserveLowered:
-		return domain.LowerReserve(*e)
-	case *domain.BidVoided:
-		if len(e.BidSequences) == 1 {
-			return domain.Void{BidSequence: e.BidSequences[0], Cause: e.Cause}
-		}
-		return domain.Void{BidderID: e.BidderID, Cause: e.Cause}
-	}
-	return offerCommandOf(r.Event)
-}
-
-func offerCommandOf(event domain.Event) domain.Command {
-	switch e := event.(type) {
-	case *domain.OfferMade:
-		return domain.MakeOffer{BidderID: e.BidderID, Amount: e.Amount, ExpiresAt: e.ExpiresAt, Cause: e.Cause}
-	case *domain.OfferPaid:
-		return domain.Pay{BidderID: e.BidderID, Cause: e.Cause}
-	case *domain.OfferDeclined:
-		return domain.Decline{BidderID: e.BidderID, Cause: e.Cause}
-	case *domain.OfferCancelled:
-		return domain.CancelOffer{Cause: e.Cause}
-	case *domain.OfferExtended:
-		if e.Outage.ID != 0 {
-			return domain.ApplyOutage{Outage: e.Outage, Format1: e.Revision == 0}
-		}
-		return domain.ExtendOffer{ExpiresAt: e.ExpiresAt, Cause: e.Cause}
-	case *domain.AuctionUnsold:
-		return domain.MarkUnsold{Cause: e.Cause}
-	case *domain.StrikeRemoved:
-		return domain.RemoveStrike{Cause: e.Cause}
-	}
-	return nil
-}
-
 func factsOf(r eventlog.Record) domain.Facts {
 	facts := domain.Facts{ReceivedAt: domain.CauseOf(r.Event).ReceivedAt, DecidedAt: r.Time}
 	if bid := eventlog.AttemptOf(r.Event); bid != nil {
 		facts.ReceivedAt, facts.Account = bid.ReceivedAt, bid.Account
 	}
-	if created, ok := r.Event.(*domain.AuctionCreated); ok {
+	switch created := r.Event.(type) {
+	case *domain.AuctionCreated:
+		facts.Secret = func() domain.Digest { return created.Secret }
+	case *domain.SaleCreated:
 		facts.Secret = func() domain.Digest { return created.Secret }
 	}
 	if blocked := blockedIn(r.Event); blocked != nil {

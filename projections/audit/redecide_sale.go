@@ -11,17 +11,18 @@ import (
 func redecideOther(s *eventlog.Stream, r eventlog.Record) error {
 	var events []domain.Event
 	var err error
-	switch e := r.Event.(type) {
-	case *domain.BidderBlocked:
-		events, err = decideBlock(s, domain.SetBlock{BidderID: e.BidderID, Blocked: true, VoidBids: e.VoidBids, Cause: e.Cause})
-	case *domain.BidderUnblocked:
-		events, err = decideBlock(s, domain.SetBlock{BidderID: e.BidderID, Cause: e.Cause})
-	case *domain.LotsChanged, *domain.SalePublished:
-		if s.Sale != nil {
-			return nil // what they did to each lot is decided again in that lot's stream
+	facts, sale := factsOf(r), s.Sale
+	if s.Sequence == 0 {
+		sale = &domain.Sale{ID: s.ID}
+	}
+	if block, ok := domain.BlockOf(r.Event); ok && s.ID == eventlog.BidderStream(block.BidderID) {
+		events, err = domain.DecideBlock(s.Blocked, block, facts)
+	} else if sale != nil {
+		command := domain.SaleCommandOf(r.Event, sale)
+		if s.Sale != nil && domain.NeedsLots(command) {
+			return nil // what it did to each lot is decided again in that lot's stream
 		}
-	default:
-		events, err = decideSale(s, r)
+		events, err = decideSale(sale, command, facts)
 	}
 	if err != nil {
 		return fmt.Errorf("the rules refuse this %s: %w", r.Event.Type(), err)
@@ -32,32 +33,8 @@ func redecideOther(s *eventlog.Stream, r eventlog.Record) error {
 	return compare(events[0], r.Event)
 }
 
-func decideBlock(s *eventlog.Stream, command domain.SetBlock) ([]domain.Event, error) {
-	if s.ID != eventlog.BidderStream(command.BidderID) {
-		return nil, nil
-	}
-	return domain.DecideBlock(s.Blocked, command, domain.Facts{ReceivedAt: command.Cause.ReceivedAt})
-}
-
-func decideSale(s *eventlog.Stream, r eventlog.Record) ([]domain.Event, error) {
-	var command domain.SaleCommand
-	var facts domain.Facts
-	switch e := r.Event.(type) {
-	case *domain.SaleCreated:
-		command, facts.ReceivedAt = domain.CreateSale{Terms: e.SaleTerms, Cause: e.Cause}, e.Cause.ReceivedAt
-		facts.Secret = func() domain.Digest { return e.Secret }
-	case *domain.SaleAmended:
-		command, facts.ReceivedAt = domain.AmendSale{Sequence: s.Sequence, Terms: e.Terms, Cause: e.Cause}, e.Cause.ReceivedAt
-	case *domain.BidderApproved:
-		command, facts.ReceivedAt = domain.Approve(*e), e.Cause.ReceivedAt
-	case *domain.ApprovalRevoked:
-		command, facts.ReceivedAt = domain.RevokeApproval(*e), e.Cause.ReceivedAt
-	}
-	sale := s.Sale
-	if s.Sequence == 0 {
-		sale = &domain.Sale{ID: s.ID}
-	}
-	if command == nil || sale == nil {
+func decideSale(sale *domain.Sale, command domain.SaleCommand, facts domain.Facts) ([]domain.Event, error) {
+	if command == nil {
 		return nil, nil
 	}
 	changes, err := domain.DecideSale(sale, nil, command, facts)

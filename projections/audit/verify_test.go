@@ -13,7 +13,6 @@ import (
 	"pgregory.net/rapid"
 
 	"outcry/domain"
-	"outcry/internal/store/eventlog"
 	"outcry/internal/testing/domaintest"
 	"outcry/projections/audit"
 )
@@ -43,10 +42,9 @@ func TestEveryHistoryThatTheRulesCanGiveVerifies(t *testing.T) {
 			}
 		}
 	})
-	notOfAnAuction := []domain.EventType{
-		"ApprovalRevoked", "BidderApproved", "BidderBlocked", "BidderUnblocked", "LotsChanged", "SaleAmended", "SaleCreated", "SalePublished",
+	for _, kind := range domain.Events {
+		require.Equal(t, kind.Stream == domain.AuctionStream, seen[kind.Type], "domaintest.Random must give %s", kind.Type)
 	}
-	require.Equal(t, notOfAnAuction, slices.DeleteFunc(eventlog.Types(), func(name domain.EventType) bool { return seen[name] }))
 }
 
 func TestATamperedExportNamesItsFirstBadEvent(t *testing.T) {

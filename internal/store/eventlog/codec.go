@@ -30,7 +30,7 @@ func decode(number, schema int16, data []byte, at domain.Instant) (domain.Event,
 	if kind == nil || schema != Schema {
 		return nil, fmt.Errorf("type %d of schema %d is unknown to this version", number, schema)
 	}
-	event, packed := kind(), unpacker{rest: data}
+	event, packed := kind.New(), unpacker{rest: data}
 	switch e := event.(type) {
 	case *domain.BidPlaced:
 		packed.attempt(&e.Attempt, at)

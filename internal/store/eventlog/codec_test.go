@@ -38,16 +38,11 @@ func TestABidSurvivesPackingAndExport(t *testing.T) {
 
 			exported, err := json.Marshal(decoded)
 			require.NoError(t, err)
-			imported := NewEvent(event.Type())
+			imported := event.Type().Kind().New()
 			require.NoError(t, json.Unmarshal(exported, imported))
 			require.Equal(t, event, imported)
 		}
 	})
-}
-
-func TestEveryTypeOfEventHasOneNumber(t *testing.T) {
-	require.Len(t, Types(), len(kinds))
-	require.Nil(t, NewEvent("Unknown"))
 }
 
 func TestAnUnknownSchemaIsRefused(t *testing.T) {

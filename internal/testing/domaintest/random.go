@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"outcry/domain"
+	"outcry/internal/testing/anycommand"
 )
 
 // Bidders are who bids in a random story.
@@ -24,7 +25,10 @@ func Random(t *rapid.T) *Story {
 	for range r.number(0, 70) {
 		r.Now = r.Now.Add(one(r, 0, time.Microsecond, time.Second, 5*time.Second))
 		r.Delay = one(r, 0, 0, 300*time.Microsecond, 2*time.Second)
-		switch n := r.number(0, 19); {
+		switch n := r.number(0, 20); {
+		case n == 20:
+			choose := func(n int) int { return r.number(0, n-1) }
+			_, _ = r.Try(anycommand.Fill(one(r, domain.Commands...), r.State, randomCause, choose))
 		case n >= 17:
 			r.passTime()
 		case !r.Public():

@@ -1,6 +1,7 @@
 package simulator
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/google/uuid"
@@ -8,6 +9,7 @@ import (
 	"outcry/commands/core"
 	"outcry/domain"
 	"outcry/internal/store/eventlog"
+	"outcry/internal/testing/anycommand"
 )
 
 // sendToAuction sends a command of the same type as kind.
@@ -53,7 +55,8 @@ func (l *workload) drawCommand(kind domain.Command, cause domain.Cause) (uuid.UU
 		id, _ := l.pick(func(a *domain.State) bool { return a.StruckID != "" })
 		return id, domain.RemoveStrike{Cause: cause}
 	}
-	id, a := l.pick(func(a *domain.State) bool { return a.Status.Open() })
+	ended := random.IntN(8) == 0 // so that a command for after the close finds its auctions too
+	id, a := l.pick(func(a *domain.State) bool { return a.Status.Open() != ended })
 	if a == nil {
 		return id, kind // it is refused, unless its auction is stored first
 	}
@@ -100,16 +103,10 @@ func (l *workload) drawForOpen(kind domain.Command, a *domain.State, cause domai
 	case domain.LowerReserve:
 		return domain.LowerReserve{ReservePrice: one(random, 0, a.Terms.ReservePrice-100), Cause: cause}
 	case domain.Void:
-		return one(
-			random,
-			domain.Void{
-				BidSequence: 1 + random.Int64N(a.Sequence),
-				Cause:       cause,
-			},
-			domain.Void{BidderID: a.Lead.BidderID, Cause: cause},
-		)
+		ofOneBid := domain.Void{BidSequence: 1 + random.Int64N(a.Sequence), Cause: cause}
+		return one(random, ofOneBid, domain.Void{BidderID: cmp.Or(a.Lead.BidderID, bidders[0]), Cause: cause})
 	}
-	panic(unknown(kind))
+	return anycommand.Fill(kind, a, cause, random.IntN)
 }
 
 var linkGroups = []string{"", "", "", "pair", "pair", "set"}
@@ -118,24 +115,10 @@ func (l *workload) rules() domain.Rules {
 	random := l.random
 	rules, _ := domain.PresetStandard.Rules(domain.Overrides{}) // the preset exists
 	rules.Increments = domain.Increments{{From: 0, Step: 50}, {From: 1000, Step: 100}}
-	rules.Proxy, rules.Clock = random.IntN(
-		4,
-	) > 0, one(
-		random,
-		domain.ClockArrival,
-		domain.ClockArrival,
-		domain.ClockAuthority,
-	)
-	rules.SoftCloseWindow, rules.SoftCloseExtension = one[domain.Millis](
-		random,
-		0,
-		200,
-		500,
-	), one[domain.Millis](
-		random,
-		200,
-		500,
-	)
+	rules.Proxy = random.IntN(4) > 0
+	rules.Clock = one(random, domain.ClockArrival, domain.ClockArrival, domain.ClockAuthority)
+	rules.SoftCloseWindow = one[domain.Millis](random, 0, 200, 500)
+	rules.SoftCloseExtension = one[domain.Millis](random, 200, 500)
 	rules.MaxExtensions, rules.OutageGrace = one(random, 2, 8), one[domain.Millis](random, 0, 300, 1000, 1000)
 	rules.PaymentWindow = one[domain.Millis](random, 300, 1000)
 	rules.SecondChance = one(random, domain.SecondChanceOff, domain.SecondChanceManual, domain.SecondChanceAutomatic)

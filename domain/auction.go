@@ -65,6 +65,8 @@ type Auction struct {
 	Bidders  int     `json:"bidders,omitzero"` // aliases given out
 	Voided   []int64 `json:"voided,omitempty"` // the sequences of void bids, sorted
 
+	Lowered []Lowering `json:"lowered,omitempty"` // by voids, to keep bidders within their spending limits
+
 	Outcome    *Outcome    `json:"outcome,omitzero"`
 	Offer      *Offer      `json:"offer,omitzero"` // the open one
 	Settlement *Settlement `json:"settlement,omitzero"`

@@ -25,10 +25,11 @@ type Facts struct {
 	ReceivedAt Instant // when the whole request had arrived at the first node
 	DecidedAt  Instant // when the owner took it up; the time of the resulting events
 
-	Blocked func(bidderID string) bool // nil blocks nobody
-	Account Account                    // for PlaceBid on a lot
-	Recount *Recount                   // for Void
-	Secret  func() Digest              // for commands that start a stream
+	Blocked  func(bidderID string) bool    // nil blocks nobody
+	Account  Account                       // for PlaceBid on a lot
+	Recount  *Recount                      // for Void
+	Accounts func(bidderID string) Account // for Void on a lot; nil sets no limits
+	Secret   func() Digest                 // for commands that start a stream
 }
 
 func (f Facts) blocked(bidderID string) bool { return f.Blocked != nil && f.Blocked(bidderID) }

@@ -38,6 +38,9 @@ func (s *State) Evolve(event Event, at Instant) {
 		s.Ledger.enter(e, s.Sequence)
 	case *BidVoided:
 		s.Ledger[e.BidderID] = e.Remaining
+		for _, lowering := range e.Lowered {
+			s.Ledger[lowering.BidderID] = lowering.Remaining
+		}
 	}
 }
 

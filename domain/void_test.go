@@ -42,12 +42,13 @@ func TestAVoidLeavesWhatTheOtherBidsGive(t *testing.T) {
 		}
 		requireRefused(t, s, Void{BidSequence: 99, Cause: asked}, CodeNotFound)
 		requireInvalid(t, errorOf(s.Try(Void{BidSequence: 2})), "reason")
+		requireInvalid(t, errorOf(s.Try(Void{BidSequence: 2, BidderID: "ben", Cause: asked})), "bidder_id")
 		s.Now = deadline
 		requireRefused(t, s, Void{BidSequence: 2, Cause: asked}, CodeAuctionClosed)
 	})
 	t.Run("never trusts a recount that missed events", func(t *testing.T) {
 		s, void := duel(t), Void{BidSequence: 2, Cause: asked}
-		require.ErrorIs(t, errorOf(Decide(s.State, void, Facts{Recount: NewRecount(&s.Auction, void)})), ErrStaleRecount)
+		require.ErrorIs(t, errorOf(Decide(s.State, void, Facts{Recount: new(Recount)})), ErrStaleRecount)
 	})
 }
 

@@ -150,8 +150,9 @@ func (r *Reader) entry(ctx context.Context, a *domain.Auction, bidderID string) 
 		if !accepted {
 			return
 		}
-		if entry.Alias = bid.Alias; bid.Ceiling() > entry.Ceiling && !a.IsVoid(record.Sequence) {
-			entry.Ceiling, entry.Sequence = bid.Ceiling(), record.Sequence
+		ceiling := a.StandingCeiling(bidderID, record.Sequence, bid.Ceiling())
+		if entry.Alias = bid.Alias; ceiling > entry.Ceiling {
+			entry.Ceiling, entry.Sequence = ceiling, record.Sequence
 		}
 	})
 	return entry, unlessDamaged(err)

@@ -191,7 +191,7 @@ func (c *Core) noteRecord(j *Job, s *stream, r eventlog.Record) {
 	} else if created, ok := r.Event.(*domain.AuctionCreated); ok {
 		c.memory.externalIDs.learn(created.ExternalID, true)
 	}
-	for _, count := range s.recounts {
-		count.follow(r.Event)
+	if s.recount != nil {
+		s.recount.later = append(s.recount.later, r.Event)
 	}
 }

@@ -2,6 +2,7 @@ package core
 
 import (
 	"errors"
+	"slices"
 
 	"outcry/domain"
 )
@@ -115,18 +116,15 @@ func (c *Core) makeUpOutages(j *Job, s *stream, exact bool) error {
 	return nil
 }
 
-// voidBlocked makes the voids that blocks are owed, and reports whether it made any. A void can extend
-// a whole link group, so the group's lots are taken together, in one order whichever of them comes first.
+// voidBlocked makes the voids that blocks are owed, and reports whether it made any.
 func (c *Core) voidBlocked(j *Job, s *stream) (voided bool, err error) {
 	voidings := c.now.View.Voidings
 	if len(voidings) == 0 || !s.Auction.Status.Open() {
 		return false, nil
 	}
-	lots := []*stream{s}
-	if s.Auction.Terms.Lot.LinkGroup != "" {
-		if lots, err = c.gather(j, s, domain.ReachLinkGroup); err != nil {
-			return false, err
-		}
+	lots, err := c.voidedTogether(j, s)
+	if err != nil {
+		return false, err
 	}
 	for _, lot := range lots {
 		f := c.facts(j, lot)
@@ -134,7 +132,7 @@ func (c *Core) voidBlocked(j *Job, s *stream) (voided bool, err error) {
 		switch f.ReceivedAt = voiding.Cause.ReceivedAt; {
 		case !owed:
 		case err != nil:
-			_, _ = c.recount(j, lot, voiding.Void()) // it will be needed next
+			_, _ = c.recount(j, lot) // it will be needed next
 		default:
 			if err = c.await(j, lot, f.ReceivedAt); err == nil {
 				voided, err = true, c.run(j, lot, voiding.Void(), f, false)
@@ -142,4 +140,34 @@ func (c *Core) voidBlocked(j *Job, s *stream) (voided bool, err error) {
 		}
 	}
 	return voided, err
+}
+
+// voidedTogether returns the lots that are owed a void which may bear on an auction's own, in one order whichever
+// of them asks. A void can extend a whole link group. And where it can give the lead to a bidder with a spending
+// limit, it may use up room that the sale's other lots need.
+func (c *Core) voidedTogether(j *Job, s *stream) (lots []*stream, err error) {
+	if lots = []*stream{s}; s.Auction.Terms.Lot.LinkGroup != "" {
+		lots, err = c.gather(j, s, domain.ReachLinkGroup)
+	}
+	if lots = c.owedVoids(j, lots); err != nil || len(lots) == 0 || !s.Auction.Terms.InSale() {
+		return lots, err
+	}
+	sale, err := c.saleOf(j)
+	limited := func(lot *stream) bool { return sale.Sale.LimitsAnyOf(lot.Auction.Ledger) }
+	if err != nil || !slices.ContainsFunc(lots, limited) {
+		return lots, err
+	}
+	lots, err = c.gatherSale(j)
+	lots = c.owedVoids(j, lots)
+	slices.SortFunc(lots, byID)
+	return lots, err
+}
+
+func (c *Core) owedVoids(j *Job, lots []*stream) (owed []*stream) {
+	for _, lot := range lots {
+		if _, is := lot.Auction.OwedVoiding(c.now.View.Voidings, j.ReceivedAt, c.facts(j, lot)); is {
+			owed = append(owed, lot)
+		}
+	}
+	return owed
 }

@@ -82,11 +82,9 @@ func (c *Core) decideBid(j *Job, s *stream) error {
 		return err
 	}
 	f := c.facts(j, s)
-	if s.Auction.Terms.InSale() {
-		var err error
-		if f.Account, err = c.account(j, s); err != nil {
-			return err
-		}
+	var err error
+	if f.Account, err = c.account(j, s, j.Bid.BidderID); err != nil {
+		return err
 	}
 	events, err := domain.Decide(s.Auction, domain.PlaceBid{Bid: j.Bid}, f)
 	switch {
@@ -100,18 +98,21 @@ func (c *Core) decideBid(j *Job, s *stream) error {
 
 // account returns a bidder's standing with a lot's sale. One core decides all the sale's
 // lots in turn, so parallel bids on different lots cannot beat a limit.
-func (c *Core) account(j *Job, lot *stream) (domain.Account, error) {
+func (c *Core) account(j *Job, lot *stream, bidderID string) (domain.Account, error) {
+	if !lot.Auction.Terms.InSale() {
+		return domain.Account{}, nil
+	}
 	sale, err := c.saleOf(j)
 	if err != nil {
 		return domain.Account{}, err
 	}
-	account := sale.Sale.Account(j.Bid.BidderID)
+	account := sale.Sale.Account(bidderID)
 	if account.Limit == 0 {
 		return account, nil
 	}
 	roster, err := c.roster(j)
 	if err == nil {
-		account.Committed = roster.CommittedBesides(&lot.Auction.Auction, j.Bid.BidderID)
+		account.Committed = roster.CommittedBesides(&lot.Auction.Auction, bidderID)
 	}
 	return account, err
 }
@@ -143,13 +144,22 @@ func (c *Core) run(j *Job, s *stream, command domain.Command, f domain.Facts, fi
 	if !final && c.commits.open.caughtUp >= timersPerGroup {
 		return errWait
 	}
-	if void, voiding := command.(domain.Void); voiding && s.Auction.Status.Open() {
-		if f.Recount, err = c.recount(j, s, void); err != nil {
+	var unknown error // why an account that a void asked for is not at hand
+	if _, voiding := command.(domain.Void); voiding && s.Auction.Status.Open() {
+		if f.Recount, err = c.recount(j, s); err != nil {
 			return err
+		}
+		f.Accounts = func(bidderID string) (account domain.Account) {
+			if unknown == nil {
+				account, unknown = c.account(j, s, bidderID)
+			}
+			return account
 		}
 	}
 	events, err := domain.Decide(s.state(), command, f)
 	switch {
+	case unknown != nil:
+		return unknown
 	case err != nil && !final:
 		return fmt.Errorf("%w: %w", errFaulty, err)
 	case err != nil || len(events) == 0:

@@ -133,7 +133,7 @@ func (c *Core) gather(j *Job, s *stream, reach domain.Reach) ([]*stream, error) 
 	}
 	lots, err := c.gatherSale(j)
 	lots = slices.DeleteFunc(slices.Clone(lots), func(lot *stream) bool { return lot.Auction.Terms.Lot.LinkGroup != group })
-	slices.SortFunc(lots, func(a, b *stream) int { return slices.Compare(a.ID[:], b.ID[:]) }) // as the roster has them
+	slices.SortFunc(lots, byID) // as the roster has them
 	return lots, err
 }
 
@@ -175,3 +175,5 @@ func statesOf(lots []*stream) []*domain.State {
 	}
 	return states
 }
+
+func byID(a, b *stream) int { return slices.Compare(a.ID[:], b.ID[:]) }

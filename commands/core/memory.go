@@ -17,7 +17,7 @@ type stream struct {
 	lastGroup   int64          // the serial of the last group that changed it
 	keysKnownIn int            // the generation of the key filter that has all its keys, if any
 	readKeys    []eventlog.Key // from its loading until they are in the filter
-	recounts    []*recount     // that follow its new events
+	recount     *recount       // if set, it follows the new events
 
 	// Of a sale. Both can be worked out again from its lots, and so are lost without harm.
 	roster      *domain.Roster
@@ -31,7 +31,7 @@ type memory struct {
 	streams     fetcher[uuid.UUID, *stream]
 	keys        fetcher[eventlog.Key, eventlog.Record] // a zero record: the key is new
 	externalIDs fetcher[string, bool]                  // whether each is taken
-	recounts    fetcher[*recount, counted]
+	recounts    fetcher[*recount, eventlog.Recount]
 	slices      fetcher[eventlog.SliceKey, eventlog.Slice]
 
 	holds     map[uuid.UUID]*hold      // by sale
@@ -43,7 +43,7 @@ func (c *Core) newMemory() *memory {
 	m.streams = fetcher[uuid.UUID, *stream]{read: readStreams, arrived: c.takeLoaded, batch: 500}
 	m.keys = fetcher[eventlog.Key, eventlog.Record]{read: readKeys, batch: groupLimit}
 	m.externalIDs = fetcher[string, bool]{read: readExternalIDs, batch: groupLimit}
-	m.recounts = fetcher[*recount, counted]{read: readRecounts, batch: 500}
+	m.recounts = fetcher[*recount, eventlog.Recount]{read: readRecounts, batch: 500}
 	m.slices = fetcher[eventlog.SliceKey, eventlog.Slice]{read: readSlice, batch: 1}
 	return m
 }

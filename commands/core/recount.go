@@ -2,7 +2,6 @@ package core
 
 import (
 	"context"
-	"slices"
 
 	"github.com/google/uuid"
 
@@ -13,31 +12,20 @@ import (
 // longStream is the length from which a recount is a large command's work.
 const longStream = 20_000
 
-// A recount prices an auction without the bids that a void names. A task counts the events that are
-// stored. Bidding goes on meanwhile, and its events are added when the task has finished.
+// A recount reads an auction's bids for a void. A task reads the events that are stored. Bidding goes
+// on meanwhile, and its events are added when the task has finished.
 type recount struct {
 	stream  *stream
-	void    domain.Void
-	voided  int             // how many bids were void when it began
-	through int64           // the last sequence that the task reads
-	started *domain.Recount // the task's own
-	later   []domain.Event  // decided since, and not yet added
+	through int64          // the last sequence that the task reads
+	later   []domain.Event // decided since, and not yet added
 	users   int
 }
-
-// counted is a task's part of a recount, or the damage that stopped it.
-type counted struct {
-	count  *domain.Recount
-	damage error
-}
-
-func (r *recount) follow(event domain.Event) { r.later = append(r.later, event) }
 
 func (r *recount) met() bool { return true }
 
 func (r *recount) use(by int) {
 	if r.users += by; r.users == 0 {
-		r.stream.recounts = slices.DeleteFunc(r.stream.recounts, func(other *recount) bool { return other == r })
+		r.stream.recount = nil
 	}
 }
 
@@ -46,18 +34,17 @@ func (n *needs) recounting() bool {
 	if !n.pending() {
 		return false
 	}
-	_, is := n.list[n.met].(*entry[*recount, counted])
+	_, is := n.list[n.met].(*entry[*recount, eventlog.Recount])
 	return is
 }
 
 // recount returns the count for a void, up to the auction's last event.
-func (c *Core) recount(j *Job, s *stream, void domain.Void) (*domain.Recount, error) {
-	i := slices.IndexFunc(s.recounts, func(r *recount) bool { return r.void == void && r.voided == len(s.Auction.Voided) })
-	if i < 0 {
-		i, s.recounts = len(s.recounts), append(s.recounts, c.newRecount(s, void))
+func (c *Core) recount(j *Job, s *stream) (*domain.Recount, error) {
+	if s.recount == nil {
+		s.recount = c.newRecount(s)
 	}
-	r, lane := s.recounts[i], QuickLane
-	if r.through > longStream {
+	r, lane := s.recount, QuickLane
+	if r.through > longStream || j.adopted {
 		lane = BulkLane
 	}
 	result, known := c.memory.recounts.get(&j.needs, r, lane)
@@ -66,18 +53,17 @@ func (c *Core) recount(j *Job, s *stream, void domain.Void) (*domain.Recount, er
 		c.memory.pin(&j.needs, s)
 		return nil, waitFor(lane == BulkLane)
 	}
-	if result.damage == nil {
+	if result.Err == nil {
 		for _, event := range r.later {
-			result.count.Add(event)
+			result.Recount.Add(event)
 		}
 	}
 	r.later = nil
-	return result.count, result.damage
+	return result.Recount, result.Err
 }
 
-func (c *Core) newRecount(s *stream, void domain.Void) *recount {
-	r := &recount{stream: s, void: void, voided: len(s.Auction.Voided)}
-	r.started = domain.NewRecount(&s.Auction.Auction, void)
+func (c *Core) newRecount(s *stream) *recount {
+	r := &recount{stream: s}
 	for g := range c.commits.uncommitted {
 		r.later = append(r.later, g.events.EventsOf(s.ID)...)
 	}
@@ -85,17 +71,10 @@ func (c *Core) newRecount(s *stream, void domain.Void) *recount {
 	return r
 }
 
-func readRecounts(ctx context.Context, store Store, recounts []*recount) ([]counted, error) {
-	ids, through, results := make([]uuid.UUID, len(recounts)), make([]int32, len(recounts)), make([]counted, len(recounts))
+func readRecounts(ctx context.Context, store Store, recounts []*recount) ([]eventlog.Recount, error) {
+	ids, through := make([]uuid.UUID, len(recounts)), make([]int32, len(recounts))
 	for i, r := range recounts {
-		ids[i], through[i], results[i].count = r.stream.ID, int32(r.through), r.started.Fresh()
+		ids[i], through[i] = r.stream.ID, int32(r.through)
 	}
-	err := store.ScanEach(ctx, ids, through, func(i int, r eventlog.Record) {
-		if result := &results[i]; result.damage == nil {
-			if result.damage = r.Follows(result.count.Sequence); result.damage == nil {
-				result.count.Add(r.Event)
-			}
-		}
-	})
-	return results, err
+	return eventlog.Recounts(ctx, store, ids, through)
 }

@@ -80,7 +80,7 @@ func (c *Corrector) visit(
 	var made []Correction
 	var others []uuid.UUID
 	for i, result := range results {
-		if len(result.Voids) != 1 || result.Voids[0].Event.BidderID != bidderID {
+		if len(result.Voids) != 1 || result.Voids[0].Event.BidderID != bidderID || result.Voids[0].Event.Accounts != nil {
 			others = append(others, auctions[i])
 			continue
 		}
@@ -93,7 +93,9 @@ func (c *Corrector) visit(
 		return made, nil
 	}
 	earlier, err := c.findVoids(ctx, others, bidderID, since)
-	return append(made, earlier...), err
+	made = append(made, earlier...)
+	slices.SortStableFunc(made, func(a, b Correction) int { return slices.Compare(a.Auction.ID[:], b.Auction.ID[:]) })
+	return made, err
 }
 
 func (c *Corrector) stampOf(ctx context.Context, m mark) (domain.Instant, error) {
@@ -118,6 +120,9 @@ func (c *Corrector) findVoids(
 	err := c.replay(ctx, auctions, func(s *eventlog.Stream, before domain.Lead, r eventlog.Record) {
 		switch e := r.Event.(type) {
 		case *domain.BidVoided:
+			if e.OverLimit {
+				break
+			}
 			if at = 0; e.BidderID == bidderID && e.Cause.ReceivedAt >= since {
 				made, at = append(made, Correction{}), r.Time
 			}
@@ -141,8 +146,9 @@ func (c *Corrector) previewEverywhere(ctx context.Context, void domain.Void) ([]
 	if err != nil {
 		return nil, err
 	}
+	dryRun := c.newDryRun(void)
 	return inChunks(auctions, func(chunk []uuid.UUID) (made []Correction, _ error) {
-		previews, err := c.preview(ctx, chunk, void)
+		previews, err := dryRun.preview(ctx, chunk)
 		for _, p := range previews {
 			if p.err == nil {
 				made = append(made, p.Correction)
@@ -159,13 +165,14 @@ func nothingToVoid(err error) bool {
 	return ok && (refusal.Code == domain.CodeAuctionClosed || refusal.Code == domain.CodeNotVoidable)
 }
 
+const chunkLength = 128
+
 // inChunks works through auctions a few at a time, so that no commit is large. It goes on past a chunk
 // that fails, so that one auction cannot shield the rest.
 func inChunks(auctions []uuid.UUID, work func([]uuid.UUID) ([]Correction, error)) ([]Correction, error) {
-	const length = 128
 	var made []Correction
 	var failure error
-	for chunk := range slices.Chunk(auctions, length) {
+	for chunk := range slices.Chunk(auctions, chunkLength) {
 		more, err := work(chunk)
 		made, failure = append(made, more...), cmp.Or(failure, err)
 	}

@@ -37,16 +37,16 @@ type Correction struct {
 
 // add takes in one of the void's records, given the lead before it and the state after it.
 func (c *Correction) add(before domain.Lead, r eventlog.Record, after *domain.State) {
-	if voided, ok := r.Event.(*domain.BidVoided); ok {
+	if voided, ok := r.Event.(*domain.BidVoided); ok && !voided.OverLimit {
 		c.Voided = voided
 	}
 	c.Auction, c.Told = after.Auction, notices.Append(c.Told, before, r, after)
 }
 
-// Void strikes out a bid, or all of one bidder's. A dry run stores nothing.
+// Void voids a bid, or all of one bidder's. A dry run stores nothing.
 func (c *Corrector) Void(ctx context.Context, auction uuid.UUID, void domain.Void, dryRun bool) (Correction, error) {
 	if dryRun {
-		previews, err := c.preview(ctx, []uuid.UUID{auction}, void)
+		previews, err := c.newDryRun(void).preview(ctx, []uuid.UUID{auction})
 		if err != nil {
 			return Correction{}, err
 		}
@@ -66,57 +66,6 @@ func (c *Corrector) Void(ctx context.Context, auction uuid.UUID, void domain.Voi
 		return Correction{}, err
 	}
 	return correct(before.Auction, made), nil
-}
-
-// A preview is what a void would do to one auction, or why it would be refused.
-type preview struct {
-	Correction
-	err error
-}
-
-func (c *Corrector) preview(ctx context.Context, auctions []uuid.UUID, void domain.Void) ([]preview, error) {
-	streams, err := c.Log.Load(ctx, auctions, nil)
-	if err != nil {
-		return nil, err
-	}
-	recounts, through := make([]*domain.Recount, len(streams)), make([]int32, len(streams))
-	for i, s := range streams {
-		if s.Err == nil && s.Auction != nil && s.Auction.Status.Open() {
-			recounts[i], through[i] = domain.NewRecount(&s.Auction.Auction, void), int32(s.Sequence)
-		}
-	}
-	err = c.Log.ScanEach(ctx, auctions, through, func(i int, r eventlog.Record) {
-		if streams[i].Err = cmp.Or(streams[i].Err, r.Follows(recounts[i].Sequence)); streams[i].Err == nil {
-			recounts[i].Add(r.Event)
-		}
-	})
-	if err != nil {
-		return nil, err
-	}
-	now, previews := c.Clock.Now(), make([]preview, len(streams))
-	for i, s := range streams {
-		facts := domain.Facts{ReceivedAt: now, DecidedAt: now, Recount: recounts[i]}
-		previews[i].Correction, previews[i].err = try(s, void, facts)
-	}
-	return previews, nil
-}
-
-func try(s *eventlog.Stream, void domain.Void, f domain.Facts) (Correction, error) {
-	state := s.Auction
-	switch {
-	case s.Err != nil:
-		return Correction{}, s.Err
-	case state == nil:
-		return Correction{}, domain.ErrNoAuction
-	case state.Status.Open() && state.Deadline() != 0 && state.Deadline() <= f.ReceivedAt:
-		return Correction{}, &domain.Refusal{Code: domain.CodeAuctionClosed, Message: "the auction's deadline has passed"}
-	}
-	events, err := domain.Decide(state, void, f)
-	var unstored []eventlog.Record
-	for _, event := range events {
-		unstored = append(unstored, eventlog.Record{Time: f.DecidedAt, Event: event})
-	}
-	return correct(state, unstored), err
 }
 
 // correct applies a void's records to the state before them.

@@ -52,10 +52,16 @@ func TestEventsThatDifferOnlyInASecretLookTheSame(t *testing.T) {
 		},
 		"void's ceiling":   func(x m) domain.Event { return &domain.BidVoided{Lead: domain.Lead{BidderID: "ann", Ceiling: x}} },
 		"void's remainder": func(x m) domain.Event { return &domain.BidVoided{Remaining: domain.Bidder{Ceiling: x}} },
-		"void's reason":    func(x m) domain.Event { return &domain.BidVoided{Cause: domain.Cause{Reason: string(rune('0' + x))}} },
-		"auction's chain":  func(x m) domain.Event { return &domain.AuctionCreated{Secret: domain.Digest{byte(x)}} },
-		"sale's chain":     func(x m) domain.Event { return &domain.SaleCreated{Secret: domain.Digest{byte(x)}} },
-		"patch":            func(x m) domain.Event { return &domain.AuctionAmended{Patch: domain.Patch{ReservePrice: &x}} },
+		"void's account": func(x m) domain.Event {
+			return &domain.BidVoided{Accounts: map[string]domain.Account{"ann": {Committed: x}}}
+		},
+		"lowered maximum": func(x m) domain.Event {
+			return &domain.BidVoided{Lowered: []domain.Lowering{{Remaining: domain.Bidder{Ceiling: x}}}}
+		},
+		"void's reason":   func(x m) domain.Event { return &domain.BidVoided{Cause: domain.Cause{Reason: string(rune('0' + x))}} },
+		"auction's chain": func(x m) domain.Event { return &domain.AuctionCreated{Secret: domain.Digest{byte(x)}} },
+		"sale's chain":    func(x m) domain.Event { return &domain.SaleCreated{Secret: domain.Digest{byte(x)}} },
+		"patch":           func(x m) domain.Event { return &domain.AuctionAmended{Patch: domain.Patch{ReservePrice: &x}} },
 	}
 	reserves := map[string]func(m) domain.Event{
 		"first reserve":   func(x m) domain.Event { return &domain.AuctionCreated{Terms: domain.Terms{ReservePrice: x}} },

@@ -59,17 +59,44 @@ func outage(o domain.Outage) string {
 func (n narrator) voided(entry *Entry, e *domain.BidVoided) string {
 	n.concerns(entry, e.BidderID)
 	entry.Move = MoveVoided
-	text := fmt.Sprintf("An operator voided %s %s", n.whose(e.BidderID), count(len(e.BidSequences), "bid"))
+	bids := n.whose(e.BidderID) + " " + count(len(e.BidSequences), "bid")
 	if len(e.BidSequences) == 1 {
-		text = fmt.Sprintf("An operator voided %s bid #%d", n.whose(e.BidderID), e.BidSequences[0])
+		bids = fmt.Sprintf("%s bid #%d", n.whose(e.BidderID), e.BidSequences[0])
 	}
-	if n.prices.TakenBack(entry.Sequence, e.Lead.Price) {
-		return text + "."
+	text := "An operator voided " + bids
+	switch {
+	case e.OverLimit && n.seesLimitOf(e.BidderID):
+		text = "That voided " + bids + " too, as getting the lead back would have gone over " +
+			n.whose(e.BidderID) + " spending limit"
+	case e.OverLimit:
+		text = "That voided " + bids + " too"
 	}
-	if entry.Price = e.Lead.Price; e.Lead.BidderID == "" {
-		return text + ", which left no bid standing."
+	if !n.prices.TakenBack(entry.Sequence, e.Lead.Price) {
+		if entry.Price = e.Lead.Price; e.Lead.BidderID == "" {
+			text += ", which left no bid standing"
+		} else {
+			text += fmt.Sprintf("; on the remaining bids, %s led at %s", n.name(e.Lead.BidderID), n.money(e.Lead.Price))
+		}
 	}
-	return fmt.Sprintf("%s; on the remaining bids, %s led at %s.", text, n.name(e.Lead.BidderID), n.money(e.Lead.Price))
+	for _, lowering := range e.Lowered {
+		text += n.lowered(lowering)
+	}
+	return text + "."
+}
+
+// seesLimitOf reports whether the reader may hear of a bidder's spending limit. A rival may not.
+func (n narrator) seesLimitOf(bidderID string) bool { return n.you == "" || n.you == bidderID }
+
+func (n narrator) lowered(l domain.Lowering) string {
+	if !n.seesLimitOf(l.BidderID) {
+		return ""
+	}
+	whose := n.whose(l.BidderID)
+	text := fmt.Sprintf(". To stay within %s spending limit, %s maximum was lowered", whose, whose)
+	if n.secrets {
+		text += " to " + n.money(l.Remaining.Ceiling)
+	}
+	return text
 }
 
 func (n narrator) closed(entry *Entry, e *domain.AuctionClosed) string {

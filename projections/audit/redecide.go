@@ -15,9 +15,9 @@ import (
 // A redecider decides each of an auction's commands again, from the facts that the first
 // of its events records, and compares all the events that it gives with the history.
 type redecider struct {
-	owed   []domain.Event // the rest of the last decision
-	owedAt domain.Instant
-	tally  tally
+	owed    []domain.Event // the rest of the last decision
+	owedAt  domain.Instant
+	recount domain.Recount
 }
 
 // check takes the record that follows s.
@@ -28,9 +28,7 @@ func (d *redecider) check(s *domain.State, r eventlog.Record) error {
 			return fmt.Errorf("no command gives %s here", r.Event.Type())
 		}
 		facts := factsOf(r)
-		if void, ok := command.(domain.Void); ok {
-			facts.Recount = d.tally.recount(&s.Auction, void)
-		}
+		facts.Recount = &d.recount
 		events, err := domain.Decide(s, command, facts)
 		if err != nil {
 			return fmt.Errorf("the rules refuse this %s: %w", r.Event.Type(), err)
@@ -47,7 +45,7 @@ func (d *redecider) check(s *domain.State, r eventlog.Record) error {
 		return err
 	}
 	d.owed = d.owed[1:]
-	d.tally.add(r)
+	d.recount.Add(r.Event)
 	return nil
 }
 
@@ -76,6 +74,9 @@ func factsOf(r eventlog.Record) domain.Facts {
 		facts.Secret = func() domain.Digest { return created.Secret }
 	case *domain.SaleCreated:
 		facts.Secret = func() domain.Digest { return created.Secret }
+	}
+	if voided, ok := r.Event.(*domain.BidVoided); ok {
+		facts.Accounts = func(bidderID string) domain.Account { return voided.Accounts[bidderID] }
 	}
 	if blocked := blockedIn(r.Event); blocked != nil {
 		facts.Blocked = func(bidderID string) bool { return slices.Contains(blocked, bidderID) }

@@ -23,6 +23,9 @@ func Append(list []Notice, before domain.Lead, r eventlog.Record, after *domain.
 		}
 	case *domain.BidVoided:
 		t.tell(BidVoided, e.BidderID, t.bidding())
+		for _, lowering := range e.Lowered {
+			t.tell(MaximumLowered, lowering.BidderID, t.bidding())
+		}
 		if leader := e.Lead.BidderID; leader != "" && leader != before.BidderID {
 			t.tell(LeadRegained, leader, t.bidding())
 		}

@@ -40,8 +40,8 @@ func begin(t *testing.T, preset domain.Preset, reserve domain.Money, overrides d
 func (s *story) gives(want string, command domain.Command) {
 	s.t.Helper()
 	facts := domain.Facts{ReceivedAt: s.now, DecidedAt: s.now, Secret: func() domain.Digest { return domain.Digest{} }}
-	if void, ok := command.(domain.Void); ok {
-		facts.Recount = domain.NewRecount(&s.state.Auction, void)
+	if _, ok := command.(domain.Void); ok {
+		facts.Recount = new(domain.Recount)
 		for _, event := range s.events {
 			facts.Recount.Add(event)
 		}

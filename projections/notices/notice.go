@@ -33,13 +33,14 @@ const (
 	Withdrawn      Type = "withdrawn"
 	BidVoided      Type = "bid_voided"
 	LeadRegained   Type = "lead_regained"
+	MaximumLowered Type = "maximum_lowered"
 	ReserveLowered Type = "reserve_lowered"
 )
 
 // Types lists every type of notice.
 var Types = []Type{
 	Outbid, Won, Lost, OfferMade, OfferExtended, OfferExpired, OfferCancelled, Strike, StrikeRemoved,
-	Sold, Unsold, Withdrawn, BidVoided, LeadRegained, ReserveLowered,
+	Sold, Unsold, Withdrawn, BidVoided, LeadRegained, MaximumLowered, ReserveLowered,
 }
 
 // Known reports whether t is one of Types.

@@ -78,8 +78,9 @@ func (s *Story) Try(command domain.Command) ([]domain.Event, error) {
 	if _, outage := command.(domain.ApplyOutage); !outage {
 		s.advance(due)
 	}
-	if void, voiding := command.(domain.Void); voiding {
-		facts.Recount = domain.NewRecount(&s.Auction, void)
+	if _, voiding := command.(domain.Void); voiding {
+		facts.Recount = new(domain.Recount)
+		facts.Accounts = func(string) domain.Account { return s.Account }
 		for _, step := range s.Steps {
 			facts.Recount.Add(step.Event)
 		}

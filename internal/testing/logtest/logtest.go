@@ -134,8 +134,8 @@ func (h *History) Try(id uuid.UUID, command domain.Command) error {
 		events, _ := domain.Decide(state, domain.Advance{To: h.Now}, facts) // it refuses nothing
 		h.Append(id, events...)
 	}
-	if void, ok := command.(domain.Void); ok {
-		facts.Recount = domain.NewRecount(&state.Auction, void)
+	if _, ok := command.(domain.Void); ok {
+		facts.Recount = new(domain.Recount)
 		for _, record := range h.Records[id] {
 			facts.Recount.Add(record.Event)
 		}

@@ -73,6 +73,8 @@ func (c *checker) beforeEvent(s *stored, r eventlog.Record) {
 		c.checkBid(a, f, &e.Attempt)
 	case *domain.BidRejected:
 		c.checkBid(a, f, &e.Attempt)
+	case *domain.BidVoided:
+		c.checkVoid(a, e)
 	case *domain.AuctionExtended:
 		if c.report["extensions: "+string(e.Reason)]++; e.Reason == domain.ReasonOutage {
 			f.outages = append(f.outages, e.Outage)
@@ -119,22 +121,44 @@ func (c *checker) checkBid(a *domain.State, f *facts, bid *domain.Attempt) {
 		)
 	case bid.ReceivedAt < f.commandAt && a.CreatedAt < bid.ReceivedAt && a.StartsAt < bid.ReceivedAt:
 		c.failf("a bid that came at %s on %s was overtaken by a later command", bid.ReceivedAt.Sub(epoch), a.ID)
-	case !a.Terms.InSale():
-		return
+	}
+	if right := c.accountOf(a, bid.BidderID); bid.Account != right {
+		c.failf("a bid on %s met the account %+v, not %+v", a.ID, bid.Account, right)
+	}
+}
+
+// checkVoid requires that a void takes nobody over their limit, and that it met their true standing with the sale.
+func (c *checker) checkVoid(a *domain.State, e *domain.BidVoided) {
+	account := c.accountOf(a, e.Lead.BidderID)
+	if e.Lead.BidderID != a.Lead.BidderID && account.Limit > 0 && e.Lead.Ceiling+account.Committed > account.Limit {
+		c.failf("a void on %s takes %s over their limit", a.ID, e.Lead.BidderID)
+	}
+	for _, bidderID := range bidders {
+		if met, asked := e.Accounts[bidderID]; asked && met != c.accountOf(a, bidderID) {
+			c.failf("a void on %s met the account %+v, not %+v", a.ID, met, c.accountOf(a, bidderID))
+		}
+	}
+	if c.report["maximums lowered for a limit"] += int64(len(e.Lowered)); e.OverLimit {
+		c.report["voids for a limit"]++
+	}
+}
+
+// accountOf works out a bidder's standing with an auction's sale from what is stored.
+func (c *checker) accountOf(a *domain.State, bidderID string) domain.Account {
+	if !a.Terms.InSale() {
+		return domain.Account{}
 	}
 	sale := c.db.sale(a.Terms.Lot.SaleID)
-	limit, approved := sale.Approvals[bid.BidderID]
-	right := domain.Account{Unapproved: sale.Terms.RequireApproval && !approved, Limit: limit}
+	limit, approved := sale.Approvals[bidderID]
+	account := domain.Account{Unapproved: sale.Terms.RequireApproval && !approved, Limit: limit}
 	if limit > 0 {
 		for _, id := range c.facts[sale.ID].lots {
-			if holder, amount := c.db.auction(id).Commitment(); id != a.ID && holder == bid.BidderID {
-				right.Committed += amount
+			if holder, amount := c.db.auction(id).Commitment(); id != a.ID && holder == bidderID {
+				account.Committed += amount
 			}
 		}
 	}
-	if bid.Account != right {
-		c.failf("a bid on %s met the account %+v, not %+v", a.ID, bid.Account, right)
-	}
+	return account
 }
 
 // checkDeadline requires that a deadline which has passed was in no outage, stored or not.

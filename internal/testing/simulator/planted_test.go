@@ -61,6 +61,9 @@ var faults = map[string]struct {
 	"a spending limit counts the lot itself twice": {[]planted.Edit{
 		planted.In("domain/roster.go", "case holder == bidderID:", "case holder == bidderID && false:"),
 	}, "met the account"},
+	"a void gives the lead back whatever the limit": {[]planted.Edit{
+		planted.In("commands/core/decide.go", "if unknown == nil {", "if false {"),
+	}, "over their limit"},
 }
 
 func TestTheSimulatorCatchesPlantedFaults(t *testing.T) {

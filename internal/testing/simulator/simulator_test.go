@@ -30,6 +30,8 @@ func TestAFewSeedsPassAndReachEveryCommandAndFault(t *testing.T) {
 		"extensions: linked_lot",
 		"extensions: outage",
 		"closes",
+		"maximums lowered for a limit",
+		"voids for a limit",
 		"voidings finished",
 		"crash",
 		"drain",

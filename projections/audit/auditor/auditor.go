@@ -33,8 +33,10 @@ func (a *Auditor) Check(event domain.Event, at domain.Instant) error {
 	}
 	a.require(at >= a.now, "time runs backwards")
 	a.now = at
-	a.checkOwedExtension(event)
-	a.checkBidding(event)
+	if !a.takeOwedVoid(event) {
+		a.checkOwedExtension(event)
+		a.checkBidding(event)
+	}
 	a.checkClock(event)
 	a.checkPayment(event)
 	return a.broken

@@ -71,6 +71,36 @@ func TestTheAuditorAloneCatchesEachBrokenPromise(t *testing.T) {
 	}
 }
 
+func TestTheAuditorHoldsAVoidToTheLimitsThatItRecords(t *testing.T) {
+	void := func(s steps, i int) *domain.BidVoided { return s[i].Event.(*domain.BidVoided) }
+	for objection, spoil := range map[string]func(steps){
+		"":                         func(steps) {},
+		"highest remaining bidder": func(s steps) { void(s, 4).Lead.Ceiling = 1500 },
+		"left a bid standing":      func(s steps) { void(s, 5).OverLimit = false },
+		"disagree on the lead":     func(s steps) { void(s, 5).Lead.Price++ },
+		"limit that covers it":     func(s steps) { void(s, 4).OverLimit = true },
+	} {
+		s := domaintest.New(t, domaintest.Terms(domain.PresetStandard))
+		s.Bid("ann", 0, 1500)
+		s.Bid("ben", 2000, 0)
+		s.Bid("cyd", 3000, 0)
+		s.Account.Limit = 1200
+		s.Do(domain.Void{BidderID: "cyd", Cause: domain.Cause{Reason: "slip"}})
+		spoil(s.Steps)
+
+		var a auditor.Auditor
+		var err error
+		for _, step := range s.Steps {
+			err = a.Check(step.Event, step.Time)
+		}
+		if objection == "" {
+			require.NoError(t, err)
+		} else {
+			require.ErrorContains(t, err, objection)
+		}
+	}
+}
+
 func inspect(t *testing.T, pattern string, visit func(ast.Node)) {
 	paths, err := filepath.Glob(pattern)
 	require.NoError(t, err)

@@ -2,7 +2,6 @@ package auditor
 
 import (
 	"hash/maphash"
-	"slices"
 
 	"outcry/domain"
 )
@@ -15,11 +14,13 @@ type book struct {
 	price    domain.Money
 	bought   bool
 	keys     map[[2]uint64]struct{}
+
+	overLimit [][]int64 // the bids that the next events must void
 }
 
 type standingBid struct {
 	sequence, bidder int32
-	ceiling          domain.Money
+	amount, ceiling  domain.Money
 }
 
 var seeds = [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}
@@ -43,7 +44,7 @@ func (a *Auditor) checkBidding(event domain.Event) {
 		a.admit(e)
 		a.count(e)
 	case *domain.BidVoided:
-		a.strikeOut(e)
+		a.checkVoid(e)
 	}
 }
 
@@ -69,7 +70,7 @@ func (a *Auditor) count(e *domain.BidPlaced) {
 	if a.bidders[e.BidderID] == 0 {
 		a.bidders[e.BidderID] = int32(len(a.bidders) + 1)
 	}
-	bid := standingBid{int32(a.sequence), a.bidders[e.BidderID], max(e.Amount, e.MaxAmount)}
+	bid := standingBid{int32(a.sequence), a.bidders[e.BidderID], e.Amount, max(e.Amount, e.MaxAmount)}
 	a.require(e.Alias == int(bid.bidder), "the bidder has another's alias")
 	before, price := a.top, max(a.price, a.terms.StartingPrice)
 	if bid.ceiling > before.ceiling || e.BuyNow {
@@ -105,27 +106,6 @@ func (a *Auditor) oneStepOver(price domain.Money) domain.Money {
 		}
 	}
 	return price + step
-}
-
-func (a *Auditor) strikeOut(e *domain.BidVoided) {
-	before, count, bidder := a.top, len(a.standing), a.bidders[e.BidderID]
-	a.standing = slices.DeleteFunc(a.standing, func(bid standingBid) bool {
-		_, named := slices.BinarySearch(e.BidSequences, int64(bid.sequence))
-		return named && bid.bidder == bidder
-	})
-	a.require(count-len(a.standing) == len(e.BidSequences), "a void names a bid that does not stand")
-	a.top = a.bestExcept(func(int32) bool { return false })
-	second := a.bestExcept(func(bidder int32) bool { return bidder == a.top.bidder })
-	a.require(a.bidders[e.Lead.BidderID] == a.top.bidder && e.Lead.Ceiling == a.top.ceiling, "the highest remaining bidder does not lead")
-	a.require(second.ceiling <= e.Lead.Price && e.Lead.Price <= a.top.ceiling, "the price is not between the two highest remaining bids")
-	if e.Lead.Price != a.price || a.top.bidder != before.bidder {
-		at := a.timeOf(e.Cause.ReceivedAt)
-		if a.paused {
-			at = a.pausedAt
-		}
-		a.oweExtension(at)
-	}
-	a.price = e.Lead.Price
 }
 
 func (b *book) bestExcept(leftOut func(bidder int32) bool) (best standingBid) {

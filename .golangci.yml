@@ -73,6 +73,10 @@ linters:
           files: ["**/projections/**", "**/outbox/**", "!$test"]
           deny:
             - { pkg: outcry/commands, desc: the read side follows the event log alone }
+        outbox:
+          files: ["**/outbox/**", "!$test"]
+          deny:
+            - { pkg: outcry/projections, desc: "the outbox carries commits and messages, and knows no read model" }
         below-api:
           files: ["**/commands/**", "**/projections/**", "**/outbox/**", "!$test"]
           deny:

@@ -8,6 +8,7 @@ package outbox
 import (
 	"context"
 	"fmt"
+	"iter"
 	"log/slog"
 	"math"
 	"time"
@@ -51,6 +52,19 @@ type Batch struct {
 	// Continues says that the batch before this one was handled here and committed.
 	// If not, whatever the handler remembers of earlier batches is void.
 	Continues bool
+}
+
+// Records goes through the batch's records in the outbox's order.
+func (b Batch) Records() iter.Seq2[eventlog.Position, *eventlog.Record] {
+	return func(yield func(eventlog.Position, *eventlog.Record) bool) {
+		for _, commit := range b.Commits {
+			for i := range commit.Records {
+				if !yield(eventlog.Position{Commit: commit.Number, Place: int64(i)}, &commit.Records[i]) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // Config says on which node consumers run.

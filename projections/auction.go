@@ -32,7 +32,16 @@ type auction struct {
 	bytes          int     // of memory, when it was last weighed
 }
 
-func (a *auction) apply(r *eventlog.Record) {
+func (a *auction) AsAuction() *domain.Auction { return &a.Auction }
+
+// Apply passes over a record that the rows hold already. An error changes nothing.
+func (a *auction) Apply(r *eventlog.Record) (news bool, _ error) {
+	if r.Sequence <= a.Sequence || kindOf(r.Event) == domain.BidderStream {
+		return false, nil
+	}
+	if err := a.admits(r); err != nil {
+		return false, err
+	}
 	if eventlog.AttemptOf(r.Event) == nil {
 		if a.restated = true; a.counted == nil {
 			a.counted = new(a.result())
@@ -41,6 +50,7 @@ func (a *auction) apply(r *eventlog.Record) {
 	a.noteVoids(r.Event)
 	a.count(r)
 	a.Evolve(r.Event, r.Time)
+	return true, nil
 }
 
 var idColumn = bulk.UUID("id", func(a *auction) uuid.UUID { return a.ID })
@@ -80,7 +90,6 @@ func writeAuctions(s *bulk.Sender, auctions []*auction) {
 	var created, moved, restated, amended []*auction
 	for _, a := range auctions {
 		switch {
-		case a.Sequence == a.storedSequence:
 		case a.storedSequence == 0:
 			created = append(created, a)
 		default:
@@ -100,12 +109,15 @@ func writeAuctions(s *bulk.Sender, auctions []*auction) {
 	termsTable.upsert(s, amended)
 }
 
-// written notes that the auction's rows are up to date, and returns the memory that it holds.
-func (a *auction) written() (bytes int) {
+// written notes that the auction's rows are up to date.
+func (a *auction) written() {
+	a.storedSequence, a.storedTerms, a.restated, a.counted = a.Sequence, a.Terms, false, nil
+}
+
+func (a *auction) Shrink() (bytes int) {
 	if a.bytes == 0 || a.restated {
 		a.bytes = eventlog.AuctionBytes(&a.Auction) + 8*len(a.Voided)
 	}
-	a.storedSequence, a.storedTerms, a.restated, a.counted = a.Sequence, a.Terms, false, nil
 	return a.bytes + a.trimRefused()
 }
 

@@ -39,11 +39,11 @@ type heldBids struct {
 	bids   int32
 }
 
-// countBids takes a record that is about to be applied.
-func (c *changes) countBids(a *auction, r *eventlog.Record) {
+// countBids takes a record that has just been applied. Held bids count under the terms that they were made under.
+func (c *changes) countBids(before *domain.Auction, r *eventlog.Record, a *auction) {
 	minute := truncate(r.Time, time.Minute)
 	if a.held.bids > 0 && (minute != a.held.minute || eventlog.AttemptOf(r.Event) == nil) {
-		c.bids[bidTotal{grainFine, scopeOf(a.Terms), Minutely, a.held.minute, codeAccepted}] += int64(a.held.bids)
+		c.bids[bidTotal{grainFine, scopeOf(before.Terms), Minutely, a.held.minute, codeAccepted}] += int64(a.held.bids)
 		a.held = heldBids{}
 	}
 	code, bids := codeAccepted, int64(1)

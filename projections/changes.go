@@ -1,10 +1,14 @@
 package projections
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/google/uuid"
 
 	"outcry/domain"
 	"outcry/internal/store/eventlog"
+	"outcry/outbox"
 )
 
 // changes are what one batch does to the tables.
@@ -18,67 +22,36 @@ type changes struct {
 	faults   []*eventlog.Damaged
 }
 
-func newChanges(auctions, counts int) *changes {
+func newChanges() *changes {
 	return &changes{
-		auctions: make(map[uuid.UUID]*auction, auctions), sales: map[uuid.UUID]*Sale{}, bids: make(bidCounts, counts),
+		auctions: map[uuid.UUID]*auction{}, sales: map[uuid.UUID]*Sale{}, bids: bidCounts{},
 		imports: importChanges{importSet{}, importSet{}},
 	}
 }
 
-type streamKind int
-
-const (
-	auctionStream streamKind = iota
-	saleStream
-	bidderStream
-)
-
-// kindOf takes a damaged event for an auction's, which sets its stream aside whatever it is.
-func kindOf(event domain.Event) streamKind {
-	switch event.(type) {
-	case *domain.SaleCreated, *domain.SaleAmended, *domain.LotsChanged, *domain.SalePublished, *domain.BidderApproved, *domain.ApprovalRevoked:
-		return saleStream
-	case *domain.BidderBlocked, *domain.BidderUnblocked:
-		return bidderStream
+// add takes in one step of the fold.
+func (c *changes) add(step *outbox.Step[stream]) {
+	if sale, ok := step.After.(*Sale); ok {
+		c.sales[sale.ID] = sale
+		return
 	}
-	return auctionStream
-}
-
-// apply folds in one record, unless it has been already. An error changes nothing.
-func (c *changes) apply(r *eventlog.Record) error {
-	switch kindOf(r.Event) {
-	case saleStream:
-		if sale := c.sales[r.Stream]; r.Sequence > sale.Sequence {
-			return sale.apply(r)
-		}
-	case auctionStream:
-		if a := c.auctions[r.Stream]; r.Sequence > a.Sequence {
-			return c.applyToAuction(a, r)
-		}
-	case bidderStream: // the event log keeps the table of blocks itself
+	a := step.After.(*auction)
+	if step.Before.Sequence == a.storedSequence {
+		c.auctions[a.ID] = a
 	}
-	return nil
-}
-
-func (c *changes) applyToAuction(a *auction, r *eventlog.Record) error {
-	if err := a.admits(r); err != nil {
-		return err
-	}
-	switch e := r.Event.(type) {
+	switch e := step.Record.Event.(type) {
 	case *domain.BidPlaced:
-		if e.Alias > a.Bidders {
+		if e.Alias > step.Before.Bidders {
 			c.bidders = append(c.bidders, newBidder{e.BidderID, a.ID, e.Alias})
 		}
 	case *domain.BidRejected:
 		c.noteRefusal(a, e.BidderID)
 	case *domain.AuctionCreated:
 		if e.InSale() {
-			c.imports.begun[lotImport{e.Lot.SaleID, r.Time}] = true
+			c.imports.begun[a.lotImport()] = true
 		}
 	}
-	c.countBids(a, r)
-	a.apply(r)
-	return nil
+	c.countBids(&step.Before, step.Record, a)
 }
 
 // write sends the rows, and adds the imports that the batch leaves unfinished to those that are staged.
@@ -88,8 +61,11 @@ func (c *changes) write(w writer, staged importSet) {
 	writeAuctions(w.Sender, auctions)
 	biddersTable.insert(w.Sender, inIndexOrder(c.bidders))
 	writeRefused(w.Sender, c.refused)
-	writeSales(w.Sender, c.sales)
+	salesTable.add(w, slices.Collect(maps.Values(c.sales)))
 	setAsideTable.insert(w.Sender, c.faults)
 	writeBidTotals(w, c.bids)
 	writeResultTotals(w, resultChanges(auctions, staged))
+	for _, a := range auctions {
+		a.written()
+	}
 }

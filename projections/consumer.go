@@ -3,13 +3,12 @@ package projections
 import (
 	"context"
 	"fmt"
-	"iter"
 	"log/slog"
 
 	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5"
 
 	"outcry/domain"
-	"outcry/internal/platform/lru"
 	"outcry/internal/platform/machine"
 	"outcry/internal/store/bulk"
 	"outcry/internal/store/eventlog"
@@ -26,102 +25,85 @@ func NewConsumer(logger *slog.Logger) outbox.Consumer {
 
 // A projector folds a batch in memory, and then writes each row that changed once.
 type projector struct {
-	logger   *slog.Logger
-	known    *lru.Cache[uuid.UUID, *auction] // spares it from reading back what it has written
-	setAside map[uuid.UUID]bool
-	staged   importSet
+	fold   *outbox.Fold[stream]
+	staged importSet
+}
 
-	lastAuctions int // in the last batch, and so about as many in the next
+// A stream is an *auction or a *Sale: a state that is loaded from the tables, and not from the log.
+type stream interface {
+	Apply(*eventlog.Record) (news bool, _ error)
+	AsAuction() *domain.Auction
+	Shrink() int
 }
 
 func newProjector(logger *slog.Logger) *projector {
-	known := lru.New[uuid.UUID, *auction](machine.Caches().Projector)
-	return &projector{logger: logger, known: known, setAside: map[uuid.UUID]bool{}, staged: importSet{}}
+	source := outbox.Source[stream]{Needs: needsRows, Load: loadStreams, SetAside: loadSetAside}
+	fold := outbox.NewFold(source, machine.Caches().Projector, logger.With("consumer", ConsumerName))
+	return &projector{fold, importSet{}}
 }
 
 func (p *projector) handle(ctx context.Context, batch outbox.Batch) (err error) {
 	if !batch.Continues {
-		p.known.Clear()
-		if p.setAside, err = loadSetAside(ctx, batch.Conn); err != nil {
-			return err
-		}
 		if p.staged, err = loadStaged(ctx, batch.Conn); err != nil {
 			return err
 		}
 	}
-	c, err := p.gather(ctx, batch)
-	if err != nil {
+	c := newChanges()
+	if c.faults, err = p.fold.Run(ctx, batch, c.add); err != nil {
 		return err
 	}
-	for r := range records(batch.Commits) {
-		p.fold(c, r)
+	for _, r := range batch.Records() {
+		c.imports.noteFinished(r)
 	}
 	w := writer{Sender: bulk.On(ctx, batch.Conn)}
 	c.write(w, p.staged)
 	if p.staged.reveal(w.Sender, c.imports); w.Err != nil {
 		return fmt.Errorf("write the projections: %w", w.Err)
 	}
-	for id, a := range c.auctions {
-		if a.Terms != nil {
-			p.known.Put(id, a, a.written())
-		}
-	}
-	p.known.Trim(nil)
-	p.lastAuctions = len(c.auctions)
 	return nil
 }
 
-// fold applies a record, or sets its stream aside.
-func (p *projector) fold(c *changes, r *eventlog.Record) {
-	if c.imports.noteFinished(r); p.setAside[r.Stream] {
-		return
-	}
-	if err := c.apply(r); err != nil {
-		p.setAside[r.Stream] = true
-		c.faults = append(c.faults, &eventlog.Damaged{Stream: r.Stream, Sequence: r.Sequence, Cause: err})
-		p.logger.Error("a stream is set aside: lists and analytics lack its later events until it is mended and they are rebuilt",
-			"stream", r.Stream, "sequence", r.Sequence, "error", err)
-	}
-}
-
-func records(commits []eventlog.Commit) iter.Seq[*eventlog.Record] {
-	return func(yield func(*eventlog.Record) bool) {
-		for _, commit := range commits {
-			for i := range commit.Records {
-				if !yield(&commit.Records[i]) {
-					return
-				}
-			}
+// kindOf takes a damaged event for an auction's, which sets its stream aside whatever it is.
+func kindOf(event domain.Event) domain.StreamKind {
+	if eventlog.AttemptOf(event) == nil { // a bid is spared the look-up
+		if kind := event.Type().Kind(); kind != nil {
+			return kind.Stream
 		}
 	}
+	return domain.AuctionStream
 }
 
-// gather finds the state before the batch of each stream in it.
-func (p *projector) gather(ctx context.Context, batch outbox.Batch) (*changes, error) {
-	c := newChanges(p.lastAuctions, 0)
-	var coldAuctions, sales [][16]byte
-	for r := range records(batch.Commits) {
-		switch kind := kindOf(r.Event); {
-		case kind == saleStream && c.sales[r.Stream] == nil:
-			c.sales[r.Stream], sales = &Sale{ID: r.Stream}, append(sales, r.Stream)
-		case kind == auctionStream && c.auctions[r.Stream] == nil:
-			a, found := p.known.Get(r.Stream)
-			if !found {
-				a, coldAuctions = &auction{Auction: domain.Auction{ID: r.Stream}}, append(coldAuctions, r.Stream)
-			}
-			c.auctions[r.Stream] = a
-		}
+// needsRows passes over bidders' streams, since the event log keeps the table of blocks itself.
+func needsRows(remembered stream, event domain.Event) bool {
+	return remembered == nil && kindOf(event) != domain.BidderStream
+}
+
+// newStream returns the state of a record's stream before any event.
+func newStream(r *eventlog.Record) stream {
+	if kindOf(r.Event) == domain.SaleStream {
+		return &Sale{ID: r.Stream}
 	}
-	storedAuctions, err := loadAuctions(ctx, batch.Conn, coldAuctions)
+	return &auction{Auction: domain.Auction{ID: r.Stream}}
+}
+
+// loadStreams may return a state that is ahead of the batch, as after a rebuild.
+func loadStreams(ctx context.Context, conn *pgx.Conn, firsts []*eventlog.Record) (map[uuid.UUID]stream, error) {
+	streams := make(map[uuid.UUID]stream, len(firsts))
+	ids := map[domain.StreamKind][][16]byte{}
+	for _, r := range firsts {
+		kind := kindOf(r.Event)
+		streams[r.Stream], ids[kind] = newStream(r), append(ids[kind], r.Stream)
+	}
+	auctions, err := loadAuctions(ctx, conn, ids[domain.AuctionStream])
 	if err != nil {
 		return nil, err
 	}
-	for _, a := range storedAuctions {
-		c.auctions[a.ID] = a
+	for _, a := range auctions {
+		streams[a.ID] = a
 	}
-	storedSales, err := loadSales(ctx, batch.Conn, sales)
-	for _, sale := range storedSales {
-		c.sales[sale.ID] = &sale
+	sales, err := loadSales(ctx, conn, ids[domain.SaleStream])
+	for _, sale := range sales {
+		streams[sale.ID] = sale
 	}
-	return c, err
+	return streams, err
 }

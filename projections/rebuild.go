@@ -34,6 +34,7 @@ type rebuild struct {
 	conn      *pgx.Conn // finds the new tables first
 	home      string    // the schema of the tables in use, quoted
 	projector *projector
+	logger    *slog.Logger
 	position  int64
 	progress  Progress
 	report    func(Progress)
@@ -48,14 +49,14 @@ func Rebuild(ctx context.Context, log *eventlog.Log, logger *slog.Logger, report
 		return Progress{}, fmt.Errorf("connect to rebuild: %w", err)
 	}
 	defer conn.Close(context.WithoutCancel(ctx))
-	r := &rebuild{log: log, conn: conn, projector: newProjector(logger), report: report}
+	r := &rebuild{log: log, conn: conn, projector: newProjector(logger), logger: logger, report: report}
 	if err := r.prepare(ctx); err != nil {
 		return Progress{}, err
 	}
 	if err := r.run(ctx); err != nil {
 		return Progress{}, fmt.Errorf("rebuild: %w", err)
 	}
-	r.progress.SetAside = len(r.projector.setAside)
+	r.progress.SetAside = len(r.projector.fold.SetAside)
 	return r.progress, nil
 }
 
@@ -79,7 +80,7 @@ func (r *rebuild) run(ctx context.Context) error {
 		if swapped, err := r.finish(ctx); swapped || err != nil {
 			return err
 		}
-		r.projector.logger.Warn("the new tables are ready, and wait for a long query on the old ones to end")
+		r.logger.Warn("the new tables are ready, and wait for a long query on the old ones to end")
 		clock.Sleep(ctx, swapInterval)
 	}
 }

@@ -4,11 +4,9 @@ import (
 	"context"
 	"slices"
 
-	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 	"golang.org/x/sync/errgroup"
 
-	"outcry/domain"
 	"outcry/internal/store/bulk"
 	"outcry/internal/store/eventlog"
 )
@@ -59,20 +57,24 @@ func (r *rebuild) fill(ctx context.Context) error {
 
 func (r *rebuild) foldStreams(ctx context.Context, done func(portion)) error {
 	var last eventlog.Record
-	for p := (portion{changes: newChanges(0, 0)}); ; {
+	var state stream
+	for p := (portion{changes: newChanges()}); ; {
 		page, err := r.log.ReadAll(ctx, last.Stream, last.Sequence, fillEvents)
 		if err != nil {
 			return err
 		}
 		for i := range page {
-			if page[i].Stream != last.Stream && p.events >= fillEvents {
-				next := portion{changes: newChanges(len(p.auctions), len(p.bids))}
-				done(p)
-				p = next
+			record := &page[i]
+			if state == nil || record.Stream != last.Stream {
+				if p.events >= fillEvents {
+					done(p)
+					p = portion{changes: newChanges()}
+				}
+				state = newStream(record)
 			}
-			last = page[i]
-			p.start(last.Stream, kindOf(last.Event))
-			r.projector.fold(p.changes, &page[i])
+			p.faults = append(p.faults, r.projector.fold.Apply(state, record, p.add)...)
+			p.imports.noteFinished(record)
+			last = *record
 			p.events++
 		}
 		if len(page) < fillEvents {
@@ -81,16 +83,6 @@ func (r *rebuild) foldStreams(ctx context.Context, done func(portion)) error {
 			}
 			return nil
 		}
-	}
-}
-
-// start gives a stream its state before any event, unless it has one.
-func (c *changes) start(id uuid.UUID, kind streamKind) {
-	switch {
-	case kind == saleStream && c.sales[id] == nil:
-		c.sales[id] = &Sale{ID: id}
-	case kind == auctionStream && c.auctions[id] == nil:
-		c.auctions[id] = &auction{Auction: domain.Auction{ID: id}}
 	}
 }
 
@@ -143,6 +135,6 @@ func (r *rebuild) findLostEnds(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	r.projector.setAside, err = loadSetAside(ctx, r.conn)
+	r.projector.fold.SetAside, err = loadSetAside(ctx, r.conn)
 	return err
 }

@@ -23,20 +23,28 @@ type Sale struct {
 	CreatedAt   domain.Instant    `json:"created_at"`
 	PublishedAt domain.Instant    `json:"published_at,omitzero"`
 	Lots        int               `json:"lots"`
-
-	stored bool
 }
 
-func (s *Sale) apply(r *eventlog.Record) error {
+// Apply passes over a record that the row holds already. An error changes nothing.
+func (s *Sale) Apply(r *eventlog.Record) (news bool, _ error) {
+	if r.Sequence <= s.Sequence {
+		return false, nil
+	}
 	_, creates := r.Event.(*domain.SaleCreated)
-	if err := follows(r, s.Sequence, creates); err != nil {
-		return err
+	if err := follows(r, domain.SaleStream, s.Sequence, creates); err != nil {
+		return false, err
 	}
 	next := domain.Sale{Sequence: s.Sequence, Terms: s.Terms, CreatedAt: s.CreatedAt, PublishedAt: s.PublishedAt}
 	next.Evolve(r.Event, r.Time)
-	*s = Sale{s.ID, next.Sequence, next.Terms, next.CreatedAt, next.PublishedAt, s.Lots + len(next.Lots), s.stored}
-	return nil
+	*s = Sale{s.ID, next.Sequence, next.Terms, next.CreatedAt, next.PublishedAt, s.Lots + len(next.Lots)}
+	return true, nil
 }
+
+// AsAuction is part of outbox.State.
+func (*Sale) AsAuction() *domain.Auction { return nil }
+
+// Shrink is part of outbox.State.
+func (s *Sale) Shrink() int { return 2 * len(encode(s)) }
 
 var salesTable = newTable("sales",
 	bulk.UUID("id", func(s *Sale) uuid.UUID { return s.ID }),
@@ -45,34 +53,18 @@ var salesTable = newTable("sales",
 	bulk.Parsed("state", "jsonb", encode[Sale]),
 )
 
-func writeSales(s *bulk.Sender, sales map[uuid.UUID]*Sale) {
-	var created, changed []*Sale
-	for _, sale := range sales {
-		if sale.stored {
-			changed = append(changed, sale)
-		} else if sale.Terms != nil {
-			created = append(created, sale)
-		}
-	}
-	salesTable.insert(s, created)
-	salesTable.upsert(s, changed)
-}
-
-func scanSale(row pgx.CollectableRow) (sale Sale, _ error) {
-	var state []byte
-	if err := row.Scan(&state); err != nil {
-		return sale, err
-	}
-	sale.stored = true
-	err := json.Unmarshal(state, &sale)
-	return sale, err
-}
-
-func loadSales(ctx context.Context, db outbox.Querier, ids [][16]byte) ([]Sale, error) {
+func loadSales(ctx context.Context, db outbox.Querier, ids [][16]byte) ([]*Sale, error) {
 	if len(ids) == 0 {
 		return nil, nil
 	}
-	return ask(ctx, db, scanSale, `SELECT state FROM sales WHERE id = ANY ($1)`, ids)
+	return ask(ctx, db, func(row pgx.CollectableRow) (sale *Sale, _ error) {
+		var state []byte
+		if err := row.Scan(&state); err != nil {
+			return nil, err
+		}
+		err := json.Unmarshal(state, &sale)
+		return sale, err
+	}, `SELECT state FROM sales WHERE id = ANY ($1)`, ids)
 }
 
 // A SaleQuery asks for a page of sales, the newest first.

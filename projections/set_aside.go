@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"strconv"
 
 	"github.com/google/uuid"
@@ -21,16 +20,17 @@ import (
 var setAsideTable = newTable("set_aside_streams",
 	bulk.UUID("id", func(d *eventlog.Damaged) uuid.UUID { return d.Stream }),
 	bulk.Bigint("sequence", func(d *eventlog.Damaged) int64 { return d.Sequence }),
-	bulk.Text("reason", func(d *eventlog.Damaged) string { return strconv.Quote(d.Cause.Error()) }), // it may quote damaged bytes
+	// The cause may quote damaged bytes, which PostgreSQL would not take as text.
+	bulk.Text("reason", func(d *eventlog.Damaged) string { return strconv.Quote(d.Cause.Error()) }),
 )
 
-// follows says why a record cannot come after a given sequence.
-func follows(r *eventlog.Record, sequence int64, creates bool) error {
-	switch damaged, _ := r.Event.(*eventlog.Damaged); {
-	case damaged != nil:
-		return damaged.Cause
-	case r.Sequence != sequence+1:
-		return fmt.Errorf("there is a gap after event %d", sequence)
+// follows says why a record cannot come after a given sequence of a given kind of stream.
+func follows(r *eventlog.Record, kind domain.StreamKind, sequence int64, creates bool) error {
+	switch err := r.Follows(sequence); {
+	case err != nil:
+		return err
+	case kindOf(r.Event) != kind:
+		return errors.New("it belongs in another kind of stream")
 	case creates != (sequence == 0):
 		return errors.New("a stream starts with its creation, once")
 	}
@@ -40,7 +40,7 @@ func follows(r *eventlog.Record, sequence int64, creates bool) error {
 // admits also finds damage that decodes, and would then fail every batch.
 func (a *auction) admits(r *eventlog.Record) error {
 	_, creates := r.Event.(*domain.AuctionCreated)
-	if err := follows(r, a.Sequence, creates); err != nil {
+	if err := follows(r, domain.AuctionStream, a.Sequence, creates); err != nil {
 		return err
 	}
 	switch e := r.Event.(type) {

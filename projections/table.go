@@ -53,7 +53,8 @@ type writer struct {
 	bare bool // the tables are a rebuild's, and have no index yet
 }
 
-func (t totalsTable[Row]) add(w writer, rows []Row) {
+// add is an upsert, where the table has the index that one needs.
+func (t table[Row]) add(w writer, rows []Row) {
 	if w.bare {
 		t.insert(w.Sender, rows)
 	} else {

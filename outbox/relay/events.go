@@ -33,7 +33,7 @@ func (e *events) handle(ctx context.Context, batch outbox.Batch) error {
 			return err
 		}
 	}
-	return e.relay(budget, batch.Commits)
+	return e.relay(budget, batch)
 }
 
 // refill sends again what NATS acknowledged and then lost in a crash.
@@ -50,7 +50,7 @@ func (e *events) refill(ctx context.Context, batch outbox.Batch) error {
 		if err != nil {
 			return err
 		}
-		if err := e.relay(ctx, commits); err != nil {
+		if err := e.relay(ctx, outbox.Batch{Commits: commits}); err != nil {
 			return err
 		}
 		after = through
@@ -58,14 +58,14 @@ func (e *events) refill(ctx context.Context, batch outbox.Batch) error {
 	return nil
 }
 
-func (e *events) relay(ctx context.Context, commits []eventlog.Commit) error {
+func (e *events) relay(ctx context.Context, batch outbox.Batch) error {
 	var posts []post
-	for at, r := range records(commits) {
+	for at, r := range batch.Records() {
 		payload, err := e.encode(r)
 		if err != nil {
 			return err
 		}
-		posts = append(posts, post{at, r, EventsSubject + r.Stream.String(), payload})
+		posts = append(posts, post{position(at), r, EventsSubject + r.Stream.String(), payload})
 	}
 	return e.send(ctx, posts)
 }

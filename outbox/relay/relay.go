@@ -48,7 +48,7 @@ func Open(config Config) (*Relay, error) {
 		conn.Close()
 		return nil, err
 	}
-	return &Relay{conn, &events{toHost, config.Logger}, newUpdates(toGateways, config.Seat)}, nil
+	return &Relay{conn, &events{toHost, config.Logger}, newUpdates(toGateways, config)}, nil
 }
 
 // Consumers are to be run with the outbox's others. They are two, so that a full stream of events holds up no watcher.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"iter"
 	"slices"
 	"strconv"
 	"time"
@@ -152,17 +151,4 @@ func (p post) message(follows uint64) *message.Message {
 	m.Metadata.Set(nats.ExpectedLastSeqHdr, strconv.FormatUint(follows, 10))
 	m.Metadata.Set(originHeader, fmt.Sprintf(originFormat, p.Commit, p.Place, r.Stream, r.Sequence, r.Hash))
 	return m
-}
-
-// records goes through commits in the outbox's order.
-func records(commits []eventlog.Commit) iter.Seq2[position, *eventlog.Record] {
-	return func(yield func(position, *eventlog.Record) bool) {
-		for _, commit := range commits {
-			for i := range commit.Records {
-				if !yield(position{Commit: commit.Number, Place: int64(i)}, &commit.Records[i]) {
-					return
-				}
-			}
-		}
-	}
 }

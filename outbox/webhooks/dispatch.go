@@ -149,7 +149,7 @@ func (d dispatcher) serve(ctx context.Context, s sender, slots *semaphore.Weight
 				finished = append(finished, <-results)
 			}
 			// If this fails, the claims lapse and the calls are made again.
-			d.warn(ctx, d.settle(ctx, s.endpoint, finished))
+			d.warn(ctx, d.finish(ctx, s.endpoint, finished))
 			inFlight -= len(finished)
 			for _, r := range finished {
 				if failuresInARow++; r.failure == "" {

@@ -7,13 +7,13 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
 	"outcry/domain"
-	"outcry/projections/notices"
 )
 
 // Limits on endpoints.
@@ -31,22 +31,22 @@ var (
 
 // An Endpoint is a URL that notices are sent to.
 type Endpoint struct {
-	ID          uuid.UUID      `json:"id"`
-	URL         string         `json:"url"`
-	Description string         `json:"description"`
-	Types       []notices.Type `json:"types" doc:"Empty for every type."`
-	Enabled     bool           `json:"enabled" doc:"While false, deliveries wait."`
-	CreatedAt   time.Time      `json:"created_at"`
-	Pending     int64          `json:"pending" doc:"Deliveries still to be made."`
-	Dead        int64          `json:"dead" doc:"Deliveries that were given up."`
+	ID          uuid.UUID `json:"id"`
+	URL         string    `json:"url"`
+	Description string    `json:"description"`
+	Types       []Type    `json:"types" doc:"Empty for every type."`
+	Enabled     bool      `json:"enabled" doc:"While false, deliveries wait."`
+	CreatedAt   time.Time `json:"created_at"`
+	Pending     int64     `json:"pending" doc:"Deliveries still to be made."`
+	Dead        int64     `json:"dead" doc:"Deliveries that were given up."`
 }
 
 // An EndpointChange names the settings to change. A nil field stays as it is.
 type EndpointChange struct {
-	URL         *string         `json:"url,omitzero"`
-	Description *string         `json:"description,omitzero"`
-	Types       *[]notices.Type `json:"types,omitzero" maxItems:"100"`
-	Enabled     *bool           `json:"enabled,omitzero"`
+	URL         *string `json:"url,omitzero"`
+	Description *string `json:"description,omitzero"`
+	Types       *[]Type `json:"types,omitzero" maxItems:"100"`
+	Enabled     *bool   `json:"enabled,omitzero"`
 }
 
 func (s *Service) validate(c EndpointChange) error {
@@ -57,8 +57,8 @@ func (s *Service) validate(c EndpointChange) error {
 	}
 	if c.Types != nil {
 		for _, name := range *c.Types {
-			if !name.Known() {
-				return &domain.Invalid{Field: "types", Message: fmt.Sprintf("holds %q, which is none of %v", name, notices.Types)}
+			if !slices.Contains(s.config.Types, name) {
+				return &domain.Invalid{Field: "types", Message: fmt.Sprintf("holds %q, which is none of %v", name, s.config.Types)}
 			}
 		}
 	}
@@ -70,7 +70,7 @@ func (s *Service) validate(c EndpointChange) error {
 
 // Create adds an endpoint, which gets the notices from now on, and returns its signing secret.
 // Creating one id twice returns the first secret.
-func (s *Service) Create(ctx context.Context, id uuid.UUID, url, description string, types []notices.Type) (secret string, err error) {
+func (s *Service) Create(ctx context.Context, id uuid.UUID, url, description string, types []Type) (secret string, err error) {
 	if err := s.validate(EndpointChange{URL: &url, Description: &description, Types: &types}); err != nil {
 		return "", err
 	}

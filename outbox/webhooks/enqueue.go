@@ -6,25 +6,31 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/go-json-experiment/json"
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
-
-	"outcry/projections/notices"
 )
 
 // rowsAtOnce bounds the deliveries that one transaction makes. Notices wait for the one in Enqueue.
 const rowsAtOnce = 1000
 
-// An outgoing notice is one that some endpoint wants.
-type outgoing struct {
-	notices.Derived
-	rank      rank
-	endpoints [][16]byte
+// A Type says what a notice tells. An endpoint may ask for only some types.
+type Type string
+
+// A Notice is one message, for the endpoints that want it.
+type Notice struct {
+	ID uuid.UUID
+	// DeliveryID is the notice's own ID, unless a newer notice is to take its place while it waits. Such
+	// notices share one, and the one with the highest Sequence is sent.
+	DeliveryID uuid.UUID
+	Sequence   int64
+	Type       Type
+	Crowd      int // how many notices came from the same cause, this one among them
+	Endpoints  [][16]byte
+	Payload    []byte
 }
 
-// deliverSQL makes deliveries of the rows of n. A newer outbid notice takes over the older one's
-// row, and its place in the queue. Rows are locked in the order of their ids, as in settle, so
+// deliverSQL makes deliveries of the rows of n. A newer notice takes over the row of an older one with
+// its DeliveryID, and so its place in the queue. Rows are locked in the order of their ids, as in finish, so
 // the two cannot deadlock.
 const deliverSQL = `
 	INSERT INTO webhook_deliveries AS old (endpoint_id, id, notice_id, sequence, payload, rank, queued_at, due_at)
@@ -38,42 +44,36 @@ const deliverSQL = `
 // Enqueue queues notices for the endpoints that want them. It belongs in the transaction that
 // stores the notices, so that each is queued exactly once. Those that rank first become
 // deliveries now; the rest go to the backlog, which costs the same for any number of endpoints.
-func (s *Service) Enqueue(ctx context.Context, tx *pgx.Conn, list []notices.Derived) error {
-	wanting, err := endpointsByType(ctx, tx)
-	if err != nil {
-		return err
-	}
-	queue := worthSending(list, wanting)
-	slices.SortStableFunc(queue, func(a, b outgoing) int {
-		return cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(a.Type, b.Type))
-	})
-	now, rows := 0, 0
-	for ; now < len(queue) && rows+len(queue[now].endpoints) <= rowsAtOnce; now++ {
-		rows += len(queue[now].endpoints)
-	}
-	var batch pgx.Batch
-	if err := cmp.Or(s.queueDeliveries(&batch, queue[:now]), s.queueBacklog(&batch, queue[now:])); err != nil {
-		return err
-	}
-	if batch.Len() == 0 {
+func (s *Service) Enqueue(ctx context.Context, tx *pgx.Conn, queue []Notice) error {
+	if len(queue) == 0 {
 		return nil
 	}
+	slices.SortStableFunc(queue, func(a, b Notice) int {
+		return cmp.Or(cmp.Compare(a.rank(), b.rank()), cmp.Compare(a.Type, b.Type))
+	})
+	now, rows := 0, 0
+	for ; now < len(queue) && rows+len(queue[now].Endpoints) <= rowsAtOnce; now++ {
+		rows += len(queue[now].Endpoints)
+	}
+	var batch pgx.Batch
+	s.queueDeliveries(&batch, queue[:now])
+	s.queueBacklog(&batch, queue[now:])
 	if err := tx.SendBatch(ctx, &batch).Close(); err != nil {
 		return fmt.Errorf("queue webhooks: %w", err)
 	}
 	return nil
 }
 
-// endpointsByType also keeps the endpoints from being deleted before the transaction ends.
-func endpointsByType(ctx context.Context, tx *pgx.Conn) (map[notices.Type][][16]byte, error) {
+// EndpointsByType returns the endpoints that want each type, and keeps them from being deleted before tx ends.
+func (s *Service) EndpointsByType(ctx context.Context, tx *pgx.Conn) (map[Type][][16]byte, error) {
 	var (
-		wanting  = map[notices.Type][][16]byte{}
+		wanting  = map[Type][][16]byte{}
 		endpoint [16]byte
-		types    []notices.Type
+		types    []Type
 	)
 	rows, _ := tx.Query(ctx, `SELECT id, types FROM webhook_endpoints FOR KEY SHARE`)
 	_, err := pgx.ForEachRow(rows, []any{&endpoint, &types}, func() error {
-		for _, t := range notices.Types {
+		for _, t := range s.config.Types {
 			if len(types) == 0 || slices.Contains(types, t) {
 				wanting[t] = append(wanting[t], endpoint)
 			}
@@ -83,30 +83,6 @@ func endpointsByType(ctx context.Context, tx *pgx.Conn) (map[notices.Type][][16]
 	return wanting, err
 }
 
-// worthSending leaves out what no endpoint wants, and all but the latest of a bidder's
-// outbid notices on an auction. Each bidder's notices are in order.
-func worthSending(list []notices.Derived, wanting map[notices.Type][][16]byte) (kept []outgoing) {
-	type lostLead struct {
-		auction uuid.UUID
-		bidder  string
-	}
-	told := map[lostLead]bool{}
-	for _, n := range slices.Backward(list) {
-		if len(wanting[n.Type]) == 0 {
-			continue
-		}
-		if n.Type == notices.Outbid {
-			lead := lostLead{n.AuctionID, n.BidderID}
-			if told[lead] {
-				continue
-			}
-			told[lead] = true
-		}
-		kept = append(kept, outgoing{n, rankOf(n), wanting[n.Type]})
-	}
-	return kept
-}
-
 // columns are notices as arrays that run beside each other.
 type columns struct {
 	ids, noticeIDs [][16]byte
@@ -114,34 +90,22 @@ type columns struct {
 	payloads       [][]byte
 }
 
-func columnsOf(list []outgoing) (c columns, _ error) {
+func columnsOf(list []Notice) (c columns) {
 	for _, n := range list {
-		message := n.Message()
-		payload, err := json.Marshal(message)
-		if err != nil {
-			return c, fmt.Errorf("encode notice %s: %w", message.ID, err)
-		}
-		id := message.ID
-		if n.Type == notices.Outbid {
-			id = uuid.NewSHA1(n.AuctionID, []byte(n.BidderID))
-		}
-		c.ids, c.noticeIDs = append(c.ids, id), append(c.noticeIDs, message.ID)
-		c.sequences, c.payloads = append(c.sequences, n.Sequence), append(c.payloads, payload)
+		c.ids, c.noticeIDs = append(c.ids, n.DeliveryID), append(c.noticeIDs, n.ID)
+		c.sequences, c.payloads = append(c.sequences, n.Sequence), append(c.payloads, n.Payload)
 	}
-	return c, nil
+	return c
 }
 
-func (s *Service) queueDeliveries(batch *pgx.Batch, list []outgoing) error {
-	c, err := columnsOf(list)
-	if err != nil || len(list) == 0 {
-		return err
-	}
+func (s *Service) queueDeliveries(batch *pgx.Batch, list []Notice) {
+	c := columnsOf(list)
 	var endpoints [][16]byte
 	var places []int32 // of each row's notice, from 1
 	var ranks []rank
 	for i, n := range list {
-		endpoints, ranks = append(endpoints, n.endpoints...), append(ranks, n.rank)
-		places = append(places, slices.Repeat([]int32{int32(i + 1)}, len(n.endpoints))...)
+		endpoints, ranks = append(endpoints, n.Endpoints...), append(ranks, n.rank())
+		places = append(places, slices.Repeat([]int32{int32(i + 1)}, len(n.Endpoints))...)
 	}
 	batch.Queue(`
 		WITH n AS (
@@ -149,29 +113,24 @@ func (s *Service) queueDeliveries(batch *pgx.Batch, list []outgoing) error {
 				($6::bytea[])[i] payload, ($7::smallint[])[i] AS rank, $8::timestamptz queued_at
 			FROM unnest($1::uuid[], $2::integer[]) pairs (endpoint, i)
 		)`+deliverSQL, endpoints, places, c.ids, c.noticeIDs, c.sequences, c.payloads, ranks, s.now())
-	return nil
 }
 
 // queueBacklog takes notices that are sorted by rank and type. Whatever comes from the backlog is
 // sent as bulk, so the prompt deliveries of one batch are never more than rowsAtOnce.
-func (s *Service) queueBacklog(batch *pgx.Batch, list []outgoing) error {
+func (s *Service) queueBacklog(batch *pgx.Batch, list []Notice) {
 	for len(list) > 0 {
 		first, length := list[0], 1
-		most := min(len(list), rowsAtOnce/len(first.endpoints))
-		for length < most && list[length].rank == first.rank && list[length].Type == first.Type {
+		most := min(len(list), rowsAtOnce/len(first.Endpoints))
+		for length < most && list[length].rank() == first.rank() && list[length].Type == first.Type {
 			length++
 		}
-		c, err := columnsOf(list[:length])
-		if err != nil {
-			return err
-		}
+		c := columnsOf(list[:length])
 		batch.Queue(`
 			INSERT INTO webhook_backlog (rank, queued_at, endpoints, ids, notice_ids, sequences, payloads)
 			VALUES ($1, $2, $3, $4, $5, $6, $7)`,
-			max(first.rank, bulk.first), s.now(), first.endpoints, c.ids, c.noticeIDs, c.sequences, c.payloads)
+			max(first.rank(), bulk.first), s.now(), first.Endpoints, c.ids, c.noticeIDs, c.sequences, c.payloads)
 		list = list[length:]
 	}
-	return nil
 }
 
 // unpack turns the backlog's first row into deliveries, and reports whether there was one.

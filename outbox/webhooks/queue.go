@@ -46,9 +46,9 @@ func (s *Service) claim(ctx context.Context, by sender, most int) ([]claim, erro
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[claim])
 }
 
-// settle records calls in one transaction, even while the node is stopping. It locks the
+// finish records calls in one transaction, even while the node is stopping. It locks the
 // endpoint first and then deliveries by id, as Enqueue does.
-func (s *Service) settle(ctx context.Context, endpoint uuid.UUID, results []result) error {
+func (s *Service) finish(ctx context.Context, endpoint uuid.UUID, results []result) error {
 	if len(results) == 0 {
 		return nil
 	}

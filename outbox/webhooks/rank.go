@@ -1,28 +1,26 @@
 package webhooks
 
-import "outcry/projections/notices"
-
 // A rank is a delivery's precedence at its endpoint: the lowest goes first. It follows from how
 // many notices came from the same cause, so a large close or void waits for the small ones.
 type rank int16
 
 const (
 	rankFew rank = iota
-	// rankOutbid is for the few that are outbid notices. A busy site has these all the time.
-	rankOutbid
+	// rankReplaceable is for the few that a newer notice may replace: the outbid notices that a busy site always has.
+	rankReplaceable
 	rankMany
 	rankCrowd
 )
 
-func rankOf(n notices.Derived) rank {
+func (n Notice) rank() rank {
 	const few, many = 16, 256
 	switch {
 	case n.Crowd > many:
 		return rankCrowd
 	case n.Crowd > few:
 		return rankMany
-	case n.Type == notices.Outbid:
-		return rankOutbid
+	case n.DeliveryID != n.ID:
+		return rankReplaceable
 	}
 	return rankFew
 }
@@ -34,6 +32,6 @@ type tier struct {
 }
 
 var (
-	prompt = tier{rankFew, rankOutbid, callsPerEndpoint}
+	prompt = tier{rankFew, rankReplaceable, callsPerEndpoint}
 	bulk   = tier{rankMany, rankCrowd, callsPerEndpoint - 4}
 )

@@ -21,6 +21,7 @@ type Config struct {
 	Work    *work.Scheduler // for Run
 	Clock   *clock.Clock
 	Guard   Guard
+	Types   []Type        // all that there are
 	Timeout time.Duration // of one call; DefaultTimeout if left out
 	Logger  *slog.Logger
 }

@@ -23,7 +23,7 @@ func BenchmarkLeadChange(b *testing.B) {
 	conn, err := pgtest.Pool(b).Acquire(b.Context())
 	require.NoError(b, err)
 	defer conn.Release()
-	consumer := notices.NewConsumer(nil, webhooks.New(webhooks.Config{Clock: clock.New()}).Enqueue, slog.Default())
+	consumer := notices.NewConsumer(nil, webhooks.New(webhooks.Config{Clock: clock.New()}), slog.Default())
 	bids := make([]domain.Event, bidders)
 	for i := range bids {
 		bids[i] = &domain.BidPlaced{Attempt: domain.Attempt{Bid: domain.Bid{BidderID: fmt.Sprint("bidder-", i), Amount: 1}, Leading: true}}

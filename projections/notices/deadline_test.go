@@ -16,7 +16,7 @@ import (
 func TestANoticeHasTheDeadlineThatItsCommandLeft(t *testing.T) {
 	t.Parallel()
 	h := logtest.New(t)
-	h.Follow(h.Log, notices.NewConsumer(h.Log, webhooks.New(webhooks.Config{Clock: clock.New()}).Enqueue, h.Logger))
+	h.Follow(h.Log, notices.NewConsumer(h.Log, webhooks.New(webhooks.Config{Clock: clock.New()}), h.Logger))
 	id := h.Create(domain.Terms{ReservePrice: 90_000}, time.Minute)
 	auction := h.Streams[id].Auction
 	latest := func(bidderID string, what notices.Type) notices.Data {

@@ -28,20 +28,10 @@ type Entry struct {
 	Position Position
 }
 
-// A Derived notice is one of a batch, on its way to an inbox.
-type Derived struct {
-	*Notice
-	Position Position
-	// Crowd counts the notices of the batch that have the same cause, this one among them.
-	Crowd int
-
-	cause uuid.UUID
-}
-
 // store puts notices in their inboxes.
-func store(ctx context.Context, conn *pgx.Conn, list []Derived) error {
+func store(ctx context.Context, conn *pgx.Conn, list []derived) error {
 	// In the index's order, each row finds the pages that it needs in the processor's cache.
-	slices.SortFunc(list, func(a, b Derived) int {
+	slices.SortFunc(list, func(a, b derived) int {
 		if order := strings.Compare(a.BidderID, b.BidderID); order != 0 {
 			return order
 		}
@@ -54,22 +44,22 @@ func store(ctx context.Context, conn *pgx.Conn, list []Derived) error {
 	return nil
 }
 
-var columns = bulk.Columns[Derived]{
-	bulk.Bigint("commit", func(n Derived) int64 { return n.Position.Commit }),
-	bulk.Integer("place", func(n Derived) int32 { return n.Position.Place }),
-	bulk.UUID("auction_id", func(n Derived) uuid.UUID { return n.AuctionID }),
-	bulk.Integer("sequence", func(n Derived) int64 { return n.Sequence }),
-	bulk.Bigint("time", func(n Derived) domain.Instant { return n.Time }),
-	bulk.Bigint("price", func(n Derived) domain.Money { return n.Data.Price }),
-	bulk.Bigint("min_next_bid", func(n Derived) domain.Money { return n.Data.MinNextBid }),
-	bulk.Bigint("ends_at", func(n Derived) domain.Instant { return n.Data.EndsAt }),
-	bulk.Bigint("expires_at", func(n Derived) domain.Instant { return n.Data.ExpiresAt }),
-	bulk.Text("bidder_id", func(n Derived) string { return n.BidderID }),
-	bulk.Text("type", func(n Derived) Type { return n.Type }),
-	bulk.Text("currency", func(n Derived) string { return n.Data.Currency }),
-	bulk.Text("kind", func(n Derived) domain.OfferKind { return n.Data.Kind }),
-	bulk.Text("reason", func(n Derived) Reason { return n.Data.Reason }),
-	bulk.Text("external_id", func(n Derived) string { return n.ExternalID }),
+var columns = bulk.Columns[derived]{
+	bulk.Bigint("commit", func(n derived) int64 { return n.Position.Commit }),
+	bulk.Integer("place", func(n derived) int32 { return n.Position.Place }),
+	bulk.UUID("auction_id", func(n derived) uuid.UUID { return n.AuctionID }),
+	bulk.Integer("sequence", func(n derived) int64 { return n.Sequence }),
+	bulk.Bigint("time", func(n derived) domain.Instant { return n.Time }),
+	bulk.Bigint("price", func(n derived) domain.Money { return n.Data.Price }),
+	bulk.Bigint("min_next_bid", func(n derived) domain.Money { return n.Data.MinNextBid }),
+	bulk.Bigint("ends_at", func(n derived) domain.Instant { return n.Data.EndsAt }),
+	bulk.Bigint("expires_at", func(n derived) domain.Instant { return n.Data.ExpiresAt }),
+	bulk.Text("bidder_id", func(n derived) string { return n.BidderID }),
+	bulk.Text("type", func(n derived) Type { return n.Type }),
+	bulk.Text("currency", func(n derived) string { return n.Data.Currency }),
+	bulk.Text("kind", func(n derived) domain.OfferKind { return n.Data.Kind }),
+	bulk.Text("reason", func(n derived) Reason { return n.Data.Reason }),
+	bulk.Text("external_id", func(n derived) string { return n.ExternalID }),
 }
 
 // Inbox returns up to limit of a bidder's notices, the newest first, before a position unless that is zero.

@@ -6,16 +6,16 @@ package notices
 
 import (
 	"encoding/binary"
-	"slices"
 
 	"github.com/google/uuid"
 
 	"outcry/domain"
 	"outcry/internal/view"
+	"outcry/outbox/webhooks"
 )
 
 // A Type says what a notice tells.
-type Type string
+type Type = webhooks.Type
 
 // The types of notice. Their names are part of each notice's id.
 const (
@@ -42,9 +42,6 @@ var Types = []Type{
 	Outbid, Won, Lost, OfferMade, OfferExtended, OfferExpired, OfferCancelled, Strike, StrikeRemoved,
 	Sold, Unsold, Withdrawn, BidVoided, LeadRegained, MaximumLowered, ReserveLowered,
 }
-
-// Known reports whether t is one of Types.
-func (t Type) Known() bool { return slices.Contains(Types, t) }
 
 // A Notice tells one bidder of one event.
 type Notice struct {

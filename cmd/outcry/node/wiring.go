@@ -107,10 +107,10 @@ func (n *Node) startNotices(context.Context) error {
 		return err
 	}
 	n.Webhooks = webhooks.New(webhooks.Config{
-		Pool: n.pools, Work: n.scheduler, Clock: n.Clock, Guard: guard,
+		Pool: n.pools, Work: n.scheduler, Clock: n.Clock, Guard: guard, Types: notices.Types,
 		Timeout: n.config.WebhookTimeout, Logger: n.config.Logger,
 	})
-	n.consumers = append(n.consumers, notices.NewConsumer(n.Log, n.Webhooks.Enqueue, n.config.Logger))
+	n.consumers = append(n.consumers, notices.NewConsumer(n.Log, n.Webhooks, n.config.Logger))
 	n.background.GoOrFail("send webhooks", n.Webhooks.Run)
 	return nil
 }

@@ -1,5 +1,7 @@
 package domain
 
+import "cmp"
+
 // Advance takes the one step that is due by To, if there is one: the start, the
 // close or an offer's expiry. Repeat it until it gives no event.
 //
@@ -29,6 +31,7 @@ type AuctionClosed struct {
 	WinnerID string  `json:"winner_id,omitzero"`
 	Price    Money   `json:"price,omitzero"`
 	EndsAt   Instant `json:"ends_at"`
+	Lead     Lead    `json:"lead,omitzero"` // if it was not known before
 }
 
 func (*AuctionClosed) Type() EventType { return "AuctionClosed" }
@@ -36,7 +39,7 @@ func (*AuctionClosed) Type() EventType { return "AuctionClosed" }
 func (e *AuctionClosed) evolve(a *Auction, at Instant) {
 	a.Status, a.Outcome = StatusUnsold, &Outcome{e.Result, e.WinnerID, e.Price, at}
 	if e.Result == ResultSold {
-		a.Status = StatusClosed
+		a.Status, a.Lead = StatusClosed, cmp.Or(e.Lead, a.Lead)
 	}
 }
 
@@ -49,10 +52,12 @@ func (c Advance) decide(s *State, f Facts) ([]Event, error) {
 	case s.Status == StatusScheduled:
 		return []Event{&AuctionStarted{}}, nil
 	}
-	return s.close(s.Lead, f), nil
+	best := s.Terms.format().award(s)
+	return s.close(best, best != s.Lead, f), nil
 }
 
-func (a *Auction) close(lead Lead, f Facts) []Event {
+// close ends the bidding with a lead. If the bids have not shown that lead, a sale reveals it.
+func (a *Auction) close(lead Lead, hidden bool, f Facts) []Event {
 	switch {
 	case lead.BidderID == "":
 		return []Event{&AuctionClosed{Result: ResultNoBids, EndsAt: a.EndsAt}}
@@ -60,6 +65,9 @@ func (a *Auction) close(lead Lead, f Facts) []Event {
 		return []Event{&AuctionClosed{Result: ResultUnderReserve, EndsAt: a.EndsAt}}
 	}
 	closed := &AuctionClosed{Result: ResultSold, WinnerID: lead.BidderID, Price: lead.Price, EndsAt: a.EndsAt}
+	if hidden {
+		closed.Lead = lead
+	}
 	window := a.Terms.Rules.PaymentWindow
 	if window == 0 {
 		return []Event{closed}

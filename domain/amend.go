@@ -125,7 +125,7 @@ func (p *Patch) apply(t Terms) (Terms, error) {
 	}
 
 	var err error
-	if t.Rules, err = t.Rules.Amended(p.Preset, *cmp.Or(p.Rules, &Overrides{})); err != nil {
+	if t.Rules, err = t.Format.Rules(t.Rules, p.Preset, *cmp.Or(p.Rules, &Overrides{})); err != nil {
 		return t, err
 	}
 	return t, t.Validate()

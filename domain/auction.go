@@ -91,12 +91,9 @@ func (a *Auction) IsVoid(sequence int64) bool {
 	return found
 }
 
-// Commitment returns who stands to pay for this auction and the most it can cost
-// them, which counts against their spending limit.
-func (a *Auction) Commitment() (bidderID string, amount Money) {
+// Buyer returns who has bought the lot, or has won it and may still pay, and for how much.
+func (a *Auction) Buyer() (bidderID string, price Money) {
 	switch {
-	case a.Status.Open():
-		return a.Lead.BidderID, a.Lead.Ceiling
 	case a.Status == StatusSettled:
 		return a.Settlement.BuyerID, a.Settlement.Price
 	case a.Status == StatusClosed && (a.Offer == nil || a.Offer.Kind == OfferWinner):

@@ -55,9 +55,10 @@ type Account struct {
 }
 
 // An Attempt is what both kinds of bid event record: the bid, the facts it met,
-// and the public state right after it. So the event alone answers a retry.
+// and the public state right after it. So the event alone answers a retry, and tells what is secret.
 type Attempt struct {
 	Bid
+	Format     Format  `json:"format,omitzero"`
 	ReceivedAt Instant `json:"received_at"`
 	DecidedAt  Instant `json:"decided_at"`
 	Account    Account `json:"account,omitzero"`
@@ -69,7 +70,7 @@ type Attempt struct {
 	EndsAt     Instant `json:"ends_at"` // after any extension that the bid caused
 }
 
-// BidPlaced is an accepted bid. Without Leading it was outbid at once.
+// BidPlaced is an accepted bid. Without Leading, it was outbid at once or nobody is known to lead.
 type BidPlaced struct {
 	Attempt
 	Alias int `json:"alias"`
@@ -109,18 +110,17 @@ func (c PlaceBid) decide(s *State, f Facts) ([]Event, error) {
 	if !s.Public() {
 		return nil, ErrNoAuction
 	}
-	at := s.Terms.Rules.TimeOf(f.ReceivedAt, f.DecidedAt)
-	code := cmp.Or(s.refusesBidder(c.BidderID, at, f), s.refusesAmounts(c.Bid, f.Account), f.Account.refuses(c.Bid))
-	if code != "" {
+	at, format := s.Terms.Rules.TimeOf(f.ReceivedAt, f.DecidedAt), s.Terms.format()
+	if code := cmp.Or(s.refusesBidder(c.BidderID, at, f), format.refuses(s, c.Bid, f.Account)); code != "" {
 		return []Event{&BidRejected{Attempt: s.attempt(c.Bid, s.Lead, f), Code: code}}, nil
 	}
 
 	alias := s.aliasFor(c.BidderID)
 	if c.BuyNow {
 		lead := Lead{c.BidderID, alias, c.Amount, c.Amount}
-		return append([]Event{&BidPlaced{s.attempt(c.Bid, lead, f), alias}}, s.close(lead, f)...), nil
+		return append([]Event{&BidPlaced{s.attempt(c.Bid, lead, f), alias}}, s.close(lead, false, f)...), nil
 	}
-	lead := s.Lead.after(c.Bid, alias, s.Terms)
+	lead := format.leadAfter(s.Terms, s.Lead, c.Bid, alias)
 	placed := &BidPlaced{s.attempt(c.Bid, lead, f), alias}
 	if extended := s.softClose(lead, at); extended != nil {
 		placed.EndsAt = extended.EndsAt
@@ -131,9 +131,9 @@ func (c PlaceBid) decide(s *State, f Facts) ([]Event, error) {
 
 func (a *Auction) attempt(bid Bid, lead Lead, f Facts) Attempt {
 	return Attempt{
-		Bid: bid, ReceivedAt: f.ReceivedAt, DecidedAt: f.DecidedAt, Account: f.Account,
-		Leading: lead.BidderID == bid.BidderID, Price: lead.Price, MinNextBid: a.Terms.minNextBid(lead.Price),
-		Reserve: a.Terms.reserveAt(lead.Price), EndsAt: a.EndsAt,
+		Bid: bid, Format: a.Terms.Format, ReceivedAt: f.ReceivedAt, DecidedAt: f.DecidedAt, Account: f.Account,
+		Leading: lead.BidderID == bid.BidderID, Price: lead.Price, Reserve: a.Terms.reserveAt(lead.Price),
+		MinNextBid: a.Terms.format().minNextBid(a.Terms, lead), EndsAt: a.EndsAt,
 	}
 }
 
@@ -153,34 +153,13 @@ func (a *Auction) refusesBidder(bidderID string, at Instant, f Facts) Code {
 	return ""
 }
 
-func (a *Auction) refusesAmounts(bid Bid, account Account) Code {
-	if bid.BuyNow {
-		if bid.Amount != a.BuyNowPrice() {
-			return CodeBuyNowUnavailable
-		}
-		return ""
+// BuyNowPrice is what ends the auction at once, or 0 when that is not on offer.
+func (a *Auction) BuyNowPrice() Money {
+	untilReserve := a.Terms.BuyNowUntil == UntilReserveMet && a.Reserve() == ReserveUnmet
+	if a.Status.Open() && (a.BidCount == 0 || untilReserve) {
+		return a.Terms.BuyNowPrice
 	}
-	leads := bid.BidderID == a.Lead.BidderID
-	switch {
-	case bid.MaxAmount != 0 && !a.Terms.Rules.Proxy:
-		return CodeProxyNotAllowed
-	case leads && bid.MaxAmount == 0:
-		return CodeAlreadyLeading
-	case leads && bid.MaxAmount <= a.Lead.Ceiling && !a.appliesReserve(bid, account):
-		return CodeMaximumNotRaised
-	case !leads && cmp.Or(bid.Amount, bid.MaxAmount) < a.MinNextBid():
-		return CodeBidTooLow
-	case bid.Ceiling() > a.Terms.Rules.MaxPrice, !leads && bid.Amount > a.MaxBid():
-		return CodeBidTooHigh
-	}
-	return ""
-}
-
-// appliesReserve reports whether the leader's old maximum, sent again, is taken because it reaches a lowered reserve.
-// The reserve counts only for a bid that nothing else refuses. If it chose between two refusals, their codes would
-// give it away at no cost.
-func (a *Auction) appliesReserve(bid Bid, account Account) bool {
-	return account.refuses(bid) == "" && a.Reserve() == ReserveUnmet && bid.MaxAmount >= a.Terms.ReservePrice
+	return 0
 }
 
 func (a Account) refuses(bid Bid) Code {
@@ -188,21 +167,4 @@ func (a Account) refuses(bid Bid) Code {
 		return CodeOverSpendingLimit
 	}
 	return ""
-}
-
-// Announced returns an event with only as much of its bid, if it has one, as keys may see when it is made.
-func Announced(event Event) Event {
-	switch e := event.(type) {
-	case *BidPlaced:
-		placed := *e
-		if e.Amount > e.Price { // a leader's raise may carry an amount that the price has not reached
-			placed.Amount = 0
-		}
-		return &placed
-	case *BidRejected:
-		rejected := *e
-		rejected.Amount = 0
-		return &rejected
-	}
-	return event
 }

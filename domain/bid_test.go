@@ -180,9 +180,7 @@ func TestBuyNow(t *testing.T) {
 			s.Place(buy)
 			require.Equal(t, "ben", s.Lead.BidderID)
 			require.EqualValues(t, 6000, s.Lead.Ceiling)
-			holder, committed := s.Commitment()
-			require.Equal(t, "ben", holder)
-			require.EqualValues(t, 6000, committed)
+			require.EqualValues(t, 6000, s.StakeOf("ben"))
 		}
 	})
 	t.Run("needs a buy-now price", func(t *testing.T) {

@@ -130,40 +130,6 @@ func (c Withdraw) decide(s *State, f Facts) ([]Event, error) {
 	return []Event{&AuctionWithdrawn{c.Cause.stamped(f)}}, nil
 }
 
-// LowerReserve lowers the reserve, or removes it with 0. The price never moves.
-type LowerReserve struct {
-	ReservePrice Money `json:"reserve_price"`
-	Cause        `json:"cause,omitzero"`
-}
-
-// ReserveLowered holds the new reserve, which is as secret as the old.
-type ReserveLowered LowerReserve
-
-func (*ReserveLowered) Type() EventType { return "ReserveLowered" }
-
-func (e *ReserveLowered) evolve(a *Auction, _ Instant) {
-	a.Terms = a.Terms.withReserve(e.ReservePrice)
-}
-
-func (c LowerReserve) decide(s *State, f Facts) ([]Event, error) {
-	if err := s.mustBeOpen(); err != nil {
-		return nil, err
-	}
-	if c.ReservePrice >= s.Terms.ReservePrice {
-		return nil, &Refusal{CodeUnfairToBidders, "reserve_price must be under the present reserve", "reserve_price"}
-	}
-	if err := s.Terms.withReserve(c.ReservePrice).validatePrices(); err != nil {
-		return nil, err
-	}
-	return []Event{&ReserveLowered{c.ReservePrice, c.Cause.stamped(f)}}, nil
-}
-
-func (t *Terms) withReserve(price Money) *Terms {
-	changed := *t
-	changed.ReservePrice = price
-	return &changed
-}
-
 func unfair(field, what string) error {
 	return &Refusal{CodeUnfairToBidders, field + " " + what + " once there are bids", field}
 }

@@ -47,7 +47,8 @@ func (a *Auction) softClose(lead Lead, at Instant) *AuctionExtended {
 	rules := &a.Terms.Rules
 	inWindow := rules.SoftCloseWindow > 0 && a.EndsAt <= at.after(rules.SoftCloseWindow)
 	endsAt := at.after(rules.SoftCloseExtension)
-	if !inWindow || !a.Lead.moved(lead) || endsAt <= a.EndsAt || a.Extensions >= rules.MaxExtensions {
+	moved := lead.BidderID != a.Lead.BidderID || lead.Price != a.Lead.Price // as the public sees it
+	if !inWindow || !moved || endsAt <= a.EndsAt || a.Extensions >= rules.MaxExtensions {
 		return nil
 	}
 	return &AuctionExtended{Reason: ReasonSoftClose, From: a.EndsAt, EndsAt: endsAt}

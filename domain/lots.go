@@ -106,8 +106,8 @@ func (c ChangeLots) decideSale(s *Sale, lots []*State, f Facts) ([]Change, error
 
 func (s *Sale) addLot(change LotChange, slots *slots, cause Cause, f Facts) ([]Event, error) {
 	shared := Terms{
-		SellerID: s.Terms.SellerID, Currency: s.Terms.Currency, Preset: s.Terms.Preset, Rules: s.Terms.Rules,
-		ExternalID: change.ExternalID, Lot: Lot{SaleID: s.ID},
+		SellerID: s.Terms.SellerID, Currency: s.Terms.Currency, ExternalID: change.ExternalID,
+		Format: s.Terms.Format, Preset: s.Terms.Preset, Rules: s.Terms.Rules, Lot: Lot{SaleID: s.ID},
 	}
 	terms, err := change.Patch.apply(shared)
 	switch {

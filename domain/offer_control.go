@@ -42,7 +42,7 @@ func (c MakeOffer) toRunnerUp(s *State, f Facts) ([]Event, error) {
 }
 
 // afterSale never compares the amount with the bidder's ceiling, and defaults to no
-// more than the last price: either would give away a maximum that was not reached.
+// more than the last price, if there was one: either would give away a maximum that was not reached.
 func (c MakeOffer) afterSale(s *State, f Facts) ([]Event, error) {
 	if err := ValidateID("bidder_id", c.BidderID); err != nil {
 		return nil, err
@@ -51,7 +51,8 @@ func (c MakeOffer) afterSale(s *State, f Facts) ([]Event, error) {
 	if ceiling == 0 || f.blocked(c.BidderID) {
 		return nil, refuse(CodeCannotOffer, "that bidder has no standing bid on this lot, or is blocked")
 	}
-	offer := Offer{OfferAfterSale, c.BidderID, cmp.Or(c.Amount, min(ceiling, s.Lead.Price)), c.ExpiresAt}
+	lastPrice := cmp.Or(s.Lead.Price, ceiling)
+	offer := Offer{OfferAfterSale, c.BidderID, cmp.Or(c.Amount, min(ceiling, lastPrice)), c.ExpiresAt}
 	return []Event{&OfferMade{Offer: offer, Cause: c.Cause.stamped(f)}}, nil
 }
 

@@ -24,7 +24,11 @@ func TestEveryHistoryKeepsTheInvariants(t *testing.T) {
 			state.Evolve(step.Event, step.Time)
 
 			require.LessOrEqual(t, state.Lead.Price, state.Lead.Ceiling)
-			require.Equal(t, state.BidCount == 0, state.Lead == Lead{})
+			if state.Terms.Format == Timed {
+				require.Equal(t, state.BidCount == 0, state.Lead == Lead{})
+			} else if state.Outcome == nil {
+				require.Zero(t, state.Lead)
+			}
 			if state.Status.Open() {
 				require.Equal(t, state.Ledger[state.Lead.BidderID].Ceiling, state.Lead.Ceiling)
 			}
@@ -42,7 +46,9 @@ func TestEveryHistoryKeepsTheInvariants(t *testing.T) {
 func TestDecideLeavesTheStateAlone(t *testing.T) {
 	domaintest.Check(t, func(t *rapid.T) {
 		s := domaintest.Random(t)
-		before, terms := State{Auction: s.Auction, Ledger: maps.Clone(s.Ledger), RunsFrom: s.RunsFrom, GivenBack: slices.Clone(s.GivenBack), LateBids: maps.Clone(s.LateBids)}, *s.Terms
+		before, terms := *s.State, *s.Terms
+		before.Ledger, before.LateBids = maps.Clone(s.Ledger), maps.Clone(s.LateBids)
+		before.GivenBack = slices.Clone(s.GivenBack)
 		for _, command := range []Command{
 			PlaceBid{Bid{BidderID: "eve", IdempotencyKey: "k", Amount: s.MinNextBid()}}, Advance{To: s.Due()}, CancelOffer{},
 			LowerReserve{}, Amend{Patch: Patch{Category: new("other"), EndsAt: new(s.EndsAt + 1)}},

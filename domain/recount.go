@@ -46,7 +46,7 @@ func (r *Recount) standing(a *Auction) *Recount {
 	left := *r
 	left.bids = make([]countedBid, 0, len(r.bids))
 	for _, bid := range r.bids {
-		if bid.ceiling = a.StandingCeiling(r.bidderOf(bid), int64(bid.sequence), bid.ceiling); bid.ceiling > 0 {
+		if bid.ceiling = a.standingCeiling(r.bidderOf(bid), int64(bid.sequence), bid.ceiling); bid.ceiling > 0 {
 			left.bids = append(left.bids, bid)
 		}
 	}
@@ -75,10 +75,10 @@ func (r *Recount) remove(chosen func(countedBid) bool) *BidVoided {
 
 // entry returns a bidder's entry in the ledger that the bids give.
 func (r *Recount) entry(alias int) Bidder {
-	entry := Bidder{Alias: alias}
+	entry, format := Bidder{Alias: alias}, r.terms[0].format()
 	for _, bid := range r.bids {
-		if int(bid.alias) == alias && bid.ceiling > entry.Ceiling {
-			entry.Ceiling, entry.Sequence = bid.ceiling, int64(bid.sequence)
+		if int(bid.alias) == alias {
+			entry = format.entryAfter(entry, Bidder{alias, bid.ceiling, int64(bid.sequence)})
 		}
 	}
 	return entry
@@ -87,17 +87,13 @@ func (r *Recount) entry(alias int) Bidder {
 // lead runs the bids through the price rule, in order and without the admission checks. Each meets
 // the reserve that was in force for it, so a void cannot lift the price to a reserve that was lowered later.
 func (r *Recount) lead() (lead Lead) {
-	terms := r.terms
+	terms, format := r.terms, r.terms[0].format()
 	for _, bid := range r.bids {
 		for len(terms) > 1 && terms[1].sequence < int64(bid.sequence) {
 			terms = terms[1:]
 		}
-		bidderID, alias := r.bidderOf(bid), int(bid.alias)
-		if terms[0].Rules.Proxy {
-			lead = lead.after(Bid{BidderID: bidderID, Amount: bid.amount, MaxAmount: bid.ceiling}, alias, terms[0].Terms)
-		} else if bid.amount > lead.Price {
-			lead = Lead{bidderID, alias, bid.amount, bid.amount}
-		}
+		sent := Bid{BidderID: r.bidderOf(bid), Amount: bid.amount, MaxAmount: bid.ceiling}
+		lead = format.leadAfter(terms[0].Terms, lead, sent, int(bid.alias))
 	}
 	return lead
 }

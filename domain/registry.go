@@ -94,14 +94,14 @@ var shownParts = map[reflect.Type]shown{
 	reflect.TypeFor[Cause](): {keys: "Key Actor ReceivedAt"},                            // a reason may quote an amount: "meant 500, not 5000"
 	reflect.TypeFor[Bid]():   {keys: "BidderID IdempotencyKey Amount BuyNow EnteredBy"}, // as Announced leaves them
 	reflect.TypeFor[Attempt](): {
-		keys: "Bid ReceivedAt DecidedAt Leading Price MinNextBid Reserve EndsAt",
+		keys: "Bid Format ReceivedAt DecidedAt Leading Price MinNextBid Reserve EndsAt",
 	},
 	reflect.TypeFor[Lead]():   {keys: "BidderID Alias Price"},
 	reflect.TypeFor[Offer]():  {keys: "Kind BidderID Amount ExpiresAt"},
 	reflect.TypeFor[Outage](): {keys: "ID Start End"},
 	reflect.TypeFor[Terms](): {
 		keys: `Title Description Category Images SellerID ExternalID Metadata
-			Currency StartingPrice BuyNowPrice BuyNowUntil Preset Rules Lot`,
+			Currency StartingPrice BuyNowPrice BuyNowUntil Format Preset Rules Lot`,
 		hosts: "ReservePrice",
 	},
 	reflect.TypeFor[Lot](): {
@@ -109,6 +109,7 @@ var shownParts = map[reflect.Type]shown{
 		hosts: "Extra",
 	},
 	reflect.TypeFor[SaleTerms](): {
-		keys: "Title SellerID Currency TimeZone StartsAt FirstCloseAt Stagger Preset Rules RequireApproval Premium",
+		keys: `Title SellerID Currency TimeZone StartsAt FirstCloseAt Stagger
+			Format Preset Rules RequireApproval Premium`,
 	},
 }

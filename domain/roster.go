@@ -12,80 +12,89 @@ import (
 // linked, and what each bidder stands to pay. It follows from the lots' states alone.
 type Roster struct {
 	linked    map[string][]uuid.UUID // by link group, sorted
-	committed map[string]*big.Int    // by bidder; a sum can pass 64 bits
+	committed commitments
 }
 
-// A RosterEntry is one lot's part in a Roster. It is zero for a lot that is yet to be created.
-type RosterEntry struct {
-	linkGroup string
-	bidderID  string
-	amount    Money
-}
+// commitments are sums by bidder. One can pass 64 bits.
+type commitments map[string]*big.Int
 
-// RosterEntry returns the lot's part in its sale's roster.
-func (a *Auction) RosterEntry() RosterEntry {
-	if a.Terms == nil {
-		return RosterEntry{}
+func (c commitments) add(bidderID string, amount Money) {
+	if c[bidderID] == nil {
+		c[bidderID] = new(big.Int)
 	}
-	bidderID, amount := a.Commitment()
-	return RosterEntry{a.Terms.Lot.LinkGroup, bidderID, amount}
+	c[bidderID].Add(c[bidderID], big.NewInt(int64(amount)))
 }
 
 // NewRoster returns the roster of a sale with these lots.
 func NewRoster(lots []*State) *Roster {
-	r := &Roster{linked: map[string][]uuid.UUID{}, committed: map[string]*big.Int{}}
+	r := &Roster{linked: map[string][]uuid.UUID{}, committed: commitments{}}
 	for _, lot := range lots {
-		r.Update(RosterEntry{}, &lot.Auction)
+		r.Add(lot, nil)
 	}
 	return r
 }
 
-// Update takes in a change to a lot, given the entry that it had before.
-func (r *Roster) Update(before RosterEntry, lot *Auction) {
-	now := lot.RosterEntry()
-	if now == before {
-		return
-	}
-	r.commit(before.bidderID, -before.amount)
-	r.commit(now.bidderID, now.amount)
-	if now.linkGroup == before.linkGroup {
-		return
-	}
-	if i, found := r.find(before.linkGroup, lot.ID); found {
-		r.linked[before.linkGroup] = slices.Delete(r.linked[before.linkGroup], i, i+1)
-	}
-	if i, _ := r.find(now.linkGroup, lot.ID); now.linkGroup != "" {
-		r.linked[now.linkGroup] = slices.Insert(r.linked[now.linkGroup], i, lot.ID)
+// Remove takes a lot out of the roster before a change, and Add puts it back afterwards. Both are given the change's
+// first event, so that a bid costs the same however many bidders and linked lots there are.
+func (r *Roster) Remove(lot *State, first Event) {
+	if r.count(lot, first, -1) {
+		group := lot.Terms.Lot.LinkGroup
+		i, _ := slices.BinarySearchFunc(r.linked[group], lot.ID, compareIDs)
+		r.linked[group] = slices.Delete(r.linked[group], i, i+1)
 	}
 }
 
-func (r *Roster) find(linkGroup string, lot uuid.UUID) (int, bool) {
-	return slices.BinarySearchFunc(r.linked[linkGroup], lot, compareIDs)
+// Add follows Remove, or takes in a new lot.
+func (r *Roster) Add(lot *State, first Event) {
+	if r.count(lot, first, +1) {
+		group := lot.Terms.Lot.LinkGroup
+		i, _ := slices.BinarySearchFunc(r.linked[group], lot.ID, compareIDs)
+		r.linked[group] = slices.Insert(r.linked[group], i, lot.ID)
+	}
+}
+
+// count adds the stakes that a change can move, times a sign, and reports whether it can move the lot's link.
+func (r *Roster) count(lot *State, first Event, sign Money) (relinks bool) {
+	var bidderID string
+	switch e := first.(type) {
+	case *BidRejected:
+		return false
+	case *BidPlaced:
+		bidderID = e.BidderID
+	}
+	if lot.Status.Open() {
+		lot.Terms.format().commit(r.committed, lot, bidderID, sign)
+	} else if buyer, price := lot.Buyer(); buyer != "" {
+		r.committed.add(buyer, sign*price)
+	}
+	return bidderID == "" && lot.Terms.Lot.LinkGroup != ""
 }
 
 func compareIDs(a, b uuid.UUID) int { return bytes.Compare(a[:], b[:]) }
-
-func (r *Roster) commit(bidderID string, amount Money) {
-	if r.committed[bidderID] == nil {
-		r.committed[bidderID] = new(big.Int)
-	}
-	r.committed[bidderID].Add(r.committed[bidderID], big.NewInt(int64(amount)))
-}
 
 // Linked returns the lots of a link group. The slice is the roster's own.
 func (r *Roster) Linked(linkGroup string) []uuid.UUID { return r.linked[linkGroup] }
 
 // CommittedBesides returns what a bidder stands to pay on all lots but one, up to MaxMoney,
 // which uses up any limit.
-func (r *Roster) CommittedBesides(lot *Auction, bidderID string) Money {
-	sum := r.committed[bidderID]
-	switch holder, amount := lot.Commitment(); {
+func (r *Roster) CommittedBesides(lot *State, bidderID string) Money {
+	switch sum := r.committed[bidderID]; {
 	case sum == nil:
 		return 0
 	case !sum.IsInt64():
 		return MaxMoney
-	case holder == bidderID:
-		return min(Money(sum.Int64())-amount, MaxMoney)
+	default:
+		return min(Money(sum.Int64())-lot.StakeOf(bidderID), MaxMoney)
 	}
-	return min(Money(sum.Int64()), MaxMoney)
+}
+
+// StakeOf returns the most that the auction can cost a bidder, which counts against their spending limit.
+func (s *State) StakeOf(bidderID string) Money {
+	if s.Status.Open() {
+		return s.Terms.format().stakeOf(s, bidderID)
+	}
+	if buyer, price := s.Buyer(); buyer == bidderID {
+		return price
+	}
+	return 0
 }

@@ -9,17 +9,19 @@ import (
 )
 
 func TestCommitmentsOnAWholeSaleDoNotOverflow(t *testing.T) {
-	ledBy := func(bidderID string, ceiling Money) *Auction {
-		return &Auction{Terms: &Terms{}, Status: StatusLive, Lead: Lead{BidderID: bidderID, Ceiling: ceiling}}
+	ledBy := func(bidderID string, ceiling Money) *State {
+		lead := Lead{BidderID: bidderID, Ceiling: ceiling}
+		return &State{Auction: Auction{Terms: &Terms{}, Status: StatusLive, Lead: lead}}
 	}
-	roster, dear, cheap, bobs := NewRoster(nil), ledBy("ann", MaxMoney), ledBy("ann", 700), ledBy("bob", 5)
-	roster.Update(RosterEntry{}, cheap)
+	dear, cheap, bobs := ledBy("ann", MaxMoney), ledBy("ann", 700), ledBy("bob", 5)
+	roster := NewRoster([]*State{cheap})
 	for range MaxLots {
-		roster.Update(RosterEntry{}, dear)
+		roster.Add(dear, nil)
 		require.Equal(t, MaxMoney, roster.CommittedBesides(bobs, "ann"))
 	}
 	for range MaxLots {
-		roster.Update(dear.RosterEntry(), bobs)
+		roster.Remove(dear, nil)
+		roster.Add(bobs, nil)
 	}
 	require.EqualValues(t, 700, roster.CommittedBesides(bobs, "ann"))
 	require.Zero(t, roster.CommittedBesides(cheap, "ann"))

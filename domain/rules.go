@@ -40,6 +40,7 @@ type Rules struct {
 	SecondChance       SecondChance `json:"second_chance"`
 	OutageGrace        Millis       `json:"outage_grace_ms"`
 	Increments         Increments   `json:"increments"`
+	Pays               Pays         `json:"pays,omitzero" enum:"own,second" doc:"Only for sealed bids."`
 }
 
 // A Preset names a ready set of rules.
@@ -86,27 +87,24 @@ type Overrides struct {
 	SecondChance       *SecondChance `json:"second_chance,omitzero"`
 	OutageGrace        *Millis       `json:"outage_grace_ms,omitzero"`
 	Increments         *Increments   `json:"increments,omitzero"`
+	Pays               *Pays         `json:"pays,omitzero" enum:"own,second" doc:"Only for sealed bids."`
 }
 
-// Rules returns the preset's rules with overrides. The empty preset is the standard one.
-func (p Preset) Rules(o Overrides) (Rules, error) {
-	rules, known := presets[cmp.Or(p, PresetStandard)]
-	if !known {
-		return Rules{}, invalid("preset", "must be standard, flash, fixed or proxy")
-	}
-	return rules.With(o)
-}
+// Rules returns the preset's rules for a timed auction, with overrides.
+func (p Preset) Rules(o Overrides) (Rules, error) { return Timed.Rules(Rules{}, &p, o) }
 
-// Amended returns r with overrides or, if a preset is named, that preset's rules with them.
-func (r Rules) Amended(preset *Preset, o Overrides) (Rules, error) {
+func (r Rules) Amended(p *Preset, o Overrides) (Rules, error) { return Timed.Rules(r, p, o) }
+
+// Rules returns r with overrides or, if a preset is named, that preset's rules for the format with them.
+// The empty preset is the standard one. It fails if the result contradicts itself or the format.
+func (f Format) Rules(r Rules, preset *Preset, o Overrides) (Rules, error) {
 	if preset != nil {
-		return preset.Rules(o)
+		base, known := presets[cmp.Or(*preset, PresetStandard)]
+		if !known {
+			return Rules{}, invalid("preset", "must be standard, flash, fixed or proxy")
+		}
+		r = formats[f].adapt(base, r)
 	}
-	return r.With(o)
-}
-
-// With returns r with overrides, unless the result contradicts itself.
-func (r Rules) With(o Overrides) (Rules, error) {
 	set(&r.Proxy, o.Proxy)
 	set(&r.Clock, o.Clock)
 	set(&r.SoftCloseWindow, o.SoftCloseWindow)
@@ -118,7 +116,8 @@ func (r Rules) With(o Overrides) (Rules, error) {
 	set(&r.SecondChance, o.SecondChance)
 	set(&r.OutageGrace, o.OutageGrace)
 	set(&r.Increments, o.Increments)
-	if err := r.validate(); err != nil {
+	set(&r.Pays, o.Pays)
+	if err := cmp.Or(formats[f].validate(&r, 0), r.validate()); err != nil {
 		return Rules{}, err
 	}
 

@@ -18,6 +18,7 @@ type SaleTerms struct {
 	StartsAt        Instant       `json:"starts_at,omitzero"` // 0: on publishing
 	FirstCloseAt    Instant       `json:"first_close_at"`
 	Stagger         Millis        `json:"stagger_ms"`
+	Format          Format        `json:"format,omitzero"`
 	Preset          Preset        `json:"preset"`
 	Rules           Rules         `json:"rules"`
 	RequireApproval bool          `json:"require_approval,omitzero"`
@@ -52,6 +53,7 @@ func (t *SaleTerms) validate() error {
 		plausible("starts_at", t.StartsAt),
 		within("stagger_ms", t.Stagger, 0, day),
 		within("premium", len(t.Premium), 0, maxBands),
+		formats[t.Format].validate(&t.Rules, 0),
 		t.Rules.validate(),
 	)
 }

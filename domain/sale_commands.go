@@ -88,7 +88,8 @@ var ErrSaleChanged = refuse(CodeSaleChanged, "the sale changed meanwhile; try ag
 
 func (c AmendSale) decideSale(s *Sale, _ []*State, f Facts) ([]Change, error) {
 	from, to := *s.Terms, c.Terms
-	copiedToLots := from.SellerID != to.SellerID || from.Currency != to.Currency || !reflect.DeepEqual(from.Rules, to.Rules)
+	copiedToLots := from.SellerID != to.SellerID || from.Currency != to.Currency ||
+		from.Format != to.Format || !reflect.DeepEqual(from.Rules, to.Rules)
 	from.Title, from.TimeZone = to.Title, to.TimeZone
 	switch {
 	case c.Sequence != s.Sequence:
@@ -98,7 +99,7 @@ func (c AmendSale) decideSale(s *Sale, _ []*State, f Facts) ([]Change, error) {
 	case s.PublishedAt != 0 && !reflect.DeepEqual(from, to):
 		return nil, refuse(CodeSalePublished, "only the title and time zone of a published sale can change")
 	case len(s.Lots) > 0 && copiedToLots:
-		return nil, refuse(CodeSaleHasLots, "the seller, currency and rules are fixed once the sale has lots")
+		return nil, refuse(CodeSaleHasLots, "the seller, currency, format and rules are fixed once the sale has lots")
 	}
 	if err := cmp.Or(plausible("first_close_at", to.FirstCloseAt), to.validate()); err != nil {
 		return nil, err

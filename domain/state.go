@@ -18,7 +18,7 @@ type State struct {
 // A Bidder is one bidder's entry in an auction's ledger.
 type Bidder struct {
 	Alias    int   `json:"alias"`             // 3 is "Bidder 3"; given with their first accepted bid
-	Ceiling  Money `json:"ceiling,omitzero"`  // their highest; 0 when all their bids are void
+	Ceiling  Money `json:"ceiling,omitzero"`  // the most that they stand to pay; 0 when all their bids are void
 	Sequence int64 `json:"sequence,omitzero"` // of the bid that set the ceiling
 }
 
@@ -35,7 +35,7 @@ func (s *State) Evolve(event Event, at Instant) {
 		if s.Ledger == nil {
 			s.Ledger = Ledger{}
 		}
-		s.Ledger.enter(e, s.Sequence)
+		s.Ledger[e.BidderID] = s.Terms.format().entryAfter(s.Ledger[e.BidderID], Bidder{e.Alias, e.Ceiling(), s.Sequence})
 	case *BidVoided:
 		s.Ledger[e.BidderID] = e.Remaining
 		for _, lowering := range e.Lowered {
@@ -52,12 +52,6 @@ func (s *State) evolveCopy(event Event, at Instant) {
 
 func (s *State) aliasFor(bidderID string) int {
 	return cmp.Or(s.Ledger[bidderID].Alias, s.Bidders+1)
-}
-
-func (l Ledger) enter(e *BidPlaced, sequence int64) {
-	if e.Ceiling() > l[e.BidderID].Ceiling {
-		l[e.BidderID] = Bidder{e.Alias, e.Ceiling(), sequence}
-	}
 }
 
 // ranked returns the bidders with a standing bid: the highest ceiling first, and the

@@ -46,6 +46,7 @@ type Terms struct {
 	BuyNowPrice   Money       `json:"buy_now_price,omitzero"` // 0: none
 	BuyNowUntil   BuyNowUntil `json:"buy_now_until,omitzero"`
 
+	Format Format `json:"format,omitzero"` // never changes
 	Preset Preset `json:"preset"`
 	Rules  Rules  `json:"rules"`
 	Lot    Lot    `json:"lot,omitzero"`
@@ -77,6 +78,7 @@ func (t *Terms) Validate() error {
 		optionalID("external_id", t.ExternalID),
 		validateMetadata(t.Metadata),
 		validateCurrency(t.Currency),
+		t.format().validate(&t.Rules, t.BuyNowPrice),
 		t.Rules.validate(),
 		t.validatePrices(),
 		t.validateLot(),

@@ -23,7 +23,7 @@ type BidVoided struct {
 	Lead         Lead    `json:"lead,omitzero"`
 	Cause        `json:"cause"`
 
-	Accounts  map[string]Account `json:"accounts,omitempty"`  // of those with a limit who stood to get the lead back
+	Accounts  map[string]Account `json:"accounts,omitempty"`  // of those with a limit whose stake stood to rise
 	Lowered   []Lowering         `json:"lowered,omitempty"`   // the ceilings that those limits brought down
 	OverLimit bool               `json:"over_limit,omitzero"` // it is not the first event: a limit voided these bids
 }

@@ -8,56 +8,62 @@ type Lowering struct {
 }
 
 // overLimitReason is the reason in the cause of a void that a spending limit brings about.
-const overLimitReason = "Another void would have given the bidder the lead back, and their spending limit " +
-	"no longer covers this bid."
+const overLimitReason = "Another void would have made this bid count again, and the bidder's spending limit " +
+	"no longer covers it."
 
 // keepWithinLimits returns the lead that a void leaves, and the further voids that it takes to get there.
 //
-// A bidder who was outbid may have committed the money elsewhere, or had their limit lowered. So whoever would get the
-// lead back is first held to what their limit leaves, and the bids are counted again. The present leader is never
-// touched, since a void can only lower what they have at stake.
+// A void can bind a bidder to a bid that had been beaten or replaced. They may have committed that money elsewhere
+// since, or had their limit lowered. So whoever's stake would rise is first held to what their limit leaves, and the
+// bids are counted again.
 func (r *Recount) keepWithinLimits(s *State, voided *BidVoided, f Facts) (lead Lead, further []*BidVoided) {
 	for {
 		lead = r.lead()
-		if lead.BidderID == "" || lead.BidderID == s.Lead.BidderID || f.Accounts == nil {
+		bidderID := s.Terms.format().exposed(voided.BidderID, lead)
+		alias := s.Ledger[bidderID].Alias
+		stake := r.entry(alias).Ceiling
+		if stake <= s.StakeOf(bidderID) || f.Accounts == nil {
 			return lead, further
 		}
-		account := f.Accounts(lead.BidderID)
+		account := f.Accounts(bidderID)
 		if account.Limit == 0 {
 			return lead, further
 		}
 		if voided.Accounts == nil {
 			voided.Accounts = map[string]Account{}
 		}
-		voided.Accounts[lead.BidderID] = account
+		voided.Accounts[bidderID] = account
 		room := account.Limit - account.Committed
-		if lead.Ceiling <= room {
+		if stake <= room {
 			return lead, further
 		}
-		if over := r.holdTo(room, lead.Alias, s.Terms.StartingPrice); over != nil {
-			over.OverLimit, over.Cause = true, voided.Cause
-			over.Cause.Reason = overLimitReason
+		// An amount is a price that the bidder named, and cannot be lowered. Nor can a bid go under the starting price.
+		over := r.remove(func(bid countedBid) bool {
+			return int(bid.alias) == alias && max(bid.amount, s.Terms.StartingPrice) > room
+		})
+		if r.lower(alias, room) {
+			voided.Lowered = append(voided.Lowered, Lowering{bidderID, r.entry(alias), s.Sequence})
+		}
+		if over != nil {
+			over.Remaining, over.OverLimit, over.Cause = r.entry(alias), true, voided.Cause
+			over.Reason = overLimitReason
 			further = append(further, over)
 		}
-		if left := r.entry(lead.Alias); left.Ceiling > 0 {
-			voided.Lowered = append(voided.Lowered, Lowering{lead.BidderID, left, s.Sequence})
-		}
 	}
 }
 
-// holdTo lowers a bidder's maximums to the room that they have, which is within what they allowed. It removes the
-// bids that cannot be so low: an amount is a price that the bidder named, and no bid is under the starting price.
-func (r *Recount) holdTo(room Money, alias int, startingPrice Money) *BidVoided {
+// lower cuts a bidder's maximums down to the room that they have, and reports whether any was above it.
+func (r *Recount) lower(alias int, room Money) (lowered bool) {
 	for i := range r.bids {
-		if bid := &r.bids[i]; int(bid.alias) == alias {
-			bid.ceiling = min(bid.ceiling, room)
+		if bid := &r.bids[i]; int(bid.alias) == alias && bid.ceiling > room {
+			bid.ceiling, lowered = room, true
 		}
 	}
-	return r.remove(func(bid countedBid) bool { return int(bid.alias) == alias && max(bid.amount, startingPrice) > room })
+	return lowered
 }
 
-// StandingCeiling returns what voids have left of the ceiling of an accepted bid: 0 if it is void.
-func (a *Auction) StandingCeiling(bidderID string, sequence int64, ceiling Money) Money {
+// standingCeiling returns what voids have left of the ceiling of an accepted bid: 0 if it is void.
+func (a *Auction) standingCeiling(bidderID string, sequence int64, ceiling Money) Money {
 	if a.IsVoid(sequence) {
 		return 0
 	}

@@ -49,7 +49,7 @@ func (a *auction) noteVoids(event domain.Event) {
 
 // whoHas returns the bidder who has won, or has been offered the lot, or "".
 func (a *auction) whoHas(standing view.Standing) string {
-	bidderID, _ := a.Commitment()
+	bidderID, _ := a.Buyer()
 	if standing == view.Offered && a.Offer != nil {
 		bidderID = a.Offer.BidderID
 	}
@@ -96,7 +96,7 @@ type Standing struct {
 const (
 	isOpen   = `status IN ('scheduled', 'live', 'paused')`
 	hasNoBid = `(alias = 0 OR coalesce(jsonb_exists(state -> 'void_bidders', bidder_id), false))` // that stands
-	isLeader = `bidder_id = (SELECT leader_id FROM auction_leads l WHERE l.id = found.id)`
+	leader   = `(SELECT leader_id FROM auction_leads l WHERE l.id = found.id)`
 
 	// The row for a refusal stands in only where the bidder has none for an accepted bid.
 	bidderAuctions = `(
@@ -108,8 +108,9 @@ const (
 
 var standings = map[view.Standing]string{
 	view.NoBid:   hasNoBid,
-	view.Leading: isOpen + ` AND ` + isLeader,
-	view.Outbid:  isOpen + ` AND NOT ` + hasNoBid + ` AND NOT ` + isLeader,
+	view.Placed:  isOpen + ` AND NOT ` + hasNoBid + ` AND ` + leader + ` = ''`,
+	view.Leading: isOpen + ` AND ` + leader + ` = bidder_id`,
+	view.Outbid:  isOpen + ` AND NOT ` + hasNoBid + ` AND ` + leader + ` NOT IN ('', bidder_id)`,
 	view.Offered: `offered_to = bidder_id`,
 	view.Won:     `won_by = bidder_id`,
 	view.Lost:    `NOT ` + isOpen + ` AND NOT ` + hasNoBid + ` AND bidder_id NOT IN (offered_to, won_by)`,
@@ -125,7 +126,7 @@ func (r *Reader) BidderAuctions(ctx context.Context, q BidderQuery) ([]Standing,
 	if condition, known := standings[q.Standing]; known {
 		f.add(condition)
 	} else if q.Standing != "" {
-		f.err = &domain.Invalid{Field: "standing", Message: "must be none, leading, outbid, offered, won or lost"}
+		f.err = &domain.Invalid{Field: "standing", Message: "must be none, placed, leading, outbid, offered, won or lost"}
 	}
 	found, err := askWith(ctx, r, f, scanAuction, `WITH a AS (SELECT id, state FROM `+bidderAuctions+f.where()+
 		` ORDER BY auction_id DESC LIMIT `+f.arg(q.Limit)+`)`+withState+` ORDER BY a.id DESC`)
@@ -150,10 +151,7 @@ func (r *Reader) entry(ctx context.Context, a *domain.Auction, bidderID string) 
 		if !accepted {
 			return
 		}
-		ceiling := a.StandingCeiling(bidderID, record.Sequence, bid.Ceiling())
-		if entry.Alias = bid.Alias; ceiling > entry.Ceiling {
-			entry.Ceiling, entry.Sequence = ceiling, record.Sequence
-		}
+		entry = a.EntryAfter(entry, bid, record.Sequence)
 	})
 	return entry, unlessDamaged(err)
 }

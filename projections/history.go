@@ -28,7 +28,7 @@ type BidKind string
 const (
 	BidAccepted BidKind = "bid"
 	BidRefused  BidKind = "refusal"
-	BidsVoided  BidKind = "void" // an operator struck out earlier bids
+	BidsVoided  BidKind = "void" // earlier bids were voided
 )
 
 // A Bid is one line of an auction's history.
@@ -39,11 +39,12 @@ type Bid struct {
 	Alias     int          // 0 for a refusal
 	Price     domain.Money // right after it; 0 for none, and once it is taken back
 	TakenBack bool         // by a later void, so its price is secret again
-	Void      bool         // an accepted bid that has been struck out since
-	Voids     []int64      // the sequences that a void struck out
+	Void      bool         // an accepted bid that has been voided since
+	Voids     []int64      // the sequences of the bids that a void names
 
-	BidderID string      // only for a key
-	Code     domain.Code // of a refusal
+	BidderID string       // only for a key
+	Amount   domain.Money // only for a key; of an accepted bid, once the bids have been opened
+	Code     domain.Code  // of a refusal
 }
 
 // Bids returns a page of an auction's history, as far as the given state of it goes.
@@ -73,6 +74,9 @@ func (r *Reader) bids(ctx context.Context, a *domain.Auction, q BidQuery, prices
 	for i, record := range records {
 		bids[i] = bidOf(record)
 		bids[i].Void = a.IsVoid(record.Sequence)
+		if placed, ok := record.Event.(*domain.BidPlaced); ok && a.BidsOpened() {
+			bids[i].Amount = placed.Amount
+		}
 		if prices.TakenBack(record.Sequence, bids[i].Price) {
 			bids[i].Price, bids[i].TakenBack = 0, true
 		}

@@ -150,9 +150,8 @@ func (c *Core) record(j *Job, s *stream, events []domain.Event, at domain.Instan
 	if len(events) == 0 {
 		return nil
 	}
-	var before domain.RosterEntry
-	if s.Auction != nil {
-		before = s.Auction.RosterEntry()
+	if roster := c.rosterWith(s); roster != nil {
+		roster.Remove(s.Auction, events[0])
 	}
 	if voided, ok := events[0].(*domain.BidVoided); ok && j.CatchUp && s.ID == j.Stream {
 		j.voids = append(j.voids, Void{s.Auction.Lead, voided})
@@ -168,13 +167,22 @@ func (c *Core) record(j *Job, s *stream, events []domain.Event, at domain.Instan
 			g.witness = r
 		}
 	}
-	if s.Auction != nil && s.Auction.Terms.InSale() {
-		if sale := c.memory.find(s.saleID()); sale != nil && sale.roster != nil {
-			sale.roster.Update(before, &s.Auction.Auction)
-		}
+	if roster := c.rosterWith(s); roster != nil {
+		roster.Add(s.Auction, events[0])
 	}
 	s.lastGroup = g.serial
 	c.memory.keep(s)
+	return nil
+}
+
+// rosterWith returns the roster of the sale that a stream is a lot of, if that is in memory.
+func (c *Core) rosterWith(s *stream) *domain.Roster {
+	if s.Auction == nil || !s.Auction.Terms.InSale() {
+		return nil
+	}
+	if sale := c.memory.find(s.saleID()); sale != nil {
+		return sale.roster
+	}
 	return nil
 }
 

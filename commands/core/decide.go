@@ -112,7 +112,7 @@ func (c *Core) account(j *Job, lot *stream, bidderID string) (domain.Account, er
 	}
 	roster, err := c.roster(j)
 	if err == nil {
-		account.Committed = roster.CommittedBesides(&lot.Auction.Auction, bidderID)
+		account.Committed = roster.CommittedBesides(lot.Auction, bidderID)
 	}
 	return account, err
 }

@@ -70,15 +70,18 @@ func (d *dryRun) try(ctx context.Context, a *domain.State, recount *domain.Recou
 	if roster != nil {
 		facts.Accounts = func(bidderID string) domain.Account {
 			account := sale.Account(bidderID)
-			account.Committed = roster.CommittedBesides(&a.Auction, bidderID)
+			account.Committed = roster.CommittedBesides(a, bidderID)
 			return account
 		}
-		defer roster.Update(a.RosterEntry(), &a.Auction)
 	}
 	events, err := domain.Decide(a, d.void, facts)
 	var unstored []eventlog.Record
 	for _, event := range events {
 		unstored = append(unstored, eventlog.Record{Time: d.now, Event: event})
+	}
+	if roster != nil {
+		roster.Remove(a, nil)
+		defer roster.Add(a, nil)
 	}
 	return correct(a, unstored), err
 }
@@ -108,7 +111,7 @@ func (d *dryRun) readRoster(ctx context.Context, sale *domain.Sale) (*domain.Ros
 		}
 		for _, lot := range lots {
 			if lot.Err == nil && lot.Auction != nil {
-				roster.Update(domain.RosterEntry{}, &lot.Auction.Auction)
+				roster.Add(lot.Auction, nil)
 			}
 		}
 	}

@@ -36,6 +36,7 @@ type Listing struct {
 	Images        []string      `json:"images"`
 	Currency      string        `json:"currency"`
 	StartingPrice domain.Money  `json:"starting_price"`
+	Format        domain.Format `json:"format" enum:"timed,sealed"`
 	Preset        domain.Preset `json:"preset"`
 	Rules         domain.Rules  `json:"rules"`
 	*Lot
@@ -70,7 +71,7 @@ type ReserveTerms struct {
 type Progress struct {
 	ID          uuid.UUID       `json:"id"`
 	Status      domain.Status   `json:"status" enum:"draft,scheduled,live,paused,closed,settled,unsold,withdrawn"`
-	Price       *domain.Money   `json:"price" doc:"Null before any bid."`
+	Price       *domain.Money   `json:"price" doc:"Null before any bid, and while bids are sealed."`
 	MinNextBid  domain.Money    `json:"min_next_bid"`
 	MaxBid      domain.Money    `json:"max_bid"`
 	BuyNowPrice *domain.Money   `json:"buy_now_price" doc:"Null unless it can be taken now."`
@@ -129,7 +130,7 @@ func Of(a *domain.Auction, to Audience, now domain.Instant) Auction {
 func listingOf(t *domain.Terms) Listing {
 	listing := Listing{
 		Title: t.Title, Description: t.Description, Category: t.Category, Images: t.Images,
-		Currency: t.Currency, StartingPrice: t.StartingPrice, Preset: t.Preset, Rules: t.Rules,
+		Currency: t.Currency, StartingPrice: t.StartingPrice, Format: t.Format, Preset: t.Preset, Rules: t.Rules,
 	}
 	if lot := &t.Lot; t.InSale() || lot.LowEstimate > 0 || lot.HighEstimate > 0 || len(lot.Details) > 0 {
 		listing.Lot = &Lot{

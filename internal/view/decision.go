@@ -12,8 +12,8 @@ import (
 type Decision struct {
 	Accepted   bool           `json:"accepted"`
 	Code       domain.Code    `json:"code,omitzero" doc:"Why it was refused." example:"BID_TOO_LOW"`
-	Leading    bool           `json:"leading" doc:"False for an accepted bid that an earlier maximum answered."`
-	Price      *domain.Money  `json:"price" doc:"Null before any bid."`
+	Leading    bool           `json:"leading" doc:"False for an accepted bid that an earlier maximum answered, and for a sealed bid."`
+	Price      *domain.Money  `json:"price" doc:"Null before any bid, and while bids are sealed."`
 	MinNextBid domain.Money   `json:"min_next_bid"`
 	ReserveMet *bool          `json:"reserve_met" doc:"Null with no reserve."`
 	EndsAt     domain.Instant `json:"ends_at"`

@@ -22,6 +22,7 @@ type Sale struct {
 	FirstCloseAt    domain.Instant       `json:"first_close_at" doc:"As planned; once published, as its lots have it."`
 	FirstCloseLocal string               `json:"first_close_local" doc:"The same, with the offset of the sale's zone."`
 	Stagger         domain.Millis        `json:"stagger_ms"`
+	Format          domain.Format        `json:"format" enum:"timed,sealed"`
 	Preset          domain.Preset        `json:"preset"`
 	Rules           domain.Rules         `json:"rules"`
 	RequireApproval bool                 `json:"require_approval"`
@@ -60,9 +61,10 @@ func SaleOf(s *domain.Sale, lots SaleLots, to Audience) Sale {
 		status, firstClose = "published", cmp.Or(lots.FirstClose, firstClose)
 	}
 	return Sale{
-		ID: s.ID, Title: t.Title, Status: status, SellerID: only(to.IDs, t.SellerID), Currency: t.Currency, TimeZone: t.TimeZone,
-		StartsAt: OrNull(t.StartsAt), FirstCloseAt: firstClose, FirstCloseLocal: InZone(firstClose, t.TimeZone),
-		Stagger: t.Stagger, Preset: t.Preset, Rules: t.Rules, RequireApproval: t.RequireApproval, Premium: t.Premium,
+		ID: s.ID, Title: t.Title, Status: status, SellerID: only(to.IDs, t.SellerID), Currency: t.Currency,
+		TimeZone: t.TimeZone, StartsAt: OrNull(t.StartsAt), Stagger: t.Stagger,
+		FirstCloseAt: firstClose, FirstCloseLocal: InZone(firstClose, t.TimeZone),
+		Format: t.Format, Preset: t.Preset, Rules: t.Rules, RequireApproval: t.RequireApproval, Premium: t.Premium,
 		LotCount: lots.Added - lots.WithdrawnDrafts, PublishedAt: OrNull(s.PublishedAt),
 	}
 }

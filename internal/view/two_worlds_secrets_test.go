@@ -5,6 +5,7 @@ import (
 
 	"outcry/domain"
 	"outcry/internal/auth"
+	"outcry/internal/store/eventlog"
 	"outcry/internal/testing/domaintest"
 )
 
@@ -47,6 +48,23 @@ var secrets = map[string]func(*rapid.T) secret{
 		})
 		s.revealed = func(a, b *domain.Auction) bool { return max(a.Lead.Price, b.Lead.Price) > lowest }
 		return s
+	},
+	"the amounts of sealed bids": func(t *rapid.T) secret {
+		by, owner := draw[domain.Money](t, 1, 700, 5000), draw(t, domaintest.Bidders...)
+		return secret{
+			owner:    owner,
+			revealed: func(a, _ *domain.Auction) bool { return a.Outcome != nil },
+			change: func(ask domaintest.Ask, gave []domain.Event) domaintest.Ask {
+				if command, ok := ask.Command.(domain.PlaceBid); ok && command.BidderID == owner && len(gave) > 0 {
+					if eventlog.AttemptOf(gave[0]).Format == domain.Sealed {
+						command.Amount = moved(command.Amount, by)
+						command.IdempotencyKey += " of the second world"
+					}
+					ask.Command = command
+				}
+				return ask
+			},
+		}
 	},
 	"a refused bid's amounts": func(t *rapid.T) secret {
 		by := draw[domain.Money](t, 1, -1, -7)

@@ -2,11 +2,8 @@ package view_test
 
 import (
 	"fmt"
-	"go/ast"
-	"go/parser"
-	"go/token"
-	"path/filepath"
 	"reflect"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -199,25 +196,10 @@ func (c *coverage) require(t *testing.T, name string) {
 		require.Positive(t, c.hiddenAgain)
 	}
 	if name == unmetReserve { // the one secret that an auction can have from its first event
-		for _, command := range auctionCommands(t) {
-			require.True(t, c.commands[command], "add %s to domaintest.Random", command)
+		unsent := []domain.Command{domain.PlaceBid{}, domain.Publish{}, domain.ApplyOutage{}, domain.FollowLink{}}
+		for _, command := range slices.Concat(domain.Commands, unsent) {
+			name := reflect.TypeOf(command).Name()
+			require.True(t, c.commands[name], "domaintest.Random never ran %s", name)
 		}
 	}
-}
-
-// auctionCommands finds the types that are a domain.Command.
-func auctionCommands(t *testing.T) (names []string) {
-	paths, err := filepath.Glob("../../domain/*.go")
-	require.NoError(t, err)
-	for _, path := range paths {
-		file, err := parser.ParseFile(token.NewFileSet(), path, nil, 0)
-		require.NoError(t, err)
-		for _, declaration := range file.Decls {
-			if method, ok := declaration.(*ast.FuncDecl); ok && method.Recv != nil && method.Name.Name == "decide" {
-				names = append(names, fmt.Sprint(method.Recv.List[0].Type))
-			}
-		}
-	}
-	require.Contains(t, names, "PlaceBid")
-	return names
 }

@@ -7,7 +7,8 @@ type Standing string
 
 // The standings.
 const (
-	NoBid   Standing = "none" // or only refused or void ones
+	NoBid   Standing = "none"   // or only refused or void ones
+	Placed  Standing = "placed" // has a bid, and nobody is known to lead
 	Leading Standing = "leading"
 	Outbid  Standing = "outbid"
 	Offered Standing = "offered" // did not win, and holds an offer
@@ -18,8 +19,8 @@ const (
 // You is a bidder's own part in an auction.
 type You struct {
 	Alias     *string       `json:"alias" doc:"Null before their first accepted bid."`
-	Standing  Standing      `json:"standing" enum:"none,leading,outbid,offered,won,lost"`
-	MaxAmount *domain.Money `json:"max_amount" doc:"The highest that they have bid or allowed."`
+	Standing  Standing      `json:"standing" enum:"none,placed,leading,outbid,offered,won,lost"`
+	MaxAmount *domain.Money `json:"max_amount" doc:"The highest that they have bid or allowed; if bids are sealed, their standing bid."`
 	Offer     *Offer        `json:"offer" doc:"The open offer, if it is theirs."`
 }
 
@@ -34,11 +35,13 @@ func YouOf(a *domain.Auction, bidderID string, entry domain.Bidder) *You {
 
 // StandingOf follows the sale to its end: a winner who does not pay has lost, and a runner-up who pays has won.
 func StandingOf(a *domain.Auction, bidderID string, entry domain.Bidder) Standing {
-	buyer, _ := a.Commitment()
+	buyer, _ := a.Buyer()
 	switch {
 	case entry.Ceiling == 0:
 		return NoBid
-	case a.Status.Open() && buyer == bidderID:
+	case a.Status.Open() && a.Lead.BidderID == "":
+		return Placed
+	case a.Status.Open() && a.Lead.BidderID == bidderID:
 		return Leading
 	case a.Status.Open():
 		return Outbid

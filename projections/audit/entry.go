@@ -51,16 +51,11 @@ func (n narrator) entry(before *domain.Auction, r eventlog.Record) Entry {
 	}
 	switch e := r.Event.(type) {
 	case *domain.BidPlaced:
-		n.addBid(&entry, &e.Attempt, true)
+		n.addBid(&entry, e, &e.Attempt)
 		entry.Void = n.now.IsVoid(r.Sequence)
-		if n.prices.TakenBack(r.Sequence, e.Price) { // whether it led says as much as its price
-			entry.Text = n.bid(&entry, &e.Attempt) + "; a later void set the price afresh."
-		} else {
-			entry.Move = moveOf(before, e)
-			entry.Text = n.placed(&entry, before, e)
-		}
+		entry.Text = n.teller().placed(n, &entry, before, e)
 	case *domain.BidRejected:
-		n.addBid(&entry, &e.Attempt, false)
+		n.addBid(&entry, e, &e.Attempt)
 		entry.Code = e.Code
 		entry.Text = n.bid(&entry, &e.Attempt) + ", which was refused: " + n.refusal(r.Sequence, e) + "."
 	default:
@@ -70,7 +65,7 @@ func (n narrator) entry(before *domain.Auction, r eventlog.Record) Entry {
 	return entry
 }
 
-func (n narrator) addBid(entry *Entry, bid *domain.Attempt, accepted bool) {
+func (n narrator) addBid(entry *Entry, event domain.Event, bid *domain.Attempt) {
 	n.concerns(entry, bid.BidderID)
 	takenBack := n.prices.TakenBack(entry.Sequence, bid.Price)
 	if entry.ReceivedAt, entry.EndsAt = bid.ReceivedAt, bid.EndsAt; !takenBack {
@@ -79,18 +74,11 @@ func (n narrator) addBid(entry *Entry, bid *domain.Attempt, accepted bool) {
 	if n.you != "" && n.you != bid.BidderID {
 		return
 	}
-	entry.IdempotencyKey = bid.IdempotencyKey
-	// A maximum that the price has only just met stays hidden while it leads, or its showing would tell that the
-	// leader has nothing left. One that was beaten is hidden again by a void, after which it may lead.
-	passed := func(amount domain.Money) bool { return amount < n.now.Lead.Price || !bid.Leading && !takenBack }
-	// An amount is bid in the open, unless it came with a maximum that the leader raised.
-	open := bid.MaxAmount == 0 || bid.Amount <= entry.Price
-	if n.secrets || accepted && (open || passed(bid.Amount)) {
-		entry.Amount = bid.Amount
+	shown := bid.Bid
+	if !n.secrets {
+		shown = n.now.Disclosed(event, takenBack)
 	}
-	if n.secrets || accepted && passed(bid.MaxAmount) {
-		entry.MaxAmount = bid.MaxAmount
-	}
+	entry.IdempotencyKey, entry.Amount, entry.MaxAmount = shown.IdempotencyKey, shown.Amount, shown.MaxAmount
 }
 
 // concerns marks an entry as being about a bidder, and returns what to call them.

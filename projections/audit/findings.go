@@ -46,16 +46,16 @@ const (
 
 func (d *dossier) findings(bids []StatementBid) []Finding {
 	var findings []Finding
-	add := func(topic string, find func() (Verdict, string)) {
-		if code, text := find(); code != "" {
+	add := func(topic string, find func(*dossier) (Verdict, string)) {
+		if code, text := find(d); code != "" {
 			findings = append(findings, Finding{topic, code, text})
 		}
 	}
-	add("outcome", d.outcome)
-	add("timing", func() (Verdict, string) { return d.timing(bids) })
-	add("price", d.price)
-	add("margin", d.margin)
-	add("outage", d.outage)
+	add("outcome", (*dossier).outcome)
+	add("timing", func(d *dossier) (Verdict, string) { return d.timing(bids) })
+	add("price", d.teller().price)
+	add("margin", d.teller().margin)
+	add("outage", (*dossier).outage)
 	return findings
 }
 
@@ -65,14 +65,12 @@ func (d *dossier) outcome() (Verdict, string) {
 	switch {
 	case a.Status == domain.StatusWithdrawn:
 		return Withdrawn, "The auction was withdrawn, and nobody won."
-	case a.Outcome == nil && a.Lead.BidderID == "":
-		return NotLeading, "The auction is still open, and no bid stands."
-	case a.Outcome == nil && a.Lead.BidderID == d.you:
-		return Leading, "The auction is still open, and you lead at " + price + "."
 	case a.Outcome == nil:
-		return NotLeading, fmt.Sprintf("The auction is still open, and %s leads at %s.", leader, price)
+		return d.teller().standing(d)
 	case a.Outcome.Result == domain.ResultNoBids:
 		return Unsold, "The auction closed with no bid standing." + d.purchase()
+	case a.Outcome.Result == domain.ResultUnderReserve && a.Lead.Price == 0:
+		return Unsold, "The auction closed unsold, as no bid reached the reserve." + d.purchase()
 	case a.Outcome.Result == domain.ResultUnderReserve:
 		return Unsold, "The auction closed unsold at " + price + ", as the reserve was not met." + d.purchase()
 	case a.Outcome.WinnerID == d.you:
@@ -121,56 +119,6 @@ func (d *dossier) clockRule() string {
 		return " Under this auction's rules, a bid counts from when we take it up."
 	}
 	return " Under this auction's rules, it should have counted."
-}
-
-// price answers "I was bidding against myself".
-func (d *dossier) price() (Verdict, string) {
-	if len(d.traced) == 0 {
-		return "", ""
-	}
-	var answers, raises, reserves int
-	for _, entry := range d.traced {
-		switch own := entry.BidderID == d.you; {
-		case entry.Move == MoveRaised:
-			raises++
-		case own && entry.Move == MoveReserveReached && entry.Price <= d.now.Ledger[d.you].Ceiling:
-			reserves++
-		case !own && (entry.Move == MoveMaximumAnswered || entry.Move == MoveTie):
-			answers++
-		}
-	}
-	text := "You never bid against yourself: while you lead, only another bidder's bid or the reserve lifts the price."
-	if answers > 0 {
-		text += " Your maximum answered " + count(answers, "bid") + " from others."
-	}
-	if raises > 0 {
-		text += " You raised your own maximum " + count(raises, "time") + ", which left the price as it was."
-	}
-	if reserves > 0 {
-		text += " Your bid reached the reserve, which lifts the price to it at once."
-	}
-	if d.tracedFrom != 0 {
-		text += fmt.Sprintf(" The history is long, so this counts only the bidding from #%d on, for up to %d events past your last accepted bid.", d.tracedFrom, tracedEvents)
-	}
-	return NotAgainstSelf, text
-}
-
-// margin answers "I lost by less than a step". A ceiling that the price has met is no secret.
-func (d *dossier) margin() (Verdict, string) {
-	lead, ceiling := d.now.Lead, d.now.Ledger[d.you].Ceiling
-	if ceiling == 0 || lead.BidderID == d.you || ceiling > lead.Price || d.endedEarly != 0 {
-		return "", ""
-	}
-	step := d.now.Terms.Rules.Increments.Step(ceiling)
-	gap := fmt.Sprintf("The price, %s, is %s above your highest bid of %s", d.money(lead.Price), d.money(lead.Price-ceiling), d.money(ceiling))
-	switch {
-	case lead.Price == ceiling:
-		return Tie, fmt.Sprintf("You and %s both went to %s. In a tie the earlier bid stands, and theirs came first.", d.name(lead.BidderID), d.money(ceiling))
-	case lead.Price < ceiling+step:
-		return LessThanAStep, fmt.Sprintf("%s, which is less than the step of %s. The step is counted from the price on show when a bid is placed, "+
-			"not from a hidden maximum. The higher of two maximums leads, by however little, and the price never passes it.", gap, d.money(step))
-	}
-	return AStepOrMore, gap + "."
 }
 
 // outage answers "the site was down".

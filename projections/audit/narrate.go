@@ -66,18 +66,12 @@ func (n narrator) voided(entry *Entry, e *domain.BidVoided) string {
 	text := "An operator voided " + bids
 	switch {
 	case e.OverLimit && n.seesLimitOf(e.BidderID):
-		text = "That voided " + bids + " too, as getting the lead back would have gone over " +
+		text = "That voided " + bids + " too, as standing again would have gone over " +
 			n.whose(e.BidderID) + " spending limit"
 	case e.OverLimit:
 		text = "That voided " + bids + " too"
 	}
-	if !n.prices.TakenBack(entry.Sequence, e.Lead.Price) {
-		if entry.Price = e.Lead.Price; e.Lead.BidderID == "" {
-			text += ", which left no bid standing"
-		} else {
-			text += fmt.Sprintf("; on the remaining bids, %s led at %s", n.name(e.Lead.BidderID), n.money(e.Lead.Price))
-		}
-	}
+	text += n.teller().afterVoid(n, entry, e)
 	for _, lowering := range e.Lowered {
 		text += n.lowered(lowering)
 	}

@@ -6,40 +6,23 @@ import (
 	"outcry/domain"
 )
 
-// A Move says what set the price at an event.
-type Move string
+// A teller words what is particular to one format. It adds nothing to what domain has disclosed.
+type teller interface {
+	// placed tells an accepted bid, given the auction before it if that is known.
+	placed(n narrator, entry *Entry, before *domain.Auction, e *domain.BidPlaced) string
+	// afterVoid continues the sentence of a void with what it left.
+	afterVoid(n narrator, entry *Entry, e *domain.BidVoided) string
 
-// The moves.
-const (
-	MoveOpened          Move = "opened"
-	MoveRaised          Move = "raised" // the leader's own maximum, which moves nothing
-	MoveTookLead        Move = "took_lead"
-	MoveMaximumAnswered Move = "maximum_answered"
-	MoveTie             Move = "tie"
-	MoveReserveReached  Move = "reserve_reached"
-	MoveBoughtNow       Move = "bought_now"
-	MoveVoided          Move = "voided"
-)
-
-func moveOf(before *domain.Auction, e *domain.BidPlaced) Move {
-	switch {
-	case e.BuyNow:
-		return MoveBoughtNow
-	case !e.Leading && e.Price == e.Ceiling():
-		return MoveTie
-	case before != nil && before.Reserve() == domain.ReserveUnmet && e.Price == before.Terms.ReservePrice:
-		return MoveReserveReached
-	case !e.Leading:
-		return MoveMaximumAnswered
-	case before == nil:
-		return ""
-	case before.Lead.BidderID == "":
-		return MoveOpened
-	case before.Lead.BidderID == e.BidderID:
-		return MoveRaised
-	}
-	return MoveTookLead
+	// These are findings: where the bidder stands in an open auction, how the price came about,
+	// and by how much they lost. One with no verdict is left out.
+	standing(d *dossier) (Verdict, string)
+	price(d *dossier) (Verdict, string)
+	margin(d *dossier) (Verdict, string)
 }
+
+var tellers = map[domain.Format]teller{domain.Timed: timedTeller{}, domain.Sealed: sealedTeller{}}
+
+func (n narrator) teller() teller { return tellers[n.now.Terms.Format] }
 
 // bid words a bid from its entry, so that the text can tell no more than the fields.
 func (n narrator) bid(entry *Entry, bid *domain.Attempt) string {
@@ -58,34 +41,6 @@ func (n narrator) bid(entry *Entry, bid *domain.Attempt) string {
 		text += " through staff"
 	}
 	return text
-}
-
-func (n narrator) placed(entry *Entry, before *domain.Auction, e *domain.BidPlaced) string {
-	bid, price, leaders := n.bid(entry, &e.Attempt), n.money(e.Price), "another bidder's"
-	if before != nil {
-		leaders = n.whose(before.Lead.BidderID)
-	}
-	switch entry.Move {
-	case MoveOpened:
-		return fmt.Sprintf("%s and opened the bidding at %s.", bid, price)
-	case MoveRaised:
-		return fmt.Sprintf("%s while already leading, so the price stayed at %s.", bid, price)
-	case MoveTookLead:
-		return fmt.Sprintf("%s and took the lead from %s at %s.", bid, n.name(before.Lead.BidderID), price)
-	case MoveMaximumAnswered:
-		return fmt.Sprintf("%s; %s earlier maximum answered at %s.", bid, leaders, price)
-	case MoveTie:
-		return fmt.Sprintf("%s, the same as %s maximum; tie: the earlier bid stands at %s.", bid, leaders, price)
-	case MoveReserveReached:
-		if !e.Leading {
-			return fmt.Sprintf("%s; %s earlier maximum answered; reserve reached at %s.", bid, leaders, price)
-		}
-		return fmt.Sprintf("%s and led; reserve reached at %s.", bid, price)
-	case MoveBoughtNow:
-		return fmt.Sprintf("%s and took the buy-now price of %s.", bid, price)
-	default:
-		return fmt.Sprintf("%s and led at %s.", bid, price)
-	}
 }
 
 // Refusals words the code of each refusal of a bid.

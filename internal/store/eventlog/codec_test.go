@@ -25,6 +25,7 @@ func TestABidSurvivesPackingAndExport(t *testing.T) {
 			Leading: rapid.Bool().Draw(t, "leading"), Price: money("price"), MinNextBid: money("next"),
 			Reserve: rapid.SampledFrom([]domain.Reserve{domain.ReserveNone, domain.ReserveUnmet, domain.ReserveMet}).Draw(t, "reserve"),
 		}
+		attempt.Format = rapid.SampledFrom([]domain.Format{domain.Timed, domain.Sealed}).Draw(t, "format")
 		at := instant("at")
 		for _, event := range []domain.Event{
 			&domain.BidPlaced{Attempt: attempt, Alias: rapid.IntMin(1).Draw(t, "alias")},

@@ -19,6 +19,7 @@ const (
 	flagUnapproved
 	flagUUIDKey // the idempotency key is a UUID in its usual spelling, and takes 16 bytes
 	flagRare    // the fields that only a sale's bids have follow
+	flagFormat  // the name of a format other than the timed one comes last
 )
 
 func flag(bit byte, on bool) byte {
@@ -33,7 +34,7 @@ func appendAttempt(b []byte, a *domain.Attempt, at domain.Instant) []byte {
 	flags := len(b)
 	b = append(b, flag(flagLeading, a.Leading)|flag(flagBuyNow, a.BuyNow)|
 		flag(flagHasReserve, a.Reserve != domain.ReserveNone)|flag(flagReserveMet, a.Reserve == domain.ReserveMet)|
-		flag(flagUnapproved, a.Account.Unapproved)|flag(flagRare, rare))
+		flag(flagUnapproved, a.Account.Unapproved)|flag(flagRare, rare)|flag(flagFormat, a.Format != domain.Timed))
 	b, keyIsUUID := appendKey(appendText(b, a.BidderID), a.IdempotencyKey)
 	b[flags] |= flag(flagUUIDKey, keyIsUUID)
 	b = appendNumber(appendNumber(b, a.Amount), a.MaxAmount)
@@ -41,6 +42,9 @@ func appendAttempt(b []byte, a *domain.Attempt, at domain.Instant) []byte {
 	b = appendNumber(appendNumber(appendNumber(b, at-a.ReceivedAt), at-a.DecidedAt), a.EndsAt-at)
 	if rare {
 		b = appendNumber(appendNumber(appendText(b, a.EnteredBy), a.Account.Limit), a.Account.Committed)
+	}
+	if a.Format != domain.Timed {
+		b = appendText(b, a.Format)
 	}
 	return b
 }
@@ -67,6 +71,9 @@ func (u *unpacker) attempt(a *domain.Attempt, at domain.Instant) {
 	a.EndsAt = at + domain.Instant(u.number())
 	if flags&flagRare != 0 {
 		a.EnteredBy, a.Account.Limit, a.Account.Committed = u.text(), domain.Money(u.number()), domain.Money(u.number())
+	}
+	if flags&flagFormat != 0 && a.Format.UnmarshalText(u.take(u.number())) != nil {
+		u.broken = true
 	}
 }
 

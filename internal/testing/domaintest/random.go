@@ -65,6 +65,9 @@ func (r *randomStory) create() {
 	terms.Rules.SecondChance = one(r, terms.Rules.SecondChance, domain.SecondChanceAutomatic)
 	terms.StartingPrice, terms.ReservePrice = one[domain.Money](r, 900, 1000), one[domain.Money](r, 0, 0, 1500, 3000)
 	terms.BuyNowPrice, terms.BuyNowUntil = one[domain.Money](r, 0, 0, 3000), one(r, domain.UntilFirstBid, domain.UntilReserveMet)
+	if r.number(0, 3) == 0 {
+		terms = Sealed(terms, one(r, domain.PaysOwn, domain.PaysSecond))
+	}
 	terms.Metadata = one(r, nil, json.RawMessage(`{ "shelf": "\u0041" }`))
 	create := domain.Create{Terms: terms, StartsAt: one(r, 0, 0, Start.Add(3*time.Second)), EndsAt: Start.Add(3 * time.Minute)}
 	if r.number(0, 3) == 0 {
@@ -87,6 +90,9 @@ func (r *randomStory) passTime() {
 func (r *randomStory) bid() {
 	bid := domain.Bid{BidderID: one(r, Bidders...)}
 	amount := r.MinNextBid() + one[domain.Money](r, 0, 0, 1, 50, 100, 400)
+	if !r.Terms.Rules.Proxy {
+		amount += one[domain.Money](r, 0, 0, 600, 2100)
+	}
 	switch r.number(0, 15) {
 	case 0:
 		bid.Amount, bid.BuyNow = 3000, true

@@ -54,6 +54,16 @@ func Terms(preset domain.Preset) domain.Terms {
 	return domain.Terms{Title: "Oak clock", SellerID: "seller", Currency: "USD", StartingPrice: 1000, Preset: preset, Rules: rules}
 }
 
+// Sealed returns the same terms for sealed bids.
+func Sealed(t domain.Terms, pays domain.Pays) domain.Terms {
+	rules, err := domain.Sealed.Rules(t.Rules, &t.Preset, domain.Overrides{Pays: &pays, Clock: &t.Rules.Clock})
+	if err != nil {
+		panic(err)
+	}
+	t.Format, t.Rules, t.BuyNowPrice = domain.Sealed, rules, 0
+	return t
+}
+
 // Blank returns a story in which nothing has happened.
 func Blank(t require.TestingT) *Story {
 	id := uuid.MustParse("01b9a3c0-0000-7000-8000-000000000001")

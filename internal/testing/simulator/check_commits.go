@@ -133,6 +133,11 @@ func (c *checker) checkVoid(a *domain.State, e *domain.BidVoided) {
 	if e.Lead.BidderID != a.Lead.BidderID && account.Limit > 0 && e.Lead.Ceiling+account.Committed > account.Limit {
 		c.failf("a void on %s takes %s over their limit", a.ID, e.Lead.BidderID)
 	}
+	if rises := e.Remaining.Ceiling > a.StakeOf(e.BidderID); rises && a.Terms.Format == domain.Sealed {
+		if _, met := e.Accounts[e.BidderID]; !met && c.accountOf(a, e.BidderID).Limit > 0 {
+			c.failf("a void on %s raises the bid of %s without a look at their limit", a.ID, e.BidderID)
+		}
+	}
 	for _, bidderID := range bidders {
 		if met, asked := e.Accounts[bidderID]; asked && met != c.accountOf(a, bidderID) {
 			c.failf("a void on %s met the account %+v, not %+v", a.ID, met, c.accountOf(a, bidderID))
@@ -153,8 +158,8 @@ func (c *checker) accountOf(a *domain.State, bidderID string) domain.Account {
 	account := domain.Account{Unapproved: sale.Terms.RequireApproval && !approved, Limit: limit}
 	if limit > 0 {
 		for _, id := range c.facts[sale.ID].lots {
-			if holder, amount := c.db.auction(id).Commitment(); id != a.ID && holder == bidderID {
-				account.Committed += amount
+			if id != a.ID {
+				account.Committed += c.db.auction(id).StakeOf(bidderID)
 			}
 		}
 	}

@@ -104,33 +104,42 @@ func (l *workload) drawForOpen(kind domain.Command, a *domain.State, cause domai
 		return domain.LowerReserve{ReservePrice: one(random, 0, a.Terms.ReservePrice-100), Cause: cause}
 	case domain.Void:
 		ofOneBid := domain.Void{BidSequence: 1 + random.Int64N(a.Sequence), Cause: cause}
-		return one(random, ofOneBid, domain.Void{BidderID: cmp.Or(a.Lead.BidderID, bidders[0]), Cause: cause})
+		return one(random, ofOneBid, domain.Void{BidderID: cmp.Or(a.Lead.BidderID, one(random, bidders...)), Cause: cause})
 	}
 	return anycommand.Fill(kind, a, cause, random.IntN)
 }
 
 var linkGroups = []string{"", "", "", "pair", "pair", "set"}
 
-func (l *workload) rules() domain.Rules {
+func (l *workload) rules() (domain.Format, domain.Rules) {
 	random := l.random
-	rules, _ := domain.PresetStandard.Rules(domain.Overrides{}) // the preset exists
-	rules.Increments = domain.Increments{{From: 0, Step: 50}, {From: 1000, Step: 100}}
-	rules.Proxy = random.IntN(4) > 0
+	format := one(random, domain.Timed, domain.Timed, domain.Timed, domain.Sealed)
+	rules, _ := format.Rules(domain.Rules{}, new(domain.PresetStandard), domain.Overrides{}) // the preset exists
+	switch format {
+	case domain.Timed:
+		rules.Increments = domain.Increments{{From: 0, Step: 50}, {From: 1000, Step: 100}}
+		rules.Proxy, rules.MaxExtensions = random.IntN(4) > 0, one(random, 2, 8)
+		rules.SoftCloseWindow = one[domain.Millis](random, 0, 200, 500)
+		rules.SoftCloseExtension = one[domain.Millis](random, 200, 500)
+	case domain.Sealed:
+		rules.Pays = one(random, domain.PaysOwn, domain.PaysSecond)
+	}
 	rules.Clock = one(random, domain.ClockArrival, domain.ClockArrival, domain.ClockAuthority)
-	rules.SoftCloseWindow = one[domain.Millis](random, 0, 200, 500)
-	rules.SoftCloseExtension = one[domain.Millis](random, 200, 500)
-	rules.MaxExtensions, rules.OutageGrace = one(random, 2, 8), one[domain.Millis](random, 0, 300, 1000, 1000)
+	rules.OutageGrace = one[domain.Millis](random, 0, 300, 1000, 1000)
 	rules.PaymentWindow = one[domain.Millis](random, 300, 1000)
 	rules.SecondChance = one(random, domain.SecondChanceOff, domain.SecondChanceManual, domain.SecondChanceAutomatic)
-	return rules
+	return format, rules
 }
 
 func (l *workload) terms() domain.Terms {
-	return domain.Terms{
+	terms := domain.Terms{
 		Title: "Clock", SellerID: "seller", ExternalID: l.externalID(10), Currency: "USD", StartingPrice: 100,
-		ReservePrice: one[domain.Money](l.random, 0, 0, 600, 5000), BuyNowPrice: one[domain.Money](l.random, 0, 0, 9000),
-		BuyNowUntil: domain.UntilReserveMet, Preset: domain.PresetStandard, Rules: l.rules(),
+		ReservePrice: one[domain.Money](l.random, 0, 0, 600, 5000), Preset: domain.PresetStandard,
 	}
+	if terms.Format, terms.Rules = l.rules(); terms.Format == domain.Timed {
+		terms.BuyNowPrice, terms.BuyNowUntil = one[domain.Money](l.random, 0, 0, 9000), domain.UntilReserveMet
+	}
+	return terms
 }
 
 // externalID returns none, or one that is new, or once in so many times one that is likely to be wanted again.
@@ -172,9 +181,10 @@ func (l *workload) createSale(cause domain.Cause) {
 	l.sales, l.allSales = append(l.sales, id), append(l.allSales, id)
 	create := domain.CreateSale{Cause: cause, Terms: domain.SaleTerms{
 		Title: "Estate", SellerID: "house", Currency: "USD", TimeZone: "UTC", FirstCloseAt: l.in(3, 5),
-		Stagger: one[domain.Millis](l.random, 0, 100, 400), Preset: domain.PresetStandard, Rules: l.rules(),
+		Stagger: one[domain.Millis](l.random, 0, 100, 400), Preset: domain.PresetStandard,
 		RequireApproval: l.random.IntN(5) == 0,
 	}}
+	create.Terms.Format, create.Terms.Rules = l.rules()
 	l.submit(create, id, core.Command{Sale: create}, cause, nil)
 }
 

@@ -59,7 +59,7 @@ var faults = map[string]struct {
 		planted.In("commands/core/rebalance.go", "return claimed.Has(eventlog.PartitionOf(id))", "return false"),
 	}, "does not follow|timer of|met the account|twins differ"},
 	"a spending limit counts the lot itself twice": {[]planted.Edit{
-		planted.In("domain/roster.go", "case holder == bidderID:", "case holder == bidderID && false:"),
+		planted.In("domain/roster.go", "-lot.StakeOf(bidderID)", ""),
 	}, "met the account"},
 	"a void gives the lead back whatever the limit": {[]planted.Edit{
 		planted.In("commands/core/decide.go", "if unknown == nil {", "if false {"),

@@ -128,6 +128,8 @@ func (l *workload) bid() {
 		switch draw := l.random.IntN(60); {
 		case draw == 0 && a.Terms.BuyNowPrice > 0:
 			bid.Amount, bid.BuyNow = a.Terms.BuyNowPrice, true
+		case draw < 40 && a.Terms.Format == domain.Sealed:
+			bid.Amount += one[domain.Money](l.random, 500, 900, 2000, 6000)
 		case draw < 20 && a.Terms.Rules.Proxy:
 			bid.Amount, bid.MaxAmount = 0, bid.Amount+one[domain.Money](l.random, 0, 130, 1000)
 		}

@@ -6,8 +6,17 @@ import (
 	"outcry/domain"
 )
 
+// A format checks what is particular to one way of bidding.
+type format interface {
+	count(e *domain.BidPlaced, bid standingBid)    // before it joins those that stand
+	recount(e *domain.BidVoided, last standingBid) // after they have left; last was their bidder's last bid
+	binding() []standingBid                        // those that can win, the earliest first
+	conclude(e *domain.AuctionClosed)              // leaves the top bid and the price as the outcome must have them
+}
+
 // book is the bids that stand.
 type book struct {
+	format   format
 	standing []standingBid
 	bidders  map[string]int32 // numbered from 1
 	top      standingBid      // the highest, and the earliest of equals
@@ -29,9 +38,13 @@ func (a *Auditor) checkBidding(event domain.Event) {
 	switch e := event.(type) {
 	case *domain.AuctionCreated:
 		a.terms, a.bidders, a.keys = e.Terms, map[string]int32{}, map[[2]uint64]struct{}{}
+		a.format = map[domain.Format]format{domain.Timed: timed{a}, domain.Sealed: sealed{a}}[e.Format]
 	case *domain.AuctionAmended:
-		a.require(len(a.standing) == 0 || e.Terms.StartingPrice == a.terms.StartingPrice && e.Terms.Title == a.terms.Title &&
-			e.Terms.ReservePrice == a.terms.ReservePrice && e.Terms.Currency == a.terms.Currency, "the terms changed under standing bids")
+		a.require(e.Terms.Format == a.terms.Format, "the format changed")
+		from, to := &a.terms, &e.Terms
+		same := to.StartingPrice == from.StartingPrice && to.ReservePrice == from.ReservePrice &&
+			to.Title == from.Title && to.Currency == from.Currency && to.Rules.Pays == from.Rules.Pays
+		a.require(same || len(a.standing) == 0, "the terms changed under standing bids")
 		a.terms = e.Terms
 	case *domain.ReserveLowered:
 		a.require(e.ReservePrice < a.terms.ReservePrice, "the reserve did not go down")
@@ -42,7 +55,6 @@ func (a *Auditor) checkBidding(event domain.Event) {
 	case *domain.BidPlaced:
 		a.useKey(&e.Bid)
 		a.admit(e)
-		a.count(e)
 	case *domain.BidVoided:
 		a.checkVoid(e)
 	}
@@ -57,59 +69,26 @@ func (a *Auditor) useKey(bid *domain.Bid) {
 func (a *Auditor) admit(e *domain.BidPlaced) {
 	ceiling := max(e.Amount, e.MaxAmount)
 	a.require(a.takesBidsAt(a.timeOf(e.ReceivedAt)), "a bid was accepted while bidding was not open")
-	a.require(e.BidderID != a.terms.SellerID && e.BidderID != a.terms.Lot.ConsignorID, "the seller's own bid was accepted")
+	a.require(e.BidderID != a.terms.SellerID && e.BidderID != a.terms.Lot.ConsignorID,
+		"the seller's own bid was accepted")
 	a.require(e.MaxAmount == 0 || a.terms.Rules.Proxy, "a maximum was accepted against the rules")
 	a.require(ceiling <= a.terms.Rules.MaxPrice, "a bid over the highest price was accepted")
 	a.require(!e.Account.Unapproved, "an unapproved bidder's bid was accepted")
-	a.require(e.Account.Limit == 0 || ceiling <= e.Account.Limit-e.Account.Committed, "a bid over a spending limit was accepted")
-}
-
-// count prices a bid as a contest of two ceilings: the higher pays one step over the
-// lower, as far as it reaches, whichever of them came first.
-func (a *Auditor) count(e *domain.BidPlaced) {
 	if a.bidders[e.BidderID] == 0 {
 		a.bidders[e.BidderID] = int32(len(a.bidders) + 1)
 	}
-	bid := standingBid{int32(a.sequence), a.bidders[e.BidderID], e.Amount, max(e.Amount, e.MaxAmount)}
+	bid := standingBid{int32(a.sequence), a.bidders[e.BidderID], e.Amount, ceiling}
 	a.require(e.Alias == int(bid.bidder), "the bidder has another's alias")
-	before, price := a.top, max(a.price, a.terms.StartingPrice)
-	if bid.ceiling > before.ceiling || e.BuyNow {
-		a.top = bid
-	}
-	switch {
-	case e.BuyNow:
-		price, a.bought = a.terms.BuyNowPrice, true
-	case before.bidder == 0:
-		a.require(bid.ceiling >= price, "a bid under the starting price was accepted")
-		price = max(price, e.Amount)
-	case before.bidder != bid.bidder:
-		a.require(bid.ceiling >= a.oneStepOver(a.price), "a bid under the next step was accepted")
-		price = max(price, e.Amount, min(a.top.ceiling, a.oneStepOver(min(bid.ceiling, before.ceiling))))
-	}
-	if a.terms.ReservePrice <= a.top.ceiling {
-		price = max(price, a.terms.ReservePrice)
-	}
-	a.require(e.Leading == (a.top.bidder == bid.bidder), "the highest bidder does not lead")
-	a.require(e.Price <= a.top.ceiling, "the price is over the leader's ceiling")
-	a.requirePrice(e.Price, price)
-	if !e.BuyNow && (price != a.price || a.top.bidder != before.bidder) {
-		a.oweExtension(a.timeOf(e.ReceivedAt))
-	}
-	a.standing, a.price = append(a.standing, bid), price
+	a.format.count(e, bid)
+	a.standing = append(a.standing, bid)
 }
 
-func (a *Auditor) oneStepOver(price domain.Money) domain.Money {
-	var step domain.Money
-	for _, band := range a.terms.Rules.Increments {
-		if band.From <= price {
-			step = band.Step
-		}
-	}
-	return price + step
+func fitsLimit(e *domain.BidPlaced) bool {
+	return e.Account.Limit == 0 || max(e.Amount, e.MaxAmount) <= e.Account.Limit-e.Account.Committed
 }
 
-func (b *book) bestExcept(leftOut func(bidder int32) bool) (best standingBid) {
-	for _, bid := range b.standing {
+func (a *Auditor) bestExcept(leftOut func(bidder int32) bool) (best standingBid) {
+	for _, bid := range a.format.binding() {
 		if bid.ceiling > best.ceiling && !leftOut(bid.bidder) {
 			best = bid
 		}

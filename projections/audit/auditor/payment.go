@@ -48,6 +48,7 @@ func (a *Auditor) checkPayment(event domain.Event) {
 }
 
 func (a *Auditor) checkOutcome(e *domain.AuctionClosed) {
+	a.format.conclude(e)
 	sold := len(a.standing) > 0 && a.price >= a.terms.ReservePrice
 	a.require(sold == (e.Result == domain.ResultSold), "the result does not follow from the bids and the reserve")
 	if sold {

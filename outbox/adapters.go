@@ -32,14 +32,33 @@ func (s schema) SelectQuery(topic, group string, offsets wsql.OffsetsAdapter) ws
 }
 
 func (s schema) UnmarshalMessage(row wsql.Scanner) (wsql.Row, error) {
-	p := &s.pass
-	if err := row.Scan(&p.after, &p.through, &p.ours); err != nil {
+	var after, through int64
+	var ours bool // this node moved the cursor last
+	if err := row.Scan(&after, &through, &ours); err != nil {
 		return wsql.Row{}, err
 	}
-	if p.through <= p.after {
+	if s.pace = (pace{cursor: after}); through <= after {
 		return wsql.Row{}, sql.ErrNoRows
 	}
-	return wsql.Row{Offset: p.through, Msg: message.NewMessage(fmt.Sprintf("%d-%d", p.after+1, p.through), nil)}, nil
+	if !ours {
+		s.handled = -1
+	}
+	msg := message.NewMessage(fmt.Sprintf(rangeFormat, after+1, through), nil)
+	setRange(msg, after, through)
+	return wsql.Row{Offset: through, Msg: msg}, nil
+}
+
+// A message's metadata names its first and last commit. So does its id, which the router logs with an error.
+const rangeKey, rangeFormat = "commits", "%d-%d"
+
+func setRange(msg *message.Message, after, through int64) {
+	msg.Metadata.Set(rangeKey, fmt.Sprintf(rangeFormat, after+1, through))
+}
+
+func rangeOf(msg *message.Message) (after, through int64) {
+	var first int64
+	_, _ = fmt.Sscanf(msg.Metadata.Get(rangeKey), rangeFormat, &first, &through) // setRange wrote it
+	return first - 1, through
 }
 
 // offsets is the OffsetsAdapter.
@@ -69,8 +88,9 @@ func (o offsets) NextOffsetQuery(_, group string) wsql.Query {
 		FOR UPDATE SKIP LOCKED`}
 }
 
-// AckMessageQuery moves the cursor as far as the handler got, which may be short of the message's end.
-func (o offsets) AckMessageQuery(_ string, _ wsql.Row, group string) wsql.Query {
-	return wsql.Query{Args: []any{group, o.pass.through, o.Node}, Query: `
+// AckMessageQuery moves the cursor as far as the handler got, which may be short of the row's offset.
+func (o offsets) AckMessageQuery(_ string, row wsql.Row, group string) wsql.Query {
+	_, through := rangeOf(row.Msg)
+	return wsql.Query{Args: []any{group, through, o.Node}, Query: `
 		UPDATE outbox_cursors SET position = $2, node = $3, moved_at = clock_timestamp() WHERE consumer = $1`}
 }

@@ -37,16 +37,13 @@ func (b *bounds) learn(took time.Duration) {
 
 // readWithin returns the commits after one number and through another, or as many of the first
 // as it takes to fill so many bytes.
-func (f *Follower) readWithin(ctx context.Context, after, through int64, bytes int) (commits []eventlog.Commit, _ error) {
+func (f *Follower) readWithin(ctx context.Context, after, through int64, bytes int) ([]eventlog.Commit, error) {
+	var commits []eventlog.Commit
 	for after < through && bytes > 0 {
 		step, _ := f.log.Recent(after)
 		if len(step) == 0 {
-			reach, err := Reach(ctx, f.db, after, stepEvents)
-			if err != nil {
-				return nil, err
-			}
-			// The outbox holds the next commit, or else ReadCommits says that it does not.
-			if step, err = f.log.ReadCommits(ctx, after, min(max(reach, after+1), through)); err != nil {
+			var err error
+			if step, err = readSome(ctx, f.log, f.db, after, through, stepEvents); err != nil {
 				return nil, err
 			}
 		}

@@ -41,8 +41,8 @@ func Lags(ctx context.Context, db Querier) ([]Lag, error) {
 func WaitFor(ctx context.Context, db Querier, consumer string, commit int64) error {
 	for pause := 2 * time.Millisecond; ; pause = min(2*pause, 50*time.Millisecond) {
 		var position int64
-		err := db.QueryRow(ctx, `SELECT coalesce(max(position), 0) FROM outbox_cursors WHERE consumer = $1`, consumer).Scan(&position)
-		if err != nil {
+		const positionSQL = `SELECT coalesce(max(position), 0) FROM outbox_cursors WHERE consumer = $1`
+		if err := db.QueryRow(ctx, positionSQL, consumer).Scan(&position); err != nil {
 			return fmt.Errorf("wait for %s to reach commit %d: %w", consumer, commit, err)
 		}
 		if position >= commit {
@@ -50,14 +50,4 @@ func WaitFor(ctx context.Context, db Querier, consumer string, commit int64) err
 		}
 		clock.Sleep(ctx, pause)
 	}
-}
-
-// Reach returns the end of the shortest run of commits after a given one that holds so
-// many events, or else the outbox's end. It is after itself when nothing follows that.
-func Reach(ctx context.Context, db Querier, after int64, events int) (int64, error) {
-	var through int64
-	if err := db.QueryRow(ctx, `SELECT outbox_reach($1, $2)`, after, events).Scan(&through); err != nil {
-		return 0, fmt.Errorf("read the outbox: %w", err)
-	}
-	return through, nil
 }

@@ -3,6 +3,9 @@
 // A Consumer has a cursor in the database, runs on one node at a time under watermill's
 // router, and commits its writes together with that cursor. A Follower has no cursor and
 // runs on every node, for what lives in memory. Neither is ever waited for by a bid.
+// A Fold gives a consumer each record between the states before and after it.
+//
+// It reads the event log, and writes only its cursors. It knows no read model.
 package outbox
 
 import (
@@ -16,6 +19,7 @@ import (
 	"github.com/ThreeDotsLabs/watermill"
 	wsql "github.com/ThreeDotsLabs/watermill-sql/v3/pkg/sql"
 	"github.com/ThreeDotsLabs/watermill/message"
+	"github.com/ThreeDotsLabs/watermill/message/router/middleware"
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
@@ -23,6 +27,9 @@ import (
 )
 
 const topic = "outbox"
+
+// BatchEvents bounds a batch, which exceeds it by less than one commit.
+const BatchEvents = 20_000
 
 // A Consumer is given every commit once, in order.
 type Consumer struct {
@@ -36,7 +43,7 @@ type Consumer struct {
 	Patient bool
 	// Handle is called by one goroutine at a time. After an error or a panic its writes are
 	// rolled back, and it is given the same commits again, perhaps with later ones.
-	Handle func(ctx context.Context, batch Batch) error
+	Handle Handler
 	// Await, if set, is called after a failure, with no transaction open. It returns when
 	// another try is worth its cost, or when ctx ends.
 	Await func(ctx context.Context)
@@ -81,14 +88,8 @@ type Config struct {
 const subscribeGrace = 5 * time.Second
 
 // Run runs consumers, each on a connection of its own, until ctx ends. Every node runs
-// them all, and they settle among themselves which does the work.
+// them all, and they agree among themselves which does the work.
 func Run(ctx context.Context, config Config, consumers ...Consumer) error {
-	logger := watermill.NewSlogLoggerWithLevelMapping(config.Logger, map[slog.Level]slog.Level{slog.LevelInfo: slog.LevelDebug})
-	router, err := message.NewRouter(message.RouterConfig{}, logger)
-	if err != nil {
-		return fmt.Errorf("make the outbox's router: %w", err)
-	}
-
 	// A subscriber that gives up on a message commits its transaction all the same, which
 	// would keep a handler's writes without the cursor. So it has no deadline to give up
 	// at, and its transaction is abandoned before it is told to stop.
@@ -97,6 +98,13 @@ func Run(ctx context.Context, config Config, consumers ...Consumer) error {
 	routing, stop := context.WithCancel(context.WithoutCancel(ctx))
 	defer stop()
 	defer abandon()
+
+	levels := map[slog.Level]slog.Level{slog.LevelInfo: slog.LevelDebug}
+	logger := quietOnceDone{watermill.NewSlogLoggerWithLevelMapping(config.Logger, levels), working}
+	router, err := message.NewRouter(message.RouterConfig{}, logger)
+	if err != nil {
+		return fmt.Errorf("make the outbox's router: %w", err)
+	}
 	defer context.AfterFunc(ctx, func() {
 		select { // a router that is stopped while it subscribes leaves a goroutine behind
 		case <-router.Running():
@@ -111,13 +119,15 @@ func Run(ctx context.Context, config Config, consumers ...Consumer) error {
 		s := newSubscription(working, config, consumer)
 		defer s.session.close()
 		subscriber, err := wsql.NewSubscriber(s.session, wsql.SubscriberConfig{
-			ConsumerGroup: consumer.Name, AckDeadline: &never,
+			ConsumerGroup: consumer.Name, AckDeadline: &never, ResendInterval: time.Nanosecond,
 			SchemaAdapter: schema{s}, OffsetsAdapter: offsets{s}, BackoffManager: pacer{s},
-		}, quietOnceDone{logger, working})
+		}, logger)
 		if err != nil {
 			return fmt.Errorf("subscribe %s: %w", consumer.Name, err)
 		}
-		router.AddConsumerHandler(consumer.Name, topic, subscriber, s.handle)
+		// A panic must end inside inTransaction: database/sql would wait for ever to close the connection.
+		router.AddConsumerHandler(consumer.Name, topic, subscriber, s.handle).
+			AddMiddleware(s.inTransaction, middleware.Timeout(batchTimeout), middleware.Recoverer)
 	}
 	if err := router.Run(routing); err != nil && ctx.Err() == nil {
 		return fmt.Errorf("run the outbox's consumers: %w", err)

@@ -3,6 +3,7 @@ package outbox_test
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -94,6 +95,66 @@ func TestAFailedBatchLeavesNothingAndComesAgain(t *testing.T) {
 			require.Equal(t, []bool{false, true, false, true}, continues)
 		})
 	}
+}
+
+// errorLines is a logger's output.
+type errorLines chan string
+
+func (e errorLines) Write(line []byte) (int, error) {
+	e <- string(line)
+	return len(line), nil
+}
+
+func TestTheRouterHearsOfEachFailureWithItsRangeOfCommits(t *testing.T) {
+	t.Parallel()
+	h := logtest.New(t)
+	lines := make(errorLines, 100)
+	h.Logger = slog.New(slog.NewTextHandler(lines, &slog.HandlerOptions{Level: slog.LevelError}))
+	commit(h, 5)
+	h.Exec(`INSERT INTO outbox_cursors (consumer, position) VALUES ('recorder', 2)`)
+	var ranges [][2]int64
+	_, stop := h.Follow(h.Log, recorder(h, func(_ context.Context, batch outbox.Batch) error {
+		switch ranges = append(ranges, [2]int64{batch.After, batch.Through}); len(ranges) {
+		case 1:
+			return errors.New("an error on purpose")
+		case 2:
+			panic("a panic on purpose")
+		}
+		return nil
+	}))
+	h.Settle("recorder")
+	stop()
+
+	require.Equal(t, [][2]int64{{2, 5}, {2, 5}, {2, 5}}, ranges)
+	var seen []int64
+	require.NoError(t, h.Pool.QueryRow(t.Context(), `SELECT array_agg(number ORDER BY place) FROM seen`).Scan(&seen))
+	require.Equal(t, []int64{3, 4, 5}, seen)
+	require.Len(t, lines, 2)
+	for _, cause := range []string{"an error on purpose", "a panic on purpose"} {
+		line := <-lines
+		for _, part := range []string{"Handler returned error", "handler_name=recorder", "message_uuid=3-5", cause} {
+			require.Contains(t, line, part)
+		}
+	}
+}
+
+// The commits past a consumer's batch may be ones that a failover would lose.
+func TestAReplayStopsAtTheEndOfItsRange(t *testing.T) {
+	t.Parallel()
+	h := logtest.New(t)
+	commit(h, 5)
+	conn, err := h.Pool.Acquire(t.Context())
+	require.NoError(t, err)
+	defer conn.Release()
+	var seen []int64
+	err = outbox.Replay(t.Context(), h.OtherLog(), conn.Conn(), 1, 3, func(_ context.Context, b outbox.Batch) error {
+		for at := range b.Records() {
+			seen = append(seen, at.Commit)
+		}
+		return nil
+	})
+	require.NoError(t, err)
+	require.Equal(t, []int64{2, 3}, seen)
 }
 
 func TestStoppingInMidBatchKeepsNoneOfItsWrites(t *testing.T) {

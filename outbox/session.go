@@ -45,8 +45,8 @@ func (s *session) BeginTx(_ context.Context, options *sql.TxOptions) (*sql.Tx, e
 		}
 		s.conn = conn
 	}
-	err := s.native(func(conn *pgx.Conn) error { return conn.PgConn().Conn().SetDeadline(time.Now().Add(batchTimeout)) })
-	if err != nil {
+	deadline := time.Now().Add(batchTimeout)
+	if err := s.native(func(conn *pgx.Conn) error { return conn.PgConn().Conn().SetDeadline(deadline) }); err != nil {
 		return nil, err
 	}
 	return s.conn.BeginTx(s.working, options)

@@ -29,33 +29,14 @@ func (e *events) handle(ctx context.Context, batch outbox.Batch) error {
 		if err := e.resume(budget); err != nil {
 			return err
 		}
-		if err := e.refill(budget, batch); err != nil {
-			return err
+		// This sends again what NATS acknowledged and then lost in a crash.
+		if e.sent != (position{}) {
+			if err := outbox.Replay(budget, e.log, batch.Conn, e.sent.Commit-1, batch.After, e.relay); err != nil {
+				return err
+			}
 		}
 	}
 	return e.relay(budget, batch)
-}
-
-// refill sends again what NATS acknowledged and then lost in a crash.
-func (e *events) refill(ctx context.Context, batch outbox.Batch) error {
-	if e.sent == (position{}) {
-		return nil
-	}
-	for after := e.sent.Commit - 1; after < batch.After; {
-		through, err := outbox.Reach(ctx, batch.Conn, after, outbox.BatchEvents)
-		if err != nil {
-			return err
-		}
-		commits, err := e.log.ReadCommits(ctx, after, through)
-		if err != nil {
-			return err
-		}
-		if err := e.relay(ctx, outbox.Batch{Commits: commits}); err != nil {
-			return err
-		}
-		after = through
-	}
-	return nil
 }
 
 func (e *events) relay(ctx context.Context, batch outbox.Batch) error {

@@ -3,6 +3,7 @@ package node_test
 import (
 	"context"
 	"io"
+	"log/slog"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -18,6 +19,7 @@ import (
 	"outcry/internal/testing/outcrytest"
 	"outcry/internal/testing/pgtest"
 	"outcry/outbox/relay"
+	"outcry/projections"
 )
 
 type object = outcrytest.JSON
@@ -61,16 +63,21 @@ func (p postgres) waitFor(standby string) {
 
 const waitingForStandby = ` FROM pg_stat_activity WHERE wait_event = 'SyncRep'`
 
-// A receiver keeps the bodies of webhook calls.
+// A receiver keeps the bodies of webhook calls, or the lines of a log.
 type receiver struct {
 	mu    sync.Mutex
 	calls strings.Builder
 }
 
 func (r *receiver) ServeHTTP(_ http.ResponseWriter, call *http.Request) {
+	body, _ := io.ReadAll(call.Body)
+	_, _ = r.Write(body)
+}
+
+func (r *receiver) Write(text []byte) (int, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	_, _ = io.Copy(&r.calls, call.Body)
+	return r.calls.Write(text)
 }
 
 func (r *receiver) String() string {
@@ -148,6 +155,19 @@ func testStandbyAway(t *testing.T, watched bool) {
 	outcrytest.Eventually(t, "the node has given up waiting", func() bool { return !s.Witness.Confirming() })
 	s.Get("/readyz").Expect(503)
 
+	// A rebuild reads the buy-now. Its every wait for the standby is cut off, as an interrupt would do.
+	var rebuildLog receiver
+	rebuilt := make(chan error, 1)
+	go func() {
+		logger := slog.New(slog.NewTextHandler(&rebuildLog, nil))
+		_, err := projections.Rebuild(t.Context(), s.Log, logger, func(projections.Progress) {})
+		rebuilt <- err
+	}()
+	outcrytest.Eventually(t, "the rebuild has come to its swap", func() bool {
+		db.exec(`SELECT pg_cancel_backend(pid)` + waitingForStandby)
+		return len(rebuilt) > 0 || strings.Contains(rebuildLog.String(), "the new tables are ready")
+	})
+
 	for _, route := range s.API.Routes() {
 		if route.Method != http.MethodGet || strings.HasSuffix(route.Path, "/watch") {
 			continue
@@ -172,6 +192,7 @@ func testStandbyAway(t *testing.T, watched bool) {
 	subscribe()
 
 	db.waitFor("")
+	require.NoError(t, <-rebuilt)
 	watcher.Until(func(m outcrytest.Reply) bool { return m.String("type") == "closed" })
 	outcrytest.Eventually(t, "the winner is announced", func() bool { return strings.Contains(hooks.String(), buyer) })
 	outcrytest.Eventually(t, "the node is ready", func() bool { return s.Get("/readyz").Status == 200 })

@@ -195,7 +195,8 @@ func fairUnderBids(field string, from, to *Terms) error {
 	case "description":
 		onlyAdded = strings.HasPrefix(to.Description, from.Description)
 	case "images":
-		onlyAdded = !slices.ContainsFunc(from.Images, func(image string) bool { return !slices.Contains(to.Images, image) })
+		dropped := func(image string) bool { return !slices.Contains(to.Images, image) }
+		onlyAdded = !slices.ContainsFunc(from.Images, dropped)
 	case "details":
 		onlyAdded = maps.Equal(merged(to.Lot.Details, from.Lot.Details), to.Lot.Details)
 	case "reserve_price":

@@ -19,7 +19,9 @@ func TestTheFirstFailingCheckGivesTheCode(t *testing.T) {
 	state := *s.State
 	codeAt := func(at Instant, bidderID string, amount, maxAmount Money) Code {
 		bid := PlaceBid{Bid{BidderID: bidderID, IdempotencyKey: "k", Amount: amount, MaxAmount: maxAmount}}
-		events, err := Decide(&state, bid, Facts{ReceivedAt: at, DecidedAt: at, Account: s.Account, Blocked: func(id string) bool { return s.Blocked[id] }})
+		events, err := Decide(&state, bid, Facts{
+			ReceivedAt: at, DecidedAt: at, Account: s.Account, Blocked: func(id string) bool { return s.Blocked[id] },
+		})
 		require.NoError(t, err)
 		return codeOf(events)
 	}
@@ -92,8 +94,14 @@ func TestARefusalIsRecordedAndChangesNothingElse(t *testing.T) {
 
 func TestAMalformedBidIsNoEvent(t *testing.T) {
 	for field, bids := range map[string][]Bid{
-		"amount":          {{BidderID: "a", IdempotencyKey: "k"}, {BidderID: "a", IdempotencyKey: "k", Amount: -1}, {BidderID: "a", IdempotencyKey: "k", Amount: 1 << 53}},
-		"max_amount":      {{BidderID: "a", IdempotencyKey: "k", Amount: 2, MaxAmount: 1}, {BidderID: "a", IdempotencyKey: "k", MaxAmount: 1, BuyNow: true}},
+		"amount": {
+			{BidderID: "a", IdempotencyKey: "k"}, {BidderID: "a", IdempotencyKey: "k", Amount: -1},
+			{BidderID: "a", IdempotencyKey: "k", Amount: 1 << 53},
+		},
+		"max_amount": {
+			{BidderID: "a", IdempotencyKey: "k", Amount: 2, MaxAmount: 1},
+			{BidderID: "a", IdempotencyKey: "k", MaxAmount: 1, BuyNow: true},
+		},
 		"idempotency_key": {{BidderID: "a", Amount: 1}, {BidderID: "a", IdempotencyKey: "k\x00", Amount: 1}},
 		"bidder_id":       {{}, {BidderID: "a b"}, {BidderID: "é"}, {BidderID: strings.Repeat("a", 129)}},
 	} {
@@ -151,7 +159,8 @@ func TestAScheduledAuctionTakesBidsFromItsStart(t *testing.T) {
 
 func TestBuyNow(t *testing.T) {
 	offering := func(until BuyNowUntil) *story {
-		return given(t, PresetStandard, func(t *Terms) { t.ReservePrice, t.BuyNowPrice, t.BuyNowUntil = 5000, 6000, until })
+		return given(t, PresetStandard,
+			func(t *Terms) { t.ReservePrice, t.BuyNowPrice, t.BuyNowUntil = 5000, 6000, until })
 	}
 	buy := Bid{BidderID: "ben", Amount: 6000, BuyNow: true}
 	t.Run("closes the auction at once, and only at its own price", func(t *testing.T) {

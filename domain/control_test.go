@@ -18,7 +18,8 @@ func TestAPauseStopsTheClock(t *testing.T) {
 	s.Do(Pause{})
 	requireRefused(t, s, Pause{}, CodeAuctionNotLive)
 	require.Empty(t, s.RunTo(deadline.Add(time.Hour)))
-	require.Equal(t, CodeAuctionNotLive, codeOf(s.Bid("ann", 1000, 0)), "not closed, though the old deadline has passed")
+	require.Equal(t, CodeAuctionNotLive, codeOf(s.Bid("ann", 1000, 0)),
+		"not closed, though the old deadline has passed")
 
 	s.Do(Resume{})
 	require.Equal(t, s.Now.Add(time.Minute), s.EndsAt)
@@ -49,7 +50,8 @@ func TestNothingReopensAnAuction(t *testing.T) {
 
 	for _, s := range []*story{withdrawn, sold(t, PresetStandard, withReserve(2000))} {
 		for _, command := range []Command{
-			Pause{}, Resume{}, Withdraw{}, Reschedule{By: 1}, LowerReserve{}, Amend{Patch: Patch{Category: new("clocks")}},
+			Pause{}, Resume{}, Withdraw{}, Reschedule{By: 1}, LowerReserve{},
+			Amend{Patch: Patch{Category: new("clocks")}},
 		} {
 			requireRefused(t, s, command, CodeAuctionClosed)
 		}
@@ -60,7 +62,8 @@ func TestEveryCauseIsCheckedAndStamped(t *testing.T) {
 	s := given(t, PresetStandard)
 	requireInvalid(t, errorOf(s.Try(Pause{Cause{Actor: "ann@example.com"}})), "actor")
 	requireInvalid(t, errorOf(s.Try(Withdraw{Cause{Reason: strings.Repeat("x", MaxReasonLength+1)}})), "reason")
-	require.Equal(t, Cause{Key: "desk", Actor: "staff-7", Reason: "asked", ReceivedAt: start}, CauseOf(s.Do(Pause{asked})[0]))
+	require.Equal(t, Cause{Key: "desk", Actor: "staff-7", Reason: "asked", ReceivedAt: start},
+		CauseOf(s.Do(Pause{asked})[0]))
 }
 
 func TestAmending(t *testing.T) {

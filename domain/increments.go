@@ -31,7 +31,8 @@ func (bands Increments) validate() error {
 	}
 	lowest := Money(0)
 	for i, band := range bands {
-		if err := cmp.Or(within("from", band.From, lowest, MaxMoney), within("step", band.Step, 1, MaxMoney)); err != nil {
+		err := cmp.Or(within("from", band.From, lowest, MaxMoney), within("step", band.Step, 1, MaxMoney))
+		if err != nil {
 			return ofItem("rules.increments", i, err)
 		}
 		lowest = band.From + 1

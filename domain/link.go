@@ -1,8 +1,6 @@
 package domain
 
 import (
-	"cmp"
-
 	"github.com/google/uuid"
 )
 
@@ -47,15 +45,16 @@ func (l *links) note(index int, lot Auction, patch *Patch, events []Event, at In
 	}
 	group, closesAt := l.groups[name], lot.closesAt(l.now)
 	switch {
-	case group == nil, moved && !group.named:
-		l.groups[name] = &linkGroup{index: index, closesAt: closesAt, named: moved}
+	case group == nil:
+		group = &linkGroup{index: index, closesAt: closesAt, named: moved}
+		l.groups[name] = group
+	case moved && !group.named:
+		group.index, group.closesAt, group.named = index, closesAt, true
 	case moved && group.closesAt != closesAt:
 		return invalid("ends_at", "must be the same for all the lots of the link group %q", name)
 	}
-	if pausedLot := cmp.Or(group, &linkGroup{}).pausedLot; name != was && lot.Status == StatusPaused {
-		l.groups[name].pausedLot = lot.Terms.Lot.Number
-	} else {
-		l.groups[name].pausedLot = pausedLot
+	if name != was && lot.Status == StatusPaused {
+		group.pausedLot = lot.Terms.Lot.Number
 	}
 	return nil
 }
@@ -71,7 +70,8 @@ func (l *links) align(lots []*State, cause Cause, f Facts) (changes []Change, fa
 	for _, lot := range members {
 		group := l.groups[lot.Terms.Lot.LinkGroup]
 		if group.pausedLot != "" && lot.Status == StatusLive { // linking would stop it, unasked
-			err := invalid("link_group", "has lot %s, which is running; resume this lot, or pause that one", lot.Terms.Lot.Number)
+			err := invalid("link_group", "has lot %s, which is running; resume this lot, or pause that one",
+				lot.Terms.Lot.Number)
 			failures, group.pausedLot = append(failures, LotError{group.index, group.pausedLot, err}), ""
 		}
 		move := Reschedule{EndsAt: lot.EndsAt + group.closesAt - lot.closesAt(l.now), Cause: cause}

@@ -14,7 +14,8 @@ type MakeOffer struct {
 func (c MakeOffer) decide(s *State, f Facts) ([]Event, error) {
 	window := cmp.Or(s.Terms.Rules.PaymentWindow, presets[PresetStandard].PaymentWindow)
 	c.ExpiresAt = cmp.Or(c.ExpiresAt, f.DecidedAt.after(window))
-	if err := cmp.Or(within("amount", c.Amount, 0, MaxMoney), future("expires_at", c.ExpiresAt, f.ReceivedAt)); err != nil {
+	err := cmp.Or(within("amount", c.Amount, 0, MaxMoney), future("expires_at", c.ExpiresAt, f.ReceivedAt))
+	if err != nil {
 		return nil, err
 	}
 	switch {
@@ -23,7 +24,8 @@ func (c MakeOffer) decide(s *State, f Facts) ([]Event, error) {
 	case s.Status == StatusUnsold && s.Offer == nil:
 		return c.afterSale(s, f)
 	}
-	return nil, refuse(CodeCannotOffer, "an offer needs an unsold lot or a winner who did not pay, and no other open offer")
+	return nil, refuse(CodeCannotOffer,
+		"an offer needs an unsold lot or a winner who did not pay, and no other open offer")
 }
 
 func (c MakeOffer) toRunnerUp(s *State, f Facts) ([]Event, error) {
@@ -134,7 +136,8 @@ type MarkUnsold struct {
 
 func (c MarkUnsold) decide(s *State, f Facts) ([]Event, error) {
 	if !s.AwaitsOperator() {
-		return nil, refuse(CodeCannotOffer, "only a lot whose winner did not pay, with no open offer, can be marked unsold")
+		return nil, refuse(CodeCannotOffer,
+			"only a lot whose winner did not pay, with no open offer, can be marked unsold")
 	}
 	return []Event{&AuctionUnsold{c.Cause.stamped(f)}}, nil
 }

@@ -46,7 +46,8 @@ func TestClosing(t *testing.T) {
 		s := given(t, PresetStandard)
 		s.Bid("ann", 0, 5000)
 		requireTypes(t, s.RunTo(deadline.Add(time.Hour)), "AuctionClosed", "OfferMade")
-		require.Equal(t, &Offer{Kind: OfferWinner, BidderID: "ann", Amount: 1000, ExpiresAt: s.Now.Add(paymentWindow)}, s.Offer)
+		require.Equal(t, &Offer{Kind: OfferWinner, BidderID: "ann", Amount: 1000, ExpiresAt: s.Now.Add(paymentWindow)},
+			s.Offer)
 	})
 }
 
@@ -65,7 +66,8 @@ func TestAnAutomaticSecondChance(t *testing.T) {
 	offered := func(t *testing.T) *story {
 		s := sold(t, PresetFlash)
 		requireTypes(t, lapse(s), "OfferExpired", "StrikeGiven", "OfferMade")
-		require.Equal(t, &Offer{Kind: OfferRunnerUp, BidderID: "ben", Amount: 3000, ExpiresAt: s.Now.Add(3 * time.Minute)}, s.Offer)
+		require.Equal(t,
+			&Offer{Kind: OfferRunnerUp, BidderID: "ben", Amount: 3000, ExpiresAt: s.Now.Add(3 * time.Minute)}, s.Offer)
 		requireRefused(t, s, Pay{BidderID: "ann"}, CodeOfferExpired)
 		return s
 	}
@@ -141,7 +143,8 @@ func TestAManualSecondChance(t *testing.T) {
 		requireRefused(t, s, MakeOffer{BidderID: "cyd"}, CodeCannotOffer)
 		requireRefused(t, s, MakeOffer{Amount: 3001}, CodeCannotOffer)
 		s.Do(MakeOffer{Amount: 2800})
-		require.Equal(t, &Offer{Kind: OfferRunnerUp, BidderID: "ben", Amount: 2800, ExpiresAt: s.Now.Add(paymentWindow)}, s.Offer)
+		require.Equal(t,
+			&Offer{Kind: OfferRunnerUp, BidderID: "ben", Amount: 2800, ExpiresAt: s.Now.Add(paymentWindow)}, s.Offer)
 		requireRefused(t, s, Pay{BidderID: "ann"}, CodeOfferExpired)
 		requireRefused(t, s, MakeOffer{}, CodeCannotOffer)
 	})

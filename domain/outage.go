@@ -117,7 +117,8 @@ func (c ApplyOutage) decide(s *State, _ Facts) ([]Event, error) {
 		return []Event{&OfferExtended{From: from, ExpiresAt: from + lost, Outage: c.Outage, Revision: revision}}, nil
 	}
 	return []Event{&AuctionExtended{
-		Reason: ReasonOutage, From: from, EndsAt: from + lost, Outage: c.Outage, FollowsID: c.FollowsID, Revision: revision,
+		Reason: ReasonOutage, From: from, EndsAt: from + lost, Outage: c.Outage, FollowsID: c.FollowsID,
+		Revision: revision,
 	}}, nil
 }
 

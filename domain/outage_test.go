@@ -29,7 +29,9 @@ func TestOutagesThatOverlapGiveBackTheirTimeOnceInAnyOrder(t *testing.T) {
 		for range rapid.IntRange(1, 5).Draw(t, "more") {
 			inside := Instant(rapid.Int64Range(int64(from), int64(to)).Draw(t, "inside"))
 			reach := rapid.Int64Range(1, 600e6)
-			span := Outage{Start: inside - Instant(reach.Draw(t, "before")), End: inside + Instant(reach.Draw(t, "after"))}
+			span := Outage{
+				Start: inside - Instant(reach.Draw(t, "before")), End: inside + Instant(reach.Draw(t, "after")),
+			}
 			spans, from, to = append(spans, span), min(from, span.Start), max(to, span.End)
 		}
 		s, oneByOne := domaintest.New(t, domaintest.Terms(PresetStandard)), rapid.Bool().Draw(t, "one by one")
@@ -84,7 +86,9 @@ func TestADeadlineIsOwedAnOutageHoweverItGotThere(t *testing.T) {
 func TestFormat1CountedOnlyTheLastOutage(t *testing.T) {
 	s := given(t, PresetStandard)
 	s.Do(ApplyOutage{Outage: Outage{ID: 1, Start: deadline.Add(-time.Minute), End: deadline}, Format1: true})
-	s.Do(ApplyOutage{Outage: Outage{ID: 2, Start: deadline.Add(-2 * time.Minute), End: deadline.Add(time.Minute)}, Format1: true})
+	s.Do(ApplyOutage{
+		Outage: Outage{ID: 2, Start: deadline.Add(-2 * time.Minute), End: deadline.Add(time.Minute)}, Format1: true,
+	})
 	require.Equal(t, deadline.Add(time.Minute+3*time.Minute+2*grace), s.EndsAt)
 }
 
@@ -106,5 +110,6 @@ func TestLinkedLotsWithDifferentGracesStillCloseTogether(t *testing.T) {
 	for _, change := range changes {
 		lots[change.Stream[0]-1].Evolve(change.Events[0], now)
 	}
-	require.Equal(t, []Instant{deadline.Add(11 * time.Minute), deadline.Add(11 * time.Minute)}, []Instant{lots[0].EndsAt, lots[1].EndsAt})
+	require.Equal(t, []Instant{deadline.Add(11 * time.Minute), deadline.Add(11 * time.Minute)},
+		[]Instant{lots[0].EndsAt, lots[1].EndsAt})
 }

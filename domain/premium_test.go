@@ -10,7 +10,9 @@ import (
 
 func TestBuyersPremium(t *testing.T) {
 	flat := []domain.PremiumTier{{BasisPoints: 2250}}
-	tiered := []domain.PremiumTier{{BasisPoints: 2500}, {From: 100_000, BasisPoints: 2000}, {From: 500_000, BasisPoints: 1250}}
+	tiered := []domain.PremiumTier{
+		{BasisPoints: 2500}, {From: 100_000, BasisPoints: 2000}, {From: 500_000, BasisPoints: 1250},
+	}
 	for _, c := range []struct {
 		tiers       []domain.PremiumTier
 		price, want domain.Money

@@ -50,7 +50,8 @@ func TestDecideLeavesTheStateAlone(t *testing.T) {
 		before.Ledger, before.LateBids = maps.Clone(s.Ledger), maps.Clone(s.LateBids)
 		before.GivenBack = slices.Clone(s.GivenBack)
 		for _, command := range []Command{
-			PlaceBid{Bid{BidderID: "eve", IdempotencyKey: "k", Amount: s.MinNextBid()}}, Advance{To: s.Due()}, CancelOffer{},
+			PlaceBid{Bid{BidderID: "eve", IdempotencyKey: "k", Amount: s.MinNextBid()}}, Advance{To: s.Due()},
+			CancelOffer{},
 			LowerReserve{}, Amend{Patch: Patch{Category: new("other"), EndsAt: new(s.EndsAt + 1)}},
 		} {
 			_, _ = Decide(s.State, command, Facts{ReceivedAt: s.Now, DecidedAt: s.Now})
@@ -87,7 +88,8 @@ func TestVoidingTheLatestBidUndoesIt(t *testing.T) {
 		for range 20 {
 			before, amount := s.Lead, s.MinNextBid()+Money(rapid.IntRange(0, 300).Draw(t, "over"))
 			maximum := rapid.SampledFrom([]Money{0, amount + 500}).Draw(t, "maximum")
-			if codeOf(s.Bid(rapid.SampledFrom(domaintest.Bidders).Draw(t, "bidder"), amount, maximum)) == "" && rapid.Bool().Draw(t, "void") {
+			if codeOf(s.Bid(rapid.SampledFrom(domaintest.Bidders).Draw(t, "bidder"), amount, maximum)) == "" &&
+				rapid.Bool().Draw(t, "void") {
 				s.Do(Void{BidSequence: s.Sequence, Cause: asked})
 				require.Equal(t, before, s.Lead)
 			}

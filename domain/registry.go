@@ -91,14 +91,13 @@ var Events = []*Kind{
 
 // shownParts says which fields keys may see of the structs that events share.
 var shownParts = map[reflect.Type]shown{
-	reflect.TypeFor[Cause](): {keys: "Key Actor ReceivedAt"},                            // a reason may quote an amount: "meant 500, not 5000"
-	reflect.TypeFor[Bid]():   {keys: "BidderID IdempotencyKey Amount BuyNow EnteredBy"}, // as Announced leaves them
-	reflect.TypeFor[Attempt](): {
-		keys: "Bid Format ReceivedAt DecidedAt Leading Price MinNextBid Reserve EndsAt",
-	},
-	reflect.TypeFor[Lead]():   {keys: "BidderID Alias Price"},
-	reflect.TypeFor[Offer]():  {keys: "Kind BidderID Amount ExpiresAt"},
-	reflect.TypeFor[Outage](): {keys: "ID Start End"},
+	// A reason may quote an amount: "meant 500, not 5000".
+	reflect.TypeFor[Cause]():   {keys: "Key Actor ReceivedAt"},
+	reflect.TypeFor[Bid]():     {keys: "BidderID IdempotencyKey Amount BuyNow EnteredBy"}, // as Announced leaves them
+	reflect.TypeFor[Attempt](): {keys: "Bid Format ReceivedAt DecidedAt Leading Price MinNextBid Reserve EndsAt"},
+	reflect.TypeFor[Lead]():    {keys: "BidderID Alias Price"},
+	reflect.TypeFor[Offer]():   {keys: "Kind BidderID Amount ExpiresAt"},
+	reflect.TypeFor[Outage]():  {keys: "ID Start End"},
 	reflect.TypeFor[Terms](): {
 		keys: `Title Description Category Images SellerID ExternalID Metadata
 			Currency StartingPrice BuyNowPrice BuyNowUntil Format Preset Rules Lot`,

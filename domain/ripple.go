@@ -94,8 +94,8 @@ func (r *ripple) copyOf(id uuid.UUID, created bool) *State {
 	case !found && !created:
 		return nil
 	case !found:
-		i = len(r.auctions)
-		r.auctions, r.copied, r.places[id] = append(r.auctions, &State{Auction: Auction{ID: id}}), append(r.copied, true), i
+		i, r.places[id] = len(r.auctions), len(r.auctions)
+		r.auctions, r.copied = append(r.auctions, &State{Auction: Auction{ID: id}}), append(r.copied, true)
 	case !r.copied[i]:
 		r.auctions[i], r.copied[i] = new(*r.auctions[i]), true
 	}

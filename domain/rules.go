@@ -1,6 +1,9 @@
 package domain
 
-import "cmp"
+import (
+	"cmp"
+	"slices"
+)
 
 // A Clock says which of a bid's two stamps is its time.
 type Clock string
@@ -70,8 +73,13 @@ var presets = map[Preset]Rules{
 		SoftCloseWindow: 10_000, SoftCloseExtension: 30_000, MaxExtensions: 20,
 		PaymentWindow: 3 * minute, SecondChance: SecondChanceAutomatic,
 	},
-	PresetFixed: {Clock: ClockAuthority, Increments: presetIncrements, MaxPrice: MaxMoney, SecondChance: SecondChanceOff},
-	PresetProxy: {Proxy: true, Clock: ClockArrival, Increments: presetIncrements, MaxPrice: MaxMoney, SecondChance: SecondChanceOff},
+	PresetFixed: {
+		Clock: ClockAuthority, Increments: presetIncrements, MaxPrice: MaxMoney, SecondChance: SecondChanceOff,
+	},
+	PresetProxy: {
+		Proxy: true, Clock: ClockArrival, Increments: presetIncrements, MaxPrice: MaxMoney,
+		SecondChance: SecondChanceOff,
+	},
 }
 
 // Overrides replace single fields of a set of rules.
@@ -123,7 +131,8 @@ func (f Format) Rules(r Rules, preset *Preset, o Overrides) (Rules, error) {
 
 	// Asking for a feature that an inherited zero would silently disable is a slip.
 	if o.SoftCloseWindow != nil && r.SoftCloseWindow > 0 && o.MaxExtensions == nil && r.MaxExtensions == 0 {
-		return Rules{}, invalid("rules.max_extensions", "is 0 in this preset, so the soft close would never extend; set it")
+		return Rules{},
+			invalid("rules.max_extensions", "is 0 in this preset, so the soft close would never extend; set it")
 	}
 	if o.SecondChance != nil && r.SecondChance != SecondChanceOff && o.PaymentWindow == nil && r.PaymentWindow == 0 {
 		return Rules{}, invalid("rules.second_chance", "needs a payment_window_ms above 0")
@@ -141,7 +150,7 @@ func (r *Rules) validate() error {
 	switch {
 	case r.Clock != ClockArrival && r.Clock != ClockAuthority:
 		return invalid("rules.clock", "must be arrival or authority")
-	case r.SecondChance != SecondChanceOff && r.SecondChance != SecondChanceManual && r.SecondChance != SecondChanceAutomatic:
+	case !slices.Contains([]SecondChance{SecondChanceOff, SecondChanceManual, SecondChanceAutomatic}, r.SecondChance):
 		return invalid("rules.second_chance", "must be off, manual or automatic")
 	case r.SoftCloseWindow > 0 && r.SoftCloseExtension == 0:
 		return invalid("rules.soft_close_extension_ms", "must be above 0 while soft_close_window_ms is")

@@ -12,22 +12,31 @@ import (
 
 func TestThePresets(t *testing.T) {
 	for preset, want := range map[Preset][]any{
-		"":             {true, ClockArrival, 120_000, 120_000, 1000, 100, 1e15, 345_600_000, SecondChanceManual, 120_000},
-		PresetStandard: {true, ClockArrival, 120_000, 120_000, 1000, 100, 1e15, 345_600_000, SecondChanceManual, 120_000},
-		PresetFlash:    {false, ClockAuthority, 10_000, 30_000, 20, 100, 1e8, 180_000, SecondChanceAutomatic, 0},
-		PresetFixed:    {false, ClockAuthority, 0, 0, 0, 0, 1e15, 0, SecondChanceOff, 0},
-		PresetProxy:    {true, ClockArrival, 0, 0, 0, 0, 1e15, 0, SecondChanceOff, 0},
+		"": {
+			true, ClockArrival, 120_000, 120_000, 1000, 100, 1e15, 345_600_000, SecondChanceManual, 120_000,
+		},
+		PresetStandard: {
+			true, ClockArrival, 120_000, 120_000, 1000, 100, 1e15, 345_600_000, SecondChanceManual, 120_000,
+		},
+		PresetFlash: {false, ClockAuthority, 10_000, 30_000, 20, 100, 1e8, 180_000, SecondChanceAutomatic, 0},
+		PresetFixed: {false, ClockAuthority, 0, 0, 0, 0, 1e15, 0, SecondChanceOff, 0},
+		PresetProxy: {true, ClockArrival, 0, 0, 0, 0, 1e15, 0, SecondChanceOff, 0},
 	} {
 		r, err := preset.Rules(Overrides{})
 		require.NoError(t, err)
 		for i, got := range []any{
-			r.Proxy, r.Clock, r.SoftCloseWindow, r.SoftCloseExtension, r.MaxExtensions, r.MaxJumpSteps, r.MaxPrice, r.PaymentWindow, r.SecondChance, r.OutageGrace,
+			r.Proxy, r.Clock, r.SoftCloseWindow, r.SoftCloseExtension, r.MaxExtensions, r.MaxJumpSteps, r.MaxPrice,
+			r.PaymentWindow, r.SecondChance, r.OutageGrace,
 		} {
 			require.EqualValues(t, want[i], got, "field %d of %q", i, preset)
 		}
 		below := Money(50)
-		for _, band := range [][2]Money{{0, 50}, {1000, 100}, {5000, 200}, {10_000, 500}, {25_000, 1000}, {50_000, 2500}, {100_000, 5000}, {250_000, 10_000}, {500_000, 25_000}} {
-			require.Equal(t, [2]Money{below, band[1]}, [2]Money{r.Increments.Step(band[0] - 1), r.Increments.Step(band[0])})
+		for _, band := range [][2]Money{
+			{0, 50}, {1000, 100}, {5000, 200}, {10_000, 500}, {25_000, 1000}, {50_000, 2500}, {100_000, 5000},
+			{250_000, 10_000}, {500_000, 25_000},
+		} {
+			require.Equal(t, [2]Money{below, band[1]},
+				[2]Money{r.Increments.Step(band[0] - 1), r.Increments.Step(band[0])})
 			below = band[1]
 		}
 	}

@@ -37,7 +37,8 @@ func (t *SaleTerms) validate() error {
 		if i == 0 && tier.From != 0 {
 			return invalid("premium[0].from", "must be 0")
 		}
-		if err := cmp.Or(within("from", tier.From, lowest, MaxMoney), within("basis_points", tier.BasisPoints, 0, 10_000)); err != nil {
+		err := cmp.Or(within("from", tier.From, lowest, MaxMoney), within("basis_points", tier.BasisPoints, 0, 10_000))
+		if err != nil {
 			return ofItem("premium", i, err)
 		}
 		lowest = tier.From + 1

@@ -20,7 +20,8 @@ func (c PayLots) decideSale(s *Sale, lots []*State, f Facts) ([]Change, error) {
 	}
 	var won []*State
 	for _, lot := range lots {
-		if lot.Outcome != nil && lot.Outcome.WinnerID == c.BidderID && (lot.Offer == nil || lot.Offer.Kind == OfferWinner) {
+		passedOn := lot.Offer != nil && lot.Offer.Kind != OfferWinner
+		if lot.Outcome != nil && lot.Outcome.WinnerID == c.BidderID && !passedOn {
 			won = append(won, lot)
 		}
 	}

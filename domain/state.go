@@ -35,7 +35,8 @@ func (s *State) Evolve(event Event, at Instant) {
 		if s.Ledger == nil {
 			s.Ledger = Ledger{}
 		}
-		s.Ledger[e.BidderID] = s.Terms.format().entryAfter(s.Ledger[e.BidderID], Bidder{e.Alias, e.Ceiling(), s.Sequence})
+		bid := Bidder{e.Alias, e.Ceiling(), s.Sequence}
+		s.Ledger[e.BidderID] = s.Terms.format().entryAfter(s.Ledger[e.BidderID], bid)
 	case *BidVoided:
 		s.Ledger[e.BidderID] = e.Remaining
 		for _, lowering := range e.Lowered {

@@ -131,8 +131,10 @@ func validateImages(images []string) error {
 	}
 	for i, image := range images {
 		u, err := url.Parse(image)
-		if err != nil || u.Scheme != "https" && u.Scheme != "http" || u.Host == "" || ValidateText("", image, MaxURLLength) != nil {
-			return invalid(fmt.Sprintf("images[%d]", i), "must be an http or https address of at most %d characters", MaxURLLength)
+		onTheWeb := err == nil && (u.Scheme == "https" || u.Scheme == "http") && u.Host != ""
+		if !onTheWeb || ValidateText("", image, MaxURLLength) != nil {
+			return invalid(fmt.Sprintf("images[%d]", i), "must be an http or https address of at most %d characters",
+				MaxURLLength)
 		}
 	}
 	return nil
@@ -165,7 +167,9 @@ func validateColumns(field string, columns map[string]string) error {
 		return invalid(field, "must not have more than %d columns", MaxColumns)
 	}
 	for _, name := range slices.Sorted(maps.Keys(columns)) {
-		if err := cmp.Or(requiredText(field, name, MaxLabelLength), ValidateText(field+"."+name, columns[name], MaxDescriptionLength)); err != nil {
+		err := cmp.Or(requiredText(field, name, MaxLabelLength),
+			ValidateText(field+"."+name, columns[name], MaxDescriptionLength))
+		if err != nil {
 			return err
 		}
 	}

@@ -44,7 +44,8 @@ func TestWorkedPriceCases(t *testing.T) {
 			for _, step := range c.Steps {
 				if step.Void > 0 {
 					s.Do(Void{BidSequence: accepted[step.Void-1], Cause: asked})
-				} else if code := codeOf(s.Bid(step.Bidder, step.Amount, step.MaxAmount)); cmp.Or(code, step.Code) == "" {
+				} else if code := codeOf(s.Bid(step.Bidder, step.Amount, step.MaxAmount)); cmp.Or(code,
+					step.Code) == "" {
 					accepted = append(accepted, s.Sequence)
 				} else {
 					require.Equal(t, step.Code, code)

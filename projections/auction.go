@@ -133,7 +133,8 @@ func scanAuction(row pgx.CollectableRow) (*auction, error) {
 	var state, terms []byte
 	var hot domain.Auction
 	a, lead := new(auction), &hot.Lead
-	err := row.Scan(&state, &terms, &hot.Sequence, &lead.Price, &lead.Ceiling, &hot.BidCount, &hot.Bidders, &lead.Alias, &lead.BidderID,
+	err := row.Scan(&state, &terms, &hot.Sequence, &lead.Price, &lead.Ceiling, &hot.BidCount, &hot.Bidders, &lead.Alias,
+		&lead.BidderID,
 		&a.held.minute, &a.held.bids)
 	if err != nil {
 		return nil, err
@@ -141,7 +142,8 @@ func scanAuction(row pgx.CollectableRow) (*auction, error) {
 	if err := json.Unmarshal(state, a); err != nil {
 		return nil, err
 	}
-	a.Sequence, a.Lead, a.BidCount, a.Bidders, a.Terms = hot.Sequence, hot.Lead, hot.BidCount, hot.Bidders, new(domain.Terms)
+	a.Sequence, a.Lead, a.BidCount, a.Bidders = hot.Sequence, hot.Lead, hot.BidCount, hot.Bidders
+	a.Terms = new(domain.Terms)
 	a.storedSequence, a.storedTerms = a.Sequence, a.Terms
 	return a, json.Unmarshal(terms, a.Terms)
 }
@@ -151,7 +153,8 @@ func loadAuctions(ctx context.Context, db outbox.Querier, ids [][16]byte) ([]*au
 		return nil, nil
 	}
 	return ask(ctx, db, scanAuction, `WITH a AS (
-		SELECT found.* FROM unnest($1::uuid[]) wanted, LATERAL (SELECT id, state FROM auctions WHERE id = wanted OFFSET 0) found)`+
+		SELECT found.* FROM unnest($1::uuid[]) wanted,
+		LATERAL (SELECT id, state FROM auctions WHERE id = wanted OFFSET 0) found)`+
 		withState, ids)
 }
 

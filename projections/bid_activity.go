@@ -34,12 +34,13 @@ type Activity struct {
 	Start    domain.Instant `json:"start"`
 	Accepted int64          `json:"accepted" doc:"Including those voided later."`
 	Refused  int64          `json:"refused"`
-	Voided   int64          `json:"voided" doc:"Bids struck out in this period, whenever they were made."`
+	Voided   int64          `json:"voided" doc:"Bids voided in this period, whenever they were made."`
 }
 
 // Activity returns bids over time.
 func (r *Reader) Activity(ctx context.Context, q ActivityQuery) ([]Activity, error) {
-	length, known := map[Interval]time.Duration{Minutely: time.Minute, Hourly: time.Hour, Daily: day}[cmp.Or(q.Interval, Daily)]
+	lengths := map[Interval]time.Duration{Minutely: time.Minute, Hourly: time.Hour, Daily: day}
+	length, known := lengths[cmp.Or(q.Interval, Daily)]
 	if !known {
 		return nil, &domain.Invalid{Field: "interval", Message: "must be minute, hour or day"}
 	}
@@ -53,7 +54,8 @@ func (r *Reader) Activity(ctx context.Context, q ActivityQuery) ([]Activity, err
 		perPeriod = int(length / time.Minute)
 	}
 	return askWith(ctx, r, f, scanActivity, `
-		SELECT date_bin(`+f.arg(length)+`, start, 'epoch'), sum(accepted), sum(bids - accepted - voided), sum(voided) FROM (
+		SELECT date_bin(`+f.arg(length)+`, start, 'epoch'), sum(accepted), sum(bids - accepted - voided), sum(voided)
+		FROM (
 			SELECT start, sum(bids) AS bids, coalesce(sum(bids) FILTER (WHERE code = 'ACCEPTED'), 0) AS accepted,
 				coalesce(sum(bids) FILTER (WHERE code = 'VOIDED'), 0) AS voided
 			FROM `+from+f.where()+` GROUP BY start ORDER BY start LIMIT `+f.arg(q.Limit*perPeriod)+`

@@ -85,7 +85,8 @@ var (
 	bidsColumn   = bulk.Bigint("bids", func(c bidCount) int64 { return c.bids })
 )
 
-var bidMinutesTable = newTotalsTable("bid_minutes", bulk.Columns[bidCount]{seriesColumn, startColumn}, bulk.Columns[bidCount]{bidsColumn})
+var bidMinutesTable = newTotalsTable("bid_minutes", bulk.Columns[bidCount]{seriesColumn, startColumn},
+	bulk.Columns[bidCount]{bidsColumn})
 
 var bidTotalsTable = newTotalsTable("bid_totals",
 	append(scopeColumns(func(c bidCount) scope { return c.scope }),

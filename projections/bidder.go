@@ -101,7 +101,8 @@ const (
 	// The row for a refusal stands in only where the bidder has none for an accepted bid.
 	bidderAuctions = `(
 		SELECT * FROM auction_bidders own WHERE alias > 0 OR (
-			SELECT alias FROM auction_bidders WHERE bidder_id = own.bidder_id AND auction_id = own.auction_id AND alias > 0
+			SELECT alias FROM auction_bidders
+			WHERE bidder_id = own.bidder_id AND auction_id = own.auction_id AND alias > 0
 		) IS NULL
 	) b, LATERAL (SELECT * FROM auctions WHERE id = b.auction_id OFFSET 0) found`
 )
@@ -126,7 +127,9 @@ func (r *Reader) BidderAuctions(ctx context.Context, q BidderQuery) ([]Standing,
 	if condition, known := standings[q.Standing]; known {
 		f.add(condition)
 	} else if q.Standing != "" {
-		f.err = &domain.Invalid{Field: "standing", Message: "must be none, placed, leading, outbid, offered, won or lost"}
+		f.err = &domain.Invalid{
+			Field: "standing", Message: "must be none, placed, leading, outbid, offered, won or lost",
+		}
 	}
 	found, err := askWith(ctx, r, f, scanAuction, `WITH a AS (SELECT id, state FROM `+bidderAuctions+f.where()+
 		` ORDER BY auction_id DESC LIMIT `+f.arg(q.Limit)+`)`+withState+` ORDER BY a.id DESC`)
@@ -168,7 +171,9 @@ func (r *Reader) OpenAuctionsOf(ctx context.Context, bidderID string, commit int
 }
 
 // AuctionsOfSince is OpenAuctionsOf for all that the bidder has tried and that had not ended before an instant.
-func (r *Reader) AuctionsOfSince(ctx context.Context, bidderID string, commit int64, since domain.Instant) ([]uuid.UUID, error) {
+func (r *Reader) AuctionsOfSince(
+	ctx context.Context, bidderID string, commit int64, since domain.Instant,
+) ([]uuid.UUID, error) {
 	if err := outbox.WaitFor(ctx, r.pool, ConsumerName, commit); err != nil {
 		return nil, err
 	}

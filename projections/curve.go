@@ -27,7 +27,8 @@ func (r *Reader) PriceCurve(ctx context.Context, a *domain.Auction) (points []Pr
 		// A refusal records the price too, so a sample need not search for an accepted bid.
 		queries = []BidQuery{{Limit: 1}}
 		for i := range int64(curveSamples) {
-			queries = append(queries, BidQuery{After: 1 + a.Sequence*(i+1)/curveSamples, Limit: 1, Newest: true, Refusals: true})
+			sample := 1 + a.Sequence*(i+1)/curveSamples
+			queries = append(queries, BidQuery{After: sample, Limit: 1, Newest: true, Refusals: true})
 		}
 	}
 	prices, err := view.PastPricesOf(ctx, r.log, a)

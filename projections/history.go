@@ -95,7 +95,8 @@ func bidOf(r eventlog.Record) Bid {
 	case *domain.BidRejected:
 		bid.Kind, bid.Code = BidRefused, e.Code
 	case *domain.BidVoided:
-		bid.Kind, bid.Alias, bid.BidderID, bid.Price, bid.Voids = BidsVoided, e.Remaining.Alias, e.BidderID, e.Lead.Price, e.BidSequences
+		bid.Kind, bid.Alias, bid.BidderID = BidsVoided, e.Remaining.Alias, e.BidderID
+		bid.Price, bid.Voids = e.Lead.Price, e.BidSequences
 	}
 	return bid
 }

@@ -163,10 +163,10 @@ func ProgressOf(a *domain.Auction, to Audience, now domain.Instant) Progress {
 		Sequence: a.Sequence, ServerTime: now,
 	}
 	if o := a.Outcome; o != nil {
-		p.Outcome = &Outcome{Result: o.Result, Price: OrNull(o.Price), WinnerID: only(to.IDs, o.WinnerID), ClosedAt: o.ClosedAt}
+		p.Outcome = &Outcome{o.Result, OrNull(o.Price), only(to.IDs, o.WinnerID), o.ClosedAt}
 	}
 	if o := a.Offer; o != nil {
-		p.Offer = &Offer{Kind: o.Kind, BidderID: only(to.IDs, o.BidderID), Amount: only(to.IDs, o.Amount), ExpiresAt: o.ExpiresAt}
+		p.Offer = &Offer{o.Kind, only(to.IDs, o.BidderID), only(to.IDs, o.Amount), o.ExpiresAt}
 	}
 	if s := a.Settlement; s != nil {
 		p.Settlement = &Settlement{Price: s.Price, BuyerID: only(to.IDs, s.BuyerID), PaidAt: s.PaidAt}

@@ -44,13 +44,19 @@ func TestEventsThatDifferOnlyInASecretLookTheSame(t *testing.T) {
 	type m = domain.Money
 	bid := func(b domain.Bid) domain.Attempt { return domain.Attempt{Bid: b, Price: 100} }
 	secrets := map[string]func(m) domain.Event{
-		"maximum":        func(x m) domain.Event { return &domain.BidPlaced{Attempt: bid(domain.Bid{MaxAmount: x})} },
-		"raise's amount": func(x m) domain.Event { return &domain.BidPlaced{Attempt: bid(domain.Bid{Amount: 100 + x})} },
-		"refused amount": func(x m) domain.Event { return &domain.BidRejected{Attempt: bid(domain.Bid{Amount: x, MaxAmount: x})} },
+		"maximum": func(x m) domain.Event { return &domain.BidPlaced{Attempt: bid(domain.Bid{MaxAmount: x})} },
+		"raise's amount": func(x m) domain.Event {
+			return &domain.BidPlaced{Attempt: bid(domain.Bid{Amount: 100 + x})}
+		},
+		"refused amount": func(x m) domain.Event {
+			return &domain.BidRejected{Attempt: bid(domain.Bid{Amount: x, MaxAmount: x})}
+		},
 		"committed": func(x m) domain.Event {
 			return &domain.BidPlaced{Attempt: domain.Attempt{Account: domain.Account{Committed: x}}}
 		},
-		"void's ceiling":   func(x m) domain.Event { return &domain.BidVoided{Lead: domain.Lead{BidderID: "ann", Ceiling: x}} },
+		"void's ceiling": func(x m) domain.Event {
+			return &domain.BidVoided{Lead: domain.Lead{BidderID: "ann", Ceiling: x}}
+		},
 		"void's remainder": func(x m) domain.Event { return &domain.BidVoided{Remaining: domain.Bidder{Ceiling: x}} },
 		"void's account": func(x m) domain.Event {
 			return &domain.BidVoided{Accounts: map[string]domain.Account{"ann": {Committed: x}}}
@@ -58,28 +64,41 @@ func TestEventsThatDifferOnlyInASecretLookTheSame(t *testing.T) {
 		"lowered maximum": func(x m) domain.Event {
 			return &domain.BidVoided{Lowered: []domain.Lowering{{Remaining: domain.Bidder{Ceiling: x}}}}
 		},
-		"void's reason":   func(x m) domain.Event { return &domain.BidVoided{Cause: domain.Cause{Reason: string(rune('0' + x))}} },
+		"void's reason": func(x m) domain.Event {
+			return &domain.BidVoided{Cause: domain.Cause{Reason: string(rune('0' + x))}}
+		},
 		"auction's chain": func(x m) domain.Event { return &domain.AuctionCreated{Secret: domain.Digest{byte(x)}} },
 		"sale's chain":    func(x m) domain.Event { return &domain.SaleCreated{Secret: domain.Digest{byte(x)}} },
-		"patch":           func(x m) domain.Event { return &domain.AuctionAmended{Patch: domain.Patch{ReservePrice: &x}} },
+		"patch": func(x m) domain.Event {
+			return &domain.AuctionAmended{Patch: domain.Patch{ReservePrice: &x}}
+		},
 	}
 	reserves := map[string]func(m) domain.Event{
-		"first reserve":   func(x m) domain.Event { return &domain.AuctionCreated{Terms: domain.Terms{ReservePrice: x}} },
-		"amended reserve": func(x m) domain.Event { return &domain.AuctionAmended{Terms: domain.Terms{ReservePrice: x}} },
+		"first reserve": func(x m) domain.Event {
+			return &domain.AuctionCreated{Terms: domain.Terms{ReservePrice: x}}
+		},
+		"amended reserve": func(x m) domain.Event {
+			return &domain.AuctionAmended{Terms: domain.Terms{ReservePrice: x}}
+		},
 		"lowered reserve": func(x m) domain.Event { return &domain.ReserveLowered{ReservePrice: x} },
 	}
 	sees := func(event func(m) domain.Event, to view.Audience) bool {
 		return eventJSON(t, event(1), to) != eventJSON(t, event(2), to)
 	}
 	for name, event := range secrets {
-		require.Equal(t, []bool{false, false, true}, []bool{sees(event, anyKey), sees(event, hostKey), sees(event, auditKey)}, name)
+		require.Equal(t, []bool{false, false, true},
+			[]bool{sees(event, anyKey), sees(event, hostKey), sees(event, auditKey)}, name)
 	}
 	for name, event := range reserves {
-		require.Equal(t, []bool{false, true, true}, []bool{sees(event, anyKey), sees(event, hostKey), sees(event, auditKey)}, name)
+		require.Equal(t, []bool{false, true, true},
+			[]bool{sees(event, anyKey), sees(event, hostKey), sees(event, auditKey)}, name)
 	}
 }
 
 func TestAHostSeesAnAmountThatThePriceReached(t *testing.T) {
-	placed := &domain.BidPlaced{Attempt: domain.Attempt{Bid: domain.Bid{BidderID: "ann", Amount: 700, MaxAmount: 900}, Price: 700}}
-	require.Contains(t, eventJSON(t, placed, hostKey), `"bidder_id":"ann","idempotency_key":"","amount":700,"received_at"`)
+	placed := &domain.BidPlaced{Attempt: domain.Attempt{
+		Bid: domain.Bid{BidderID: "ann", Amount: 700, MaxAmount: 900}, Price: 700,
+	}}
+	require.Contains(t, eventJSON(t, placed, hostKey),
+		`"bidder_id":"ann","idempotency_key":"","amount":700,"received_at"`)
 }

@@ -18,7 +18,7 @@ type PastPrices []priceCap
 // A priceCap sums up one void and all the later ones.
 type priceCap struct {
 	sequence int64        // of that void
-	firstBid int64        // the earliest that they struck out
+	firstBid int64        // the earliest that they voided
 	price    domain.Money // the lowest that they left
 }
 

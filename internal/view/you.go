@@ -26,7 +26,9 @@ type You struct {
 
 // YouOf returns the part of the bidder whose entry in the auction's ledger is given; it is zero if they have none.
 func YouOf(a *domain.Auction, bidderID string, entry domain.Bidder) *You {
-	you := &You{Alias: OrNull(Alias(entry.Alias)), Standing: StandingOf(a, bidderID, entry), MaxAmount: OrNull(entry.Ceiling)}
+	you := &You{
+		Alias: OrNull(Alias(entry.Alias)), Standing: StandingOf(a, bidderID, entry), MaxAmount: OrNull(entry.Ceiling),
+	}
 	if o := a.Offer; o != nil && o.BidderID == bidderID {
 		you.Offer = &Offer{Kind: o.Kind, Amount: o.Amount, ExpiresAt: o.ExpiresAt}
 	}

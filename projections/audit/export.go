@@ -40,7 +40,9 @@ type Exporter struct {
 func NewExporter(w io.Writer) *Exporter {
 	out := bufio.NewWriterSize(w, 256<<10)
 	// An event was checked for repeated names when it was stored.
-	return &Exporter{out: out, encoder: jsontext.NewEncoder(out, jsontext.AllowDuplicateNames(true), json.Deterministic(true))}
+	return &Exporter{
+		out: out, encoder: jsontext.NewEncoder(out, jsontext.AllowDuplicateNames(true), json.Deterministic(true)),
+	}
 }
 
 // Add writes one event.

@@ -86,7 +86,9 @@ func readExport(file io.Reader) records {
 			if line.AuctionID != uuid.Nil {
 				last.Stream = line.AuctionID
 			}
-			last = eventlog.Record{Stream: last.Stream, Sequence: line.Sequence, Time: line.Time, Hash: line.Hash, Event: line.Data.event}
+			last = eventlog.Record{
+				Stream: last.Stream, Sequence: line.Sequence, Time: line.Time, Hash: line.Hash, Event: line.Data.event,
+			}
 			if !yield(last, nil) {
 				return
 			}
@@ -113,7 +115,9 @@ func unreadable(err error, tooLong bool) string {
 
 func checkEnd(decoder *jsontext.Decoder, end lastLine, last eventlog.Record) error {
 	if _, err := decoder.ReadToken(); !errors.Is(err, io.EOF) {
-		return &Fault{last.Stream, last.Sequence + 1, "the file goes on after the line with the count and the final hash"}
+		return &Fault{
+			last.Stream, last.Sequence + 1, "the file goes on after the line with the count and the final hash",
+		}
 	}
 	switch {
 	case end.Count != last.Sequence:

@@ -8,7 +8,7 @@ import (
 	"outcry/domain"
 )
 
-// A Finding settles one of the usual disputes.
+// A Finding answers one of the usual disputes.
 type Finding struct {
 	Topic string  `json:"topic" enum:"outcome,timing,price,margin,outage"`
 	Code  Verdict `json:"code"`
@@ -92,8 +92,10 @@ func (d *dossier) purchase() string {
 // timing answers "I bid in time", for the first bid that the close refused, or else the last.
 func (d *dossier) timing(bids []StatementBid) (Verdict, string) {
 	if len(bids) == 0 {
-		return NoRecord, "We have no record of a bid from you on this auction. That does not prove that you never tried: " +
-			"a request that did not reach us, or that we could not read or authenticate, or turned away as too busy, leaves no record."
+		return NoRecord,
+			"We have no record of a bid from you on this auction. That does not prove that you never tried: " +
+				"a request that did not reach us, or that we could not read or authenticate, or turned away as too " +
+				"busy, leaves no record."
 	}
 	bid := bids[len(bids)-1]
 	if i := slices.IndexFunc(bids, func(bid StatementBid) bool { return bid.Timing != InTime }); i >= 0 {
@@ -102,11 +104,14 @@ func (d *dossier) timing(bids []StatementBid) (Verdict, string) {
 	arrival := fmt.Sprintf("Your bid #%d reached us at %s", bid.Sequence, when(bid.ReceivedAt))
 	switch {
 	case bid.Timing == Late:
-		return Late, fmt.Sprintf("%s, late by %s against the deadline then in force, %s.", arrival, span(bid.ReceivedAt.Sub(bid.EndsAt)), when(bid.EndsAt))
+		return Late, fmt.Sprintf("%s, late by %s against the deadline then in force, %s.", arrival,
+			span(bid.ReceivedAt.Sub(bid.EndsAt)), when(bid.EndsAt))
 	case bid.Timing == EndedEarly:
-		return EndedEarly, arrival + ", but a withdrawal or a purchase at the buy-now price had ended the auction first."
+		return EndedEarly,
+			arrival + ", but a withdrawal or a purchase at the buy-now price had ended the auction first."
 	case bid.Timing == HeldUp:
-		return HeldUp, fmt.Sprintf("%s, %s before the deadline. It was received in time and held up by us for %s, and bidding had ended when we took it up.%s",
+		return HeldUp, fmt.Sprintf("%s, %s before the deadline. It was received in time and held up by us for %s, "+
+			"and bidding had ended when we took it up.%s",
 			arrival, span(bid.EndsAt.Sub(bid.ReceivedAt)), span(bid.DecidedAt.Sub(bid.ReceivedAt)), d.clockRule())
 	case bid.Accepted:
 		return InTime, arrival + ", in time, and was accepted."
@@ -136,11 +141,13 @@ func (d *dossier) outage() (Verdict, string) {
 		if o.End < d.now.StartsAt || o.Start > d.now.EndsAt {
 			continue
 		}
-		why := "It did not move the deadline, which fell outside it and its grace period, or had been acted on before the outage was reported."
+		why := "It did not move the deadline, which fell outside it and its grace period, or had been acted on " +
+			"before the outage was reported."
 		if d.now.Terms.Rules.OutageGrace == 0 {
 			why = "This auction's rules give no time back for an outage."
 		}
 		return OutageNotMadeUp, fmt.Sprintf("We recorded an %s, the last while the auction ran. %s", outage(o), why)
 	}
-	return NoOutage, "We recorded no outage while the auction ran. A fault between you and us, or one under two seconds, would not show here."
+	return NoOutage, "We recorded no outage while the auction ran. A fault between you and us, or one under two " +
+		"seconds, would not show here."
 }

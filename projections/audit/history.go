@@ -46,7 +46,8 @@ func (h *History) narrator(you string, secrets bool) narrator {
 // Replay returns the auction after the event with this sequence, and that event's time.
 func (h *History) Replay(ctx context.Context, sequence int64) (*domain.State, domain.Instant, error) {
 	if sequence < 1 || sequence > h.Now.Sequence {
-		return nil, 0, &domain.Refusal{Code: domain.CodeNotFound, Message: "the auction's history does not reach that point"}
+		return nil, 0,
+			&domain.Refusal{Code: domain.CodeNotFound, Message: "the auction's history does not reach that point"}
 	}
 	stream, err := h.log.LoadAt(ctx, h.Now.ID, sequence)
 	if err != nil {

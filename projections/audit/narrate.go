@@ -28,7 +28,8 @@ func (n narrator) bidding(entry *Entry, event domain.Event) string {
 		return n.voided(entry, e)
 	case *domain.AuctionExtended:
 		entry.EndsAt = e.EndsAt
-		return fmt.Sprintf("%s moved the deadline by %s, to %s.", extender(e), span(e.EndsAt.Sub(e.From)), when(e.EndsAt))
+		return fmt.Sprintf("%s moved the deadline by %s, to %s.", extender(e), span(e.EndsAt.Sub(e.From)),
+			when(e.EndsAt))
 	case *domain.AuctionRescheduled:
 		entry.EndsAt = e.EndsAt
 		return fmt.Sprintf("An operator moved the deadline from %s to %s.", when(e.From), when(e.EndsAt))

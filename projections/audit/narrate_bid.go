@@ -72,5 +72,6 @@ func (n narrator) refusal(sequence int64, e *domain.BidRejected) string {
 	case e.ReceivedAt >= e.EndsAt:
 		return fmt.Sprintf("it arrived %s after the deadline of %s", span(e.ReceivedAt.Sub(e.EndsAt)), when(e.EndsAt))
 	}
-	return fmt.Sprintf("it arrived %s before the deadline, but bidding had ended when it was taken up", span(e.EndsAt.Sub(e.ReceivedAt)))
+	return fmt.Sprintf("it arrived %s before the deadline, but bidding had ended when it was taken up",
+		span(e.EndsAt.Sub(e.ReceivedAt)))
 }

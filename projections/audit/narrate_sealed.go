@@ -65,7 +65,8 @@ func (t sealedTeller) margin(d *dossier) (Verdict, string) {
 	case own < lead.Price:
 		return Beaten, text + "The price is " + d.money(lead.Price-own) + " above it."
 	case d.now.Terms.Rules.Pays == domain.PaysOwn:
-		return Tie, text + d.name(lead.BidderID) + " bid the same. In a tie the earlier bid wins, and theirs came first."
+		return Tie, text + d.name(lead.BidderID) +
+			" bid the same. In a tie the earlier bid wins, and theirs came first."
 	}
 	return Beaten, text + d.name(lead.BidderID) + " bid more, or the same before you did. Your bid set their price."
 }

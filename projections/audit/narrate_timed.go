@@ -124,7 +124,8 @@ func (timedTeller) price(d *dossier) (Verdict, string) {
 		text += " Your bid reached the reserve, which lifts the price to it at once."
 	}
 	if d.tracedFrom != 0 {
-		text += fmt.Sprintf(" The history is long, so this counts only the bidding from #%d on, for up to %d events past your last accepted bid.", d.tracedFrom, tracedEvents)
+		text += fmt.Sprintf(" The history is long, so this counts only the bidding from #%d on, for up to %d events "+
+			"past your last accepted bid.", d.tracedFrom, tracedEvents)
 	}
 	return NotAgainstSelf, text
 }
@@ -136,13 +137,16 @@ func (timedTeller) margin(d *dossier) (Verdict, string) {
 		return "", ""
 	}
 	step := d.now.Terms.Rules.Increments.Step(ceiling)
-	gap := fmt.Sprintf("The price, %s, is %s above your highest bid of %s", d.money(lead.Price), d.money(lead.Price-ceiling), d.money(ceiling))
+	gap := fmt.Sprintf("The price, %s, is %s above your highest bid of %s", d.money(lead.Price),
+		d.money(lead.Price-ceiling), d.money(ceiling))
 	switch {
 	case lead.Price == ceiling:
-		return Tie, fmt.Sprintf("You and %s both went to %s. In a tie the earlier bid stands, and theirs came first.", d.name(lead.BidderID), d.money(ceiling))
+		return Tie, fmt.Sprintf("You and %s both went to %s. In a tie the earlier bid stands, and theirs came first.",
+			d.name(lead.BidderID), d.money(ceiling))
 	case lead.Price < ceiling+step:
-		return LessThanAStep, fmt.Sprintf("%s, which is less than the step of %s. The step is counted from the price on show when a bid is placed, "+
-			"not from a hidden maximum. The higher of two maximums leads, by however little, and the price never passes it.", gap, d.money(step))
+		return LessThanAStep, gap + ", which is less than the step of " + d.money(step) + ". " +
+			"The step is counted from the price on show when a bid is placed, not from a hidden maximum. " +
+			"The higher of two maximums leads, by however little, and the price never passes it."
 	}
 	return AStepOrMore, gap + "."
 }

@@ -26,7 +26,8 @@ type SecretRead struct {
 // Store logs the read. Show nothing unless it succeeds.
 func (r SecretRead) Store(ctx context.Context, pool work.DB) error {
 	_, err := pool.Exec(ctx, `
-		INSERT INTO secret_reads (read_at, auction_id, bidder_id, key_id, key_name, route) VALUES ($1, $2, $3, $4, $5, $6)`,
+		INSERT INTO secret_reads (read_at, auction_id, bidder_id, key_id, key_name, route)
+		VALUES ($1, $2, $3, $4, $5, $6)`,
 		r.Time, r.AuctionID, r.BidderID, r.KeyID, r.KeyName, r.Route)
 	if err != nil {
 		return fmt.Errorf("log a read of secrets: %w", err)

@@ -58,7 +58,9 @@ type dossier struct {
 
 // Explain returns a bidder's statement. Outages are those that touched the auction. With
 // secrets, it has the bidder's own maxima and refused amounts; it never has anyone else's.
-func (h *History) Explain(ctx context.Context, bidderID string, outages []domain.Outage, secrets bool) (*Statement, error) {
+func (h *History) Explain(
+	ctx context.Context, bidderID string, outages []domain.Outage, secrets bool,
+) (*Statement, error) {
 	bids, omitted, err := h.bidsOf(ctx, bidderID)
 	if err != nil {
 		return nil, err
@@ -86,7 +88,8 @@ func (h *History) trace(ctx context.Context, d *dossier) error {
 		return nil
 	}
 	last := accepted[len(accepted)-1].Sequence
-	first := accepted[slices.IndexFunc(accepted, func(r eventlog.Record) bool { return r.Sequence > last-tracedEvents })].Sequence
+	recent := func(r eventlog.Record) bool { return r.Sequence > last-tracedEvents }
+	first := accepted[slices.IndexFunc(accepted, recent)].Sequence
 	through := min(h.Now.Sequence, last+tracedEvents)
 	w := walker{History: h}
 	if err := w.seek(ctx, first); err != nil {
@@ -123,7 +126,9 @@ func (h *History) addOthers(ctx context.Context, d *dossier) error {
 		if err != nil {
 			return err
 		}
-		afterward, err := h.log.Read(ctx, h.Now.ID, eventlog.Page{After: before, Limit: mostAfterward, Newest: true, Except: []domain.EventType{"BidRejected"}})
+		refusals := []domain.EventType{"BidRejected"}
+		page := eventlog.Page{After: before, Limit: mostAfterward, Newest: true, Except: refusals}
+		afterward, err := h.log.Read(ctx, h.Now.ID, page)
 		if err != nil {
 			return err
 		}
@@ -167,7 +172,8 @@ func (d *dossier) notes(r eventlog.Record, holder *string) bool {
 func (d *dossier) statement() *Statement {
 	s := &Statement{
 		AuctionID: d.now.ID, Title: d.now.Terms.Title, Currency: d.now.Terms.Currency, Sequence: d.now.Sequence,
-		BidderID: d.you, Alias: view.OrNull(view.Alias(d.now.Ledger[d.you].Alias)), Bids: make([]StatementBid, len(d.bids)),
+		BidderID: d.you, Alias: view.OrNull(view.Alias(d.now.Ledger[d.you].Alias)),
+		Bids:        make([]StatementBid, len(d.bids)),
 		OmittedBids: d.omitted,
 	}
 	for i, r := range d.bids {

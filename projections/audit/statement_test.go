@@ -33,10 +33,16 @@ func TestTheUsualDisputes(t *testing.T) {
 		"I bid in time: accepted": {domain.PresetProxy, func(s *domaintest.Story) {
 			s.Now, s.Delay = deadline-1, time.Second
 			s.Bid("ann", 1000, 0)
-		}, nil, audit.Finding{Topic: "timing", Code: audit.InTime, Text: "Your bid #2 reached us at 2030-01-31 17:59:59.999999 UTC, in time, and was accepted."}},
+		}, nil, audit.Finding{
+			Topic: "timing", Code: audit.InTime,
+			Text: "Your bid #2 reached us at 2030-01-31 17:59:59.999999 UTC, in time, and was accepted."},
+		},
 
-		"I bid in time: too low": {domain.PresetProxy, func(s *domaintest.Story) { s.Bid("ann", 999, 0) }, nil, audit.Finding{Topic: "timing", Code: audit.InTime,
-			Text: "Your bid #2 reached us at 2030-01-31 17:00:00 UTC. It was not late, and was refused for another reason (BID_TOO_LOW)."}},
+		"I bid in time: too low": {domain.PresetProxy, func(s *domaintest.Story) { s.Bid("ann", 999, 0) }, nil,
+			audit.Finding{Topic: "timing", Code: audit.InTime,
+				Text: "Your bid #2 reached us at 2030-01-31 17:00:00 UTC. It was not late, and was refused for " +
+					"another " +
+					"reason (BID_TOO_LOW)."}},
 
 		"I bid in time: late against the extended deadline": {domain.PresetStandard, func(s *domaintest.Story) {
 			s.Now = deadline.Add(-time.Minute)
@@ -44,25 +50,33 @@ func TestTheUsualDisputes(t *testing.T) {
 			s.Now = s.EndsAt.Add(212 * time.Millisecond)
 			s.Bid("ann", 2000, 0)
 		}, nil, audit.Finding{Topic: "timing", Code: audit.Late,
-			Text: "Your bid #6 reached us at 2030-01-31 18:01:00.212 UTC, late by 212 ms against the deadline then in force, 2030-01-31 18:01:00 UTC."}},
+			Text: "Your bid #6 reached us at 2030-01-31 18:01:00.212 UTC, late by 212 ms against the deadline then " +
+				"in force, 2030-01-31 18:01:00 UTC."}},
 
 		"I bid in time: held up by us": {domain.PresetFlash, func(s *domaintest.Story) {
 			s.Now, s.Delay = deadline.Add(-40*time.Millisecond), 65*time.Millisecond
 			s.Bid("ann", 1000, 0)
 		}, nil, audit.Finding{Topic: "timing", Code: audit.HeldUp,
-			Text: "Your bid #3 reached us at 2030-01-31 17:59:59.96 UTC, 40 ms before the deadline. It was received in time and held up by us for 65 ms, " +
-				"and bidding had ended when we took it up. Under this auction's rules, a bid counts from when we take it up."}},
+			Text: "Your bid #3 reached us at 2030-01-31 17:59:59.96 UTC, 40 ms before the deadline. It was received " +
+				"in time and held up by us for 65 ms, " +
+				"and bidding had ended when we took it up. Under this auction's rules, a bid counts from when we " +
+				"take it up."}},
 
 		"I bid in time: bought by another first": {domain.PresetProxy, func(s *domaintest.Story) {
 			s.Do(domain.Amend{Patch: domain.Patch{BuyNowPrice: new(domain.Money(5000))}})
 			s.Place(domain.Bid{BidderID: "ben", Amount: 5000, BuyNow: true})
 			s.Bid("ann", 1000, 0)
 		}, nil, audit.Finding{Topic: "timing", Code: audit.EndedEarly,
-			Text: "Your bid #5 reached us at 2030-01-31 17:00:00 UTC, but a withdrawal or a purchase at the buy-now price had ended the auction first."}},
+			Text: "Your bid #5 reached us at 2030-01-31 17:00:00 UTC, but a withdrawal or a purchase at the buy-now " +
+				"price had ended the auction first."}},
 
-		"I bid in time: no record": {domain.PresetProxy, func(s *domaintest.Story) { s.Bid("ben", 1000, 0) }, nil, audit.Finding{Topic: "timing", Code: audit.NoRecord,
-			Text: "We have no record of a bid from you on this auction. That does not prove that you never tried: " +
-				"a request that did not reach us, or that we could not read or authenticate, or turned away as too busy, leaves no record."}},
+		"I bid in time: no record": {domain.PresetProxy, func(s *domaintest.Story) { s.Bid("ben", 1000, 0) }, nil,
+			audit.Finding{Topic: "timing", Code: audit.NoRecord,
+				Text: "We have no record of a bid from you on this auction. That does not prove that you never " +
+					"tried: " +
+					"a request that did not reach us, or that we could not read or authenticate, or turned away as " +
+					"too " +
+					"busy, leaves no record."}},
 
 		"I was bidding against myself": {domain.PresetProxy, func(s *domaintest.Story) {
 			s.Bid("ann", 0, 2000)
@@ -70,22 +84,26 @@ func TestTheUsualDisputes(t *testing.T) {
 			s.Bid("ann", 0, 5000)
 			s.Bid("cyd", 0, 3000)
 		}, nil, audit.Finding{Topic: "price", Code: audit.NotAgainstSelf,
-			Text: "You never bid against yourself: while you lead, only another bidder's bid or the reserve lifts the price. " +
-				"Your maximum answered 2 bids from others. You raised your own maximum 1 time, which left the price as it was."}},
+			Text: "You never bid against yourself: while you lead, only another bidder's bid or the reserve lifts " +
+				"the price. " +
+				"Your maximum answered 2 bids from others. You raised your own maximum 1 time, which left the price " +
+				"as it was."}},
 
 		"I was bidding against myself: the reserve": {domain.PresetProxy, func(s *domaintest.Story) {
 			s.Do(domain.Amend{Patch: domain.Patch{ReservePrice: new(domain.Money(4000))}})
 			s.Bid("ann", 0, 2000)
 			s.Bid("ann", 0, 5000)
 		}, nil, audit.Finding{Topic: "price", Code: audit.NotAgainstSelf,
-			Text: "You never bid against yourself: while you lead, only another bidder's bid or the reserve lifts the price. " +
+			Text: "You never bid against yourself: while you lead, only another bidder's bid or the reserve lifts " +
+				"the price. " +
 				"Your bid reached the reserve, which lifts the price to it at once."}},
 
 		"I lost by less than a step": {domain.PresetProxy, func(s *domaintest.Story) {
 			s.Bid("ann", 0, 2000)
 			s.Bid("ben", 0, 2001)
 		}, nil, audit.Finding{Topic: "margin", Code: audit.LessThanAStep,
-			Text: "The price, 20.01 USD, is 0.01 USD above your highest bid of 20.00 USD, which is less than the step of 1.00 USD. " +
+			Text: "The price, 20.01 USD, is 0.01 USD above your highest bid of 20.00 USD, which is less than the " +
+				"step of 1.00 USD. " +
 				"The step is counted from the price on show when a bid is placed, not from a hidden maximum. " +
 				"The higher of two maximums leads, by however little, and the price never passes it."}},
 
@@ -99,15 +117,20 @@ func TestTheUsualDisputes(t *testing.T) {
 			s.Now = down.End
 			s.Do(domain.ApplyOutage{Outage: down})
 		}, []domain.Outage{down}, audit.Finding{Topic: "outage", Code: audit.OutageMadeUp,
-			Text: "An outage from 2030-01-31 17:59:00 UTC to 2030-01-31 18:01:00 UTC moved the deadline by 4m0s, to 2030-01-31 18:04:00 UTC."}},
+			Text: "An outage from 2030-01-31 17:59:00 UTC to 2030-01-31 18:01:00 UTC moved the deadline by 4m0s, to " +
+				"2030-01-31 18:04:00 UTC."}},
 
-		"the site was down: no grace": {domain.PresetFlash, func(*domaintest.Story) {}, []domain.Outage{down}, audit.Finding{Topic: "outage", Code: audit.OutageNotMadeUp,
-			Text: "We recorded an outage from 2030-01-31 17:59:00 UTC to 2030-01-31 18:01:00 UTC, the last while the auction ran. " +
-				"This auction's rules give no time back for an outage."}},
+		"the site was down: no grace": {domain.PresetFlash, func(*domaintest.Story) {}, []domain.Outage{down},
+			audit.Finding{Topic: "outage", Code: audit.OutageNotMadeUp,
+				Text: "We recorded an outage from 2030-01-31 17:59:00 UTC to 2030-01-31 18:01:00 UTC, the last while " +
+					"the auction ran. " +
+					"This auction's rules give no time back for an outage."}},
 
-		"the site was down: on another day": {domain.PresetStandard, func(*domaintest.Story) {}, []domain.Outage{{ID: 1, Start: 1, End: 9e6}},
+		"the site was down: on another day": {domain.PresetStandard, func(*domaintest.Story) {},
+			[]domain.Outage{{ID: 1, Start: 1, End: 9e6}},
 			audit.Finding{Topic: "outage", Code: audit.NoOutage,
-				Text: "We recorded no outage while the auction ran. A fault between you and us, or one under two seconds, would not show here."}},
+				Text: "We recorded no outage while the auction ran. A fault between you and us, or one under two " +
+					"seconds, would not show here."}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := given(t, c.preset, 0)
@@ -140,7 +163,8 @@ Auction `+s.ID.String()+`, bidder ann (shown to others as Bidder 1)
 #4  2030-01-31 17:59:30 UTC  Bidder 2 placed a bid and took the lead from you at 201.00 USD.
 #5  2030-01-31 17:59:30 UTC  A late change in the bidding moved the deadline by 1m30s, to 2030-01-31 18:01:30 UTC.
 #6  2030-01-31 18:01:30.212 UTC  The auction closed, and Bidder 2 won at 201.00 USD.
-#8  2030-01-31 18:01:30.212 UTC  You set a maximum of 250.00 USD, which was refused: it arrived 212 ms after the deadline of 2030-01-31 18:01:30 UTC.
+#8  2030-01-31 18:01:30.212 UTC  You set a maximum of 250.00 USD, which was refused: `+
+		`it arrived 212 ms after the deadline of 2030-01-31 18:01:30 UTC.
 `, record)
 }
 

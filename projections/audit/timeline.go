@@ -94,7 +94,9 @@ func (h *History) find(ctx context.Context, search Search, page eventlog.Page) (
 			slices.Reverse(found)
 		}
 	}
-	found = slices.DeleteFunc(found, func(r eventlog.Record) bool { return r.Sequence <= page.After || r.Sequence >= page.Before })
+	found = slices.DeleteFunc(found, func(r eventlog.Record) bool {
+		return r.Sequence <= page.After || r.Sequence >= page.Before
+	})
 	if page.Newest {
 		return found[max(0, len(found)-page.Limit):], err
 	}

@@ -110,6 +110,7 @@ func TestAnyHistoryCanBeToldAndReplayed(t *testing.T) {
 		}
 		got, at, err := history.Replay(ctx, sequence)
 		require.NoError(t, err)
-		require.Equal(t, []any{want.Lead, want.Status, want.EndsAt, s.Steps[sequence-1].Time}, []any{got.Lead, got.Status, got.EndsAt, at})
+		require.Equal(t, []any{want.Lead, want.Status, want.EndsAt, s.Steps[sequence-1].Time},
+			[]any{got.Lead, got.Status, got.EndsAt, at})
 	})
 }

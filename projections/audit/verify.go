@@ -134,13 +134,15 @@ func (v *verifier) check(r eventlog.Record) error {
 		return damaged.Cause
 	}
 	hash, err := v.chain.Link(r)
+	contradicts := func(receipt Receipt) bool { return receipt.Sequence == r.Sequence && receipt.Hash != hash }
 	switch {
 	case err != nil:
 		return err
 	case hash != r.Hash || r.Stream != v.stream.ID:
 		return errors.New("it does not match its hash, so it was changed after it was stored")
-	case slices.ContainsFunc(v.receipts, func(receipt Receipt) bool { return receipt.Sequence == r.Sequence && receipt.Hash != hash }):
-		return errors.New("it does not match the receipt: the history up to here is not the one that the bidder was answered from")
+	case slices.ContainsFunc(v.receipts, contradicts):
+		return errors.New("it does not match the receipt: the history up to here is not the one that the bidder was " +
+			"answered from")
 	}
 	return v.checkRules(r)
 }
@@ -164,11 +166,13 @@ func (v *verifier) checkRules(r eventlog.Record) error {
 
 func (v *verifier) finish() error {
 	if owed := v.rules.owed; len(owed) > 0 {
-		return &Fault{v.stream.ID, v.stream.Sequence + 1, fmt.Sprintf("it is missing: the rules give %s here", owed[0].Type())}
+		problem := fmt.Sprintf("it is missing: the rules give %s here", owed[0].Type())
+		return &Fault{v.stream.ID, v.stream.Sequence + 1, problem}
 	}
 	for _, receipt := range v.receipts {
 		if receipt.Sequence > v.stream.Sequence {
-			return &Fault{v.stream.ID, receipt.Sequence, fmt.Sprintf("a receipt names it, but the history ends at %d", v.stream.Sequence)}
+			problem := fmt.Sprintf("a receipt names it, but the history ends at %d", v.stream.Sequence)
+			return &Fault{v.stream.ID, receipt.Sequence, problem}
 		}
 	}
 	return nil

@@ -54,7 +54,10 @@ type place struct {
 
 // Run makes the check. An error means that it could not be finished.
 func (c DatabaseCheck) Run(ctx context.Context) (Report, error) {
-	run := &databaseRun{DatabaseCheck: c, outside: &outsideFacts{pool: c.Pool, log: c.Log}, reader: projections.NewReader(c.Pool, c.Log)}
+	run := &databaseRun{
+		DatabaseCheck: c, outside: &outsideFacts{pool: c.Pool, log: c.Log},
+		reader: projections.NewReader(c.Pool, c.Log),
+	}
 	if c.Auction == uuid.Nil {
 		run.unfound = slices.Clone(c.Receipts)
 	} else if last, err := c.Log.Last(ctx, c.Auction); err != nil || last == 0 {
@@ -120,7 +123,9 @@ func (run *databaseRun) add(ctx context.Context, r eventlog.Record) error {
 		run.Streams++
 	}
 	run.Events++
-	run.unfound = slices.DeleteFunc(run.unfound, func(receipt Receipt) bool { return receipt == Receipt{r.Sequence, r.Hash} })
+	run.unfound = slices.DeleteFunc(run.unfound, func(receipt Receipt) bool {
+		return receipt == Receipt{r.Sequence, r.Hash}
+	})
 	if run.skipping {
 		return nil
 	}
@@ -161,7 +166,8 @@ func (run *databaseRun) finish(ctx context.Context) error {
 		return err
 	}
 	for _, receipt := range run.unfound {
-		run.Faults = append(run.Faults, &Fault{Sequence: receipt.Sequence, Problem: "no auction has the receipt's hash there"})
+		run.Faults = append(run.Faults,
+			&Fault{Sequence: receipt.Sequence, Problem: "no auction has the receipt's hash there"})
 	}
 	if run.Auction != uuid.Nil {
 		return nil

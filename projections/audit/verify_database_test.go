@@ -35,15 +35,23 @@ func TestADatabaseThatWasTamperedWith(t *testing.T) {
 		sequence int64
 		problem  string
 	}{
-		"an edited bid":        {`UPDATE events SET data = set_byte(data, 2, 66) WHERE %s AND sequence = 3`, 3, "idempotency key"},
-		"an edited time":       {`UPDATE events SET decided_at = now() WHERE %s AND sequence = 4`, 4, "does not match its hash"},
-		"an unreadable event":  {`UPDATE events SET data = 'x' WHERE %s AND sequence = 2`, 2, "malformed"},
-		"a deleted event":      {`DELETE FROM events WHERE %s AND sequence = 3`, 3, "missing"},
-		"a deleted tail":       {`DELETE FROM snapshots; DELETE FROM events WHERE %s AND sequence > 9`, 10, "no longer stored"},
+		"an edited bid": {
+			`UPDATE events SET data = set_byte(data, 2, 66) WHERE %s AND sequence = 3`, 3, "idempotency key",
+		},
+		"an edited time": {
+			`UPDATE events SET decided_at = now() WHERE %s AND sequence = 4`, 4, "does not match its hash",
+		},
+		"an unreadable event": {`UPDATE events SET data = 'x' WHERE %s AND sequence = 2`, 2, "malformed"},
+		"a deleted event":     {`DELETE FROM events WHERE %s AND sequence = 3`, 3, "missing"},
+		"a deleted tail": {
+			`DELETE FROM snapshots; DELETE FROM events WHERE %s AND sequence > 9`, 10, "no longer stored",
+		},
 		"a deleted auction":    {`DELETE FROM events WHERE %s`, 1, "no longer stored"},
 		"a key taken off":      {`UPDATE events SET key = NULL WHERE %s AND sequence = 2`, 2, "idempotency key"},
 		"a timer that is late": {`UPDATE timers SET due_at = due_at + '1 microsecond' WHERE %s`, 2011, "timer"},
-		"an edited snapshot": {`UPDATE snapshots SET state = convert_to(replace(convert_from(state, 'UTF8'), '"bidders":2', '"bidders":3'), 'UTF8') WHERE %s`,
+		"an edited snapshot": {`UPDATE snapshots
+			SET state = convert_to(replace(convert_from(state, 'UTF8'), '"bidders":2', '"bidders":3'), 'UTF8')
+			WHERE %s`,
 			2000, "snapshot is wrong, and can be deleted: a replay gives bidders 2, not 3"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -79,7 +87,9 @@ func TestADatabaseVouchesForOutsideFactsThatAnExportMustTrust(t *testing.T) {
 	shelf.commit(eventlog.BidderStream("ann"),
 		domaintest.Step{Event: &domain.BidderBlocked{BidderID: "ann"}, Time: domaintest.Start.Add(10 * time.Minute)},
 		domaintest.Step{Event: &domain.BidderUnblocked{BidderID: "ann"}, Time: domaintest.Start.Add(20 * time.Minute)})
-	for after, blocked := range map[time.Duration]bool{5 * time.Minute: false, 15 * time.Minute: true, 25 * time.Minute: false} {
+	for after, blocked := range map[time.Duration]bool{
+		5 * time.Minute: false, 15 * time.Minute: true, 25 * time.Minute: false,
+	} {
 		require.Empty(t, faultsOf(annBids(after, blocked)))
 		requireFault(t, faultsOf(annBids(after, !blocked))[0], 2, "blocked then")
 	}
@@ -89,11 +99,13 @@ func TestADatabaseVouchesForOutsideFactsThatAnExportMustTrust(t *testing.T) {
 	s.Now = deadline
 	s.Do(domain.ApplyOutage{Outage: domain.Outage{ID: 1, Start: deadline.Add(-time.Minute), End: deadline}})
 	requireFault(t, faultsOf(s)[0], 2, "outage")
-	shelf.tamper(`INSERT INTO outages VALUES (1, -1, '2030-01-31 17:59Z', '2030-01-31 18:00Z', 'declared', '', '', '')`)
+	shelf.tamper(`INSERT INTO outages
+			VALUES (1, -1, '2030-01-31 17:59Z', '2030-01-31 18:00Z', 'declared', '', '', '')`)
 	require.Empty(t, faultsOf(s))
 
 	shelf.tamper(`UPDATE blocks SET blocked = true`)
-	requireFault(t, shelf.check(audit.DatabaseCheck{Auction: eventlog.BidderStream("ann")}).Faults[0], 2, "table of blocks")
+	requireFault(t, shelf.check(audit.DatabaseCheck{Auction: eventlog.BidderStream("ann")}).Faults[0], 2,
+		"table of blocks")
 }
 
 func TestAReceiptIsLookedForInTheDatabase(t *testing.T) {
@@ -116,9 +128,11 @@ func TestALiveDatabaseVerifiesUntilAProjectionIsEdited(t *testing.T) {
 	type object = outcrytest.JSON
 	s := outcrytest.Start(t)
 	sale := "/v1/sales/" + s.Post("/v1/sales", object{
-		"title": "Clocks", "seller_id": "house", "currency": "EUR", "time_zone": "UTC", "first_close_at": s.In(time.Minute), "stagger_ms": 600_000,
+		"title": "Clocks", "seller_id": "house", "currency": "EUR", "time_zone": "UTC",
+		"first_close_at": s.In(time.Minute), "stagger_ms": 600_000,
 	}).Expect(201).String("id")
-	s.Post(sale+"/import", []byte("lot_number,title,starting_price,link_group\n1,Oak,10,pair\n2,Elm,10,pair\n3,Ash,10,\n")).Expect(200)
+	s.Post(sale+"/import",
+		[]byte("lot_number,title,starting_price,link_group\n1,Oak,10,pair\n2,Elm,10,pair\n3,Ash,10,\n")).Expect(200)
 	s.Do("PUT", sale+"/approvals/ann", object{"limit": 5000}).Expect(200)
 	s.Do("PUT", sale+"/approvals/ben", object{}).Expect(200)
 	s.Do("DELETE", sale+"/approvals/ben", nil)
@@ -157,7 +171,8 @@ func TestSalesAndBlocksAreDecidedAgainToo(t *testing.T) {
 	t.Parallel()
 	shelf := newShelf(t)
 	terms := domain.SaleTerms{
-		Title: "Clocks", SellerID: "house", Currency: "EUR", TimeZone: "UTC", FirstCloseAt: deadline, Rules: domaintest.Terms(domain.PresetFixed).Rules,
+		Title: "Clocks", SellerID: "house", Currency: "EUR", TimeZone: "UTC", FirstCloseAt: deadline,
+		Rules: domaintest.Terms(domain.PresetFixed).Rules,
 	}
 	for id, events := range map[uuid.UUID][]domain.Event{
 		eventlog.NewID():             {&domain.SaleCreated{SaleTerms: terms}, &domain.ApprovalRevoked{BidderID: "ann"}},

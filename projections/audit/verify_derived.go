@@ -97,7 +97,8 @@ func (run *databaseRun) compareBlock(ctx context.Context, s *eventlog.Stream) er
 func (run *databaseRun) compareOutbox(ctx context.Context) error {
 	return run.collectFaults(ctx, `
 		WITH committed AS (
-			SELECT stream, max(last) AS last FROM outbox, unnest(streams, last_sequence) share (stream, last) GROUP BY stream
+			SELECT stream, max(last) AS last FROM outbox, unnest(streams, last_sequence) share (stream, last)
+			GROUP BY stream
 		), stored AS (
 			SELECT stream, max(sequence) AS last FROM events GROUP BY stream
 		), ends AS (
@@ -105,7 +106,8 @@ func (run *databaseRun) compareOutbox(ctx context.Context) error {
 			FROM committed FULL JOIN stored USING (stream)
 		)
 		SELECT stream, least(committed, stored) + 1,
-			CASE WHEN stored < committed THEN 'it was committed, but is no longer stored' ELSE 'it is in no commit of the outbox' END
+			CASE WHEN stored < committed THEN 'it was committed, but is no longer stored'
+				ELSE 'it is in no commit of the outbox' END
 		FROM ends WHERE committed <> stored ORDER BY stream LIMIT $1`, mostFaults)
 }
 
@@ -117,7 +119,8 @@ func (run *databaseRun) collectFaults(ctx context.Context, sql string, args ...a
 		return fmt.Errorf("compare the database with the replay: %w", err)
 	}
 	for _, fault := range faults {
-		if !slices.ContainsFunc(run.Faults, func(f *Fault) bool { return f.Stream == fault.Stream && f.Sequence <= fault.Sequence }) {
+		earlier := func(f *Fault) bool { return f.Stream == fault.Stream && f.Sequence <= fault.Sequence }
+		if !slices.ContainsFunc(run.Faults, earlier) {
 			run.Faults = append(run.Faults, fault)
 		}
 	}
@@ -127,7 +130,8 @@ func (run *databaseRun) collectFaults(ctx context.Context, sql string, args ...a
 func (run *databaseRun) compareProjections(ctx context.Context, replayed []*domain.State) error {
 	mismatches, err := run.reader.Compare(ctx, replayed...)
 	for _, m := range mismatches {
-		run.Faults = append(run.Faults, &Fault{m.Auction, max(1, m.Sequence), "its projection " + m.Problem + "; outcry rebuild mends that"})
+		problem := "its projection " + m.Problem + "; outcry rebuild mends that"
+		run.Faults = append(run.Faults, &Fault{m.Auction, max(1, m.Sequence), problem})
 	}
 	return err
 }

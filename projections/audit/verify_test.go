@@ -36,14 +36,16 @@ func TestEveryHistoryThatTheRulesCanGiveVerifies(t *testing.T) {
 			s := domaintest.Random(t)
 			verified, err := verify(exported(t, s))
 			require.NoError(t, err)
-			require.Equal(t, audit.Verified{AuctionID: s.ID, Events: s.Sequence, Hash: chained(t, s)[s.Sequence-1].Hash}, verified)
+			require.Equal(t,
+				audit.Verified{AuctionID: s.ID, Events: s.Sequence, Hash: chained(t, s)[s.Sequence-1].Hash}, verified)
 			for _, step := range s.Steps {
 				seen[step.Event.Type()] = true
 			}
 		}
 	})
 	for _, kind := range domain.Events {
-		require.Equal(t, kind.Stream == domain.AuctionStream, seen[kind.Type], "domaintest.Random must give %s", kind.Type)
+		require.Equal(t, kind.Stream == domain.AuctionStream, seen[kind.Type], "domaintest.Random must give %s",
+			kind.Type)
 	}
 }
 
@@ -62,15 +64,29 @@ func TestATamperedExportNamesItsFirstBadEvent(t *testing.T) {
 		sequence int64
 		problem  string
 	}{
-		"an edited amount":           {strings.Replace(export, `"amount":1500`, `"amount":1501`, 1), 3, "does not match its hash"},
-		"an edited title":            {strings.Replace(export, "Oak", "Elm", 1), 1, "does not match its hash"},
-		"an edited time":             {strings.Replace(export, `"time":"2030-01-31T18:00:00Z"`, `"time":"2030-01-31T18:00:01Z"`, 1), 6, "hash"},
-		"an added field":             {strings.Replace(export, `"amount":1500`, `"amount":1500,"note":"x"`, 1), 3, `"/data/note": unknown object member name`},
-		"a time spelled otherwise":   {strings.ReplaceAll(export, "31T", "31 "), 1, `"/time": "2030-01-31 17:00:00Z" is not an RFC 3339 time`},
-		"an amount as text":          {strings.Replace(export, `"amount":1500`, `"amount":"1500"`, 1), 3, `"/data/amount": it is the wrong kind`},
-		"no sequence":                {strings.Replace(export, `"sequence":2,`, "", 1), 2, "no sequence"},
-		"a field given twice":        {strings.Replace(export, `"amount":1500`, `"amount":9,"amount":1500`, 1), 3, "duplicate"},
-		"an unknown type":            {strings.Replace(export, "BidRejected", "BidLost", 1), 5, `"BidLost" is not a type of event`},
+		"an edited amount": {
+			strings.Replace(export, `"amount":1500`, `"amount":1501`, 1), 3, "does not match its hash",
+		},
+		"an edited title": {strings.Replace(export, "Oak", "Elm", 1), 1, "does not match its hash"},
+		"an edited time": {strings.Replace(export, `"time":"2030-01-31T18:00:00Z"`,
+			`"time":"2030-01-31T18:00:01Z"`, 1), 6, "hash"},
+		"an added field": {
+			strings.Replace(export, `"amount":1500`, `"amount":1500,"note":"x"`, 1), 3,
+			`"/data/note": unknown object member name`,
+		},
+		"a time spelled otherwise": {
+			strings.ReplaceAll(export, "31T", "31 "), 1, `"/time": "2030-01-31 17:00:00Z" is not an RFC 3339 time`,
+		},
+		"an amount as text": {
+			strings.Replace(export, `"amount":1500`, `"amount":"1500"`, 1), 3, `"/data/amount": it is the wrong kind`,
+		},
+		"no sequence": {strings.Replace(export, `"sequence":2,`, "", 1), 2, "no sequence"},
+		"a field given twice": {
+			strings.Replace(export, `"amount":1500`, `"amount":9,"amount":1500`, 1), 3, "duplicate",
+		},
+		"an unknown type": {
+			strings.Replace(export, "BidRejected", "BidLost", 1), 5, `"BidLost" is not a type of event`,
+		},
 		"a dropped line":             {pick(1, 2, 4, 5, 6, 7, 8), 3, "missing"},
 		"a dropped first line":       {pick(2, 3, 4, 5, 6, 7, 8), 1, "missing"},
 		"a repeated line":            {pick(1, 2, 3, 3, 4, 5, 6, 7, 8), 4, "event 3 is repeated"},
@@ -79,11 +95,13 @@ func TestATamperedExportNamesItsFirstBadEvent(t *testing.T) {
 		"a cut within a line":        {pick(1, 2, 3) + lines[3][:40], 4, "cut off"},
 		"no last line":               {pick(1, 2, 3, 4, 5, 6, 7), 8, "cut off"},
 		"a tail cut under last line": {pick(1, 2, 3, 4, 5, 8), 6, "counts 7 events"},
-		"and with its count mended":  {pick(1, 2, 3, 4, 5) + strings.Replace(pick(8), ":7,", ":5,", 1), 5, "final hash"},
-		"two exports in one file":    {export + export, 8, "goes on after"},
-		"an empty file":              {"", 1, "cut off"},
-		"only a last line":           {`{"count":0}`, 1, "does not start with AuctionCreated"},
-		"another kind of file":       {"lot,title\n1,Oak clock\n", 1, "cannot be read"},
+		"and with its count mended": {
+			pick(1, 2, 3, 4, 5) + strings.Replace(pick(8), ":7,", ":5,", 1), 5, "final hash",
+		},
+		"two exports in one file": {export + export, 8, "goes on after"},
+		"an empty file":           {"", 1, "cut off"},
+		"only a last line":        {`{"count":0}`, 1, "does not start with AuctionCreated"},
+		"another kind of file":    {"lot,title\n1,Oak clock\n", 1, "cannot be read"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, err := verify(c.export)
@@ -99,14 +117,22 @@ func TestAForgeryWithAValidChainIsCaught(t *testing.T) {
 		sequence int64
 		problem  string
 	}{
-		"a wrong price": {func(s *domaintest.Story) { s.Steps[3].Event.(*domain.BidPlaced).Price = 2200 }, 4, "the rules give price 2100, not 2200"},
+		"a wrong price": {
+			func(s *domaintest.Story) { s.Steps[3].Event.(*domain.BidPlaced).Price = 2200 }, 4,
+			"the rules give price 2100, not 2200",
+		},
 		"a good bid refused": {func(s *domaintest.Story) { s.Steps[4].Event.(*domain.BidRejected).Amount = 2200 },
 			5, "the rules give BidPlaced here, not BidRejected"},
-		"another winner":  {func(s *domaintest.Story) { s.Steps[5].Event.(*domain.AuctionClosed).WinnerID = "ann" }, 6, `winner_id "ben", not "ann"`},
+		"another winner": {
+			func(s *domaintest.Story) { s.Steps[5].Event.(*domain.AuctionClosed).WinnerID = "ann" }, 6,
+			`winner_id "ben", not "ann"`,
+		},
 		"an early close":  {func(s *domaintest.Story) { s.Steps[5].Time-- }, 6, "no AuctionClosed at that time"},
 		"a second close":  {func(s *domaintest.Story) { s.Steps = append(s.Steps, s.Steps[5]) }, 8, "no AuctionClosed"},
 		"a missing offer": {func(s *domaintest.Story) { s.Steps = s.Steps[:6] }, 7, "the rules give OfferMade"},
-		"a key used twice": {func(s *domaintest.Story) { s.Steps[3].Event.(*domain.BidPlaced).IdempotencyKey = "key-3" },
+		"a key used twice": {func(s *domaintest.Story) {
+			s.Steps[3].Event.(*domain.BidPlaced).IdempotencyKey = "key-3"
+		},
 			4, "the auditor objects: an idempotency key was decided twice"},
 		"a strike from nowhere": {func(s *domaintest.Story) {
 			s.Steps = append(s.Steps, domaintest.Step{Event: &domain.StrikeGiven{BidderID: "ann"}, Time: deadline})

@@ -95,5 +95,7 @@ type Message struct {
 
 // Message returns the notice's outward form.
 func (n *Notice) Message() Message {
-	return Message{n.ID(), n.Type, n.Time, n.AuctionID, view.OrNull(n.ExternalID), n.Sequence, view.OrNull(n.BidderID), n.Data}
+	return Message{
+		n.ID(), n.Type, n.Time, n.AuctionID, view.OrNull(n.ExternalID), n.Sequence, view.OrNull(n.BidderID), n.Data,
+	}
 }

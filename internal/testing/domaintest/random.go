@@ -59,17 +59,21 @@ func (r *randomStory) number(lowest, highest int) int {
 }
 
 func (r *randomStory) create() {
-	terms := Terms(one(r, domain.PresetStandard, domain.PresetStandard, domain.PresetFlash, domain.PresetFixed, domain.PresetProxy))
+	terms := Terms(one(r, domain.PresetStandard, domain.PresetStandard, domain.PresetFlash, domain.PresetFixed,
+		domain.PresetProxy))
 	terms.Rules.Clock = one(r, domain.ClockArrival, domain.ClockAuthority)
 	terms.Rules.MaxExtensions = min(terms.Rules.MaxExtensions, one(r, 2, 1000))
 	terms.Rules.SecondChance = one(r, terms.Rules.SecondChance, domain.SecondChanceAutomatic)
 	terms.StartingPrice, terms.ReservePrice = one[domain.Money](r, 900, 1000), one[domain.Money](r, 0, 0, 1500, 3000)
-	terms.BuyNowPrice, terms.BuyNowUntil = one[domain.Money](r, 0, 0, 3000), one(r, domain.UntilFirstBid, domain.UntilReserveMet)
+	terms.BuyNowPrice = one[domain.Money](r, 0, 0, 3000)
+	terms.BuyNowUntil = one(r, domain.UntilFirstBid, domain.UntilReserveMet)
 	if r.number(0, 3) == 0 {
 		terms = Sealed(terms, one(r, domain.PaysOwn, domain.PaysSecond))
 	}
 	terms.Metadata = one(r, nil, json.RawMessage(`{ "shelf": "\u0041" }`))
-	create := domain.Create{Terms: terms, StartsAt: one(r, 0, 0, Start.Add(3*time.Second)), EndsAt: Start.Add(3 * time.Minute)}
+	create := domain.Create{
+		Terms: terms, StartsAt: one(r, 0, 0, Start.Add(3*time.Second)), EndsAt: Start.Add(3 * time.Minute),
+	}
 	if r.number(0, 3) == 0 {
 		create.Terms.Lot = domain.Lot{SaleID: uuid.UUID{1}, Number: "12A", ConsignorID: "consignor", LinkGroup: "pair"}
 		create.EndsAt = one(r, 0, create.EndsAt)
@@ -78,7 +82,8 @@ func (r *randomStory) create() {
 }
 
 func (r *randomStory) draft() {
-	_, _ = r.Try(one[domain.Command](r, domain.Publish{StartsAt: r.Now, EndsAt: r.Now.Add(3 * time.Minute)}, r.amendment()))
+	_, _ = r.Try(one[domain.Command](r, domain.Publish{StartsAt: r.Now, EndsAt: r.Now.Add(3 * time.Minute)},
+		r.amendment()))
 }
 
 func (r *randomStory) passTime() {
@@ -108,7 +113,8 @@ func (r *randomStory) bid() {
 		bid.Amount, bid.EnteredBy = amount, one(r, "", "", "desk")
 	}
 	if r.Account = (domain.Account{}); r.Terms.InSale() {
-		r.Account = one(r, r.Account, r.Account, domain.Account{Limit: 3000, Committed: 1000}, domain.Account{Unapproved: true})
+		r.Account = one(r, r.Account, r.Account, domain.Account{Limit: 3000, Committed: 1000},
+			domain.Account{Unapproved: true})
 	}
 	r.Place(bid)
 }
@@ -125,7 +131,9 @@ func (r *randomStory) control() domain.Command {
 	case 1:
 		return domain.Reschedule{By: one[domain.Millis](r, -1000, 30_000), Cause: randomCause}
 	case 2:
-		return domain.LowerReserve{ReservePrice: one(r, 0, r.Terms.ReservePrice-500, r.Lead.Ceiling), Cause: randomCause}
+		return domain.LowerReserve{
+			ReservePrice: one(r, 0, r.Terms.ReservePrice-500, r.Lead.Ceiling), Cause: randomCause,
+		}
 	case 3, 4, 5:
 		return domain.Void{BidSequence: int64(r.number(1, int(r.Sequence))), Cause: randomCause}
 	case 6:
@@ -160,7 +168,9 @@ func (r *randomStory) amendment() domain.Command {
 	return domain.Amend{Cause: randomCause, Patch: one(r,
 		domain.Patch{Description: new(r.Terms.Description + "<é>"), Metadata: json.RawMessage(`{"shelf":"A"}`)},
 		domain.Patch{StartingPrice: new(domain.Money(950)), Rules: &domain.Overrides{Proxy: new(!r.Terms.Rules.Proxy)}},
-		domain.Patch{Category: new("clocks"), ReservePrice: new(domain.Money(1200)), EndsAt: new(r.EndsAt.Add(time.Second))},
+		domain.Patch{
+			Category: new("clocks"), ReservePrice: new(domain.Money(1200)), EndsAt: new(r.EndsAt.Add(time.Second)),
+		},
 		domain.Patch{StartsAt: new(r.Now.Add(time.Second))},
 		domain.Patch{Images: &[]string{}, Extra: map[string]string{"shelf": one(r, "", "B")}},
 	)}

@@ -51,7 +51,9 @@ func Terms(preset domain.Preset) domain.Terms {
 	if err != nil {
 		panic(err)
 	}
-	return domain.Terms{Title: "Oak clock", SellerID: "seller", Currency: "USD", StartingPrice: 1000, Preset: preset, Rules: rules}
+	return domain.Terms{
+		Title: "Oak clock", SellerID: "seller", Currency: "USD", StartingPrice: 1000, Preset: preset, Rules: rules,
+	}
 }
 
 // Sealed returns the same terms for sealed bids.

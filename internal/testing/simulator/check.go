@@ -63,12 +63,8 @@ func (c *checker) bidAnswered(sent sentBid, answer *core.Job) {
 	}
 	d, records := answer.Decision, c.db.records(sent.auction)
 	if d.Sequence > int64(len(records)) || records[d.Sequence-1].Hash != d.Hash || d.Attempt.Bid != sent.bid {
-		c.failf(
-			"bid %s on %s was answered with event %d, which is not stored",
-			sent.bid.IdempotencyKey,
-			sent.auction,
-			d.Sequence,
-		)
+		c.failf("bid %s on %s was answered with event %d, which is not stored", sent.bid.IdempotencyKey, sent.auction,
+			d.Sequence)
 	}
 	switch {
 	case d.Replayed:
@@ -96,10 +92,8 @@ func (c *checker) commandAnswered(stream uuid.UUID, cause domain.Cause, answer *
 		c.failf("command %s on %s was answered before it was stored", cause.Actor, stream)
 	}
 	for _, id := range result.Changed {
-		if !slices.ContainsFunc(
-			c.db.records(id),
-			func(r eventlog.Record) bool { return domain.CauseOf(r.Event).Actor == cause.Actor },
-		) {
+		if !slices.ContainsFunc(c.db.records(id),
+			func(r eventlog.Record) bool { return domain.CauseOf(r.Event).Actor == cause.Actor }) {
 			c.failf("command %s was answered, but %s lacks its event", cause.Actor, id)
 		}
 	}
@@ -113,7 +107,8 @@ func (c *checker) finish() {
 		if err := audit.VerifyRecords(s.records); err != nil {
 			c.failf("%v", err)
 		}
-		if s.Sale != nil && slices.ContainsFunc(s.Sale.Lots, func(lot uuid.UUID) bool { return db.auction(lot) == nil }) {
+		missing := func(lot uuid.UUID) bool { return db.auction(lot) == nil }
+		if s.Sale != nil && slices.ContainsFunc(s.Sale.Lots, missing) {
 			c.failf("the sale %s lists a lot that was never created", id)
 		}
 		if a := s.Auction; a != nil {
@@ -178,7 +173,8 @@ func (c *checker) checkVoidings() {
 		}
 		for _, id := range c.db.ids {
 			a, f := c.db.auction(id), c.facts[id]
-			if a != nil && f.ranOutAt > v.from && a.Outcome.ClosedAt < v.until-1000 && a.Ledger[v.BidderID].Ceiling > 0 {
+			if a != nil && f.ranOutAt > v.from && a.Outcome.ClosedAt < v.until-1000 &&
+				a.Ledger[v.BidderID].Ceiling > 0 {
 				c.failf("%s closed with bids of %s, who was blocked at %s", id, v.BidderID, v.from.Sub(epoch))
 			}
 		}

@@ -48,10 +48,9 @@ func (c *checker) beforeCommit(t *transaction) {
 		}
 		slice, _ := eventlog.Unpack(c.db.staged[key])
 		staging, _ := c.db.staging(key.Sale)
-		appended := slices.ContainsFunc(
-			t.records,
-			func(r eventlog.Record) bool { return r.Stream == slice.Changes[0].Stream },
-		)
+		appended := slices.ContainsFunc(t.records, func(r eventlog.Record) bool {
+			return r.Stream == slice.Changes[0].Stream
+		})
 		if c.report["slices"]++; appended != staging.Sealed {
 			c.failf("slice %d of %s: sealed is %t, and appended is %t", key.Number, key.Sale, staging.Sealed, appended)
 		}
@@ -114,11 +113,8 @@ func (c *checker) noteCommand(f *facts, r eventlog.Record, cause domain.Cause) {
 func (c *checker) checkBid(a *domain.State, f *facts, bid *domain.Attempt) {
 	switch {
 	case bid.ReceivedAt < f.ranOutAt:
-		c.failf(
-			"a bid that came at %s was decided after %s had closed for a later deadline",
-			bid.ReceivedAt.Sub(epoch),
-			a.ID,
-		)
+		c.failf("a bid that came at %s was decided after %s had closed for a later deadline", bid.ReceivedAt.Sub(epoch),
+			a.ID)
 	case bid.ReceivedAt < f.commandAt && a.CreatedAt < bid.ReceivedAt && a.StartsAt < bid.ReceivedAt:
 		c.failf("a bid that came at %s on %s was overtaken by a later command", bid.ReceivedAt.Sub(epoch), a.ID)
 	}
@@ -175,7 +171,8 @@ func (c *checker) checkDeadline(a *domain.State, deadline domain.Instant, r even
 	for i := range c.db.outages {
 		o := &c.db.outages[i]
 		inside := o.Start <= deadline && deadline < o.End && a.RunsFrom < o.End
-		nearEnd := o.End <= deadline && deadline < o.End.Add(grace) && a.RunsFrom < o.End && len(c.facts[a.ID].outages) == 0
+		nearEnd := o.End <= deadline && deadline < o.End.Add(grace) && a.RunsFrom < o.End &&
+			len(c.facts[a.ID].outages) == 0
 		if (inside || nearEnd) && o.Partitions.Has(partition) && o.Bound(deadline, r.Time) {
 			c.failf("the deadline of %s passed at %s, within outage %d", a.ID, deadline.Sub(epoch), o.ID)
 		}
@@ -238,7 +235,8 @@ func (c *checker) checkLinks(sale uuid.UUID) {
 	for _, id := range c.factsOf(sale).lots {
 		lot := c.db.auction(id)
 		group, paused := lot.Terms.Lot.LinkGroup, lot.Status == domain.StatusPaused
-		if group == "" || !lot.Status.Open() || lot.Status == domain.StatusDraft || lot.Status == domain.StatusScheduled {
+		if group == "" || !lot.Status.Open() || lot.Status == domain.StatusDraft ||
+			lot.Status == domain.StatusScheduled {
 			continue
 		}
 		other := first[group]
@@ -263,10 +261,9 @@ func (c *checker) checkFollowing(sale uuid.UUID) {
 		}
 		for _, id := range c.facts[sale].lots {
 			lot := c.db.auction(id)
-			moved := slices.ContainsFunc(
-				c.facts[id].outages,
-				func(o domain.Outage) bool { return o.Start <= f.outage.End && f.outage.Start <= o.End },
-			)
+			moved := slices.ContainsFunc(c.facts[id].outages, func(o domain.Outage) bool {
+				return o.Start <= f.outage.End && f.outage.Start <= o.End
+			})
 			if lot.Status == domain.StatusLive && lot.EndsAt > f.outage.End && lot.DeadlineSetAt < f.at && !moved {
 				c.failf("the lot %s did not follow its sale's earlier lots for outage %d", id, f.outage.ID)
 			}

@@ -47,7 +47,8 @@ func newDatabase(w *world) *database {
 	return &database{
 		world: w, blocked: map[string]bool{},
 		streams: map[uuid.UUID]*stored{}, keys: map[eventlog.Key]*eventlog.Record{},
-		externalIDs: map[string]uuid.UUID{}, timers: map[uuid.UUID]domain.Instant{}, staged: map[eventlog.SliceKey][]byte{},
+		externalIDs: map[string]uuid.UUID{}, timers: map[uuid.UUID]domain.Instant{},
+		staged: map[eventlog.SliceKey][]byte{},
 	}
 }
 
@@ -138,10 +139,9 @@ func (db *database) append(r eventlog.Record, key eventlog.Key) {
 		if e.VoidBids {
 			db.endVoiding(e.BidderID)
 			db.voidings = append(db.voidings, domain.Voiding{BidderID: e.BidderID, Cause: e.Cause})
-			slices.SortStableFunc(
-				db.voidings,
-				func(a, b domain.Voiding) int { return cmp.Compare(a.Cause.ReceivedAt, b.Cause.ReceivedAt) },
-			)
+			slices.SortStableFunc(db.voidings, func(a, b domain.Voiding) int {
+				return cmp.Compare(a.Cause.ReceivedAt, b.Cause.ReceivedAt)
+			})
 		}
 	case *domain.BidderUnblocked:
 		db.setBlock(e.BidderID, false)
@@ -155,10 +155,9 @@ func (db *database) setBlock(bidderID string, blocked bool) {
 }
 
 func (db *database) endVoiding(bidderID string) {
-	db.voidings = slices.DeleteFunc(
-		slices.Clone(db.voidings),
-		func(v domain.Voiding) bool { return v.BidderID == bidderID },
-	)
+	db.voidings = slices.DeleteFunc(slices.Clone(db.voidings), func(v domain.Voiding) bool {
+		return v.BidderID == bidderID
+	})
 }
 
 func (db *database) writeRows(rows *eventlog.Rows) {
@@ -218,7 +217,8 @@ func (db *database) staging(sale uuid.UUID) (staging eventlog.Staging, found boo
 		case key.Number == eventlog.SealNumber:
 			staging.Sealed = true
 		default:
-			staging.First, staging.Last = min(cmp.Or(staging.First, key.Number), key.Number), max(staging.Last, key.Number)
+			staging.First = min(cmp.Or(staging.First, key.Number), key.Number)
+			staging.Last = max(staging.Last, key.Number)
 		}
 	}
 	staging.Sale = sale

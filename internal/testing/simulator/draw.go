@@ -47,7 +47,9 @@ func (l *workload) drawCommand(kind domain.Command, cause domain.Cause) (uuid.UU
 		return id, drawForOffer(kind, a.Offer, cause)
 	case domain.MakeOffer:
 		id, _ := l.pick(func(a *domain.State) bool { return a.AwaitsOperator() || a.Status == domain.StatusUnsold })
-		return id, domain.MakeOffer{BidderID: one(random, "", one(random, bidders...)), ExpiresAt: l.in(1), Cause: cause}
+		return id, domain.MakeOffer{
+			BidderID: one(random, "", one(random, bidders...)), ExpiresAt: l.in(1), Cause: cause,
+		}
 	case domain.MarkUnsold:
 		id, _ := l.pick((*domain.State).AwaitsOperator)
 		return id, domain.MarkUnsold{Cause: cause}
@@ -104,7 +106,8 @@ func (l *workload) drawForOpen(kind domain.Command, a *domain.State, cause domai
 		return domain.LowerReserve{ReservePrice: one(random, 0, a.Terms.ReservePrice-100), Cause: cause}
 	case domain.Void:
 		ofOneBid := domain.Void{BidSequence: 1 + random.Int64N(a.Sequence), Cause: cause}
-		return one(random, ofOneBid, domain.Void{BidderID: cmp.Or(a.Lead.BidderID, one(random, bidders...)), Cause: cause})
+		return one(random, ofOneBid,
+			domain.Void{BidderID: cmp.Or(a.Lead.BidderID, one(random, bidders...)), Cause: cause})
 	}
 	return anycommand.Fill(kind, a, cause, random.IntN)
 }

@@ -58,9 +58,9 @@ func (db *database) storeOutage(outage cluster.Outage) {
 
 func (db *database) storeGap(kind cluster.OutageKind, partitions eventlog.PartitionSet, start, end domain.Instant) {
 	if end.Sub(start) >= cluster.ShortestOutage {
-		db.storeOutage(
-			cluster.Outage{Outage: domain.Outage{Start: start, End: end}, Partitions: partitions, Kind: kind, KnownAt: end},
-		)
+		db.storeOutage(cluster.Outage{
+			Outage: domain.Outage{Start: start, End: end}, Partitions: partitions, Kind: kind, KnownAt: end,
+		})
 	}
 }
 
@@ -138,12 +138,8 @@ func (n *node) reap() {
 		if n.steady-row.beatAt > cluster.LeaseLength {
 			n.tracef("node %.4s declares %.4s dead", n.id, row.ID)
 			n.db.depart(row)
-			n.db.storeGap(
-				cluster.KindNodeVanished,
-				eventlog.AllPartitions,
-				domain.Instant(slices.Min(row.Watermarks)),
-				n.clock(),
-			)
+			n.db.storeGap(cluster.KindNodeVanished, eventlog.AllPartitions, domain.Instant(slices.Min(row.Watermarks)),
+				n.clock())
 		}
 	}
 }

@@ -37,21 +37,15 @@ var faults = map[string]struct {
 	}, "nothing was committed"},
 	"a commit without a verdict is taken to have failed": {
 		[]planted.Edit{
-			planted.In(
-				"commands/core/recover.go",
-				"g := c.commits.doubtful; stored {",
-				"g := c.commits.doubtful; stored && false {",
-			),
+			planted.In("commands/core/recover.go", "g := c.commits.doubtful; stored {",
+				"g := c.commits.doubtful; stored && false {"),
 		},
 		"carried out twice|yet has events|twins differ",
 	},
 	"slices without a seal are appended": {
 		[]planted.Edit{
-			planted.In(
-				"commands/core/slices.go",
-				"h := &hold{staging: staging,",
-				"staging.Sealed = true\n\t\th := &hold{staging: staging,",
-			),
+			planted.In("commands/core/slices.go", "h := &hold{staging: staging,",
+				"staging.Sealed = true\n\t\th := &hold{staging: staging,"),
 		},
 		"sealed is false",
 	},

@@ -97,7 +97,9 @@ func (r *request) finish(answer *core.Job) {
 }
 
 func (r *request) job(l core.Listener) *core.Job {
-	return &core.Job{Stream: r.stream, ReceivedAt: r.ticket.ReceivedAt, Expires: r.expires, Command: r.command, Listener: l}
+	return &core.Job{
+		Stream: r.stream, ReceivedAt: r.ticket.ReceivedAt, Expires: r.expires, Command: r.command, Listener: l,
+	}
 }
 
 func (r *request) route() {

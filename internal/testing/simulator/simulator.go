@@ -120,9 +120,11 @@ func (w *world) runUntil(limit time.Duration, what string, holds func() bool) {
 	for end := w.steady + limit; !holds(); w.next() {
 		if w.steady > end {
 			for _, n := range w.nodes {
-				w.tracef("node %.4s: %+v; draining: %t, with %d requests of others", n.id, n.core.Standing(), n.draining, len(n.trips))
+				w.tracef("node %.4s: %+v; draining: %t, with %d requests of others", n.id, n.core.Standing(),
+					n.draining, len(n.trips))
 			}
-			w.failf("gave up waiting until %s; %d requests are open and %d slices staged", what, w.open, len(w.db.staged))
+			w.failf("gave up waiting until %s; %d requests are open and %d slices staged", what, w.open,
+				len(w.db.staged))
 		}
 	}
 }

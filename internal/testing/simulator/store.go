@@ -151,7 +151,9 @@ func (s *store) FindKeys(_ context.Context, keys []eventlog.Key) (map[eventlog.K
 }
 
 func (s *store) TakenExternalIDs(_ context.Context, ids []string) ([]string, error) {
-	return slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return s.db.externalIDs[id] == uuid.Nil }), s.read()
+	return slices.DeleteFunc(slices.Clone(ids), func(id string) bool {
+		return s.db.externalIDs[id] == uuid.Nil
+	}), s.read()
 }
 
 func (s *store) Holds(_ context.Context, r eventlog.Record) (bool, error) {
@@ -160,10 +162,9 @@ func (s *store) Holds(_ context.Context, r eventlog.Record) (bool, error) {
 }
 
 func (s *store) Due(_ context.Context, by *[eventlog.Partitions]domain.Instant, limit int) ([]uuid.UUID, error) {
-	due := slices.DeleteFunc(
-		s.db.due(slices.Max(by[:])),
-		func(id uuid.UUID) bool { return s.db.timers[id] > by[eventlog.PartitionOf(id)] },
-	)
+	due := slices.DeleteFunc(s.db.due(slices.Max(by[:])), func(id uuid.UUID) bool {
+		return s.db.timers[id] > by[eventlog.PartitionOf(id)]
+	})
 	return due[:min(len(due), limit)], s.read()
 }
 

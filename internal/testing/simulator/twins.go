@@ -48,14 +48,14 @@ func (w *world) runInLockstep(seed uint64, troubled bool) {
 		before := news()
 		w.workload.send()
 		if w.awaitCalm(); news() > before {
-			w.settle()
+			w.quiesce()
 		}
 	}
 	w.checker.finish()
 }
 
-// settle gives every node time to hear of what has happened, and to act on it.
-func (w *world) settle() {
+// quiesce gives every node time to hear of what has happened, and to act on it.
+func (w *world) quiesce() {
 	w.runFor(400 * time.Millisecond)
 	w.awaitCalm()
 }
@@ -67,15 +67,15 @@ func (w *world) disturb() {
 		n.evict()
 		return
 	case draw < 61:
-		w.settle() // so that it has said until when it served, and leaves no outage
+		w.quiesce() // so that it has said until when it served, and leaves no outage
 		n.crash()
 	case draw < 63:
-		w.settle()
+		w.quiesce()
 		n.drain()
 	default:
 		return
 	}
 	w.startNode()
 	w.awaitCalm()
-	w.settle()
+	w.quiesce()
 }

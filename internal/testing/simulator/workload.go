@@ -162,14 +162,8 @@ func (l *workload) cause() domain.Cause { return domain.Cause{Actor: l.next(), R
 func (l *workload) submit(kind any, stream uuid.UUID, command core.Command, cause domain.Cause, then func(*core.Job)) {
 	name := reflect.TypeOf(kind).Name()
 	l.w.submit(stream, command, func(answer *core.Job) {
-		if l.w.tracef(
-			"%s %s on %s, stamped %s: %v",
-			name,
-			cause.Actor,
-			stream,
-			answer.ReceivedAt.Sub(epoch),
-			answer.Err,
-		); answer.Err == nil {
+		if l.w.tracef("%s %s on %s, stamped %s: %v", name, cause.Actor, stream, answer.ReceivedAt.Sub(epoch),
+			answer.Err); answer.Err == nil {
 			l.w.report[name+" accepted"]++
 		}
 		if l.w.checker.commandAnswered(stream, cause, answer); then != nil {
@@ -235,9 +229,10 @@ func (l *workload) visitAfter(wait time.Duration, bidderID string) {
 	var try func()
 	try = func() {
 		i := slices.IndexFunc(w.db.voidings, func(v domain.Voiding) bool { return v.BidderID == bidderID })
+		behind := func(row *nodeRow) bool { return row.SeenCommit < commit }
 		switch {
 		case i < 0:
-		case len(w.db.rows) == 0 || slices.ContainsFunc(w.db.rows, func(row *nodeRow) bool { return row.SeenCommit < commit }):
+		case len(w.db.rows) == 0 || slices.ContainsFunc(w.db.rows, behind):
 			w.after(50*time.Millisecond, try)
 			return
 		case w.checker.blockCommits[w.db.voidings[i].Cause.Actor] > commit:

@@ -39,24 +39,30 @@ func bid(s steps, i int) *domain.BidPlaced { return s[i].Event.(*domain.BidPlace
 
 func TestTheAuditorAloneCatchesEachBrokenPromise(t *testing.T) {
 	for objection, spoil := range map[string]func(steps) steps{
-		"":                          func(s steps) steps { return s },
-		"where the bids give 1500":  func(s steps) steps { bid(s, 2).Price = 1100; return s },
-		"highest bidder does not":   func(s steps) steps { bid(s, 2).Leading = false; return s },
-		"under the next step":       func(s steps) steps { bid(s, 2).Amount = 1099; return s },
-		"seller's own bid":          func(s steps) steps { bid(s, 1).BidderID = "seller"; return s },
-		"over a spending limit":     func(s steps) steps { bid(s, 1).Account.Limit = 999; return s },
-		"bidding was not open":      func(s steps) steps { s[5].Time = s[5].Time.Add(time.Second); return s },
-		"time runs backwards":       func(s steps) steps { s[2].Time--; return s },
-		"highest remaining bidder":  func(s steps) steps { s[4].Event.(*domain.BidVoided).Lead.BidderID = "ann"; return s },
+		"":                         func(s steps) steps { return s },
+		"where the bids give 1500": func(s steps) steps { bid(s, 2).Price = 1100; return s },
+		"highest bidder does not":  func(s steps) steps { bid(s, 2).Leading = false; return s },
+		"under the next step":      func(s steps) steps { bid(s, 2).Amount = 1099; return s },
+		"seller's own bid":         func(s steps) steps { bid(s, 1).BidderID = "seller"; return s },
+		"over a spending limit":    func(s steps) steps { bid(s, 1).Account.Limit = 999; return s },
+		"bidding was not open":     func(s steps) steps { s[5].Time = s[5].Time.Add(time.Second); return s },
+		"time runs backwards":      func(s steps) steps { s[2].Time--; return s },
+		"highest remaining bidder": func(s steps) steps {
+			s[4].Event.(*domain.BidVoided).Lead.BidderID = "ann"
+			return s
+		},
 		"soft close did not extend": func(s steps) steps { return slices.Delete(s, 6, 7) },
 		"before its deadline":       func(s steps) steps { s[7].Time--; return s },
-		"winner is not the leader":  func(s steps) steps { s[7].Event.(*domain.AuctionClosed).WinnerID = "cyd"; return s },
-		"closed twice":              func(s steps) steps { return slices.Insert(s, 7, s[7]) },
-		"expired early":             func(s steps) steps { s[9].Time--; return s },
-		"only one":                  func(s steps) steps { return slices.Insert(s, 10, s[10]) },
-		"not go to the runner-up":   func(s steps) steps { s[11].Event.(*domain.OfferMade).BidderID = "cyd"; return s },
-		"matches no offer":          func(s steps) steps { s[12].Event.(*domain.OfferPaid).BidderID = "dee"; return s },
-		"paid for twice":            func(s steps) steps { return append(s, s[12]) },
+		"winner is not the leader": func(s steps) steps {
+			s[7].Event.(*domain.AuctionClosed).WinnerID = "cyd"
+			return s
+		},
+		"closed twice":            func(s steps) steps { return slices.Insert(s, 7, s[7]) },
+		"expired early":           func(s steps) steps { s[9].Time--; return s },
+		"only one":                func(s steps) steps { return slices.Insert(s, 10, s[10]) },
+		"not go to the runner-up": func(s steps) steps { s[11].Event.(*domain.OfferMade).BidderID = "cyd"; return s },
+		"matches no offer":        func(s steps) steps { s[12].Event.(*domain.OfferPaid).BidderID = "dee"; return s },
+		"paid for twice":          func(s steps) steps { return append(s, s[12]) },
 	} {
 		var a auditor.Auditor
 		var err error
@@ -105,7 +111,9 @@ func inspect(t *testing.T, pattern string, visit func(ast.Node)) {
 	paths, err := filepath.Glob(pattern)
 	require.NoError(t, err)
 	require.NotEmpty(t, paths)
-	for _, path := range slices.DeleteFunc(paths, func(path string) bool { return strings.HasSuffix(path, "_test.go") }) {
+	for _, path := range slices.DeleteFunc(paths, func(path string) bool {
+		return strings.HasSuffix(path, "_test.go")
+	}) {
 		file, err := parser.ParseFile(token.NewFileSet(), path, nil, 0)
 		require.NoError(t, err)
 		for node := range ast.Preorder(file) {

@@ -58,7 +58,8 @@ func (a *Auditor) checkClock(event domain.Event) {
 	case *domain.BidVoided:
 		a.requireOpen(e.Cause)
 	case *domain.AuctionExtended:
-		a.require(!a.ended && e.From == a.endsAt && e.EndsAt > e.From, "an extension does not move the deadline in force later")
+		a.require(!a.ended && e.From == a.endsAt && e.EndsAt > e.From,
+			"an extension does not move the deadline in force later")
 		a.useOutage(e.Outage, e.Revision, e.EndsAt-e.From)
 		a.endsAt = e.EndsAt
 	case *domain.AuctionRescheduled:
@@ -73,7 +74,8 @@ func (a *Auditor) checkClock(event domain.Event) {
 	case *domain.AuctionResumed:
 		a.resumedAt = e.Cause.ReceivedAt
 		a.require(a.paused && !a.ended, "it was resumed while not paused")
-		a.require(e.EndsAt-max(a.resumedAt, a.pausedAt) == a.endsAt-a.pausedAt, "the pause changed the time that was left")
+		a.require(e.EndsAt-max(a.resumedAt, a.pausedAt) == a.endsAt-a.pausedAt,
+			"the pause changed the time that was left")
 		a.paused, a.endsAt = false, e.EndsAt
 	case *domain.AuctionWithdrawn:
 		a.requireOpen(e.Cause)

@@ -40,7 +40,8 @@ func (a *Auditor) checkPayment(event domain.Event) {
 		a.paid, a.offer = true, domain.Offer{}
 	case *domain.StrikeGiven:
 		a.strikes++
-		a.require(a.lapsed && e.BidderID == a.winner && a.strikes == 1, "only a winner who lapsed gets a strike, and only one")
+		a.require(a.lapsed && e.BidderID == a.winner && a.strikes == 1,
+			"only a winner who lapsed gets a strike, and only one")
 	case *domain.AuctionUnsold:
 		a.require(a.isClosed && !a.paid && !a.unsold && a.offer.BidderID == "", "it was marked unsold out of turn")
 		a.unsold = true
@@ -61,7 +62,8 @@ func (a *Auditor) checkOutcome(e *domain.AuctionClosed) {
 }
 
 func (a *Auditor) checkOffer(e *domain.OfferMade) {
-	a.require(a.isClosed && !a.paid && a.offer.BidderID == "", "an offer was made before the close, after a payment or beside another")
+	a.require(a.isClosed && !a.paid && a.offer.BidderID == "",
+		"an offer was made before the close, after a payment or beside another")
 	if a.broken != nil {
 		return
 	}
@@ -83,7 +85,8 @@ func (a *Auditor) checkOffer(e *domain.OfferMade) {
 	}
 	next := a.bestExcept(func(bidder int32) bool { return passedOver[bidder] })
 	a.require(next.bidder != 0 && a.bidders[e.BidderID] == next.bidder, "the second chance did not go to the runner-up")
-	a.require(max(e.Amount, a.terms.ReservePrice) <= next.ceiling, "the runner-up's ceiling is under the offer or the reserve")
+	a.require(max(e.Amount, a.terms.ReservePrice) <= next.ceiling,
+		"the runner-up's ceiling is under the offer or the reserve")
 }
 
 func (a *Auditor) endOffer(offer domain.Offer) {

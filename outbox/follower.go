@@ -25,7 +25,7 @@ type Listener interface {
 	// Wants says whether a stream's events are worth reading from the database.
 	Wants(stream uuid.UUID) bool
 	// Apply is given commits in order, by one goroutine at a time. It must not block.
-	Apply(commits []eventlog.Commit)
+	Apply(eventlog.Commit)
 }
 
 // A Follower keeps one node abreast of the outbox, from the time of its making. It takes
@@ -115,7 +115,9 @@ func (f *Follower) advance(commits []eventlog.Commit) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if seen := f.Head() + 1 - commits[0].Number; seen >= 0 && seen < int64(len(commits)) {
-		f.listener.Apply(commits[seen:])
+		for _, commit := range commits[seen:] {
+			f.listener.Apply(commit)
+		}
 		f.head.Store(commits[len(commits)-1].Number)
 		close(f.moved)
 		f.moved = make(chan struct{})
@@ -184,5 +186,5 @@ func (f *Follower) fetchBatch(ctx context.Context) (more bool, err error) {
 
 type nobody struct{}
 
-func (nobody) Wants(uuid.UUID) bool    { return false }
-func (nobody) Apply([]eventlog.Commit) {}
+func (nobody) Wants(uuid.UUID) bool  { return false }
+func (nobody) Apply(eventlog.Commit) {}

@@ -3,11 +3,13 @@ package projections
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 
 	"github.com/google/uuid"
 
 	"outcry/domain"
+	"outcry/internal/platform/lru"
 	"outcry/internal/store/eventlog"
 	"outcry/outbox"
 )
@@ -18,17 +20,21 @@ var ErrNotYet = errors.New("the auction has not reached that sequence yet")
 // Live holds the present state of the auctions that this node's readers ask for. Each is
 // loaded from the log and then kept current from the outbox, so it never waits for the
 // SQL projections. An event of an auction that nobody reads costs one look in a map.
-type Live struct {
-	follower *outbox.Follower
-	cache    *liveCache
-}
+type Live struct{ cache *liveCache }
 
 // NewLive returns a cache of about maxBytes, pinned auctions aside, that listens to follower.
 func NewLive(follower *outbox.Follower, maxBytes int) *Live {
-	l := &Live{follower: follower}
-	l.cache = newLiveCache(maxBytes, l.load)
-	follower.Listen(l.cache)
-	return l
+	unused := lru.New[uuid.UUID, *liveEntry](maxBytes)
+	cache := &liveCache{follower: follower, entries: map[uuid.UUID]*liveEntry{}, unused: unused}
+	follower.Listen(cache)
+	return &Live{cache}
+}
+
+// lock returns the cache, locked, once it has taken in this node's own commits.
+func (l *Live) lock() *liveCache {
+	l.cache.follower.Sync()
+	l.cache.mu.Lock()
+	return l.cache
 }
 
 // A Snapshot is a copy of an auction. It holds secrets, and may be of a draft.
@@ -54,19 +60,20 @@ func (m *Memo) Body(audience int, encode func() []byte) []byte {
 
 // Get returns an auction, or domain.ErrNoAuction. bidderID may be empty.
 func (l *Live) Get(ctx context.Context, id uuid.UUID, bidderID string) (Snapshot, error) {
-	l.follower.Sync()
-	return l.cache.open(id).read(ctx, bidderID)
+	c := l.lock()
+	defer c.mu.Unlock()
+	return c.read(ctx, c.open(make([]*liveEntry, 0, 1), id)[0], bidderID)
 }
 
 // GetAtLeast is Get once the auction has reached a sequence, even its first. It returns
 // ErrNotYet if ctx ends before that.
 func (l *Live) GetAtLeast(ctx context.Context, id uuid.UUID, bidderID string, sequence int64) (Snapshot, error) {
-	l.follower.Sync()
-	e := l.cache.pin(id)
-	defer l.cache.unpin(e)
+	c := l.lock()
+	defer c.mu.Unlock()
+	e := c.pin(id)
+	defer c.unpin(e)
 	for {
-		changed := e.nextChange()
-		snapshot, err := e.read(ctx, bidderID)
+		snapshot, err := c.read(ctx, e, bidderID)
 		switch {
 		case snapshot.Sequence >= sequence:
 			return snapshot, err
@@ -75,25 +82,24 @@ func (l *Live) GetAtLeast(ctx context.Context, id uuid.UUID, bidderID string, se
 		case err != nil && !errors.Is(err, domain.ErrNoAuction):
 			return Snapshot{}, err
 		}
-		select {
-		case <-changed:
-		case <-ctx.Done():
-		}
+		_ = c.awaitChange(ctx, e) // The next turn sees whether ctx has ended.
 	}
 }
 
 // GetMany returns those of the auctions that exist, in order, having loaded the ones that
 // were not in memory in one query. A damaged one is left out.
 func (l *Live) GetMany(ctx context.Context, ids []uuid.UUID, bidderID string) ([]Snapshot, error) {
-	l.follower.Sync()
+	c := l.lock()
+	entries := c.open(make([]*liveEntry, 0, len(ids)), ids...)
+	c.mu.Unlock()
 	snapshots := make([]Snapshot, 0, len(ids))
-	for _, e := range l.cache.openMany(ids) {
-		snapshot, err := e.read(ctx, bidderID)
+	for _, e := range entries {
+		c.mu.Lock() // for one at a time, so that a large sale holds up no other reader
+		snapshot, err := c.read(ctx, e, bidderID)
+		c.mu.Unlock()
 		if err == nil {
 			snapshots = append(snapshots, snapshot)
-			continue
-		}
-		if unlessDamaged(err) != nil && !errors.Is(err, domain.ErrNoAuction) {
+		} else if unlessDamaged(err) != nil && !errors.Is(err, domain.ErrNoAuction) {
 			return nil, err
 		}
 	}
@@ -109,27 +115,29 @@ type Change struct {
 
 // Watch keeps an auction in memory until stop is called. It calls observe with the present
 // state before it returns, and then with every record in order, refusals too. observe runs
-// under the auction's lock: it must be quick, and must not call Live or wait for a
+// under the cache's lock: it must be quick, and must not call Live or wait for a
 // goroutine that does. Call GetMany first to load many auctions at once.
 func (l *Live) Watch(ctx context.Context, id uuid.UUID, observe func(Change)) (stop func(), err error) {
-	l.follower.Sync()
-	e := l.cache.pin(id)
-	if err := e.observe(ctx, &observe); err != nil {
-		l.cache.unpin(e)
+	c := l.lock()
+	defer c.mu.Unlock()
+	e := c.pin(id)
+	if _, err := c.read(ctx, e, ""); err != nil {
+		c.unpin(e)
 		return nil, err
 	}
+	e.observers = append(e.observers, &observe)
+	observe(Change{After: e.stream.Auction})
 	return sync.OnceFunc(func() {
-		e.forget(&observe)
-		l.cache.unpin(e)
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		e.observers = slices.DeleteFunc(e.observers, func(o *func(Change)) bool { return o == &observe })
+		c.unpin(e)
 	}), nil
 }
 
 // Size returns how many auctions are in memory, and an estimate of their bytes.
-func (l *Live) Size() (auctions, bytes int) { return l.cache.size() }
-
-// load does not take a reader's context, as other readers may be waiting for it too.
-func (l *Live) load(ids []uuid.UUID) ([]*eventlog.Stream, error) {
-	ctx, cancel := context.WithTimeout(context.Background(), loadTimeout)
-	defer cancel()
-	return l.follower.Load(ctx, ids)
+func (l *Live) Size() (auctions, bytes int) {
+	c := l.lock()
+	defer c.mu.Unlock()
+	return len(c.entries), c.unused.Bytes()
 }

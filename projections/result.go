@@ -5,47 +5,24 @@ import (
 	"time"
 
 	"outcry/domain"
+	"outcry/projections/results"
 )
 
-// An ending is how an auction counts in analytics. Each is in exactly one.
-type ending string
-
-const (
-	stillOpen    ending = "open"
-	sold         ending = "sold"
-	noBids       ending = "no_bids"
-	underReserve ending = "under_reserve"
-	unpaid       ending = "unpaid" // the winner's offer has ended, and nobody has paid
-	withdrawn    ending = "withdrawn"
-)
-
-func (a *auction) ending() ending {
-	switch {
-	case a.Status == domain.StatusWithdrawn:
-		return withdrawn
-	case a.Outcome == nil:
-		return stillOpen
-	case a.Settlement != nil, a.awaitsPayment(), a.Outcome.Result == domain.ResultSold && a.Terms.Rules.PaymentWindow == 0:
-		return sold
-	case a.Outcome.Result == domain.ResultNoBids:
-		return noBids
-	case a.Outcome.Result == domain.ResultUnderReserve:
-		return underReserve
+// ending is how an auction counts in analytics, which take a lot that has a buyer for sold, paid or not.
+func (a *auction) ending() results.Status {
+	status, buyerID, _ := results.Fate(&a.Auction)
+	if buyerID != "" {
+		return results.Sold
 	}
-	return unpaid
+	return status
 }
 
 func (a *auction) awaitsPayment() bool { return a.Offer != nil && a.Offer.Kind == domain.OfferWinner }
 
 // hammer is what the real buyer pays, or 0.
 func (a *auction) hammer() domain.Money {
-	switch {
-	case a.Settlement != nil:
-		return a.Settlement.Price
-	case a.ending() == sold:
-		return a.Outcome.Price
-	}
-	return 0
+	_, _, price := results.Fate(&a.Auction)
+	return price
 }
 
 func (a *auction) endedAt() domain.Instant {
@@ -105,18 +82,20 @@ func (a *auction) result() result {
 	if !a.Public() {
 		return result{}
 	}
+	r := result{scope: scopeOf(a.Terms), day: truncate(a.endedAt(), day), currency: a.Terms.Currency}
 	ending := a.ending()
-	r := result{scope: scopeOf(a.Terms), day: truncate(a.endedAt(), day), currency: a.Terms.Currency, Counts: Counts{
-		Lots: 1, Open: one(ending == stillOpen), Sold: one(ending == sold), NoBids: one(ending == noBids),
-		UnderReserve: one(ending == underReserve), Unpaid: one(ending == unpaid), Withdrawn: one(ending == withdrawn),
-	}}
+	r.Counts = Counts{
+		Lots: 1, Open: one(ending == results.Open), Sold: one(ending == results.Sold),
+		NoBids: one(ending == results.NoBids), UnderReserve: one(ending == results.UnderReserve),
+		Unpaid: one(ending == results.Unpaid), Withdrawn: one(ending == results.Withdrawn),
+	}
 	if a.Outcome == nil {
 		return r
 	}
 	r.Bids, r.Bidders, r.LastMinuteBids = a.BidCount, int64(a.Bidders-len(a.VoidBidders)), a.lateBids()
 	r.Extended = one(a.Tally.Extended > 0)
 	r.addPayments(a)
-	if ending == sold {
+	if ending == results.Sold {
 		r.addPrice(a)
 	}
 	return r

@@ -49,7 +49,10 @@ type Lot struct {
 // Of returns one lot's result.
 func Of(sale *domain.SaleTerms, lot *domain.State) Lot {
 	terms := lot.Terms
-	status, buyerID, price := fate(&lot.Auction)
+	status, buyerID, price := Fate(&lot.Auction)
+	if buyerID == "" && lot.Offer != nil {
+		status = Offered
+	}
 	premium := sale.PremiumOn(price)
 	return Lot{
 		AuctionID: lot.ID, LotNumber: terms.Lot.Number, Title: terms.Title, ExternalID: terms.ExternalID,
@@ -64,8 +67,9 @@ func SortLots(lots []Lot) {
 	slices.SortFunc(lots, func(a, b Lot) int { return domain.CompareLotNumbers(a.LotNumber, b.LotNumber) })
 }
 
-// fate names a buyer only where they are bound. A second chance binds nobody until it is paid.
-func fate(a *domain.Auction) (status Status, buyerID string, price domain.Money) {
+// Fate says how an auction has fared. It names a buyer only where they are bound, and a second chance
+// binds nobody until it is paid. So it never returns Offered.
+func Fate(a *domain.Auction) (status Status, buyerID string, price domain.Money) {
 	switch {
 	case a.Status.Open():
 		return Open, "", 0
@@ -75,8 +79,6 @@ func fate(a *domain.Auction) (status Status, buyerID string, price domain.Money)
 		return Paid, a.Settlement.BuyerID, a.Settlement.Price
 	case a.Offer != nil && a.Offer.Kind == domain.OfferWinner:
 		return AwaitingPayment, a.Offer.BidderID, a.Offer.Amount
-	case a.Offer != nil:
-		return Offered, "", 0
 	case a.Outcome.Result == domain.ResultNoBids:
 		return NoBids, "", 0
 	case a.Outcome.Result == domain.ResultUnderReserve:

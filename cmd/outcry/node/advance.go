@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"time"
 
-	"outcry/internal/platform/clock"
 	"outcry/outbox"
 )
 
@@ -19,10 +18,13 @@ const exactStops = 32
 // of the leap.
 func (n *Node) Advance(ctx context.Context, d time.Duration) error {
 	n = n.host.current.Load()
-	if d > 0 {
-		if err := n.awaitOwners(ctx); err != nil {
-			return err
-		}
+	// A hand-over finishes first. For a partition without an owner, the leap would be an outage.
+	err := n.await(ctx, func() (owned bool, _ error) {
+		err := n.Pool.QueryRow(ctx, `SELECT bool_and(node IS NOT NULL) FROM partitions`).Scan(&owned)
+		return owned || d <= 0, err
+	})
+	if err != nil {
+		return err
 	}
 	for left, stops := d, 0; left > 0; stops++ {
 		next, err := n.untilNextTimer(ctx)
@@ -35,22 +37,15 @@ func (n *Node) Advance(ctx context.Context, d time.Duration) error {
 		step := min(left, max(next, time.Millisecond))
 		n.Clock.Advance(step)
 		left -= step
-		if err := n.awaitTimers(ctx); err != nil {
+		err = n.await(ctx, func() (bool, error) {
+			next, err := n.untilNextTimer(ctx)
+			return next > 0, err
+		})
+		if err != nil {
 			return err
 		}
 	}
 	return n.awaitConsumers(ctx)
-}
-
-// awaitOwners lets a hand-over finish. For a partition without an owner, the leap would be an outage.
-func (n *Node) awaitOwners(ctx context.Context) error {
-	for {
-		var served bool
-		if err := n.Pool.QueryRow(ctx, `SELECT bool_and(node IS NOT NULL) FROM partitions`).Scan(&served); err != nil || served {
-			return err
-		}
-		clock.Sleep(ctx, pollInterval)
-	}
 }
 
 func (n *Node) untilNextTimer(ctx context.Context) (time.Duration, error) {
@@ -59,15 +54,6 @@ func (n *Node) untilNextTimer(ctx context.Context) (time.Duration, error) {
 		return 0, fmt.Errorf("read the next timer: %w", err)
 	}
 	return next.Sub(n.Clock.Now().Time()), nil
-}
-
-func (n *Node) awaitTimers(ctx context.Context) error {
-	for {
-		if next, err := n.untilNextTimer(ctx); err != nil || next > 0 {
-			return err
-		}
-		clock.Sleep(ctx, pollInterval)
-	}
 }
 
 // awaitConsumers returns once this node's memory and every consumer of the

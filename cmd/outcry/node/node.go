@@ -166,17 +166,29 @@ func (n *Node) ready(context.Context) error {
 	return nil
 }
 
-func (n *Node) awaitReady(ctx context.Context) error { return n.await(ctx, n.isReady) }
+func (n *Node) awaitReady(ctx context.Context) error { return n.awaitStart(ctx, n.isReady) }
 
-func (n *Node) await(ctx context.Context, holds func() bool) error {
-	for !holds() {
-		select {
-		case <-ctx.Done():
-			return fmt.Errorf("wait until ready: %w", ctx.Err())
-		case err := <-n.background.Failed():
+// await polls until a condition holds, or gives an error.
+func (n *Node) await(ctx context.Context, holds func() (bool, error)) error {
+	for {
+		if held, err := holds(); held || err != nil {
 			return err
-		case <-time.After(pollInterval):
+		}
+		if !clock.Sleep(ctx, pollInterval) {
+			return fmt.Errorf("wait until ready: %w", ctx.Err())
 		}
 	}
-	return nil
+}
+
+// awaitStart is await for a step of the start, which ends too if a part that has started fails.
+// Later on, such failures are the host's to receive.
+func (n *Node) awaitStart(ctx context.Context, holds func() bool) error {
+	return n.await(ctx, func() (bool, error) {
+		select {
+		case err := <-n.background.Failed():
+			return false, err
+		default:
+			return holds(), nil
+		}
+	})
 }

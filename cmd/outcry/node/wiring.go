@@ -54,7 +54,7 @@ func (n *Node) openDatabase(ctx context.Context) (err error) {
 	n.background.Defer(n.pools.Close)
 	n.Log = eventlog.Over(n.pools)
 	n.background.GoOrFail("confirm commits", func(ctx context.Context) error { return n.Witness.Run(ctx, n.Log) })
-	return n.await(ctx, n.Witness.Confirming) // What the node reads from here on, it knows the history of.
+	return n.awaitStart(ctx, n.Witness.Confirming) // What the node reads from here on, it knows the history of.
 }
 
 func (n *Node) startAuth(context.Context) error {
@@ -146,7 +146,7 @@ func (n *Node) startConsumers(ctx context.Context) error {
 // awaitCursors holds the node back until each consumer has its cursor. One that starts at
 // the outbox's end would otherwise miss the node's first commits.
 func (n *Node) awaitCursors(ctx context.Context) error {
-	return n.await(ctx, func() bool {
+	return n.awaitStart(ctx, func() bool {
 		lags, _ := outbox.Lags(ctx, n.Pool) // none while the database is away
 		return !slices.ContainsFunc(n.consumers, func(c outbox.Consumer) bool {
 			return !slices.ContainsFunc(lags, func(lag outbox.Lag) bool { return lag.Consumer == c.Name })

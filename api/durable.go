@@ -9,27 +9,12 @@ import (
 	"outcry/internal/store/eventlog"
 )
 
-// durableAlready names the routes whose replies need no confirmation, and so go on while a synchronous
-// standby is away. Every other route is confirmed, which is safe whatever it reads or writes.
-var durableAlready = map[string]bool{
-	// The engine answers only after its own commit is confirmed.
-	"place-bid": true, "place-bids": true, "place-absentee-bid": true, "buy-now": true,
-	// These show only what the follower has passed, in memory or through a consumer's tables.
-	"get-auction": true, "list-bids": true, "watch-auction": true, "watch-auctions": true, "get-watch-snapshot": true,
-	"list-auctions": true, "list-notices": true,
-	// It stops at the last durable commit by itself.
-	"read-feed": true,
-	// These describe the service, and an operator needs them most when it is in trouble.
-	"get-health": true, "get-readiness": true, "get-lag": true, "list-nodes": true, "get-watch-status": true,
-	"get-jwks": true, "get-openapi": true,
-}
-
 // confirmEvery is how much of a long reply, such as an export, shares one confirmation.
 const confirmEvery = 64 << 10
 
 // confirmed holds a route's reply back until no failover can lose anything that its handler read or wrote.
 func (s *Server) confirmed(r Route, handle gin.HandlerFunc) gin.HandlerFunc {
-	if s.Witness == nil || durableAlready[r.ID] { // A gateway has no database.
+	if s.Witness == nil || r.Durable { // A gateway has no database.
 		return handle
 	}
 	return func(c *gin.Context) {
@@ -47,7 +32,7 @@ func (s *Server) confirmed(r Route, handle gin.HandlerFunc) gin.HandlerFunc {
 		}()
 		if err := w.release(nil); err != nil {
 			c.Writer.Header().Del("Content-Length")
-			c.Writer.Header().Del(replayedHeader)
+			c.Writer.Header().Del(ReplayedHeader)
 			s.fail(c, err)
 		}
 	}

@@ -48,7 +48,7 @@ func (s *Server) buildEdge() (err error) {
 	if s.Edge.RequestTimeout < 0 { // net/http would take it for no limit
 		return fmt.Errorf("--request-timeout is %s, and must be above 0", s.Edge.RequestTimeout)
 	}
-	if s.gate, err = newGate(s.Edge, s.router); err != nil {
+	if s.Gate, err = newGate(s.Edge, s.router); err != nil {
 		return err
 	}
 	s.router.Use(s.recoverPanics, commonHeaders())
@@ -63,7 +63,7 @@ func (s *Server) buildEdge() (err error) {
 	s.router.HandleMethodNotAllowed = true
 	s.router.NoRoute(func(c *gin.Context) { s.fail(c, notFound("route")) })
 	s.router.NoMethod(func(c *gin.Context) {
-		s.fail(c, problem(http.StatusMethodNotAllowed, "METHOD_NOT_ALLOWED", "this path takes "+c.Writer.Header().Get("Allow")))
+		s.fail(c, NewProblem(http.StatusMethodNotAllowed, "METHOD_NOT_ALLOWED", "this path takes "+c.Writer.Header().Get("Allow")))
 	})
 	return nil
 }
@@ -117,8 +117,8 @@ func allowOrigins(origins []string) (gin.HandlerFunc, error) {
 	policy := cors.New(cors.Options{
 		AllowedOrigins: origins,
 		AllowedMethods: []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete},
-		AllowedHeaders: []string{"Authorization", "Content-Type", idempotencyHeader, "Last-Event-ID", requestIDHeader},
-		ExposedHeaders: []string{replayedHeader, "Retry-After", requestIDHeader},
+		AllowedHeaders: []string{"Authorization", "Content-Type", IdempotencyHeader, "Last-Event-ID", requestIDHeader},
+		ExposedHeaders: []string{ReplayedHeader, "Retry-After", requestIDHeader},
 		MaxAge:         int(time.Hour.Seconds()),
 	})
 	return func(c *gin.Context) {

@@ -4,6 +4,8 @@ import (
 	"io"
 	"net/http"
 	"sync/atomic"
+
+	"outcry/api/wire"
 )
 
 // A Front is the handler of a socket that stays open while the parts behind it are replaced.
@@ -27,8 +29,8 @@ func (f *Front) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		_, _ = io.WriteString(w, `{"status":"ok"}`) // A client that has gone needs no answer.
 		return
 	}
-	w.Header().Set("Content-Type", problemType)
+	w.Header().Set("Content-Type", wire.ProblemType)
 	w.Header().Set("Retry-After", "1")
 	w.WriteHeader(http.StatusServiceUnavailable)
-	_ = encodeProblem(w, unavailable("this server is starting afresh, since what it held may no longer be true"))
+	_ = EncodeProblem(w, Unavailable("this server is starting afresh, since what it held may no longer be true"))
 }

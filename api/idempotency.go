@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"net/http"
+	"strings"
 
 	"github.com/gin-gonic/gin"
 	"github.com/google/uuid"
@@ -15,33 +16,45 @@ import (
 	"outcry/internal/store/replies"
 )
 
+// The header that makes a write safe to send again, and the one that marks a reply as given before.
 const (
-	idempotencyHeader = "Idempotency-Key"
-	replayedHeader    = "Idempotent-Replayed"
-	maxIdempotencyKey = domain.MaxKeyLength
+	IdempotencyHeader = "Idempotency-Key"
+	ReplayedHeader    = "Idempotent-Replayed"
 )
 
-// once runs a write, or repeats the reply that it first got under the same Idempotency-Key.
-func (p pipeline) once(c *gin.Context, caller auth.Caller, body []byte, run func(context.Context, uuid.UUID)) error {
-	ctx, key := c.Request.Context(), bareKey(c.GetHeader(idempotencyHeader))
-	if key == "" || caller.Role == auth.Anonymous {
-		run(ctx, uuid.Nil)
+var unescapeKey = strings.NewReplacer(`\"`, `"`, `\\`, `\`)
+
+// BareKey returns the key in an Idempotency-Key header. The IETF's draft writes it in quotes, and most clients do not.
+func BareKey(header string) string {
+	if len(header) < len(`"k"`) || header[0] != '"' || header[len(header)-1] != '"' {
+		return header
+	}
+	return unescapeKey.Replace(header[1 : len(header)-1])
+}
+
+// once runs a request, or repeats the reply that a write first got under the same Idempotency-Key.
+func (p pipeline) once(call *Call, body []byte) error {
+	c := call.Gin
+	ctx, key := c.Request.Context(), BareKey(c.GetHeader(IdempotencyHeader))
+	if p.route.Method == http.MethodGet || key == "" || call.Caller.Role == auth.Anonymous {
+		p.run(ctx, call)
 		return nil
 	}
-	if len(key) > maxIdempotencyKey {
-		return invalid(idempotencyHeader, fmt.Sprintf("must be at most %d bytes", maxIdempotencyKey))
+	if len(key) > domain.MaxKeyLength {
+		return Invalid(IdempotencyHeader, fmt.Sprintf("must be at most %d bytes", domain.MaxKeyLength))
 	}
-	request := identify(c.Request, caller, key, body)
+	request := identify(c.Request, call.Caller, key, body)
 	request.Cumulative = p.route.Cumulative
-	reply, replayed, err := p.server.replies.Once(ctx, request, func(id uuid.UUID) replies.Reply {
+	reply, replayed, err := call.Replies.Once(ctx, request, func(id uuid.UUID) replies.Reply {
+		call.id = id
 		// The write outlives a client that gives up, so that the retry finds its reply.
-		return record(c, func() { run(context.WithoutCancel(ctx), id) })
+		return record(c, func() { p.run(context.WithoutCancel(ctx), call) })
 	})
 	if err != nil {
 		return err
 	}
 	if replayed {
-		c.Header(replayedHeader, "true")
+		c.Header(ReplayedHeader, "true")
 	}
 	c.Data(reply.Status, reply.ContentType, reply.Body)
 	return nil
@@ -50,11 +63,11 @@ func (p pipeline) once(c *gin.Context, caller auth.Caller, body []byte, run func
 func identify(r *http.Request, caller auth.Caller, key string, body []byte) replies.Request {
 	scope := fmt.Sprintf("%s %s ", caller.KeyID, caller.BidderID)
 	request := replies.Request{
-		Key: scope + key, KeyAsSent: scope + r.Header.Get(idempotencyHeader),
+		Key: scope + key, KeyAsSent: scope + r.Header.Get(IdempotencyHeader),
 		Hash: sha256.Sum256(fmt.Appendf(nil, "%s %q %q %x", r.Method, r.URL.Path, r.URL.Query().Encode(), sha256.Sum256(body))),
 	}
 	if caller.IsKey() { // A bidder's token may be renewed between retries, and their replies hold no credentials.
-		request.Secret, _ = bearer(r)
+		request.Secret, _ = Bearer(r)
 	}
 	return request
 }

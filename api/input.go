@@ -2,11 +2,16 @@ package api
 
 import (
 	"cmp"
+	"errors"
+	"net/http"
 	"strings"
-	"time"
+	"unicode/utf8"
 
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/gin-gonic/gin"
 	"github.com/google/uuid"
 
+	"outcry/api/wire"
 	"outcry/domain"
 )
 
@@ -15,55 +20,112 @@ type ByID struct {
 	ID uuid.UUID `path:"id" format:"uuid"`
 }
 
+// AuctionID is ByID for a Direct route.
+func AuctionID(c *gin.Context) (uuid.UUID, error) {
+	id, err := uuid.Parse(c.Param("id"))
+	if err != nil {
+		return id, domain.ErrNoAuction
+	}
+	return id, nil
+}
+
 // ByBidder is the input of a route about one bidder, or is embedded in it.
 type ByBidder struct {
 	BidderID string `path:"id" doc:"Your id for the bidder."`
 }
 
-// pagedByID is the input of a list under one auction or sale.
-type pagedByID struct {
+// Resolve implements huma.Resolver. It refuses a token that is another bidder's.
+func (in *ByBidder) Resolve(ctx huma.Context) []error {
+	if _, err := callOf(ctx.Context()).Caller.ActingFor(in.BidderID); err != nil {
+		return []error{err}
+	}
+	return nil
+}
+
+// PagedByID is the input of a list under one auction or sale.
+type PagedByID struct {
 	ByID
 	Paging
 }
 
-// withBody is the input of a write to one auction, sale or endpoint.
-type withBody[Body any] struct {
+// WithBody is the input of a write to one auction, sale or endpoint.
+type WithBody[Body any] struct {
 	ByID
 	Body Body
 }
 
-// optionalBody lets a write that needs no fields be sent without a body.
-type optionalBody[Body any] struct {
+// OptionalBody lets a write that needs no fields be sent without a body.
+type OptionalBody[Body any] struct {
 	ByID
-	Body *Body
+	Body *Body // empty if none was sent, and never nil in a handler
 }
 
-// body is empty if none was sent.
-func (in *optionalBody[Body]) body() *Body { return cmp.Or(in.Body, new(Body)) }
-
-// queryTime reads an optional time.
-func queryTime(field, text string) (t domain.Instant, _ error) {
-	if text == "" {
-		return 0, nil
-	}
-	if readTime(&t, text) != nil {
-		return 0, invalid(field, "must be an RFC 3339 time such as 2030-01-31T18:00:00Z")
-	}
-	return max(t, 1), nil
+// Resolve implements huma.Resolver.
+func (in *OptionalBody[Body]) Resolve(huma.Context) []error {
+	in.Body = cmp.Or(in.Body, new(Body))
+	return nil
 }
 
-// dateOrTime reads an optional time, or a date as its first instant in UTC.
-func dateOrTime(field, text string) (t domain.Instant, _ error) {
-	if len(text) == len(time.DateOnly) {
-		text += "T00:00:00Z"
+// Time is a time in a query. Its Instant is 0 only if it was left out.
+type Time struct{ Instant domain.Instant }
+
+// UnmarshalText reads an RFC 3339 time.
+func (t *Time) UnmarshalText(text []byte) error {
+	if readTime(&t.Instant, string(text)) != nil {
+		return errors.New("must be an RFC 3339 time such as 2030-01-31T18:00:00Z")
 	}
-	if text != "" && readTime(&t, text) != nil {
-		return 0, invalid(field, "must be a date such as 2030-01-31, or an RFC 3339 time")
+	t.Instant = max(t.Instant, 1)
+	return nil
+}
+
+// DateOrTime is a time in a query that may be given as a date.
+type DateOrTime struct{ Instant domain.Instant }
+
+// UnmarshalText takes a date as its first instant in UTC.
+func (t *DateOrTime) UnmarshalText(text []byte) error {
+	if readTime(&t.Instant, string(text)) != nil && readTime(&t.Instant, string(text)+"T00:00:00Z") != nil {
+		return errors.New("must be a date such as 2030-01-31, or an RFC 3339 time")
 	}
-	return t, nil
+	return nil
 }
 
 // readTime allows for a + that was not escaped, and so arrives as a space.
 func readTime(into *domain.Instant, text string) error {
 	return into.UnmarshalText([]byte(strings.ReplaceAll(text, " ", "+")))
+}
+
+const notText = "must be UTF-8 text with no NUL"
+
+func isText(s string) bool { return utf8.ValidString(s) && !strings.Contains(s, "\x00") }
+
+// inputProblem replaces huma's reply to an input that it refuses.
+func inputProblem(_ int, message string, causes ...error) huma.StatusError {
+	const mostFaults = 20
+	p := NewProblem(http.StatusBadRequest, "VALIDATION", message)
+	var sentences []string
+	for _, cause := range causes[:min(len(causes), mostFaults)] {
+		detail, ok := errors.AsType[*huma.ErrorDetail](cause)
+		if !ok { // It is a resolver's.
+			return ProblemFor(cause)
+		}
+		if detail.Location == "path.id" {
+			return notFound("id")
+		}
+		fault := faultOf(detail)
+		p.Errors = append(p.Errors, fault)
+		sentences = append(sentences, fault.Field+": "+fault.Message)
+	}
+	p.Detail = cmp.Or(strings.Join(sentences, "; "), message)
+	return p
+}
+
+func faultOf(detail *huma.ErrorDetail) wire.Fault {
+	location, message := detail.Location, detail.Message
+	if missing, ok := strings.CutPrefix(message, "expected required property "); ok {
+		location, message = location+"."+strings.TrimSuffix(missing, " to be present"), "is required"
+	}
+	if _, field, ok := strings.Cut(location, "."); ok {
+		location = field
+	}
+	return wire.Fault{Field: location, Message: strings.TrimPrefix(message, "invalid value: ")}
 }

@@ -17,27 +17,30 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"outcry/api/wire"
 	"outcry/internal/platform/listener"
 )
 
-const (
-	jsonType    = "application/json"
-	maxJSONBody = 1 << 20
-)
+const jsonType = "application/json"
+
+// MaxJSONBody is the most bytes that a route takes, unless it declares otherwise.
+const MaxJSONBody = 1 << 20
 
 var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
-func takeBuffer() *bytes.Buffer { return buffers.Get().(*bytes.Buffer) }
+// TakeBuffer returns an empty buffer, which ReturnBuffer takes back.
+func TakeBuffer() *bytes.Buffer { return buffers.Get().(*bytes.Buffer) }
 
-func returnBuffer(buffer *bytes.Buffer) {
-	if buffer.Cap() <= maxJSONBody {
+// ReturnBuffer keeps a buffer for another request, unless it has grown large.
+func ReturnBuffer(buffer *bytes.Buffer) {
+	if buffer.Cap() <= MaxJSONBody {
 		buffer.Reset()
 		buffers.Put(buffer)
 	}
 }
 
-// readBody reads a whole body of at most limit bytes. Memory follows the bytes that come, not the length announced.
-func readBody(c *gin.Context, into *bytes.Buffer, limit int64) error {
+// ReadBody reads a whole body of at most limit bytes. Memory follows the bytes that come, not the length announced.
+func ReadBody(c *gin.Context, into *bytes.Buffer, limit int64) error {
 	body := c.Request.Body
 	if c.Request.ContentLength > limit {
 		return tooLarge(limit)
@@ -52,24 +55,24 @@ func readBody(c *gin.Context, into *bytes.Buffer, limit int64) error {
 }
 
 // bodyProblem explains why a body could not be read.
-func bodyProblem(err error, limit int64) *Problem {
+func bodyProblem(err error, limit int64) *wire.Problem {
 	if _, over := errors.AsType[*http.MaxBytesError](err); over {
 		return tooLarge(limit)
 	}
 	if errors.Is(err, os.ErrDeadlineExceeded) {
-		return problem(http.StatusRequestTimeout, "REQUEST_TIMEOUT", "the body took too long to arrive")
+		return NewProblem(http.StatusRequestTimeout, "REQUEST_TIMEOUT", "the body took too long to arrive")
 	}
-	return invalid("body", "was cut off")
+	return Invalid("body", "was cut off")
 }
 
-func tooLarge(limit int64) *Problem {
-	return problem(http.StatusRequestEntityTooLarge, "TOO_LARGE", fmt.Sprintf("the body is over this route's limit of %d bytes", limit))
+func tooLarge(limit int64) *wire.Problem {
+	return NewProblem(http.StatusRequestEntityTooLarge, "TOO_LARGE", fmt.Sprintf("the body is over this route's limit of %d bytes", limit))
 }
 
 var strictly = json.RejectUnknownMembers(true)
 
-// decodeJSON fills the value that into points to, or returns a 400 that names the field at fault.
-func decodeJSON[T any](data []byte, into T) error {
+// DecodeJSON fills the value that into points to, or returns a 400 that names the field at fault.
+func DecodeJSON[T any](data []byte, into T) error {
 	if err := json.Unmarshal(data, into, strictly); err != nil {
 		return explainJSON(err)
 	}
@@ -82,35 +85,35 @@ func decodeJSON[T any](data []byte, into T) error {
 			return nil
 		}
 		if err != nil || (token.Kind() == '"' && !isText(token.String())) {
-			return invalid(fieldAt(decoder.StackPointer()), notText)
+			return Invalid(fieldAt(decoder.StackPointer()), notText)
 		}
 	}
 }
 
-func explainJSON(err error) *Problem {
-	if explained, ok := errors.AsType[*Problem](err); ok {
+func explainJSON(err error) *wire.Problem {
+	if explained, ok := errors.AsType[*wire.Problem](err); ok {
 		return explained
 	}
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		if errors.Is(err, jsontext.ErrDuplicateName) {
-			return invalid(fieldAt(syntax.JSONPointer), "is given twice")
+			return Invalid(fieldAt(syntax.JSONPointer), "is given twice")
 		}
-		return invalid(fieldAt(syntax.JSONPointer), fmt.Sprintf("is not valid JSON at byte %d: %v", syntax.ByteOffset, syntax.Err))
+		return Invalid(fieldAt(syntax.JSONPointer), fmt.Sprintf("is not valid JSON at byte %d: %v", syntax.ByteOffset, syntax.Err))
 	}
 	meaning, ok := errors.AsType[*json.SemanticError](err)
 	if !ok {
-		return invalid("body", "is not valid JSON")
+		return Invalid("body", "is not valid JSON")
 	}
 	field := fieldAt(meaning.JSONPointer)
 	switch {
 	case errors.Is(err, json.ErrUnknownName):
-		return invalid(field, "is not a known field; names are case-sensitive")
+		return Invalid(field, "is not a known field; names are case-sensitive")
 	case errors.Is(err, strconv.ErrRange):
-		return invalid(field, "is too large")
+		return Invalid(field, "is too large")
 	case meaning.Err != nil && !errors.Is(err, strconv.ErrSyntax):
-		return invalid(field, "is not valid: "+meaning.Err.Error())
+		return Invalid(field, "is not valid: "+meaning.Err.Error())
 	}
-	return invalid(field, "must be "+jsonNameOf(meaning.GoType))
+	return Invalid(field, "must be "+jsonNameOf(meaning.GoType))
 }
 
 func jsonNameOf(t reflect.Type) string {
@@ -149,19 +152,19 @@ func fieldAt(pointer jsontext.Pointer) string {
 
 var jsonHeader = []string{jsonType}
 
-// writeJSON answers with a value. It encodes first, so that a failure can still become a clean 500.
-func writeJSON[T any](c *gin.Context, status int, value T) error {
+// WriteJSON answers with a value. It encodes first, so that a failure can still become a clean 500.
+func WriteJSON[T any](c *gin.Context, status int, value T) error {
 	if status == http.StatusNoContent {
 		c.Status(status)
 		return nil
 	}
-	body := pieces{first: takeBuffer()}
-	defer returnBuffer(body.first)
+	body := pieces{first: TakeBuffer()}
+	defer ReturnBuffer(body.first)
 	if err := json.MarshalWrite(&body, value); err != nil {
 		return err
 	}
 	listener.Hold(c.Request.Context(), body.first.Len()+body.later)
-	writeEncoded(c, status, body.first.Bytes())
+	WriteEncoded(c, status, body.first.Bytes())
 	_, _ = body.rest.WriteTo(c.Writer) // A client that has gone needs no answer.
 	return nil
 }
@@ -183,7 +186,8 @@ func (p *pieces) Write(data []byte) (int, error) {
 	return len(data), nil
 }
 
-func writeEncoded(c *gin.Context, status int, body []byte) {
+// WriteEncoded answers with JSON that is already encoded.
+func WriteEncoded(c *gin.Context, status int, body []byte) {
 	listener.Hold(c.Request.Context(), len(body))
 	c.Writer.Header()["Content-Type"] = jsonHeader
 	c.Writer.WriteHeader(status)

@@ -17,6 +17,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/google/uuid"
 
+	"outcry/api/wire"
 	"outcry/commands/lotimport"
 	"outcry/domain"
 	"outcry/internal/auth"
@@ -31,17 +32,17 @@ const (
 
 // huma takes these settings only as package variables.
 func init() {
-	huma.NewError = schemaProblem
+	huma.NewError = inputProblem
 	huma.ValidateStrictCasing = true
 	huma.DefaultArrayNullable = false
 }
 
-func newSpec(version string, adapter huma.Adapter) huma.API {
+func newSpec(version string) huma.Config {
 	schemas := huma.NewMapRegistry(schemaPrefix, distinctNames())
 	schemas.RegisterTypeAlias(reflect.TypeFor[jsontext.Value](), reflect.TypeFor[stdjson.RawMessage]())
 	schemas.RegisterTypeAlias(reflect.TypeFor[lotimport.Value](), reflect.TypeFor[stdjson.RawMessage]())
 	schemas.RegisterTypeAlias(reflect.TypeFor[projections.Total](), reflect.TypeFor[int64]())
-	return huma.NewAPI(huma.Config{
+	return huma.Config{
 		OpenAPI: &huma.OpenAPI{
 			Info: &huma.Info{
 				Title: "Outcry", Version: cmp.Or(version, "dev"),
@@ -52,10 +53,10 @@ func newSpec(version string, adapter huma.Adapter) huma.API {
 			}},
 		},
 		Formats: map[string]huma.Format{
-			jsonType: {Unmarshal: func(data []byte, into any) error { return json.Unmarshal(data, into) }, Marshal: encodeProblem},
-			"json":   {Marshal: encodeProblem}, // huma looks up problem+json by its suffix, and writes no other reply
+			jsonType: {Unmarshal: func(data []byte, into any) error { return json.Unmarshal(data, into) }, Marshal: EncodeProblem},
+			"json":   {Marshal: EncodeProblem}, // huma looks up problem+json by its suffix, and writes no other reply
 		},
-	}, adapter)
+	}
 }
 
 // distinctNames names a schema after its type, and after its package too when another type has taken the name.
@@ -90,7 +91,7 @@ func operation(schemas huma.Registry, r Route, out reflect.Type) huma.Operation 
 		DefaultStatus: cmp.Or(r.Status, http.StatusOK),
 		Security:      []map[string][]string{{bearerScheme: {}}},
 		Responses: map[string]*huma.Response{"default": {Description: "A problem, with a stable code.", Content: map[string]*huma.MediaType{
-			problemType: {Schema: schemas.Schema(reflect.TypeFor[Problem](), true, "")},
+			wire.ProblemType: {Schema: schemas.Schema(reflect.TypeFor[wire.Problem](), true, "")},
 		}}},
 		// The pipeline has read the body before huma sees it.
 		MaxBodyBytes: -1, BodyReadTimeout: -1,
@@ -104,7 +105,7 @@ func operation(schemas huma.Registry, r Route, out reflect.Type) huma.Operation 
 		}}
 	}
 	content := map[string]*huma.MediaType{}
-	if out != reflect.TypeFor[none]() {
+	if out != reflect.TypeFor[None]() {
 		content[jsonType] = &huma.MediaType{Schema: schemas.Schema(out, true, r.ID+"-reply")}
 	}
 	for _, mediaType := range r.Produces {
@@ -128,11 +129,11 @@ func whoMayCall(needs auth.Permission) string {
 }
 
 // documentIdempotency adds the header that every write takes, unless the route describes it for itself.
-func documentIdempotency(op *huma.Operation) {
-	if op.Method != http.MethodGet && !slices.ContainsFunc(op.Parameters, func(p *huma.Param) bool { return p.Name == idempotencyHeader }) {
+func documentIdempotency(_ *huma.OpenAPI, op *huma.Operation) {
+	if op.Method != http.MethodGet && !slices.ContainsFunc(op.Parameters, func(p *huma.Param) bool { return p.Name == IdempotencyHeader }) {
 		op.Parameters = append(op.Parameters, &huma.Param{
-			Name: idempotencyHeader, In: "header", Description: "A retry with the same key gets the first reply.",
-			Schema: &huma.Schema{Type: huma.TypeString, MaxLength: new(maxIdempotencyKey)},
+			Name: IdempotencyHeader, In: "header", Description: "A retry with the same key gets the first reply.",
+			Schema: &huma.Schema{Type: huma.TypeString, MaxLength: new(domain.MaxKeyLength)},
 		})
 	}
 }
@@ -140,22 +141,23 @@ func documentIdempotency(op *huma.Operation) {
 // publishSpec serves the document, once every route is in it.
 func (s *Server) publishSpec() error {
 	var document []byte
-	direct[none, jsontext.Value](s, Route{
-		ID: "get-openapi", Method: http.MethodGet, Path: specPath, Tag: "Service", Needs: auth.Public, Summary: "This document",
-	}, func(c *gin.Context) error {
-		if _, err := s.admitCredential(c, "", auth.Public); err != nil {
+	Direct[None, jsontext.Value](s, Route{
+		ID: "get-openapi", Method: http.MethodGet, Path: specPath, Tag: "Service", Needs: auth.Public,
+		Durable: true, Summary: "This document",
+	}, func(s *Server, c *gin.Context) error {
+		if _, err := s.AdmitCredential(c, "", auth.Public); err != nil {
 			return err
 		}
-		writeEncoded(c, http.StatusOK, document)
+		WriteEncoded(c, http.StatusOK, document)
 		return nil
 	})
-	schemas := s.spec.OpenAPI().Components.Schemas
+	schemas := s.spec.Components.Schemas
 	for name, schema := range schemas.Map() {
 		for _, field := range reflect.VisibleFields(schemas.TypeFromRef(schemaPrefix + name)) {
 			refineProperty(schema, field)
 		}
 	}
-	document, err := stdjson.Marshal(s.spec.OpenAPI())
+	document, err := stdjson.Marshal(s.spec.OpenAPI)
 	if err != nil {
 		return fmt.Errorf("encode the OpenAPI document: %w", err)
 	}
@@ -184,10 +186,10 @@ func refineProperty(object *huma.Schema, field reflect.StructField) {
 	property.Nullable = property.Type != ""
 }
 
-// either describes a value that has one of two shapes.
-type either[A, B any] struct{}
+// Either describes a value that has one of two shapes.
+type Either[A, B any] struct{}
 
-func (either[A, B]) Schema(schemas huma.Registry) *huma.Schema {
+func (Either[A, B]) Schema(schemas huma.Registry) *huma.Schema {
 	return &huma.Schema{AnyOf: []*huma.Schema{
 		schemas.Schema(reflect.TypeFor[A](), true, ""),
 		schemas.Schema(reflect.TypeFor[B](), true, ""),

@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/gin-gonic/gin"
 	"github.com/go-json-experiment/json"
@@ -19,7 +18,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/puddle/v2"
 
-	"outcry/api/watch"
+	"outcry/api/wire"
 	"outcry/commands"
 	"outcry/domain"
 	"outcry/internal/auth"
@@ -28,55 +27,28 @@ import (
 	"outcry/internal/store/replies"
 	"outcry/outbox/webhooks"
 	"outcry/projections"
+	"outcry/projections/stored"
 )
 
-const problemType = "application/problem+json"
-
-// Problem is an error as a client sees it (RFC 9457).
-type Problem struct { //nolint:errname // It is the name in RFC 9457 and in generated clients.
-	Type   string  `json:"type"`
-	Title  string  `json:"title"`
-	Status int     `json:"status"`
-	Code   string  `json:"code" doc:"A stable name for the cause." example:"VALIDATION"`
-	Detail string  `json:"detail" doc:"The cause in words, which may change."`
-	Errors []Fault `json:"errors,omitempty"`
-
-	retryAfter time.Duration
+// NewProblem returns an error that reaches the client as it is. Wrapped, it has the text of the whole error.
+func NewProblem(status int, code, detail string) *wire.Problem {
+	return &wire.Problem{Type: "about:blank", Title: http.StatusText(status), Status: status, Code: code, Detail: detail}
 }
 
-// Fault is one thing wrong with a request: a field of it, or a cell of an uploaded sheet.
-type Fault struct {
-	Field   string  `json:"field,omitzero"`
-	Line    *int    `json:"line,omitzero" doc:"For a sheet. 0 is the whole file."`
-	Column  *string `json:"column,omitzero" doc:"For a sheet. Empty if no one column is the cause."`
-	Message string  `json:"message"`
-}
-
-func (p *Problem) Error() string { return p.Detail }
-
-// GetStatus implements huma.StatusError.
-func (p *Problem) GetStatus() int { return p.Status }
-
-// ContentType implements huma.ContentTypeFilter.
-func (*Problem) ContentType(string) string { return problemType }
-
-func problem(status int, code, detail string) *Problem {
-	return &Problem{Type: "about:blank", Title: http.StatusText(status), Status: status, Code: code, Detail: detail}
-}
-
-// invalid is a 400 whose message continues the field's name: invalid("limit", "must be positive").
-func invalid(field, message string) *Problem {
-	p := problem(http.StatusBadRequest, "VALIDATION", field+" "+message)
-	p.Errors = []Fault{{Field: field, Message: message}}
+// Invalid is a 400 whose message continues the field's name: invalid("limit", "must be positive").
+func Invalid(field, message string) *wire.Problem {
+	p := NewProblem(http.StatusBadRequest, "VALIDATION", field+" "+message)
+	p.Errors = []wire.Fault{{Field: field, Message: message}}
 	return p
 }
 
-func notFound(thing string) *Problem {
-	return problem(http.StatusNotFound, "NOT_FOUND", "no such "+thing)
+func notFound(thing string) *wire.Problem {
+	return NewProblem(http.StatusNotFound, "NOT_FOUND", "no such "+thing)
 }
 
-func unavailable(detail string) *Problem {
-	return problem(http.StatusServiceUnavailable, "UNAVAILABLE", detail)
+// Unavailable is a 503, which tells the client to try again.
+func Unavailable(detail string) *wire.Problem {
+	return NewProblem(http.StatusServiceUnavailable, "UNAVAILABLE", detail)
 }
 
 // knownErrors are the errors whose own text is fit for a client.
@@ -92,14 +64,10 @@ var knownErrors = []struct {
 	{auth.ErrNoSuchKey, http.StatusNotFound, "NOT_FOUND"},
 	{auth.ErrUnconfirmed, http.StatusServiceUnavailable, "UNAVAILABLE"},
 	{auth.ErrKeyNameTaken, http.StatusConflict, "NAME_TAKEN"},
-	{watch.ErrHandshake, http.StatusBadRequest, "VALIDATION"},
-	{watch.ErrForeignOrigin, http.StatusForbidden, "FORBIDDEN"},
-	{watch.ErrOtherBidder, http.StatusForbidden, "FORBIDDEN"},
-	{watch.ErrTooMany, http.StatusTooManyRequests, "TOO_MANY"},
-	{watch.ErrUnavailable, http.StatusServiceUnavailable, "UNAVAILABLE"},
 	{webhooks.ErrNoEndpoint, http.StatusNotFound, "NOT_FOUND"},
 	{webhooks.ErrNoDelivery, http.StatusNotFound, "NOT_FOUND"},
 	{webhooks.ErrTooManyEndpoints, http.StatusConflict, "TOO_MANY_ENDPOINTS"},
+	{stored.ErrUnknownCursor, http.StatusConflict, "CURSOR_UNKNOWN"},
 	{replies.ErrMismatch, http.StatusUnprocessableEntity, "IDEMPOTENCY_MISMATCH"},
 	{work.ErrShed, http.StatusServiceUnavailable, "UNAVAILABLE"},
 	{commands.ErrBusy, http.StatusServiceUnavailable, "UNAVAILABLE"},
@@ -110,38 +78,60 @@ var knownErrors = []struct {
 	{replies.ErrStillRunning, http.StatusServiceUnavailable, "UNAVAILABLE"},
 }
 
-// problemFor is the one place where errors become HTTP. One that it does not know is a 500 that tells nothing.
-func problemFor(err error) *Problem {
-	if p, ok := errors.AsType[*Problem](err); ok {
-		return p
+// ProblemFor is the one place where errors become HTTP. One that it does not know is a 500 that tells nothing.
+func ProblemFor(err error) *wire.Problem {
+	if p, ok := errors.AsType[*wire.Problem](err); ok {
+		wrapped := *p
+		wrapped.Detail = err.Error()
+		return &wrapped
 	}
 	if bad, ok := errors.AsType[*domain.Invalid](err); ok {
-		return invalid(bad.Field, bad.Message)
+		return Invalid(bad.Field, bad.Message)
 	}
 	if refusal, ok := errors.AsType[*domain.Refusal](err); ok {
 		return refused(refusal)
 	}
 	if limited, ok := errors.AsType[*auth.RateLimitError](err); ok {
-		p := problem(http.StatusTooManyRequests, "RATE_LIMITED", limited.Error())
-		p.retryAfter = limited.RetryAfter()
+		p := NewProblem(http.StatusTooManyRequests, "RATE_LIMITED", limited.Error())
+		p.RetryAfter = limited.RetryAfter()
 		return p
 	}
 	for _, known := range knownErrors {
 		if errors.Is(err, known.err) {
-			return problem(known.status, known.code, err.Error())
+			return NewProblem(known.status, known.code, err.Error())
 		}
 	}
 	if damaged, ok := errors.AsType[*eventlog.Damaged](err); ok { // Its cause could quote a secret.
-		return problem(http.StatusInternalServerError, "DAMAGED",
+		return NewProblem(http.StatusInternalServerError, "DAMAGED",
 			fmt.Sprintf("event %d of %s cannot be read, so it is stopped; all else goes on", damaged.Sequence, damaged.Stream))
 	}
 	if isPassing(err) {
-		return unavailable("the database did not answer in time; send the request again, with the same Idempotency-Key")
+		return Unavailable("the database did not answer in time; send the request again, with the same Idempotency-Key")
 	}
-	return problem(http.StatusInternalServerError, "INTERNAL", "the server failed; its log has the cause under this reply's "+requestIDHeader)
+	return NewProblem(http.StatusInternalServerError, "INTERNAL", "the server failed; its log has the cause under this reply's "+requestIDHeader)
 }
 
-func refused(refusal *domain.Refusal) *Problem {
+// NamingLots turns the refusals of single lots into one problem that lists them all. array is the request's field
+// that holds the lots, if one does.
+func NamingLots(err error, array string) error {
+	lots, byLot := errors.AsType[domain.LotErrors](err)
+	if !byLot {
+		return err
+	}
+	all := ProblemFor(lots[0].Err)
+	all.Detail, all.Errors = lots.Error(), nil
+	for _, lot := range lots {
+		for _, fault := range ProblemFor(lot.Err).Errors {
+			if array != "" {
+				fault.Field = fmt.Sprintf("%s[%d].%s", array, lot.Index, fault.Field)
+			}
+			all.Errors = append(all.Errors, fault)
+		}
+	}
+	return all
+}
+
+func refused(refusal *domain.Refusal) *wire.Problem {
 	status := http.StatusConflict
 	switch refusal.Code {
 	case domain.CodeNotFound:
@@ -151,9 +141,9 @@ func refused(refusal *domain.Refusal) *Problem {
 	case domain.CodeIdempotencyMismatch:
 		status = http.StatusUnprocessableEntity
 	}
-	p := problem(status, string(refusal.Code), refusal.Message)
+	p := NewProblem(status, string(refusal.Code), refusal.Message)
 	if refusal.Field != "" {
-		p.Errors = []Fault{{Field: refusal.Field, Message: refusal.Message}}
+		p.Errors = []wire.Fault{{Field: refusal.Field, Message: refusal.Message}}
 	}
 	return p
 }
@@ -173,9 +163,12 @@ func isPassing(err error) bool {
 		errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF)
 }
 
-// fail answers with the problem that err stands for.
+// fail answers with the problem that err stands for, unless it is nil.
 func (s *Server) fail(c *gin.Context, err error) {
-	p := problemFor(err)
+	if err == nil {
+		return
+	}
+	p := ProblemFor(err)
 	header := c.Writer.Header()
 	if p.Status == http.StatusInternalServerError {
 		s.Logger.Error("request failed", "request_id", header.Get(requestIDHeader), "method", c.Request.Method, "route", c.FullPath(), "error", err)
@@ -187,16 +180,16 @@ func (s *Server) fail(c *gin.Context, err error) {
 	case http.StatusUnauthorized:
 		header.Set("WWW-Authenticate", "Bearer")
 	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
-		header.Set("Retry-After", strconv.Itoa(max(1, int(math.Ceil(p.retryAfter.Seconds())))))
+		header.Set("Retry-After", strconv.Itoa(max(1, int(math.Ceil(p.RetryAfter.Seconds())))))
 	}
 	header.Del("Content-Disposition")
-	header.Set("Content-Type", problemType)
+	header.Set("Content-Type", wire.ProblemType)
 	c.Abort()
 	c.Status(p.Status)
-	_ = encodeProblem(c.Writer, p) // A client that has gone needs no answer.
+	_ = EncodeProblem(c.Writer, p) // A client that has gone needs no answer.
 }
 
-// encodeProblem allows invalid UTF-8, which a message may quote from the request.
-func encodeProblem(w io.Writer, p any) error {
+// EncodeProblem allows invalid UTF-8, which a message may quote from the request.
+func EncodeProblem(w io.Writer, p any) error {
 	return json.MarshalWrite(w, p, jsontext.AllowInvalidUTF8(true))
 }

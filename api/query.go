@@ -10,50 +10,44 @@ import (
 
 	"github.com/agnivade/levenshtein"
 	"github.com/danielgtaylor/huma/v2"
-	"github.com/gin-gonic/gin"
 )
 
 // queryParameters holds the names that a route takes in its query, and for each whether it may be repeated.
 type queryParameters map[string]bool
 
-// checkingQuery refuses a query of which a part would be dropped in silence: the reply would answer another question.
-// Probes and the documents outside /v1 answer no question, and the tools that fetch them add parameters of their own.
-func checkingQuery(op *huma.Operation, handle func(*gin.Context) error) func(*gin.Context) error {
-	if !strings.HasPrefix(op.Path, "/v1/") {
-		return handle
-	}
+func (s *Server) noteQuery(_ *huma.OpenAPI, op *huma.Operation) {
 	known := queryParameters{}
 	for _, parameter := range op.Parameters {
 		if parameter.In == "query" {
 			known[parameter.Name] = parameter.Schema.Type == huma.TypeArray
 		}
 	}
-	return func(c *gin.Context) error {
-		if query := c.Request.URL.RawQuery; query != "" {
-			if err := known.check(query); err != nil {
-				return err
-			}
-		}
-		return handle(c)
-	}
+	s.queries[op.OperationID] = known
 }
 
-func (known queryParameters) check(rawQuery string) error {
-	query, err := url.ParseQuery(rawQuery)
+// checkQuery refuses a query of which a part would be dropped in silence: the reply would answer another question.
+// huma's own check would miss a malformed or repeated parameter, and the Direct routes. Probes and the documents
+// outside /v1 answer no question, and the tools that fetch them add parameters of their own.
+func (s *Server) checkQuery(routeID string, target *url.URL) error {
+	if target.RawQuery == "" || !strings.HasPrefix(target.Path, "/v1/") {
+		return nil
+	}
+	known := s.queries[routeID]
+	query, err := url.ParseQuery(target.RawQuery)
 	if err != nil {
-		return invalid("query", "is malformed: "+err.Error())
+		return Invalid("query", "is malformed: "+err.Error())
 	}
 	for _, name := range slices.Sorted(maps.Keys(query)) {
 		repeatable, isKnown := known[name]
 		switch {
 		case !isText(name):
-			return invalid("query", notText)
+			return Invalid("query", notText)
 		case !isKnown:
-			return invalid(fmt.Sprintf("%.100s", name), "is not a query parameter of this route"+known.advice(name))
+			return Invalid(fmt.Sprintf("%.100s", name), "is not a query parameter of this route"+known.advice(name))
 		case len(query[name]) > 1 && !repeatable:
-			return invalid(name, "may be given only once")
+			return Invalid(name, "may be given only once")
 		case !isText(strings.Join(query[name], " ")):
-			return invalid(name, notText)
+			return Invalid(name, notText)
 		}
 	}
 	return nil

@@ -2,7 +2,6 @@ package api
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"io"
 	"log/slog"
@@ -10,7 +9,6 @@ import (
 	"net/http/httptest"
 	"testing"
 
-	"github.com/gin-gonic/gin"
 	"github.com/stretchr/testify/require"
 
 	"outcry/internal/auth"
@@ -22,12 +20,12 @@ func TestAFaultyRouteFailsSafely(t *testing.T) {
 	get := func(path string, needs auth.Permission) Route {
 		return Route{ID: path, Method: http.MethodGet, Path: "/" + path, Needs: needs}
 	}
-	s, err := newServer(Config{Auth: &auth.Authenticator{}, Logger: slog.New(slog.NewTextHandler(&log, nil))}, func(s *Server) {
-		route(s, get("undeclared", ""), func(context.Context, auth.Caller, *none) (string, error) { return "the reserve", nil })
-		route(s, get("panics", auth.Public), func(context.Context, auth.Caller, *none) (string, error) { panic("the reserve") })
-		stream[none](s, get("breaks-off", auth.Public), func(c *gin.Context, _ auth.Caller, _ *none) error {
-			_, _ = c.Writer.WriteString("half a file")
-			c.Writer.Flush()
+	s, err := New(Config{Auth: &auth.Authenticator{}, Logger: slog.New(slog.NewTextHandler(&log, nil))}, func(s *Server) {
+		Handle(s, get("undeclared", ""), func(*Call, *None) (string, error) { return "the reserve", nil })
+		Handle(s, get("panics", auth.Public), func(*Call, *None) (string, error) { panic("the reserve") })
+		Stream[None](s, get("breaks-off", auth.Public), func(c *Call, _ *None) error {
+			_, _ = c.Gin.Writer.WriteString("half a file")
+			c.Gin.Writer.Flush()
 			return errors.New("the rest is lost")
 		})
 	})

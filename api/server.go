@@ -1,21 +1,22 @@
-// Package api is Outcry over HTTP. Each route is declared once, with who may call it and the Go types that it takes
-// and gives; the OpenAPI document is made from those declarations. Writes go to commands and reads to projections.
+// Package api is the edge of Outcry over HTTP: what every request passes on the way to its handler, and the way to
+// declare a route. Each route is declared once, with who may call it and the Go types that it takes and gives, and the
+// OpenAPI document is made from those declarations. The routes themselves are under api/routes and in api/watch.
 package api
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"net/http"
-	"sync/atomic"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/gin-gonic/gin"
-	"github.com/google/uuid"
 
-	"outcry/api/watch"
+	"outcry/api/wire"
 	"outcry/commands"
 	"outcry/commands/corrections"
+	"outcry/commands/edits"
 	"outcry/internal/auth"
 	"outcry/internal/platform/clock"
 	"outcry/internal/platform/work"
@@ -24,109 +25,79 @@ import (
 	"outcry/outbox"
 	"outcry/outbox/webhooks"
 	"outcry/projections"
+	"outcry/projections/stored"
 )
 
-// Config is what the routes work with.
+// Config is what the routes work with. A gateway has only Auth, Ready and the settings.
 type Config struct {
-	Advance func(context.Context, time.Duration) error // moves the clock; nil but on a throwaway database
-	Clock   *clock.Clock
-	Live    *projections.Live
-	Reader  *projections.Reader
-	Log     *eventlog.Log
-	Engine  *commands.Engine
-	Hub     *watch.Hub
-	Auth    *auth.Authenticator
-	Pool    work.DB
-	Work    *work.Scheduler             // a gateway needs none
-	Ready   func(context.Context) error // nil once the node can take bids
-	Logger  *slog.Logger
-	Version string
-	Edge    Edge
+	Engine    *commands.Engine
+	Editor    *edits.Editor
+	Corrector *corrections.Corrector
 
-	Witness  *eventlog.Witness
+	Live     *projections.Live
+	Reader   *projections.Reader
+	Stored   *stored.Reader
 	Follower *outbox.Follower
 	Webhooks *webhooks.Service
 
-	Corrector *corrections.Corrector
+	Auth    *auth.Authenticator
+	Clock   *clock.Clock
+	Advance func(context.Context, time.Duration) error // moves the clock; nil but on a throwaway database
+	Ready   func(context.Context) error                // nil once the node can take bids
+	Work    *work.Scheduler
+	Witness *eventlog.Witness
+	Replies *replies.Store
+
+	Logger  *slog.Logger
+	Version string
+	Edge    Edge
 }
 
-// Server is the http.Handler of a node.
+// Server is the http.Handler of a node or a gateway.
 type Server struct {
 	Config
+	Gate *Gate
 
 	router   *gin.Engine
-	spec     huma.API
-	binder   *binder
+	spec     huma.Config
 	declared []Route
-	gate     *gate
-	replies  *replies.Store
+	queries  map[string]queryParameters // by route id
 	uploads  *uploads
-
-	lastOfFormat1 atomic.Pointer[uuid.UUID] // nil until keyAsStored has read it
 }
 
-// New returns the server of a node.
-func New(config Config) (*Server, error) {
-	return newServer(config,
-		(*Server).createAuctionRoute,
-		(*Server).getAuctionRoute,
-		(*Server).listAuctionsRoute,
-		(*Server).listBidsRoute,
-		(*Server).bidderRoutes,
-		(*Server).bidRoutes,
-		(*Server).offerRoutes,
-		(*Server).blockRoutes,
-		(*Server).listEventsRoute,
-		(*Server).historyRoutes,
-		(*Server).voidRoutes,
-		(*Server).secretReadsRoute,
-		(*Server).watchRoutes,
-		(*Server).gatewayRoutes,
-		(*Server).clusterRoutes,
-		(*Server).lagRoute,
-		(*Server).listNoticesRoute,
-		(*Server).feedRoute,
-		(*Server).webhookRoutes,
-		(*Server).deliveryRoutes,
-		(*Server).specialBidRoutes,
-		(*Server).amendRoutes,
-		(*Server).controlRoutes,
-		(*Server).offerControlRoutes,
-		(*Server).saleRoutes,
-		(*Server).saleListRoutes,
-		(*Server).addLotRoutes,
-		(*Server).catalogueRoutes,
-		(*Server).importRoutes,
-		(*Server).publishRoutes,
-		(*Server).approvalRoutes,
-		(*Server).saleControlRoutes,
-		(*Server).resultRoutes,
-		(*Server).analyticsRoutes,
-		(*Server).keyRoutes,
-		(*Server).tokenRoutes,
-		(*Server).testClockRoutes,
-	)
-}
-
-// newServer returns a server with the health routes, the OpenAPI document and the given groups of routes.
-func newServer(config Config, groups ...func(*Server)) (*Server, error) {
-	if config.Logger == nil {
-		config.Logger = slog.Default()
-	}
+// New returns a server with the probes, the OpenAPI document and the routes that each subject declares.
+func New(config Config, subjects ...func(*Server)) (*Server, error) {
+	config.Logger = cmp.Or(config.Logger, slog.Default())
 	if config.Work == nil {
 		config.Work = work.NewScheduler(func() bool { return false })
 	}
-	s := &Server{Config: config, router: gin.New(), binder: &binder{}, replies: replies.NewStore(config.Pool)}
-	s.spec = newSpec(config.Version, s.binder)
+	s := &Server{Config: config, router: gin.New(), spec: newSpec(config.Version), queries: map[string]queryParameters{}}
+	s.spec.OnAddOperation = []huma.AddOpFunc{documentIdempotency, s.noteQuery}
 	if err := s.buildEdge(); err != nil {
 		return nil, err
 	}
 	s.uploads = newUploads(s.Edge.RequestTimeout)
-	s.healthRoutes()
-	for _, declare := range groups {
+	s.probe("get-health", "/healthz", "Whether the process lives", func(context.Context) error { return nil })
+	s.probe("get-readiness", "/readyz", "Whether the node can take bids", s.Ready)
+	for _, declare := range subjects {
 		declare(s)
 	}
 	return s, s.publishSpec()
+}
+
+// probe declares a route outside the rate limits, since a probe must get the truth. It takes the HEAD that some
+// monitors send.
+func (s *Server) probe(id, path, summary string, healthy func(context.Context) error) {
+	answer := func(_ *Server, c *gin.Context) error {
+		if healthy(c.Request.Context()) != nil {
+			return Unavailable("this node is not ready")
+		}
+		return WriteJSON(c, http.StatusOK, wire.Health{Status: "ok"})
+	}
+	Direct[None, wire.Health](s, Route{
+		ID: id, Method: http.MethodGet, Path: path, Tag: "Service", Needs: auth.Public, Durable: true, Summary: summary,
+	}, answer)
+	s.router.HEAD(path, func(c *gin.Context) { s.fail(c, answer(s, c)) })
 }
 
 // Routes lists every declared route.

@@ -19,7 +19,7 @@ func TestNoTokenIsMintedUnlessThatIsLogged(t *testing.T) {
 	require.Len(t, reads, 1)
 	require.Subset(t, reads[0], object{"key_name": "host", "route": "create-token", "bidder_id": "ann", "auction_id": nil})
 
-	_, err := s.API.Pool.Exec(t.Context(), `ALTER TABLE secret_reads ADD CHECK (false) NOT VALID`)
+	_, err := s.Pool.Exec(t.Context(), `ALTER TABLE secret_reads ADD CHECK (false) NOT VALID`)
 	require.NoError(t, err)
 	reply := host.Post("/v1/tokens", object{"bidder_id": "ann"})
 	require.GreaterOrEqual(t, reply.Status, 500)

@@ -86,11 +86,3 @@ func (a *arriving) Read(p []byte) (int, error) {
 	_ = a.control.SetReadDeadline(time.Now().Add(min(a.silence, time.Until(a.end))))
 	return a.Reader.Read(p)
 }
-
-// takeFile gives a handler the body of a route that declares TakesFile. Nothing else keeps it,
-// so its memory is free once the handler has read it.
-func takeFile(ctx context.Context) (file []byte) {
-	current := callOf(ctx)
-	file, current.file = current.file, nil
-	return file
-}

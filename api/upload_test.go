@@ -11,7 +11,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/gin-gonic/gin"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/semaphore"
 
@@ -23,12 +22,12 @@ const uploadBytes = 8 << 20 // more than a socket buffers
 
 // serveUploads has room for one file. Its function starts an upload, and returns what sends the last byte.
 func serveUploads(t *testing.T, patience time.Duration) (start func() (finish func() *http.Response)) {
-	s, err := newServer(Config{Auth: &auth.Authenticator{}, Logger: slog.Default()}, func(s *Server) {
+	s, err := New(Config{Auth: &auth.Authenticator{}, Logger: slog.Default()}, func(s *Server) {
 		r := Route{
 			ID: "upload", Method: http.MethodPost, Path: "/file", Needs: auth.Public, TakesFile: true, MaxBody: uploadBytes,
 		}
-		stream[int](s, r, func(c *gin.Context, _ auth.Caller, _ *none) error {
-			return writeJSON(c, http.StatusOK, len(takeFile(c.Request.Context())))
+		Stream[int](s, r, func(c *Call, _ *None) error {
+			return WriteJSON(c.Gin, http.StatusOK, len(c.TakeFile()))
 		})
 	})
 	require.NoError(t, err)

@@ -30,10 +30,10 @@ func (g *Gateway) startService(ctx context.Context) (*service, error) {
 		followed: map[uuid.UUID]*followed{}, stale: map[uuid.UUID]struct{}{}, sure: time.Now(),
 	}
 	hub := watch.NewHub(source, g.config.Watchers)
-	routes, err := api.NewGateway(api.Config{
-		Hub: hub, Auth: &auth.Authenticator{Tokens: g.tokens}, Ready: source.ready,
+	routes, err := api.New(api.Config{
+		Auth: &auth.Authenticator{Tokens: g.tokens}, Ready: source.ready,
 		Edge: g.config.Edge, Logger: g.config.Logger, Version: g.config.Version,
-	})
+	}, hub.Routes)
 	if err != nil {
 		return nil, err
 	}

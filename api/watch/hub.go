@@ -5,9 +5,9 @@ package watch
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
+	"net/http"
 	"net/netip"
 	"slices"
 	"sync"
@@ -16,6 +16,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"outcry/api"
 	"outcry/internal/platform/clock"
 )
 
@@ -41,9 +42,9 @@ const (
 
 var (
 	// ErrUnavailable means that the hub takes no more for now; another may.
-	ErrUnavailable = errors.New("this server takes no more watchers now")
+	ErrUnavailable = api.Unavailable("this server takes no more watchers now")
 	// ErrTooMany means that one client is over a limit.
-	ErrTooMany = errors.New("too many")
+	ErrTooMany = api.NewProblem(http.StatusTooManyRequests, "TOO_MANY", "too many")
 )
 
 // A Hub holds one process's watchers.

@@ -2,15 +2,17 @@ package watch
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
+	"net/http"
 	"net/netip"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/google/uuid"
+
+	"outcry/api"
 )
 
 // A Viewer is who holds a connection. The zero Viewer is anonymous, and under no limit of their own.
@@ -22,7 +24,8 @@ type Viewer struct {
 }
 
 // ErrOtherBidder means that a connection was offered the token of somebody else than its bidder.
-var ErrOtherBidder = errors.New("a connection keeps its bidder; open another for this token")
+var ErrOtherBidder = api.NewProblem(http.StatusForbidden, "FORBIDDEN",
+	"a connection keeps its bidder; open another for this token")
 
 // A transport carries frames to one client. Only ping and goodbye may block.
 type transport interface {

@@ -14,6 +14,8 @@ import (
 
 	"github.com/coder/websocket"
 	"github.com/google/uuid"
+
+	"outcry/api"
 )
 
 // These hold a bid, and any control frame. net/http's own buffers would be most of a watcher's memory.
@@ -24,9 +26,9 @@ const (
 
 var (
 	// ErrForeignOrigin means that a page of a site that is not allowed asked for a WebSocket.
-	ErrForeignOrigin = errors.New("this Origin is not among the allowed ones")
+	ErrForeignOrigin = api.NewProblem(http.StatusForbidden, "FORBIDDEN", "this Origin is not among the allowed ones")
 	// ErrHandshake means that a request is not a WebSocket handshake.
-	ErrHandshake = errors.New("not a WebSocket handshake")
+	ErrHandshake = api.NewProblem(http.StatusBadRequest, "VALIDATION", "not a WebSocket handshake")
 )
 
 // A Conversation answers what a client sends over a WebSocket.

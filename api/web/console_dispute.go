@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"outcry/api"
+	"outcry/api/routes/disputes"
 	"outcry/domain"
 	"outcry/internal/auth"
 	"outcry/projections"
@@ -76,7 +77,7 @@ func replay(v *visit) error {
 }
 
 func verify(v *visit) error {
-	var verdict api.Verification
+	var verdict disputes.Verification
 	if err := get(v, &verdict, v.subject("auctions", "verify"), params{"receipt": v.Param("receipt")}); err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"outcry/api"
+	saleroutes "outcry/api/routes/sales"
 	"outcry/commands/lotimport"
 	"outcry/internal/auth"
 	"outcry/internal/view"
@@ -51,7 +52,7 @@ func sale(v *visit) (err error) {
 }
 
 type importPart struct {
-	api.ImportReport
+	saleroutes.ImportReport
 	Problem *api.Problem
 	More    int // rows left off the page
 }

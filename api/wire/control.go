@@ -12,7 +12,10 @@ type Why struct {
 	Reason string `json:"reason,omitzero"`
 }
 
-// Asked gives the server the Why of whichever body embeds it.
+// Asking is a body that says who asked for it, most often by embedding Why. The server makes that the write's cause.
+type Asking interface{ Asked() Why }
+
+// Asked implements Asking.
 func (w Why) Asked() Why { return w }
 
 // RescheduleRequest moves an auction's close.

@@ -18,7 +18,7 @@ type VoidRequest struct {
 	DryRun bool   `json:"dry_run,omitzero" doc:"Show what would follow, and store nothing."`
 }
 
-// Asked is like Why.Asked. A void has its own fields, because it requires a reason.
+// Asked implements Asking. A void has its own fields, because it requires a reason.
 func (r VoidRequest) Asked() Why { return Why{Actor: r.Actor, Reason: r.Reason} }
 
 // VoidedAuction is an auction as a void leaves it, or would.

@@ -32,3 +32,12 @@ type Fault struct {
 }
 
 func (p *Problem) Error() string { return p.Detail }
+
+// ProblemType is the media type of a Problem.
+const ProblemType = "application/problem+json"
+
+// GetStatus lets huma answer with a Problem.
+func (p *Problem) GetStatus() int { return p.Status }
+
+// ContentType gives huma its media type.
+func (*Problem) ContentType(string) string { return ProblemType }

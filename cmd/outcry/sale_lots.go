@@ -11,6 +11,7 @@ import (
 
 	"outcry/api"
 	"outcry/api/client"
+	"outcry/api/routes/sales"
 	"outcry/commands/lotimport"
 	"outcry/internal/view"
 )
@@ -38,7 +39,7 @@ func (c *saleImport) Run(ctx context.Context) error {
 	return call(ctx, c.remoteFlags, request, c.table)
 }
 
-func (c *saleImport) table(r api.ImportReport) client.Table {
+func (c *saleImport) table(r sales.ImportReport) client.Table {
 	show := func(value lotimport.Value) string {
 		if words := value.Words(); words != "" {
 			return fmt.Sprintf("%.50q", words)

@@ -130,3 +130,13 @@ func draw(node uuid.UUID, partition int) uint64 {
 	n = (n ^ n>>27) * 0x94d049bb133111eb
 	return n ^ n>>31
 }
+
+// OutagesOf returns the outages that concern a stream's partition.
+func (v *View) OutagesOf(stream uuid.UUID) (outages []domain.Outage) {
+	for _, outage := range v.Outages {
+		if outage.Partitions.Has(eventlog.PartitionOf(stream)) {
+			outages = append(outages, outage.Outage)
+		}
+	}
+	return outages
+}

@@ -6,20 +6,26 @@ import (
 	"strings"
 
 	"outcry/api"
+	"outcry/api/routes"
 	"outcry/api/web"
 	"outcry/commands"
+	"outcry/commands/edits"
+	"outcry/internal/store/replies"
+	"outcry/projections/stored"
 )
 
 func (n *Node) serveAPI(ctx context.Context) (err error) {
-	routes := api.Config{
-		Pool: n.pools, Log: n.Log, Clock: n.Clock, Auth: n.Auth, Engine: n.Engine, Corrector: n.corrector,
-		Witness: n.Witness, Follower: n.Follower, Live: n.Live, Reader: n.Reader, Hub: n.Hub, Webhooks: n.Webhooks,
+	config := api.Config{
+		Editor: &edits.Editor{Engine: n.Engine, Log: n.Log, Clock: n.Clock},
+		Stored: stored.NewReader(n.Log, n.pools, n.Witness), Replies: replies.NewStore(n.pools),
+		Clock: n.Clock, Auth: n.Auth, Engine: n.Engine, Corrector: n.corrector,
+		Witness: n.Witness, Follower: n.Follower, Live: n.Live, Reader: n.Reader, Webhooks: n.Webhooks,
 		Work: n.scheduler, Ready: n.ready, Edge: n.config.Edge, Logger: n.config.Logger, Version: n.config.Version,
 	}
 	if n.config.TestClock {
-		routes.Advance = n.Advance
+		config.Advance = n.Advance
 	}
-	if n.API, err = api.New(routes); err != nil {
+	if n.API, err = routes.New(config, n.Hub); err != nil {
 		return err
 	}
 	if n.pages, err = web.New(n.API, n.config.Web); err != nil {

@@ -1,0 +1,105 @@
+package analytics
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+
+	"github.com/google/uuid"
+
+	"outcry/api"
+	"outcry/api/wire"
+	"outcry/domain"
+	"outcry/internal/sheets/spreadsheet"
+	"outcry/projections"
+)
+
+// A Question is about many auctions.
+type Question struct {
+	SaleID   uuid.UUID      `query:"sale_id" format:"uuid"`
+	SellerID string         `query:"seller_id"`
+	Category string         `query:"category"`
+	From     api.DateOrTime `query:"from" doc:"A date, which is in UTC, or an RFC 3339 time." example:"2030-01-01"`
+	Until    api.DateOrTime `query:"until" doc:"Likewise, and not included." example:"2030-02-01"`
+	Format   string         `query:"format" enum:"json,csv" default:"json"`
+	api.Paging
+}
+
+func (q *Question) selection() projections.Selection {
+	return projections.Selection{
+		SaleID: q.SaleID, SellerID: q.SellerID, Category: q.Category, From: q.From.Instant, Until: q.Until.Instant,
+	}
+}
+
+// Analysis is a page of figures, and how fresh they are.
+type Analysis[Line any] struct {
+	wire.Page[Line]
+	Freshness projections.Freshness `json:"freshness"`
+}
+
+// csvLines bounds a CSV reply, which is made in memory.
+const csvLines = 100_000
+
+// answer writes the lines that ask finds, as a page or as a CSV file with the given name.
+func answer[Line, Position any](
+	c *api.Call, q *Question, name string, table func([]Line) spreadsheet.Table,
+	ask func(after Position, limit int) ([]Line, error), position func(Line) Position,
+) error {
+	freshness, err := c.Reader.Freshness(c, c.Clock.Now())
+	if err != nil {
+		return err
+	}
+	if q.Format == "csv" {
+		q.Limit = csvLines
+	}
+	page, err := api.Paginate(q.Paging, ask, position)
+	switch {
+	case err != nil:
+		return err
+	case q.Format != "csv":
+		return api.WriteJSON(c.Gin, http.StatusOK, Analysis[Line]{page, freshness})
+	case page.NextCursor != nil:
+		const tooMany = "csv holds at most %d lines: narrow the question, or page through it as json"
+		return api.Invalid("format", fmt.Sprintf(tooMany, csvLines))
+	}
+	return writeAnalysis(c.Gin, name, table(page.Items), freshness.AsOf)
+}
+
+type resultsQuestion struct {
+	Question
+	By       projections.Grouping `query:"by" enum:"total,sale,seller,category,day,week,month,year" default:"total"`
+	Currency string               `query:"currency" pattern:"^[A-Z]{3}$" patternDescription:"three capital letters"`
+}
+
+func analyseResults(c *api.Call, in *resultsQuestion) error {
+	ask := func(after projections.SummaryKey, limit int) ([]projections.Summary, error) {
+		return c.Reader.Summaries(c, projections.SummaryQuery{
+			Selection: in.selection(), Currency: in.Currency, By: in.By, After: after, Limit: limit,
+		})
+	}
+	key := func(line projections.Summary) projections.SummaryKey { return line.SummaryKey }
+	return answer(c, &in.Question, "results-by-"+string(in.By), summaryTable, ask, key)
+}
+
+type bidsQuestion struct {
+	Question
+	Interval projections.Interval `query:"interval" enum:"minute,hour,day" default:"day"`
+}
+
+func analyseBids(c *api.Call, in *bidsQuestion) error {
+	ask := func(after domain.Instant, limit int) ([]projections.Activity, error) {
+		query := projections.ActivityQuery{Selection: in.selection(), Interval: in.Interval, After: after, Limit: limit}
+		return c.Reader.Activity(c, query)
+	}
+	start := func(line projections.Activity) domain.Instant { return line.Start }
+	return answer(c, &in.Question, "bids-by-"+string(in.Interval), activityTable, ask, start)
+}
+
+func analyseRefusals(c *api.Call, in *Question) error {
+	code := func(line projections.Refusals) domain.Code { return line.Code }
+	return answer(c, in, "refusals", refusalTable, func(after domain.Code, _ int) ([]projections.Refusals, error) {
+		lines, err := c.Reader.Refusals(c, in.selection()) // a dozen at most
+		last := slices.IndexFunc(lines, func(line projections.Refusals) bool { return line.Code == after })
+		return lines[last+1:], err
+	}, code)
+}

@@ -1,0 +1,71 @@
+// Package control has the commands that steer a running auction or sale, and those that end its offers.
+package control
+
+import (
+	"net/http"
+
+	"outcry/api"
+	"outcry/api/wire"
+	"outcry/domain"
+	"outcry/internal/auth"
+	"outcry/internal/view"
+)
+
+// Routes declares Actions, and the commands that need more than an Action can say.
+func Routes(s *api.Server) {
+	for _, action := range Actions {
+		action.declare(s, action.Route)
+	}
+	api.Handle(s, api.Route{
+		ID: "reschedule-auction", Method: http.MethodPost, Path: "/v1/auctions/{id}/reschedule", Tag: "Live control",
+		Needs: auth.Reschedule, Cumulative: true, Summary: "Move the close later or, without bids, earlier",
+	}, reschedule)
+	api.Handle(s, api.Route{
+		ID: "pay-offer", Method: http.MethodPost, Path: "/v1/auctions/{id}/offer/pay", Tag: "Offers",
+		Needs: auth.ReportPayment, Summary: "Report that a bidder has paid",
+		Description: "409 OFFER_EXPIRED if that bidder's offer lapsed, and NOT_PAYABLE if they have none.",
+	}, pay)
+	api.Handle(s, api.Route{
+		ID: "decline-offer", Method: http.MethodPost, Path: "/v1/auctions/{id}/offer/decline", Tag: "Offers",
+		Needs: auth.Bid, MaxBody: 16 << 10, Summary: "Turn down a second-chance offer",
+		Description: "It gives no strike. A winner cannot decline.",
+	}, decline)
+}
+
+// closeEarlier is what it takes to bring a close forward, which can end an auction unsold.
+const closeEarlier = auth.ManageAuctions
+
+func reschedule(c *api.Call, in *api.OptionalBody[wire.RescheduleRequest]) (view.Auction, error) {
+	command := domain.Reschedule{EndsAt: in.Body.EndsAt, By: in.Body.By, Cause: c.Cause}
+	if (command.EndsAt == 0) == (command.By == 0) {
+		return view.Auction{}, api.Invalid("ends_at", "or by_ms is required, but not both")
+	}
+	return c.Show(c.Editor.Reschedule(c, in.ID, command, c.Caller.Require(closeEarlier)))
+}
+
+func pay(c *api.Call, in *api.WithBody[wire.PaymentRequest]) (view.Auction, error) {
+	bidderID, err := c.Caller.ActingFor(in.Body.BidderID)
+	if err != nil {
+		return view.Auction{}, err
+	}
+	return c.Execute(in.ID, domain.Pay{BidderID: bidderID, Cause: c.Cause})
+}
+
+func decline(c *api.Call, in *api.OptionalBody[wire.DeclineRequest]) (view.Auction, error) {
+	bidderID, err := c.Caller.ActingFor(in.Body.BidderID)
+	if err != nil {
+		return view.Auction{}, err
+	}
+	if !c.Caller.IsKey() && in.Body.Why != (wire.Why{}) {
+		return view.Auction{}, api.Invalid("actor", "and reason are recorded for ever, so only a key may send them")
+	}
+	before, err := c.VisibleAuction(c, c.Caller, in.ID, 0)
+	if err != nil {
+		return view.Auction{}, err
+	}
+	result, err := c.Engine.Execute(c, in.ID, domain.Decline{BidderID: bidderID, Cause: c.Cause})
+	if err != nil {
+		return view.Auction{}, err
+	}
+	return c.ViewWithEntry(&result.Auction, before.Bidder), nil
+}

@@ -1,0 +1,45 @@
+package sales
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"outcry/api"
+	"outcry/api/wire"
+	"outcry/domain"
+	"outcry/internal/view"
+)
+
+type approvalInput[Body any] struct {
+	api.OptionalBody[Body]
+	BidderID string `path:"bidder_id"`
+}
+
+func approveBidder(c *api.Call, in *approvalInput[wire.ApprovalRequest]) (wire.Approval, error) {
+	sale, err := c.Stored.Sale(c, in.ID)
+	if err != nil {
+		return wire.Approval{}, err
+	}
+	limit := *cmp.Or(in.Body.Limit, new(domain.Money))
+	_, err = c.Engine.ExecuteSale(c, in.ID, domain.Approve{BidderID: in.BidderID, Limit: limit, Cause: c.Cause})
+	return wire.Approval{BidderID: in.BidderID, Limit: in.Body.Limit, Currency: sale.Terms.Currency}, err
+}
+
+func revokeApproval(c *api.Call, in *approvalInput[wire.Why]) (api.None, error) {
+	_, err := c.Engine.ExecuteSale(c, in.ID, domain.RevokeApproval{BidderID: in.BidderID, Cause: c.Cause})
+	return api.None{}, err
+}
+
+func listApprovals(c *api.Call, in *api.PagedByID) (wire.Page[wire.Approval], error) {
+	sale, err := c.Stored.Sale(c, in.ID)
+	if err != nil {
+		return wire.Page[wire.Approval]{}, err
+	}
+	bidders := slices.Sorted(maps.Keys(sale.Approvals))
+	page, err := api.PaginateSorted(in.Paging, bidders, func(id string) string { return id }, strings.Compare)
+	return api.ShownAs(page, func(id string) wire.Approval {
+		return wire.Approval{BidderID: id, Limit: view.OrNull(sale.Approvals[id]), Currency: sale.Terms.Currency}
+	}), err
+}

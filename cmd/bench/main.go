@@ -4,7 +4,6 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
 	"os"
 	"os/signal"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"outcry/cmd/bench/must"
 	"outcry/cmd/bench/rival"
 	"outcry/cmd/bench/scenarios"
 	"outcry/internal/store/database"
@@ -26,17 +26,15 @@ type cli struct {
 }
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+	ctx, stop := signal.NotifyContext(context.Background(),
+		os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+	defer stop()
 	// Rivals, seeding and the generator all trade memory for time in the collector.
 	debug.SetGCPercent(400)
-	command := kong.Parse(&cli{}, kong.Name("bench"), kong.BindTo(ctx, (*context.Context)(nil)),
-		kong.Description("Measures Outcry beside its rivals and writes Markdown. `bench run --help` lists the scenarios and flags."))
-	err := command.Run()
-	stop()
-	if err != nil {
-		fmt.Fprintln(os.Stderr, "bench:", err)
-		os.Exit(1)
-	}
+	const about = "Measures Outcry beside its rivals and writes Markdown. " +
+		"`bench run --help` lists the scenarios and flags."
+	command := kong.Parse(&cli{}, kong.Name("bench"), kong.Description(about), kong.BindFor(ctx))
+	command.FatalIfErrorf(command.Run())
 }
 
 type runCommand struct {
@@ -48,7 +46,7 @@ func (*runCommand) Help() string { return scenarios.Help() }
 func (c *runCommand) Run(ctx context.Context) error {
 	// The generator keeps its processor while it waits.
 	runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 1)
-	return scenarios.Run(ctx, c.Options, os.Stdout, os.Stderr)
+	return must.Catch(func() { scenarios.Run(ctx, c.Options, os.Stdout, os.Stderr) })
 }
 
 type rowLockCommand struct {

@@ -32,12 +32,13 @@ func (g *Generator) dial(p *pacer, number int) error {
 	g.conns, p.conns = append(g.conns, c), append(p.conns, c)
 
 	timeout := unix.NsecToTimeval(patience.Nanoseconds())
+	noLinger := unix.Linger{Onoff: 1} // so that no port is held after a run
 	if err := cmp.Or(
 		unix.Connect(fd, &unix.SockaddrInet4{Addr: [4]byte{127, 0, 0, 1}, Port: p.Ports[number%len(p.Ports)]}),
 		unix.SetsockoptInt(fd, unix.IPPROTO_TCP, unix.TCP_NODELAY, 1),
 		unix.SetsockoptTimeval(fd, unix.SOL_SOCKET, unix.SO_SNDTIMEO, &timeout),
 		unix.SetsockoptTimeval(fd, unix.SOL_SOCKET, unix.SO_RCVTIMEO, &timeout),
-		unix.SetsockoptLinger(fd, unix.SOL_SOCKET, unix.SO_LINGER, &unix.Linger{Onoff: 1}), // no port is held after a run
+		unix.SetsockoptLinger(fd, unix.SOL_SOCKET, unix.SO_LINGER, &noLinger),
 		g.poller.add(fd, len(g.conns)-1),
 	); err != nil || p.Socket == nil {
 		return err

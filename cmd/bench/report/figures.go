@@ -12,6 +12,8 @@ import (
 type (
 	// A Count prints as 12,345.
 	Count float64
+	// A Range prints as 1,200-1,300.
+	Range [2]Count
 	// A Ratio prints as 4.20x.
 	Ratio float64
 	// A Share of 1 prints as 100.0%.
@@ -25,6 +27,7 @@ type (
 func (c Count) String() string {
 	return message.NewPrinter(language.English).Sprintf("%.0f", float64(c))
 }
+func (r Range) String() string { return r[0].String() + "-" + r[1].String() }
 func (r Ratio) String() string { return fmt.Sprintf("%.2fx", float64(r)) }
 func (s Share) String() string { return fmt.Sprintf("%.1f%%", 100*float64(s)) }
 func (b Bytes) String() string { return scaled(float64(b), "B", "KB", "MB", "GB") }

@@ -4,7 +4,9 @@ package report
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
+	"time"
 	"unicode/utf8"
 )
 
@@ -12,6 +14,7 @@ import (
 type Report struct {
 	out     io.Writer
 	section string
+	tables  [][][]string // not yet written; each starts with its header
 	targets [][]string
 	shown   int // of the targets
 }
@@ -25,11 +28,41 @@ func (r *Report) Section(name, about string) {
 	r.Text("## " + name + "\n\n" + about)
 }
 
-// Text writes a paragraph.
-func (r *Report) Text(text string) { fmt.Fprintf(r.out, "%s\n\n", text) }
+// Text writes a paragraph, after the tables so far.
+func (r *Report) Text(text string) {
+	r.writeTables()
+	fmt.Fprintf(r.out, "%s\n\n", text)
+}
 
-// Table writes rows under a header, padded so that they also read well in a terminal.
-func (r *Report) Table(header []string, rows ...[]string) {
+// Row adds a row to the section's table that has this header. A nil figure leaves its cell empty.
+func (r *Report) Row(header []string, label string, figures ...fmt.Stringer) {
+	row := []string{label}
+	for _, figure := range figures {
+		switch figure := figure.(type) {
+		case nil:
+			row = append(row, "")
+		case time.Duration:
+			row = append(row, Time(figure).String())
+		default:
+			row = append(row, figure.String())
+		}
+	}
+	i := slices.IndexFunc(r.tables, func(table [][]string) bool { return slices.Equal(table[0], header) })
+	if i < 0 {
+		i, r.tables = len(r.tables), append(r.tables, [][]string{header})
+	}
+	r.tables[i] = append(r.tables[i], row)
+}
+
+func (r *Report) writeTables() {
+	for _, table := range r.tables {
+		r.writeTable(table[0], table[1:])
+	}
+	r.tables = nil
+}
+
+// writeTable pads the cells, so that they also read well in a terminal.
+func (r *Report) writeTable(header []string, rows [][]string) {
 	rows = append([][]string{header, make([]string, len(header))}, rows...)
 	widths := make([]int, len(header))
 	for _, row := range rows {
@@ -75,10 +108,11 @@ func (r *Report) target(what, got, want string, met bool) {
 
 var targetHeader = []string{"Scenario", "Figure", "Measured", "Target", "Verdict"}
 
-// EndSection writes the section's targets.
+// EndSection writes the section's tables and targets.
 func (r *Report) EndSection() {
+	r.writeTables()
 	if r.shown < len(r.targets) {
-		r.Table(targetHeader, r.targets[r.shown:]...)
+		r.writeTable(targetHeader, r.targets[r.shown:])
 	}
 	r.shown = len(r.targets)
 }
@@ -86,5 +120,5 @@ func (r *Report) EndSection() {
 // Summary writes every target.
 func (r *Report) Summary() {
 	r.Text("## Targets")
-	r.Table(targetHeader, r.targets...)
+	r.writeTable(targetHeader, r.targets)
 }

@@ -1,19 +1,18 @@
 package rig
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/url"
 	"strings"
-	"time"
 
 	"github.com/google/uuid"
 
-	"outcry/cmd/bench/load"
+	"outcry/cmd/bench/must"
 )
 
 // A Request is a single call, for setting up or timing. Load comes from package load.
@@ -29,56 +28,34 @@ type Status int
 
 func (s Status) Error() string { return fmt.Sprintf("%d %s", int(s), http.StatusText(int(s))) }
 
-// Call copies the reply's body to out. Any status but 2xx is an error, which wraps a Status.
-func (s *Server) Call(ctx context.Context, r Request, out io.Writer) error {
-	return s.call(ctx, s.Port, r, out)
+// Call asks the first server, and copies the reply's body to out. Any status but 2xx is an error that wraps a Status.
+func (r *Rig) Call(request Request, out io.Writer) error {
+	return r.send(r.Context, r.Ports[0], request, out)
 }
 
 // SignIn returns the cookie of a session in the console.
-func (s *Server) SignIn(ctx context.Context) (*http.Cookie, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://"+address(s.Port)+"/console/sign-in", strings.NewReader("key="+url.QueryEscape(s.key)))
-	if err != nil {
-		return nil, err
-	}
-	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
-	reply, err := http.DefaultTransport.RoundTrip(request)
-	if err != nil {
-		return nil, err
-	}
+func (r *Rig) SignIn() *http.Cookie {
+	client := http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	reply, err := client.PostForm("http://"+address(r.Ports[0])+"/console/sign-in", url.Values{"key": {r.Key}})
+	must.Succeed(err)
 	defer reply.Body.Close()
-	return http.ParseSetCookie(reply.Header.Get("Set-Cookie"))
+	return must.Get(http.ParseSetCookie(reply.Header.Get("Set-Cookie")))
 }
 
-// HeapProfile records what a node's memory is held by.
-func (s *Server) HeapProfile(ctx context.Context, out io.Writer) error {
-	return s.call(ctx, s.metricsPort, Request{Path: "/debug/pprof/heap"}, out)
+// Pprof copies one of the first node's profiles to out. The name may end in a query.
+func (r *Rig) Pprof(name string, out io.Writer) {
+	must.Succeed(r.send(r.Context, r.metricsPort, Request{Path: "/debug/pprof/" + name}, out))
 }
 
-// Profile records where a node spends its CPU, for the given time in whole seconds.
-func (s *Server) Profile(ctx context.Context, length time.Duration, out io.Writer) error {
-	return s.call(ctx, s.metricsPort, Request{Path: fmt.Sprintf("/debug/pprof/profile?seconds=%d", max(1, length/time.Second))}, out)
-}
-
-// LiveMemory has a node collect its garbage, and returns the bytes of heap and stack in use.
-func (s *Server) LiveMemory(ctx context.Context) (int64, error) {
-	var profile bytes.Buffer
-	err := s.call(ctx, s.metricsPort, Request{Path: "/debug/pprof/heap?gc=1&debug=1"}, &profile)
-	return load.Number(profile.Bytes(), "# HeapAlloc = ") + load.Number(profile.Bytes(), "# Stack = "), err
-}
-
-func (s *Server) call(ctx context.Context, port int, r Request, out io.Writer) error {
-	request, err := http.NewRequestWithContext(ctx, cmp.Or(r.Method, http.MethodGet), "http://"+address(port)+r.Path, strings.NewReader(r.Body))
-	if err != nil {
-		return err
-	}
-	request.Header.Set("Authorization", "Bearer "+s.key)
-	if request.Method != http.MethodGet {
+func (r *Rig) send(ctx context.Context, port int, call Request, out io.Writer) error {
+	method, target := cmp.Or(call.Method, http.MethodGet), "http://"+address(port)+call.Path
+	request := must.Get(http.NewRequestWithContext(ctx, method, target, strings.NewReader(call.Body)))
+	request.Header.Set("Authorization", "Bearer "+r.Key)
+	if method != http.MethodGet {
 		request.Header.Set("Content-Type", "application/json")
 		request.Header.Set("Idempotency-Key", uuid.NewString())
 	}
-	for name, values := range r.Header {
-		request.Header[name] = values
-	}
+	maps.Copy(request.Header, call.Header)
 	reply, err := http.DefaultClient.Do(request)
 	if err != nil {
 		return err
@@ -86,7 +63,7 @@ func (s *Server) call(ctx context.Context, port int, r Request, out io.Writer) e
 	defer reply.Body.Close()
 	if reply.StatusCode/100 != 2 {
 		detail, _ := io.ReadAll(io.LimitReader(reply.Body, 500))
-		return fmt.Errorf("%s %s: %w: %s", request.Method, r.Path, Status(reply.StatusCode), detail)
+		return fmt.Errorf("%s %s: %w: %s", method, call.Path, Status(reply.StatusCode), detail)
 	}
 	_, err = io.Copy(out, reply.Body)
 	return err

@@ -1,8 +1,10 @@
 package rig
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -18,26 +20,26 @@ func (c CPU) Since(before CPU) CPU {
 	return CPU{c.Generator - before.Generator, c.Servers - before.Servers, c.Postgres - before.Postgres}
 }
 
-// CPU returns what this process, the site's servers and all of PostgreSQL have used so far.
-func (s *Site) CPU() (used CPU) {
+func (c CPU) String() string {
+	return fmt.Sprintf("CPU: %s here, %s in servers, %s in PostgreSQL", c.Generator, c.Servers, c.Postgres)
+}
+
+// CPU returns what this process, the servers and all of PostgreSQL have used so far.
+func (r *Rig) CPU() (used CPU) {
 	const tick = time.Second / 100 // the unit of /proc
-	pidFile, _ := os.ReadFile(filepath.Join(s.rig.Dir, "data", "postgres", "postmaster.pid"))
+	pidFile, _ := os.ReadFile(filepath.Join(r.Scratch, "data", "postgres", "postmaster.pid"))
 	firstLine, _, _ := strings.Cut(string(pidFile), "\n")
 	postmaster, _ := strconv.Atoi(firstLine)
-	servers := map[int]bool{}
-	for _, server := range s.Servers {
-		servers[server.process.cmd.Process.Pid] = true
-	}
 
 	processes, _ := procfs.AllProcs()
-	for _, process := range processes {
-		stat, err := process.Stat()
+	for _, each := range processes {
+		stat, err := each.Stat()
 		own := time.Duration(stat.UTime+stat.STime) * tick
 		switch {
 		case err != nil: // it has exited
 		case stat.PID == os.Getpid():
 			used.Generator = own
-		case servers[stat.PID]:
+		case slices.ContainsFunc(r.servers, func(p *process) bool { return p.cmd.Process.Pid == stat.PID }):
 			used.Servers += own
 		case stat.PID == postmaster, stat.PPID == postmaster:
 			used.Postgres += own + time.Duration(stat.CUTime+stat.CSTime)*tick
@@ -49,14 +51,14 @@ func (s *Site) CPU() (used CPU) {
 // Memory is a process's resident bytes, now and at their highest.
 type Memory struct{ Now, Peak int64 }
 
-// Memory returns the server's.
-func (s *Server) Memory() Memory { return memoryOf(s.process.cmd.Process.Pid) }
+// Memory returns the first server's.
+func (r *Rig) Memory() Memory { return r.servers[0].memory() }
 
-func memoryOf(pid int) Memory {
-	process, err := procfs.NewProc(pid)
+func (p *process) memory() Memory {
+	running, err := procfs.NewProc(p.cmd.Process.Pid)
 	if err != nil {
 		return Memory{}
 	}
-	status, _ := process.NewStatus()
+	status, _ := running.NewStatus()
 	return Memory{int64(status.VmRSS), int64(status.VmHWM)}
 }

@@ -13,87 +13,69 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"outcry/cmd/bench/must"
 )
 
 const patience = time.Minute // for a server to start or stop
 
-// A Server is a process that answers on loopback.
-type Server struct {
-	Port       int
-	ReadyAfter time.Duration // from its start to its first 200 at /readyz
-
-	metricsPort int
-	key         string
-	process     *process
-}
-
-// Serve starts an Outcry node with its default settings, but for any flags.
-func (s *Site) Serve(ctx context.Context, flags ...string) (*Server, error) {
-	ports, err := freePorts(2)
-	if err != nil {
-		return nil, err
+// Serve starts an Outcry node with its default settings, but for any flags. It returns the time from the node's
+// start to its first 200 at /readyz.
+func (r *Rig) Serve(flags ...string) time.Duration {
+	ports := freePorts(2)
+	if r.servers == nil {
+		r.metricsPort = ports[1]
 	}
-	server := &Server{Port: ports[0], metricsPort: ports[1], key: s.rig.Key}
-	return server, s.start(ctx, server, s.rig.binary, append([]string{"serve", "--metrics-listen", address(server.metricsPort)}, flags...)...)
+	return r.listen(ports[0], r.binary, append([]string{"serve", "--metrics-listen", address(ports[1])}, flags...))
 }
 
 // Rival starts this program again, as the rival that the arguments name.
-func (s *Site) Rival(ctx context.Context, args ...string) (*Server, error) {
-	ports, err := freePorts(1)
-	self, missing := os.Executable()
-	if err := errors.Join(err, missing); err != nil {
-		return nil, err
-	}
-	server := &Server{Port: ports[0]}
-	return server, s.start(ctx, server, self, args...)
-}
+func (r *Rig) Rival(args ...string) { r.listen(freePorts(1)[0], must.Get(os.Executable()), args) }
 
-func (s *Site) start(ctx context.Context, server *Server, program string, args ...string) (err error) {
-	if server.process, err = s.spawn(program, append(args, "--listen", address(server.Port)), nil); err != nil {
-		return err
-	}
-	s.Servers = append(s.Servers, server)
-	ctx, cancel := context.WithTimeout(ctx, patience)
+func (r *Rig) listen(port int, program string, args []string) (readyAfter time.Duration) {
+	p := r.spawn(program, append(args, "--listen", address(port)), nil)
+	r.servers, r.Ports = append(r.servers, p), append(r.Ports, port)
+	ctx, cancel := context.WithTimeout(r.Context, patience)
 	defer cancel()
-	for server.Call(ctx, Request{Path: "/readyz"}, io.Discard) != nil {
+	for r.send(ctx, port, Request{Path: "/readyz"}, io.Discard) != nil {
 		select {
-		case <-server.process.exited:
-			return server.process.failure(errors.New("it stopped before it was ready"))
+		case <-p.exited:
+			must.Succeed(p.failure(errors.New("it stopped before it was ready")))
 		case <-ctx.Done():
-			return server.process.failure(fmt.Errorf("it never got ready: %w", ctx.Err()))
+			must.Succeed(p.failure(fmt.Errorf("it never got ready: %w", ctx.Err())))
 		case <-time.After(5 * time.Millisecond):
 		}
 	}
-	server.ReadyAfter = time.Since(server.process.began)
-	return nil
+	return time.Since(p.began)
 }
 
-func (s *Server) stop() error {
+// Stop stops the run's servers.
+func (r *Rig) Stop() {
 	http.DefaultClient.CloseIdleConnections()
-	_ = s.process.cmd.Process.Signal(syscall.SIGTERM)
-	defer time.AfterFunc(patience, s.process.kill).Stop()
-	return s.process.wait()
-}
-
-// A Finished command is one that exited with 0.
-type Finished struct {
-	Elapsed    time.Duration
-	PeakMemory int64 // resident bytes, as last seen while it ran
-}
-
-// Command runs a subcommand of outcry against the site's database or its first server.
-func (s *Site) Command(ctx context.Context, stdout io.Writer, args ...string) (Finished, error) {
-	p, err := s.spawn(s.rig.binary, args, stdout)
-	if err != nil {
-		return Finished{}, err
+	var err error
+	for _, p := range r.servers {
+		_ = p.cmd.Process.Signal(syscall.SIGTERM)
+		overdue := time.AfterFunc(patience, p.kill)
+		<-p.exited
+		overdue.Stop()
+		err = errors.Join(err, p.err)
 	}
-	defer context.AfterFunc(ctx, p.kill)()
-	for peak := int64(0); ; {
+	r.servers, r.Ports = nil, nil
+	must.Succeed(err)
+}
+
+// Command runs a subcommand of outcry against the database or the first server. It returns how long that took,
+// and its peak of resident bytes as last seen while it ran.
+func (r *Rig) Command(stdout io.Writer, args ...string) (took time.Duration, peak int64) {
+	p := r.spawn(r.binary, args, stdout)
+	defer context.AfterFunc(r.Context, p.kill)()
+	for {
 		select {
 		case <-p.exited:
-			return Finished{time.Since(p.began), peak}, p.wait()
+			must.Succeed(p.err)
+			return time.Since(p.began), peak
 		case <-time.After(10 * time.Millisecond):
-			peak = max(peak, memoryOf(p.cmd.Process.Pid).Peak)
+			peak = max(peak, p.memory().Peak)
 		}
 	}
 }
@@ -103,46 +85,35 @@ type process struct {
 	log    string
 	began  time.Time
 	exited chan struct{}
-	err    error
+	err    error // set before exited is closed
 }
 
 // spawn hides the caller's OUTCRY_ variables, which could name a real database or server.
-func (s *Site) spawn(program string, args []string, stdout io.Writer) (*process, error) {
-	log, err := os.CreateTemp(s.rig.Dir, "*.log")
-	if err != nil {
-		return nil, err
-	}
+func (r *Rig) spawn(program string, args []string, stdout io.Writer) *process {
+	log := must.Get(os.CreateTemp(r.Scratch, "*.log"))
 	defer log.Close()
 	cmd := exec.Command(program, args...)
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "OUTCRY_") })
-	cmd.Env = append(cmd.Env, "OUTCRY_DATABASE_URL="+s.URL, "OUTCRY_API_KEY="+s.rig.Key)
-	cmd.Env = append(cmd.Env, s.Env...)
-	if len(s.Servers) > 0 {
-		cmd.Env = append(cmd.Env, "OUTCRY_URL=http://"+address(s.Servers[0].Port))
+	cmd.Env = slices.Concat(cmd.Env, r.Env, []string{"OUTCRY_DATABASE_URL=" + r.databaseURL, "OUTCRY_API_KEY=" + r.Key})
+	if r.Ports != nil {
+		cmd.Env = append(cmd.Env, "OUTCRY_URL=http://"+address(r.Ports[0]))
 	}
 	cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = log, log, childAttributes()
 	if stdout != nil {
 		cmd.Stdout = stdout
 	}
 	p := &process{cmd: cmd, log: log.Name(), began: time.Now(), exited: make(chan struct{})}
-	if err := cmd.Start(); err != nil {
-		return nil, err
-	}
+	must.Succeed(cmd.Start())
 	go func() {
-		p.err = cmd.Wait()
-		close(p.exited)
+		defer close(p.exited)
+		if err := cmd.Wait(); err != nil {
+			p.err = p.failure(err)
+		}
 	}()
-	return p, nil
+	return p
 }
 
 func (p *process) kill() { _ = p.cmd.Process.Kill() }
-
-func (p *process) wait() error {
-	if <-p.exited; p.err != nil {
-		return p.failure(p.err)
-	}
-	return nil
-}
 
 func (p *process) failure(cause error) error {
 	const shown = 2000
@@ -152,14 +123,11 @@ func (p *process) failure(cause error) error {
 
 func address(port int) string { return fmt.Sprintf("127.0.0.1:%d", port) }
 
-func freePorts(count int) (ports []int, err error) {
+func freePorts(count int) (ports []int) {
 	for range count {
-		listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
-		if err != nil {
-			return nil, err
-		}
+		listener := must.Get(net.Listen("tcp", address(0)))
 		defer listener.Close()
-		ports = append(ports, int(listener.Addr().(*net.TCPAddr).AddrPort().Port()))
+		ports = append(ports, listener.Addr().(*net.TCPAddr).Port)
 	}
-	return ports, nil
+	return ports
 }

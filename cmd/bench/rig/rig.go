@@ -1,135 +1,90 @@
-// Package rig runs what the benchmark measures: one private PostgreSQL, a database on it
-// for each run, and servers as processes on loopback. It meters their CPU and memory.
+// Package rig runs what the benchmark measures: a private PostgreSQL, a new database on it for each run, and
+// servers as processes on loopback. It meters their CPU and memory. It fails through package must.
 package rig
 
 import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"net/url"
 	"os"
 	"path/filepath"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"outcry/cmd/bench/must"
 	"outcry/internal/store/database"
 	"outcry/internal/store/eventlog"
 	"outcry/internal/store/localpg"
 	"outcry/migrations"
 )
 
-// A Rig is a PostgreSQL with the settings that `outcry serve` gives its own, in a
-// directory that Close removes.
+// A Rig is a PostgreSQL with the settings that `outcry serve` gives its own, and the run that is using it.
 type Rig struct {
-	Dir string
-	Key string // every node's admin key
+	Context context.Context // ends when the benchmark is interrupted
+	Scratch string          // a directory that lasts until the benchmark ends
+	Key     string          // every node's admin key
 
-	binary   string
-	postgres *localpg.Server
-	admin    *pgxpool.Pool
-	sites    int
+	// These belong to one run.
+	Pool        *pgxpool.Pool
+	Log         *eventlog.Log // nil until Migrate
+	Ports       []int         // of the servers
+	Env         []string      // added to the environment of the processes
+	servers     []*process
+	metricsPort int // of the first server
+
+	binary      string
+	databaseURL string
+	admin       *pgxpool.Pool
 }
 
-// Start makes a rig under a directory, for the given outcry binary.
-func Start(ctx context.Context, parent, binary, postgresBin string) (*Rig, error) {
-	dir, err := os.MkdirTemp(parent, "outcry-bench-")
-	if err != nil {
-		return nil, err
-	}
-	r := &Rig{Dir: dir, Key: rand.Text(), binary: binary}
-	if r.postgres, err = localpg.Start(ctx, localpg.Config{Dir: filepath.Join(dir, "data"), BinDir: postgresBin}); err == nil {
-		r.admin, err = database.Open(ctx, database.Config{URL: r.postgres.URL()}, "benchmark", 1)
-	}
-	if err != nil {
-		return nil, errors.Join(err, r.Close())
-	}
-	return r, nil
-}
+// With lends a rig for the given outcry binary, in a new directory under parent. It leaves nothing behind.
+func With(ctx context.Context, parent, binary, postgresBin string, use func(*Rig)) {
+	dir := must.Get(os.MkdirTemp(parent, "outcry-bench-"))
+	r := &Rig{Context: ctx, Scratch: dir, Key: rand.Text(), binary: binary}
+	defer func() { must.Succeed(os.RemoveAll(dir)) }()
+	postgres := must.Get(localpg.Start(ctx, localpg.Config{Dir: filepath.Join(dir, "data"), BinDir: postgresBin}))
+	defer func() { must.Succeed(postgres.Stop()) }()
+	r.admin = must.Get(database.Open(ctx, database.Config{URL: postgres.URL()}, "benchmark", 1))
+	defer r.admin.Close()
 
-// Close stops PostgreSQL and removes every file.
-func (r *Rig) Close() (err error) {
-	if r.admin != nil {
-		r.admin.Close()
-	}
-	if r.postgres != nil {
-		err = r.postgres.Stop()
-	}
-	return errors.Join(err, os.RemoveAll(r.Dir))
+	address := must.Get(url.Parse(postgres.URL()))
+	address.Path = "/run"
+	r.databaseURL = address.String()
+	use(r)
 }
 
 // Describe names PostgreSQL's version and the settings that bear on speed.
-func (r *Rig) Describe(ctx context.Context) (text string, err error) {
-	err = r.admin.QueryRow(ctx, `
+func (r *Rig) Describe() (text string) {
+	must.Succeed(r.admin.QueryRow(r.Context, `
 		SELECT format('PostgreSQL %s, fsync %s, synchronous_commit %s, %s of shared buffers',
 			split_part(current_setting('server_version'), ' ', 1), current_setting('fsync'),
-			current_setting('synchronous_commit'), current_setting('shared_buffers'))`).Scan(&text)
-	return text, err
+			current_setting('synchronous_commit'), current_setting('shared_buffers'))`).Scan(&text))
+	return text
 }
 
-// A Site is a database of its own and the servers that run on it.
-type Site struct {
-	URL     string
-	Pool    *pgxpool.Pool
-	Log     *eventlog.Log // nil until Migrate
-	Servers []*Server
-	Env     []string // added to the environment of its processes
-
-	rig  *Rig
-	name string
+// Run gives work an empty database. Afterwards it stops the servers and drops the database, which also forces a
+// checkpoint, so no run pays for the pages that an earlier one dirtied. Runs do not nest.
+func (r *Rig) Run(work func()) {
+	must.Get(r.admin.Exec(r.Context, "CREATE DATABASE run"))
+	failed := must.Catch(func() {
+		r.Pool = must.Get(database.Open(r.Context, database.Config{URL: r.databaseURL}, "benchmark", 2))
+		defer r.Pool.Close()
+		work()
+	})
+	stopped := must.Catch(r.Stop)
+	if r.Log != nil {
+		r.Log.Close()
+	}
+	r.Log, r.Env = nil, nil
+	_, dropped := r.admin.Exec(context.Background(), "DROP DATABASE run WITH (FORCE)")
+	must.Succeed(errors.Join(failed, stopped, dropped))
 }
 
-// NewSite creates an empty database.
-func (r *Rig) NewSite(ctx context.Context) (*Site, error) {
-	r.sites++
-	s := &Site{rig: r, name: fmt.Sprintf("run_%d", r.sites)}
-	address, err := url.Parse(r.postgres.URL())
-	if err != nil {
-		return nil, err
+// Migrate gives the database Outcry's tables, unless it has them.
+func (r *Rig) Migrate() {
+	if r.Log == nil {
+		must.Succeed(migrations.Apply(r.Context, r.Pool))
+		r.Log = must.Get(eventlog.Open(r.Context, r.Pool.Config()))
 	}
-	address.Path = "/" + s.name
-	s.URL = address.String()
-	if _, err := r.admin.Exec(ctx, "CREATE DATABASE "+s.name); err != nil {
-		return nil, fmt.Errorf("create a database: %w", err)
-	}
-	s.Pool, err = database.Open(ctx, database.Config{URL: s.URL}, "benchmark", 2)
-	return s, err
-}
-
-// Migrate gives the database Outcry's tables.
-func (s *Site) Migrate(ctx context.Context) (err error) {
-	if err := migrations.Apply(ctx, s.Pool); err != nil {
-		return err
-	}
-	s.Log, err = eventlog.Open(ctx, s.Pool.Config())
-	return err
-}
-
-// Ports returns those of the site's servers.
-func (s *Site) Ports() (ports []int) {
-	for _, server := range s.Servers {
-		ports = append(ports, server.Port)
-	}
-	return ports
-}
-
-// Stop stops the site's servers.
-func (s *Site) Stop() (err error) {
-	for _, server := range s.Servers {
-		err = errors.Join(err, server.stop())
-	}
-	s.Servers = nil
-	return err
-}
-
-// Close stops the servers and drops the database. That also forces a checkpoint, so no
-// run pays for the pages that an earlier one dirtied.
-func (s *Site) Close() error {
-	stopped := s.Stop()
-	if s.Log != nil {
-		s.Log.Close()
-	}
-	s.Pool.Close()
-	_, err := s.rig.admin.Exec(context.Background(), "DROP DATABASE IF EXISTS "+s.name+" WITH (FORCE)")
-	return errors.Join(stopped, err)
 }

@@ -5,7 +5,6 @@ package rival
 import (
 	"context"
 	_ "embed"
-	"fmt"
 	"net/http"
 	"time"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"outcry/cmd/bench/must"
 	"outcry/domain"
 )
 
@@ -37,17 +37,13 @@ type decision struct {
 
 // Install creates the row-lock design's tables in an empty database, with auctions that
 // share their terms. The increments are those of the presets.
-func Install(ctx context.Context, pool *pgxpool.Pool, ids []uuid.UUID, terms domain.Terms, endsAt time.Time) error {
-	if _, err := pool.Exec(ctx, schema); err != nil {
-		return fmt.Errorf("create the baseline's tables: %w", err)
-	}
+func Install(ctx context.Context, pool *pgxpool.Pool, ids []uuid.UUID, terms domain.Terms, endsAt time.Time) {
+	must.Get(pool.Exec(ctx, schema))
 	rules := terms.Rules
-	if _, err := pool.Exec(ctx, `INSERT INTO auctions SELECT unnest($1::uuid[]), $2, now(), $3, $4, $5, $6, $7, $8, $9, $10, $11`,
-		ids, terms.SellerID, endsAt, terms.StartingPrice, terms.ReservePrice, rules.Proxy, rules.MaxPrice, rules.MaxJumpSteps,
-		rules.SoftCloseWindow.Duration(), rules.SoftCloseExtension.Duration(), rules.MaxExtensions); err != nil {
-		return fmt.Errorf("create the baseline's auctions: %w", err)
-	}
-	return nil
+	const insert = `INSERT INTO auctions SELECT unnest($1::uuid[]), $2, now(), $3, $4, $5, $6, $7, $8, $9, $10, $11`
+	must.Get(pool.Exec(ctx, insert, ids, terms.SellerID, endsAt, terms.StartingPrice, terms.ReservePrice,
+		rules.Proxy, rules.MaxPrice, rules.MaxJumpSteps,
+		rules.SoftCloseWindow.Duration(), rules.SoftCloseExtension.Duration(), rules.MaxExtensions))
 }
 
 // RowLock takes each bid in one call of a SQL function, under SELECT ... FOR UPDATE.

@@ -21,10 +21,12 @@ import (
 func TestTheBaselineDecidesAsTheDomainDoesAndRemembersItsAnswers(t *testing.T) {
 	rules, err := domain.PresetStandard.Rules(domain.Overrides{MaxJumpSteps: new(int64(3))})
 	require.NoError(t, err)
-	terms := domain.Terms{Title: "Clock", SellerID: "bidder-0", Currency: "USD", StartingPrice: 100, ReservePrice: 3000, Rules: rules}
+	terms := domain.Terms{
+		Title: "Clock", SellerID: "bidder-0", Currency: "USD", StartingPrice: 100, ReservePrice: 3000, Rules: rules,
+	}
 	id, endsAt := uuid.New(), time.Now().Add(time.Hour)
 	pool := pgtest.Connect(t, pgtest.EmptyURL(t))
-	require.NoError(t, Install(t.Context(), pool, []uuid.UUID{id}, terms, endsAt))
+	Install(t.Context(), pool, []uuid.UUID{id}, terms, endsAt)
 	server := RowLock(pool)
 	post := func(b domain.Bid) (out decision) {
 		body := fmt.Sprintf(`{"bidder_id":%q,"amount":%d,"max_amount":%d}`, b.BidderID, b.Amount, b.MaxAmount)
@@ -39,7 +41,8 @@ func TestTheBaselineDecidesAsTheDomainDoesAndRemembersItsAnswers(t *testing.T) {
 	var state domain.State
 	now := domain.InstantOf(time.Now())
 	decide := func(command domain.Command) domain.Event {
-		events, err := domain.Decide(&state, command, domain.Facts{ReceivedAt: now, DecidedAt: now, Secret: func() domain.Digest { return domain.Digest{} }})
+		facts := domain.Facts{ReceivedAt: now, DecidedAt: now, Secret: func() domain.Digest { return domain.Digest{} }}
+		events, err := domain.Decide(&state, command, facts)
 		require.NoError(t, err)
 		state.Evolve(events[0], now)
 		return events[0]
@@ -50,7 +53,8 @@ func TestTheBaselineDecidesAsTheDomainDoesAndRemembersItsAnswers(t *testing.T) {
 	for i := range 500 {
 		step := rules.Increments.Step(state.MinNextBid())
 		near := func() domain.Money { return max(1, state.MinNextBid()+step*domain.Money(random.IntN(14)-3)/2) }
-		b := domain.Bid{BidderID: "bidder-" + strconv.Itoa(random.IntN(5)), IdempotencyKey: strconv.Itoa(i), Amount: near()}
+		bidder := "bidder-" + strconv.Itoa(random.IntN(5))
+		b := domain.Bid{BidderID: bidder, IdempotencyKey: strconv.Itoa(i), Amount: near()}
 		if random.IntN(2) == 0 {
 			b.Amount, b.MaxAmount = b.Amount*domain.Money(random.IntN(2)), max(b.Amount, near())
 		}
@@ -63,7 +67,10 @@ func TestTheBaselineDecidesAsTheDomainDoesAndRemembersItsAnswers(t *testing.T) {
 			want, code = event.Attempt, event.Code
 		}
 		got := post(b)
-		require.Equal(t, decision{code == "", string(code), want.Leading, int64(want.Price), int64(want.MinNextBid), state.BidCount, got.EndsAt}, got)
+		require.Equal(t, decision{
+			code == "", string(code), want.Leading,
+			int64(want.Price), int64(want.MinNextBid), state.BidCount, got.EndsAt,
+		}, got)
 		require.Equal(t, got, post(b))
 		codes[got.Code] = true
 	}

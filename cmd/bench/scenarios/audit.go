@@ -7,6 +7,7 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
+	"outcry/cmd/bench/must"
 	"outcry/domain"
 	"outcry/internal/store/eventlog"
 	"outcry/outbox"
@@ -36,10 +37,12 @@ func (d *digest) add(one decision) {
 // audit fails unless the log holds exactly the bids that were answered, as they were answered.
 func (c *crowd) audit() {
 	var stored digest
-	for _, record := range c.site.records(c.since) {
+	for _, record := range c.b.records(c.since) {
 		if attempt := eventlog.AttemptOf(record.Event); attempt != nil {
 			_, accepted := record.Event.(*domain.BidPlaced)
-			c.count(&stored, attempt.IdempotencyKey, decision{auction: record.Stream, price: int64(attempt.Price), sequence: record.Sequence, accepted: accepted})
+			c.count(&stored, attempt.IdempotencyKey, decision{
+				auction: record.Stream, price: int64(attempt.Price), sequence: record.Sequence, accepted: accepted,
+			})
 		}
 	}
 	c.compare(stored)
@@ -52,8 +55,8 @@ func (c *crowd) auditBaseline() {
 		row    decision
 		text   string
 	)
-	rows, _ := c.site.Pool.Query(c.site.b.ctx, `SELECT auction_id, idempotency_key, price, sequence, code = '' FROM bids`)
-	must(pgx.ForEachRow(rows, []any{&row.auction, &text, &row.price, &row.sequence, &row.accepted}, func() error {
+	rows, _ := c.b.Pool.Query(c.b.Context, `SELECT auction_id, idempotency_key, price, sequence, code = '' FROM bids`)
+	must.Get(pgx.ForEachRow(rows, []any{&row.auction, &text, &row.price, &row.sequence, &row.accepted}, func() error {
 		c.count(&stored, text, row)
 		return nil
 	}))
@@ -67,21 +70,22 @@ func (c *crowd) count(stored *digest, idempotencyKey string, d decision) {
 }
 
 func (c *crowd) compare(stored digest) {
-	expect(c.answers.count > 0, "no bid was answered")
-	expect(stored.count == c.answers.count, "%d bids were answered, but %d are stored", c.answers.count, stored.count)
-	expect(stored == c.answers, "the %d stored bids differ from their answers", stored.count)
+	answered := c.answers.count
+	must.Hold(answered > 0, "no bid was answered")
+	must.Hold(stored.count == answered, "%d bids were answered, but %d are stored", answered, stored.count)
+	must.Hold(stored == c.answers, "the %d stored bids differ from their answers", stored.count)
 }
 
 // records yields the events after a commit, each with its commit's number.
-func (s *site) records(after int64) iter.Seq2[int64, eventlog.Record] {
+func (b *bench) records(after int64) iter.Seq2[int64, eventlog.Record] {
 	const eventsAtOnce = 20_000
 	return func(yield func(int64, eventlog.Record) bool) {
 		for {
-			through := must(outbox.Reach(s.b.ctx, s.Pool, after, eventsAtOnce))
+			through := must.Get(outbox.Reach(b.Context, b.Pool, after, eventsAtOnce))
 			if through == after {
 				return
 			}
-			for _, commit := range must(s.Log.ReadCommits(s.b.ctx, after, through)) {
+			for _, commit := range must.Get(b.Log.ReadCommits(b.Context, after, through)) {
 				for _, record := range commit.Records {
 					if !yield(commit.Number, record) {
 						return

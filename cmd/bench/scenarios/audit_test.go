@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"outcry/cmd/bench/must"
 	"outcry/cmd/bench/rig"
 	"outcry/cmd/bench/seed"
 	"outcry/internal/store/eventlog"
@@ -18,16 +19,15 @@ func TestTheAuditNoticesAnyAnswerThatDiffersFromTheLog(t *testing.T) {
 	log, err := eventlog.Open(t.Context(), pool.Config())
 	require.NoError(t, err)
 	defer log.Close()
-	s := &site{Site: &rig.Site{Pool: pool, Log: log}, b: &bench{ctx: t.Context(), rig: &rig.Rig{}}}
-	seeded := auctions{Plan: seed.Plan{Auctions: 1, Bids: 5, Bidders: 2}}
-	seeded.ids, err = seed.Write(t.Context(), pool, log, seeded.Plan)
-	require.NoError(t, err)
+	b := &bench{Rig: &rig.Rig{Context: t.Context(), Pool: pool, Log: log}}
+	plan := seed.Plan{Auctions: 1, Bids: 5, Bidders: 2}
+	seeded := auctions{plan, seed.Write(b.Rig, plan)}
 
 	// audit answers each stored bid truly, but for the third, which is answered as told.
 	audit := func(third func(c *crowd, b *bid, price int64)) error {
-		c := s.crowd(seeded)
+		c := b.crowd(seeded)
 		c.since = 0
-		for _, record := range s.records(0) {
+		for _, record := range b.records(0) {
 			if attempt := eventlog.AttemptOf(record.Event); attempt != nil {
 				b := &bid{key: key([]byte(attempt.IdempotencyKey))}
 				if record.Sequence == 4 {
@@ -37,18 +37,20 @@ func TestTheAuditNoticesAnyAnswerThatDiffersFromTheLog(t *testing.T) {
 				}
 			}
 		}
-		return catch(c.audit)
+		return must.Catch(c.audit)
 	}
 
 	require.NoError(t, audit(func(c *crowd, b *bid, price int64) { answer(c, b, true, price, 4) }))
-	require.NoError(t, audit(func(c *crowd, b *bid, _ int64) { c.settle(b, http.StatusServiceUnavailable, nil) }))
+	require.NoError(t, audit(func(c *crowd, b *bid, _ int64) { c.receive(b, http.StatusServiceUnavailable, nil) }))
 	require.ErrorContains(t, audit(func(*crowd, *bid, int64) {}), "4 bids were answered, but 5 are stored")
 	require.ErrorContains(t, audit(func(c *crowd, b *bid, price int64) { answer(c, b, true, price+1, 4) }), "differ")
 	require.ErrorContains(t, audit(func(c *crowd, b *bid, price int64) { answer(c, b, false, price, 4) }), "differ")
 	require.ErrorContains(t, audit(func(c *crowd, b *bid, price int64) { answer(c, b, true, price, 9) }), "differ")
-	require.ErrorContains(t, audit(func(c *crowd, _ *bid, price int64) { answer(c, &bid{key: newKey()}, true, price, 4) }), "differ")
+	underAnotherKey := func(c *crowd, _ *bid, price int64) { answer(c, &bid{key: newKey()}, true, price, 4) }
+	require.ErrorContains(t, audit(underAnotherKey), "differ")
 }
 
 func answer(c *crowd, b *bid, accepted bool, price, sequence int64) {
-	c.settle(b, http.StatusCreated, fmt.Appendf(nil, `{"accepted":%t,"price":%d,"sequence":%d}`, accepted, price, sequence))
+	body := fmt.Appendf(nil, `{"accepted":%t,"price":%d,"sequence":%d}`, accepted, price, sequence)
+	c.receive(b, http.StatusCreated, body)
 }

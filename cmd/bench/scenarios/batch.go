@@ -4,44 +4,35 @@ import (
 	"bytes"
 	"fmt"
 	"net/http"
+	"slices"
 	"time"
 
 	"outcry/cmd/bench/load"
 )
 
-var batchScenario = scenario{name: "batch", run: batch,
-	about: "One auction through `POST /v1/bids`, beside the row lock's single requests."}
-
 func batch(b *bench) {
-	ours := b.outcry(fmt.Sprintf("Outcry, %d a request", b.Batch), hotPlan(), b.batches)
-	baseline := b.baseline(hotPlan(), connections)
-	b.compare(ours, baseline)
-	b.ahead("rate, to the row lock's", ours, baseline, 25)
-	b.mostlyAccepted(ours)
+	// A request that overtakes another makes all of that one's bids too low, so there is a gap between them.
+	// The gap alone would allow 250,000 bids a second.
+	ours := b.outcry(fmt.Sprintf("Outcry, %d a request", b.Batch), hotPlan(), func(c *crowd) load.Job {
+		job := c.batches(4)
+		job.Gap = time.Duration(b.Batch) * 4 * time.Microsecond
+		return job
+	})
+	b.outpaceRowLock(ours, hotPlan(), 25)
 }
 
-// batches leaves a gap between requests, as one that overtakes another makes all of that
-// one's bids too low. The gap alone would allow 250,000 bids a second.
-func (b *bench) batches(c *crowd) load.Job {
-	job := c.batches(4, b.Batch)
-	job.Gap = time.Duration(b.Batch) * 4 * time.Microsecond
-	return job
-}
-
-func (c *crowd) batches(connections, size int) load.Job {
-	return load.Job{Ports: c.site.Ports(), Connections: connections, Script: &batcher{c, size, make([]bid, connections*size)}}
+func (c *crowd) batches(connections int) load.Job {
+	script := &batcher{c, slices.Collect(slices.Chunk(make([]bid, connections*c.b.Batch), c.b.Batch))}
+	return load.Job{Ports: c.b.Ports, Connections: connections, Script: script}
 }
 
 type batcher struct {
 	*crowd
-	size int
-	sent []bid
+	sent [][]bid // by connection
 }
 
-func (s *batcher) of(conn int) []bid { return s.sent[conn*s.size:][:s.size] }
-
 func (s *batcher) Request(b []byte, conn int) []byte {
-	bids := s.of(conn)
+	bids := s.sent[conn]
 	s.body = append(s.body[:0], `{"bids":[`...)
 	for i := range bids {
 		bids[i] = s.next()
@@ -52,7 +43,7 @@ func (s *batcher) Request(b []byte, conn int) []byte {
 }
 
 func (s *batcher) Reply(conn, status int, body []byte) bool {
-	bids := s.of(conn)
+	bids := s.sent[conn]
 	for i := range bids {
 		var result []byte
 		switch status {
@@ -62,7 +53,7 @@ func (s *batcher) Reply(conn, status int, body []byte) bool {
 		default:
 			result = body
 		}
-		s.settle(&bids[i], status, result)
+		s.receive(&bids[i], status, result)
 	}
 	return true
 }

@@ -1,5 +1,5 @@
 // Package scenarios measures the outcry binary beside its rivals, all as processes on one
-// private PostgreSQL. Each scenario_*.go file is one scenario; the rest is their kit.
+// private PostgreSQL. list.go names the scenarios, and a bench is what they work with.
 //
 // A missed target is a line in the report. A wrong answer or a lost bid is an error.
 package scenarios
@@ -10,10 +10,10 @@ import (
 	"fmt"
 	"io"
 	"runtime"
-	"slices"
 	"strings"
 	"time"
 
+	"outcry/cmd/bench/must"
 	"outcry/cmd/bench/report"
 	"outcry/cmd/bench/rig"
 	"outcry/internal/platform/clock"
@@ -24,14 +24,14 @@ import (
 type Options struct {
 	Scenarios []string `arg:"" optional:"" help:"Which to run, or \"all\". The default is all but the slow ones."`
 
-	Seconds float64 `default:"6" help:"The length of a run, after a warm-up of a quarter of that."`
-	Long    float64 `default:"60" help:"The seconds of the long runs of flash and lag. The soak is ten of these."`
-	Runs    int     `default:"3" help:"How many times the sides of a comparison take turns."`
-	Scale   float64 `default:"1" help:"Multiplies the counts of auctions, events and watchers, and the fixed rates."`
-	Batch   int     `default:"500" help:"The bids in one request to POST /v1/bids."`
-	Pool    int     `help:"The baseline's pool size. The default is the best that a short search finds."`
-	Alone   bool    `help:"Leave the rivals out, and so the ratios."`
-	Profile string  `placeholder:"DIR" type:"existingdir" help:"Save a CPU profile of the server there for each run."`
+	Seconds  float64 `default:"6" help:"The length of a run, after a warm-up of a quarter of that."`
+	Long     float64 `default:"60" help:"The seconds of the long runs of flash and lag. The soak is ten of these."`
+	Runs     int     `default:"3" help:"How many times the sides of a comparison take turns."`
+	Scale    float64 `default:"1" help:"Multiplies the counts of auctions, events and watchers, and the fixed rates."`
+	Batch    int     `default:"500" help:"The bids in one request to POST /v1/bids."`
+	PoolSize int     `name:"pool" help:"The baseline's pool size. The default is the best that a short search finds."`
+	Alone    bool    `help:"Leave the rivals out, and so the ratios."`
+	Profile  string  `placeholder:"DIR" type:"existingdir" help:"Save a CPU profile of the server there for each run."`
 
 	Outcry      string `default:"bin/outcry" type:"existingfile" help:"The binary to measure."`
 	Dir         string `default:"/var/tmp" type:"existingdir" help:"Where the database lives meanwhile. On a RAM disk, fsync would cost nothing."`
@@ -50,82 +50,43 @@ func (o *Options) Validate() error {
 	return err
 }
 
-type scenario struct {
-	name, about string
-	run         func(*bench)
-	slow        bool
-}
-
-var scenarios = []scenario{
-	hotScenario, spreadScenario, batchScenario, socketScenario, loneScenario, readsScenario, mixedScenario,
-	flashScenario, lagScenario, overloadScenario, closeScenario, diskScenario, rebuildScenario,
-	watchersScenario, streamScenario, clusterScenario, importScenario, isolationScenario, pagesScenario, sweepScenario,
-	soakScenario, analyticsScenario, millionsScenario,
-}
-
-// Help lists the scenarios.
-func Help() string {
-	var list strings.Builder
-	for _, s := range scenarios {
-		if s.slow {
-			s.about = "(slow) " + s.about
-		}
-		fmt.Fprintf(&list, "  %-10s %s\n", s.name, s.about)
-	}
-	return "Scenarios:\n\n" + list.String()
-}
-
-func choose(names []string) (chosen []scenario, err error) {
-	if len(names) == 0 || slices.Contains(names, "all") {
-		return slices.DeleteFunc(slices.Clone(scenarios), func(s scenario) bool { return s.slow && len(names) == 0 }), nil
-	}
-	for _, name := range names {
-		i := slices.IndexFunc(scenarios, func(s scenario) bool { return s.name == name })
-		if i < 0 {
-			return nil, fmt.Errorf("there is no scenario %q\n\n%s", name, Help())
-		}
-		chosen = append(chosen, scenarios[i])
-	}
-	return chosen, nil
-}
-
-// A bench is what a scenario works with.
+// A bench is what a scenario works with. Its methods fail the scenario on any error.
 type bench struct {
 	Options
-	ctx      context.Context
-	rig      *rig.Rig
+	*rig.Rig
 	report   *report.Report
 	progress io.Writer
 
 	scenario string
 	profiles int         // taken in this scenario
 	pools    map[int]int // the baseline's best pool size, by the number of auctions
+	patient  bool        // calls wait out a 503, for a scenario that measures such stalls
 }
 
-// Run writes the report to out. A scenario that fails does not stop the next.
-func Run(ctx context.Context, options Options, out, progress io.Writer) (err error) {
-	chosen, err := choose(options.Scenarios)
-	if err != nil {
-		return err
-	}
-	b := &bench{Options: options, ctx: ctx, report: report.New(out), progress: progress, pools: map[int]int{}}
-	if b.rig, err = rig.Start(ctx, b.Dir, b.Outcry, b.PostgresBin); err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, b.rig.Close()) }()
-	postgres, err := b.rig.Describe(ctx)
-	if err != nil {
-		return err
-	}
-	b.report.Text(fmt.Sprintf("%s on %s/%s with %d cores and %s, shared by the generator, the servers and %s.\n"+
-		"Runs of %g s, %d to a comparison, at scale %g. CPU is time per operation, until the projections have caught up.",
-		runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), report.Bytes(machine.Memory()), postgres, b.Seconds, b.Runs, b.Scale))
+// Run writes the report to out. A scenario that fails does not stop the next. It fails through package must.
+func Run(ctx context.Context, options Options, out, progress io.Writer) {
+	rig.With(ctx, options.Dir, options.Outcry, options.PostgresBin, func(r *rig.Rig) {
+		b := &bench{Options: options, Rig: r, report: report.New(out), progress: progress, pools: map[int]int{}}
+		b.runAll(must.Get(choose(options.Scenarios)))
+	})
+}
 
+func (b *bench) runAll(chosen []scenario) {
+	b.report.Text(fmt.Sprintf("%s on %s/%s with %d cores and %s, shared by the generator, the servers and %s.\n"+
+		"Runs of %g s, %d to a comparison, at scale %g. "+
+		"CPU is time per operation, until the projections have caught up.",
+		runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), report.Bytes(machine.Memory()),
+		b.Describe(), b.Seconds, b.Runs, b.Scale))
 	var failed []string
 	for _, s := range chosen {
-		if err := b.attempt(s); ctx.Err() != nil {
-			return errors.New("interrupted")
-		} else if err != nil {
+		began := time.Now()
+		b.scenario, b.profiles = s.name, 0
+		b.report.Section(s.name, s.about)
+		err := must.Catch(func() { s.run(b) })
+		b.say("took %s", time.Since(began).Round(time.Second))
+		b.report.EndSection()
+		must.Hold(b.Context.Err() == nil, "interrupted")
+		if err != nil {
 			b.report.Text("**Failed:** " + err.Error())
 			failed = append(failed, s.name)
 		}
@@ -133,54 +94,7 @@ func Run(ctx context.Context, options Options, out, progress io.Writer) (err err
 	if len(chosen) > 1 {
 		b.report.Summary()
 	}
-	if failed != nil {
-		return fmt.Errorf("failed: %s", strings.Join(failed, ", "))
-	}
-	return nil
-}
-
-// A failure ends a scenario from any depth, as t.Fatal ends a test.
-type failure struct{ error }
-
-func check(err error) {
-	if err != nil {
-		panic(failure{err})
-	}
-}
-
-func must[T any](value T, err error) T {
-	check(err)
-	return value
-}
-
-func expect(holds bool, format string, args ...any) {
-	if !holds {
-		check(fmt.Errorf(format, args...))
-	}
-}
-
-// catch returns the failure that ended run, if one did.
-func catch(run func()) (err error) {
-	defer func() {
-		switch cause := recover().(type) {
-		case nil:
-		case failure:
-			err = cause.error
-		default:
-			panic(cause)
-		}
-	}()
-	run()
-	return nil
-}
-
-func (b *bench) attempt(s scenario) error {
-	began := time.Now()
-	b.scenario, b.profiles = s.name, 0
-	b.report.Section(s.name, s.about)
-	defer b.report.EndSection()
-	defer func() { b.say("took %s", time.Since(began).Round(time.Second)) }()
-	return catch(func() { s.run(b) })
+	must.Hold(failed == nil, "failed: %s", strings.Join(failed, ", "))
 }
 
 func (b *bench) say(format string, args ...any) {
@@ -194,8 +108,17 @@ func (b *bench) length() time.Duration { return time.Duration(b.Seconds * float6
 func (b *bench) longLength() time.Duration { return time.Duration(b.Long * float64(time.Second)) }
 
 func (b *bench) sleep(d time.Duration) {
-	clock.Sleep(b.ctx, d)
-	check(b.ctx.Err())
+	clock.Sleep(b.Context, d)
+	must.Succeed(b.Context.Err())
+}
+
+// repeat does a step at least once, and again after each pause until its context ends.
+func repeat(pause time.Duration, step func()) func(context.Context) {
+	return func(ctx context.Context) {
+		for step(); clock.Sleep(ctx, pause); {
+			step()
+		}
+	}
 }
 
 // atMost records a target for a time.

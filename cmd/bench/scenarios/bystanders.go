@@ -8,14 +8,13 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"os"
-	"path/filepath"
 	"sync/atomic"
 	"time"
 
 	"github.com/google/uuid"
 
 	"outcry/cmd/bench/load"
+	"outcry/cmd/bench/must"
 	"outcry/cmd/bench/report"
 	"outcry/cmd/bench/rig"
 	"outcry/cmd/bench/seed"
@@ -27,7 +26,7 @@ import (
 // bystanders are the callers whom another's large work must not delay. They bid, wait for
 // closes and notices, and revoke keys, and keep the worst that they met in each phase.
 type bystanders struct {
-	*site
+	*bench
 	crowd    *crowd
 	bids     *driver
 	closing  seed.Plan
@@ -53,23 +52,25 @@ const (
 )
 
 // seedCloses stores auctions of which one closes in each partition every second, for the given time.
-func (s *site) seedCloses(length time.Duration) seed.Plan {
+func (b *bench) seedCloses(length time.Duration) seed.Plan {
 	const stagger = time.Second / eventlog.Partitions
-	rules := must(domain.PresetFixed.Rules(domain.Overrides{}))
-	return s.seed(seed.Plan{Auctions: int(length / stagger), Rules: &rules, EndsAt: time.Now(), Stagger: stagger}).Plan
+	rules := must.Get(domain.PresetFixed.Rules(domain.Overrides{}))
+	return b.seed(seed.Plan{Auctions: int(length / stagger), Rules: &rules, EndsAt: time.Now(), Stagger: stagger}).Plan
 }
 
-func (s *site) bystanders(open auctions, closing seed.Plan) *bystanders {
-	o := &bystanders{site: &site{s.Site, s.b, true}, crowd: s.crowd(open), closing: closing, receiver: newReceiver()}
+func (b *bench) bystanders(open auctions, closing seed.Plan) *bystanders {
+	patient := *b
+	patient.patient = true
+	o := &bystanders{bench: &patient, crowd: b.crowd(open), closing: closing, receiver: newReceiver()}
 	o.crowd.unanswered[key([]byte(asideKey))] = true
-	o.keys = must(auth.OpenKeys(s.b.ctx, s.Pool))
+	o.keys = must.Get(auth.OpenKeys(b.Context, b.Pool))
 	// The probes' endpoint also wants what the large work causes, so a probe has that backlog ahead of it.
 	const types = `["withdrawn","won","lost","bid_voided","lead_regained"]`
-	s.post("/v1/webhooks", `{"url":"`+o.receiver.URL+`/probe","types":`+types+`}`, "id")
-	o.bids = s.dial(o.crowd.atRate(float64(max(50, s.b.scaled(1000)))))
-	o.bids.send(s.b.ctx, s.b.length()/4)
-	s.awaitCloses(time.Now())
-	s.catchUp()
+	b.post("/v1/webhooks", `{"url":"`+o.receiver.URL+`/probe","types":`+types+`}`)
+	o.bids = b.dial(o.crowd.atRate(float64(max(50, b.scaled(1000)))))
+	o.bids.send(b.Context, b.length()/4)
+	b.awaitCloses(time.Now())
+	b.catchUp()
 	return o
 }
 
@@ -81,48 +82,37 @@ func (o *bystanders) close() {
 // during runs one phase, and returns how long its work took.
 func (o *bystanders) during(name string, work func()) time.Duration {
 	const countOutages = `SELECT count(*) FROM outages`
-	server, outages := o.Servers[0], o.number(countOutages)
-	p, peakBefore := &phase{name: name, began: time.Now()}, server.Memory().Peak
+	outages := query[int64](o.bench, countOutages)
+	p, peakBefore := &phase{name: name, began: time.Now()}, o.Memory().Peak
 	before := o.CPU()
-	together(o.b.ctx,
+	together(o.Context,
 		func(context.Context) {
 			work()
 			p.took = time.Since(p.began)
 			o.catchUp()
-			o.b.sleep(time.Second - time.Since(p.began)) // so that every partition has a close
+			o.sleep(time.Second - time.Since(p.began)) // so that every partition has a close
 		},
 		func(ctx context.Context) { p.bids = o.bids.send(ctx, time.Hour)[0] },
-		func(ctx context.Context) {
-			repeat(ctx, 200*time.Millisecond, func() { p.notice = max(p.notice, o.timeNotice()) })
-		},
-		func(ctx context.Context) {
-			repeat(ctx, 100*time.Millisecond, func() { p.revocation = max(p.revocation, o.timeRevocation()) })
-		},
-		func(ctx context.Context) {
-			repeat(ctx, 20*time.Millisecond, func() { o.sampleMemory(p) })
-		},
-		func(context.Context) { o.profile(o.b.length()) })
-	if peak := server.Memory().Peak; peak > peakBefore { // The kernel's figure misses nothing, but never falls.
+		repeat(200*time.Millisecond, func() { p.notice = max(p.notice, o.timeNotice()) }),
+		repeat(100*time.Millisecond, func() { p.revocation = max(p.revocation, o.timeRevocation()) }),
+		repeat(20*time.Millisecond, func() { o.sampleMemory(p) }),
+		func(context.Context) { o.profile(o.length()) })
+	if peak := o.Memory().Peak; peak > peakBefore { // The kernel's figure misses nothing, but never falls.
 		p.memory = peak
 	}
-	p.ended, p.outages = time.Now(), o.number(countOutages)-outages
+	p.ended, p.outages = time.Now(), query[int64](o.bench, countOutages)-outages
 	o.phases = append(o.phases, p)
-	cpu := o.CPU().Since(before)
-	o.b.say("%s: %s, and %s with the consumers; CPU: %s here, %s in the node, %s in PostgreSQL",
-		name, report.Time(p.took), report.Time(p.ended.Sub(p.began)),
-		report.Time(cpu.Generator), report.Time(cpu.Servers), report.Time(cpu.Postgres))
+	o.say("%s: %s, and %s with the consumers; %s",
+		name, report.Time(p.took), report.Time(p.ended.Sub(p.began)), o.CPU().Since(before))
 	return p.took
 }
 
 // sampleMemory also keeps, under --profile, the heap as it was near the phase's peak.
 func (o *bystanders) sampleMemory(p *phase) {
 	const notable = 16 << 20
-	now := o.Servers[0].Memory().Now
-	if o.b.Profile != "" && now/notable > p.memory/notable {
-		name := fmt.Sprintf("%s-heap-%d.pprof", o.b.scenario, len(o.phases))
-		file := must(os.Create(filepath.Join(o.b.Profile, name)))
-		defer file.Close()
-		check(o.Servers[0].HeapProfile(o.b.ctx, file))
+	now := o.Memory().Now
+	if now/notable > p.memory/notable {
+		o.saveProfile(fmt.Sprint("heap-", len(o.phases)), "heap")
 	}
 	p.memory = max(p.memory, now)
 }
@@ -131,43 +121,43 @@ func (o *bystanders) sampleMemory(p *phase) {
 // and has been read from the inbox.
 func (o *bystanders) timeNotice() time.Duration {
 	id := o.newAuction(time.Now().Add(time.Hour))
-	_, amount, _ := hotPlan().Bid(0, 0)
 	o.receiver.awaited.Store(&id)
 	o.call(rig.Request{
-		Method: http.MethodPost, Path: "/v1/auctions/" + id + "/bids", Header: http.Header{"Idempotency-Key": {asideKey}},
-		Body: fmt.Sprintf(`{"bidder_id":"probe","amount":%d}`, amount),
+		Method: http.MethodPost, Path: "/v1/auctions/" + id + "/bids",
+		Header: http.Header{"Idempotency-Key": {asideKey}},
+		Body:   fmt.Sprintf(`{"bidder_id":"probe","amount":%d}`, seed.Amount(0)),
 	})
 
 	began := time.Now()
-	o.call(rig.Request{Method: http.MethodPost, Path: "/v1/auctions/" + id + "/withdraw", Body: "{}"})
+	o.post("/v1/auctions/"+id+"/withdraw", "{}")
 	select {
 	case <-o.receiver.arrived:
-	case <-o.b.ctx.Done():
+	case <-o.Context.Done():
 	case <-time.After(probePatience):
-		check(errors.New("a notice never came to its webhook"))
+		must.Succeed(errors.New("a notice never came to its webhook"))
 	}
 	inbox := o.call(rig.Request{Path: "/v1/bidders/probe/notices?limit=1"})
-	expect(bytes.Contains(inbox, []byte(id)), "a notice came to the webhook, but not to the inbox")
+	must.Hold(bytes.Contains(inbox, []byte(id)), "a notice came to the webhook, but not to the inbox")
 	return time.Since(began)
 }
 
 // timeRevocation revokes a key in the database, as another node would, and times that until it is refused.
 func (o *bystanders) timeRevocation() time.Duration {
 	name := uuid.NewString()
-	secret := o.post("/v1/keys", `{"name":"`+name+`","role":"support"}`, "key")
+	secret := o.create("/v1/keys", `{"name":"`+name+`","role":"support"}`).Key
 	use := rig.Request{Path: o.crowd.path(0), Header: http.Header{"Authorization": {"Bearer " + secret}}}
 	o.call(use)
 
 	began := time.Now()
-	must(o.keys.Revoke(o.b.ctx, name))
+	must.Get(o.keys.Revoke(o.Context, name))
 	for {
-		err := o.Servers[0].Call(o.b.ctx, use, io.Discard)
+		err := o.Call(use, io.Discard)
 		if errors.Is(err, rig.Status(http.StatusUnauthorized)) {
 			return time.Since(began)
 		}
-		check(err)
-		expect(time.Since(began) < probePatience, "a revoked key never stopped working")
-		o.b.sleep(25 * time.Millisecond)
+		must.Succeed(err)
+		must.Hold(time.Since(began) < probePatience, "a revoked key never stopped working")
+		o.sleep(25 * time.Millisecond)
 	}
 }
 
@@ -175,7 +165,7 @@ func (o *bystanders) timeRevocation() time.Duration {
 func (o *bystanders) timeCloses() {
 	last := o.phases[len(o.phases)-1].ended
 	lastProbe := o.closing.EndsAt.Add(o.closing.Stagger * time.Duration(o.closing.Auctions))
-	expect(last.Before(lastProbe), "the run outlasted the auctions that close meanwhile; is the machine busy?")
+	must.Hold(last.Before(lastProbe), "the run outlasted the auctions that close meanwhile; is the machine busy?")
 	o.awaitCloses(last)
 	for commit, record := range o.records(o.crowd.since) {
 		closed, ok := record.Event.(*domain.AuctionClosed)
@@ -184,52 +174,40 @@ func (o *bystanders) timeCloses() {
 		}
 		for _, p := range o.phases {
 			if due := closed.EndsAt.Time(); due.After(p.began) && due.Before(p.ended) {
-				var at time.Time
-				check(o.Pool.QueryRow(o.b.ctx, `SELECT committed_at FROM outbox WHERE number = $1`, commit).Scan(&at))
-				p.close = max(p.close, at.Sub(due))
+				p.close = max(p.close, o.committedAt(commit).Sub(due))
 			}
 		}
 	}
 }
 
-// report writes a row for each phase, and holds the worst of each column to its target.
-func (o *bystanders) report() {
+// summarize writes a row for each phase, and holds the worst of each column to its target.
+func (o *bystanders) summarize() {
 	o.timeCloses()
 	o.crowd.audit()
-	var (
-		rows         [][]string
-		worst        phase
-		p99, slowest time.Duration
-	)
-	throughout := load.NewHistogram()
-	text := func(d time.Duration) string { return report.Time(d).String() }
+	header := []string{
+		"During", "It took", "Bids' p99", "Slowest bid", "Latest close", "Slowest notice",
+		"Revocation", "Outages", "Peak memory",
+	}
+	worst, p99, throughout := phase{}, time.Duration(0), load.NewHistogram()
 	for _, p := range o.phases {
 		latency := p.bids.Latency
+		o.report.Row(header, p.name, p.took, latency.Percentile(99), latency.Percentile(100),
+			p.close, p.notice, p.revocation, report.Count(p.outages), report.Bytes(p.memory))
 		throughout.Merge(latency)
-		rows = append(rows, []string{
-			p.name, text(p.took), text(latency.Percentile(99)), text(latency.Percentile(100)),
-			text(p.close), text(p.notice), text(p.revocation),
-			report.Count(p.outages).String(), report.Bytes(p.memory).String(),
-		})
-		p99, slowest = max(p99, latency.Percentile(99)), max(slowest, latency.Percentile(100))
+		p99 = max(p99, latency.Percentile(99))
 		worst.close, worst.notice = max(worst.close, p.close), max(worst.notice, p.notice)
 		worst.revocation, worst.memory = max(worst.revocation, p.revocation), max(worst.memory, p.memory)
 		worst.outages, worst.bids.shed = worst.outages+p.outages, worst.bids.shed+p.bids.shed
 	}
-	b := o.b
-	b.report.Table([]string{
-		"During", "It took", "Bids' p99", "Slowest bid", "Latest close", "Slowest notice",
-		"Revocation", "Outages", "Peak memory",
-	}, rows...)
-	b.atMost("bids' p99, over the whole run", throughout.Percentile(99), 50*time.Millisecond)
-	b.atMost("bids' p99, in the worst phase", p99, 50*time.Millisecond)
-	b.atMost("the slowest bid", slowest, 250*time.Millisecond)
-	report.AtMost(b.report, "bids turned away", report.Count(worst.bids.shed), 0)
-	b.atMost("the latest close", worst.close, 250*time.Millisecond)
-	b.atMost("the slowest unrelated notice, to its webhook and inbox", worst.notice, time.Second)
-	b.atMost("a revoked key worked for", worst.revocation, 2*time.Second)
-	report.AtMost(b.report, "outages stored", report.Count(worst.outages), 0)
-	report.AtMost(b.report, "the node's peak memory", report.Bytes(worst.memory), memoryCap)
+	o.atMost("bids' p99, over the whole run", throughout.Percentile(99), 50*time.Millisecond)
+	o.atMost("bids' p99, in the worst phase", p99, 50*time.Millisecond)
+	o.atMost("the slowest bid", throughout.Percentile(100), 250*time.Millisecond)
+	report.AtMost(o.report, "bids turned away", report.Count(worst.bids.shed), 0)
+	o.atMost("the latest close", worst.close, 250*time.Millisecond)
+	o.atMost("the slowest unrelated notice, to its webhook and inbox", worst.notice, time.Second)
+	o.atMost("a revoked key worked for", worst.revocation, 2*time.Second)
+	report.AtMost(o.report, "outages stored", report.Count(worst.outages), 0)
+	report.AtMost(o.report, "the node's peak memory", report.Bytes(worst.memory), memoryCap)
 }
 
 // A receiver accepts every webhook, and tells when one is about the auction that a probe waits for.

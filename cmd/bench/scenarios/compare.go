@@ -21,7 +21,7 @@ import (
 type side struct {
 	name    string
 	isRival bool
-	run     func(*site) run
+	run     func() run
 	runs    []run
 }
 
@@ -30,23 +30,21 @@ func (b *bench) compare(sides ...*side) {
 	sides = slices.DeleteFunc(sides, func(s *side) bool { return s.isRival && b.Alone })
 	for round := range b.Runs {
 		for _, s := range sides {
-			s.runs = append(s.runs, b.once(s))
+			s.runs = append(s.runs, b.once(s.run))
 			b.say("%s, run %d: %s a second", s.name, round+1, report.Count(s.runs[round].rate()))
 		}
 	}
-	var rows [][]string
+	header := slices.Insert(slices.Clone(runHeader), 2, "Range")
 	for _, s := range sides {
 		sorted := s.byRate()
-		spread := fmt.Sprintf("%s-%s", report.Count(sorted[0].rate()), report.Count(sorted[len(sorted)-1].rate()))
-		rows = append(rows, slices.Insert(s.median().row(s.name), 2, spread))
+		spread := report.Range{report.Count(sorted[0].rate()), report.Count(sorted[len(sorted)-1].rate())}
+		b.report.Row(header, s.name, slices.Insert(s.median().figures(), 1, fmt.Stringer(spread))...)
 	}
-	b.report.Table(slices.Insert(slices.Clone(runHeader), 2, "Range"), rows...)
 }
 
-func (b *bench) once(s *side) run {
-	place := b.emptySite()
-	defer place.close()
-	return s.run(place)
+func (b *bench) once(measure func() run) (r run) {
+	b.Run(func() { r = measure() })
+	return r
 }
 
 func (s *side) byRate() []run {
@@ -71,27 +69,27 @@ func (b *bench) ahead(what string, ours, theirs *side, want report.Ratio) {
 	}
 }
 
-// mostlyAccepted keeps a rate from being won with refusals, and projections from being left behind.
-func (b *bench) mostlyAccepted(ours *side) {
+// outpaceRowLock compares a side with the baseline. It keeps the rate from being won with refusals, or by leaving
+// the projections behind.
+func (b *bench) outpaceRowLock(ours *side, plan seed.Plan, want report.Ratio) {
+	baseline := b.baseline(plan, connections)
+	b.compare(ours, baseline)
+	b.ahead("rate, to the row lock's", ours, baseline, want)
 	report.AtLeast(b.report, "accepted", ours.median().acceptedShare(), 0.9)
-	b.keptUp(ours)
+	b.keptUp(ours.median().caughtUp)
 }
 
-func (b *bench) keptUp(ours *side) {
-	b.atMost("projections caught up in", ours.median().caughtUp, 2*time.Second)
+func (b *bench) keptUp(after time.Duration) {
+	b.atMost("projections caught up in", after, 2*time.Second)
 }
 
 // A workload is how a crowd sends its bids.
 type workload func(*crowd) load.Job
 
-func singles(connections int) workload {
-	return func(c *crowd) load.Job { return c.singles(connections) }
-}
-
 func (b *bench) outcry(name string, plan seed.Plan, work workload) *side {
-	return &side{name: name, run: func(s *site) run {
-		crowd := s.start(plan)
-		r := s.measure(b.length(), work(crowd))[0]
+	return &side{name: name, run: func() run {
+		crowd := b.start(plan)
+		r := b.measure(b.length(), work(crowd))[0]
 		crowd.audit()
 		return r
 	}}
@@ -99,7 +97,7 @@ func (b *bench) outcry(name string, plan seed.Plan, work workload) *side {
 
 // baseline is the row-lock design, with the pool size that suits the plan and the load best.
 func (b *bench) baseline(plan seed.Plan, connections int) *side {
-	pool := min(connections, b.Pool)
+	pool := min(connections, b.PoolSize)
 	if pool == 0 && !b.Alone {
 		pool = b.bestPool(plan, connections)
 	}
@@ -107,12 +105,12 @@ func (b *bench) baseline(plan seed.Plan, connections int) *side {
 }
 
 func (b *bench) rowLock(plan seed.Plan, connections, pool int, length time.Duration) *side {
-	return &side{name: fmt.Sprintf("Row lock, pool of %d", pool), isRival: true, run: func(s *site) run {
+	return &side{name: fmt.Sprintf("Row lock, pool of %d", pool), isRival: true, run: func() run {
 		a := unstored(plan)
-		check(rival.Install(b.ctx, s.Pool, a.ids, plan.Terms(0), time.Now().AddDate(0, 0, 7)))
-		must(s.Rival(b.ctx, "row-lock", "--pool", strconv.Itoa(pool)))
-		crowd := s.crowd(a)
-		r := s.measure(length, crowd.singles(connections))[0]
+		rival.Install(b.Context, b.Pool, a.ids, plan.Terms(0), time.Now().AddDate(0, 0, 7))
+		b.Rival("row-lock", "--pool", strconv.Itoa(pool))
+		crowd := b.crowd(a)
+		r := b.measure(length, crowd.singles(connections))[0]
 		crowd.auditBaseline()
 		return r
 	}}
@@ -128,7 +126,7 @@ func (b *bench) bestPool(plan seed.Plan, connections int) int {
 			sizes = []int{1, 2, 3, 4, 8} // more only queue for the lock
 		}
 		for _, size := range sizes {
-			rate := b.once(b.rowLock(plan, connections, size, b.length()/2)).rate()
+			rate := b.once(b.rowLock(plan, connections, size, b.length()/2).run).rate()
 			b.say("row lock with a pool of %d: %s a second", size, report.Count(rate))
 			if rate > best {
 				best, b.pools[plan.Auctions] = rate, size

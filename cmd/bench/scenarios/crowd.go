@@ -12,6 +12,7 @@ import (
 	"github.com/google/uuid"
 
 	"outcry/cmd/bench/load"
+	"outcry/cmd/bench/must"
 	"outcry/cmd/bench/seed"
 	"outcry/domain"
 )
@@ -40,7 +41,7 @@ func (c *counts) unexpected(status int, body []byte) {
 type crowd struct {
 	counts
 	auctions
-	site   *site
+	b      *bench
 	since  int64  // the last commit before its bids
 	turns  []int  // by auction, the bids made so far
 	inTurn bool   // go through the auctions in order, not at random
@@ -64,22 +65,25 @@ type bid struct {
 
 const mostConnections = 16_384
 
-func (s *site) crowd(a auctions) *crowd {
+func (b *bench) crowd(a auctions) *crowd {
 	c := &crowd{
-		auctions: a, site: s, turns: make([]int, len(a.ids)), header: authorization(s.b.rig.Key),
+		auctions: a, b: b, turns: make([]int, len(a.ids)), header: authorization(b.Key),
 		pending: make([]bid, mostConnections), unanswered: map[key]bool{},
 	}
-	if s.Log != nil {
-		c.since = must(s.Log.LastCommit(s.b.ctx))
+	if b.Log != nil {
+		c.since = must.Get(b.Log.LastCommit(b.Context))
 	}
 	return c
 }
 
 func authorization(credential string) string { return "Authorization: Bearer " + credential + "\r\n" }
 
-// singles is the crowd's usual job: every connection bids again once it has an answer.
+// flatOut is the crowd's usual job.
+func (c *crowd) flatOut() load.Job { return c.singles(connections) }
+
+// singles sends single requests: every connection bids again once it has an answer.
 func (c *crowd) singles(connections int) load.Job {
-	return load.Job{Ports: c.site.Ports(), Connections: connections, Script: c}
+	return load.Job{Ports: c.b.Ports, Connections: connections, Script: c}
 }
 
 // atRate sends single requests at a fixed rate.
@@ -117,15 +121,15 @@ func (c *crowd) appendRequest(b []byte, bid *bid, header string) []byte {
 func (c *crowd) Reply(conn, status int, body []byte) bool {
 	switch status {
 	case http.StatusCreated, http.StatusConflict, http.StatusServiceUnavailable:
-		c.settle(&c.pending[conn], status, body)
+		c.receive(&c.pending[conn], status, body)
 	default:
 		c.unexpected(status, body)
 	}
 	return true
 }
 
-// settle takes a bid's answer: a decision, or word that the server is too busy.
-func (c *crowd) settle(b *bid, status int, answer []byte) {
+// receive takes a bid's answer: a decision, or word that the server is too busy.
+func (c *crowd) receive(b *bid, status int, answer []byte) {
 	told := c.decisionOf(b, answer)
 	switch {
 	case told.sequence > 0:

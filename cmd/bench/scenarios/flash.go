@@ -7,30 +7,28 @@ import (
 	"time"
 
 	"outcry/cmd/bench/load"
+	"outcry/cmd/bench/must"
+	"outcry/cmd/bench/seed"
 	"outcry/domain"
 )
-
-var flashScenario = scenario{name: "flash", run: flash,
-	about: "500 bidders with tokens on one `flash` auction for 60 s. They think for 0.35-0.95 s, and 5% of requests are retries."}
 
 // flashStep is small enough that a minute of bids stays under the preset's highest price.
 const flashStep = 100
 
 func flash(b *bench) {
-	s := b.emptySite()
-	defer s.close()
 	plan := hotPlan()
-	plan.Rules = new(must(domain.PresetFlash.Rules(domain.Overrides{Increments: &domain.Increments{{Step: flashStep}}})))
-	room := &room{crowd: s.start(plan), lowest: plan.Terms(0).StartingPrice}
+	overrides := domain.Overrides{Increments: &domain.Increments{{Step: flashStep}}}
+	plan.Rules = new(must.Get(domain.PresetFlash.Rules(overrides)))
+	room := &room{crowd: b.start(plan), lowest: plan.Terms(0).StartingPrice}
 	for bidder := range plan.Bidders {
-		room.seats = append(room.seats, seat{header: authorization(s.token(bidder))})
+		token := b.create("/v1/tokens", `{"bidder_id":"`+seed.Bidder(bidder)+`"}`).Token
+		room.seats = append(room.seats, seat{header: authorization(token)})
 	}
-	r := s.measure(b.longLength(), load.Job{Ports: s.Ports(), Connections: plan.Bidders, Script: room, Think: func() time.Duration {
-		return 350*time.Millisecond + rand.N(600*time.Millisecond)
-	}})[0]
+	think := func() time.Duration { return 350*time.Millisecond + rand.N(600*time.Millisecond) }
+	r := b.measure(b.longLength(), load.Job{Ports: b.Ports, Connections: plan.Bidders, Script: room, Think: think})[0]
 	room.audit()
 
-	b.report.Table(runHeader, r.row("Bids"))
+	b.show("Bids", r)
 	b.report.Text(fmt.Sprintf("%d retries each got their first answer again.", room.retries))
 	b.atMost("bids, p95", r.Latency.Percentile(95), 10*time.Millisecond)
 	b.servedWithin("bids", r, 25*time.Millisecond)

@@ -7,71 +7,65 @@ import (
 	"time"
 
 	"outcry/cmd/bench/load"
+	"outcry/cmd/bench/must"
 	"outcry/cmd/bench/report"
 	"outcry/cmd/bench/rig"
 	"outcry/internal/sheets/spreadsheet"
 )
 
-var importScenario = scenario{name: "import", run: importLots,
-	about: "Sheets of 500 and 50,000 lots into a new sale, as CSV and as xlsx, then the same file again."}
-
 func importLots(b *bench) {
-	s := b.emptySite()
-	defer s.close()
-	check(s.Migrate(b.ctx))
-	s.serve()
-	var rows [][]string
-	for _, size := range []struct {
-		lots  int
-		limit time.Duration
-	}{{b.scaled(500), time.Second}, {b.scaled(50_000), 15 * time.Second}} {
-		var csv, xlsx strings.Builder
-		check(spreadsheet.WriteCSV(&csv, lotSheet(size.lots)))
-		check(spreadsheet.WriteXLSX(&xlsx, lotSheet(size.lots)))
-		for _, file := range [][3]string{{"CSV", spreadsheet.CSVType, csv.String()}, {"xlsx", spreadsheet.XLSXType, xlsx.String()}} {
-			name := fmt.Sprintf("%s lots as %s", report.Count(size.lots), file[0])
-			request := importRequest(s.newSale(), file[1], file[2])
-			first := s.timeImport(request, "added", size.lots)
-			listed := s.catchUp()
-			again := s.timeImport(request, "unchanged", size.lots)
-			rows = append(rows, []string{name, report.Time(first).String(), report.Time(listed).String(), report.Time(again).String()})
-			b.atMost(name, first, size.limit)
-		}
+	b.serve()
+	header := []string{"Sheet", "Import", "Projections caught up in", "Again"}
+	timeFile := func(lots int, limit time.Duration, format, contentType, file string) {
+		name := fmt.Sprintf("%s lots as %s", report.Count(lots), format)
+		request := importRequest(b.newSale(), contentType, file)
+		first := b.timeImport(request, "added", lots)
+		b.report.Row(header, name, first, b.catchUp(), b.timeImport(request, "unchanged", lots))
+		b.atMost(name, first, limit)
 	}
-	b.report.Table([]string{"Sheet", "Import", "Projections caught up in", "Again"}, rows...)
+	timeSize := func(lots int, limit time.Duration) {
+		var xlsx strings.Builder
+		must.Succeed(spreadsheet.WriteXLSX(&xlsx, lotSheet(lots)))
+		timeFile(lots, limit, "CSV", spreadsheet.CSVType, csvOf(lotSheet(lots)))
+		timeFile(lots, limit, "xlsx", spreadsheet.XLSXType, xlsx.String())
+	}
+	timeSize(b.scaled(500), time.Second)
+	timeSize(b.scaled(50_000), 15*time.Second)
 }
 
-func (s *site) timeImport(request rig.Request, outcome string, lots int) time.Duration {
+func (b *bench) timeImport(request rig.Request, outcome string, lots int) time.Duration {
 	began := time.Now()
-	got := load.Number(s.call(request), `"`+outcome+`":`)
-	expect(got == int64(lots), "the import left %d of %d lots %s", got, lots, outcome)
+	got := load.Number(b.call(request), `"`+outcome+`":`)
+	must.Hold(got == int64(lots), "the import left %d of %d lots %s", got, lots, outcome)
 	return time.Since(began)
 }
 
 func importRequest(sale, contentType, file string) rig.Request {
-	return rig.Request{Method: http.MethodPost, Path: "/v1/sales/" + sale + "/import", Body: file, Header: http.Header{"Content-Type": {contentType}}}
+	header := http.Header{"Content-Type": {contentType}}
+	return rig.Request{Method: http.MethodPost, Path: "/v1/sales/" + sale + "/import", Body: file, Header: header}
 }
 
-var saleBody = `{"title":"Spring sale","seller_id":"house","currency":"USD","time_zone":"UTC","stagger_ms":10000,"first_close_at":"` + inDays(7) + `"}`
+var saleBody = `{"title":"Spring sale","seller_id":"house","currency":"USD","time_zone":"UTC","stagger_ms":10000,` +
+	`"first_close_at":"` + inDays(7) + `"}`
 
 func inDays(days int) string { return time.Now().UTC().AddDate(0, 0, days).Format(time.RFC3339) }
 
-func (s *site) newSale() string { return s.post("/v1/sales", saleBody, "id") }
+func (b *bench) newSale() string { return b.create("/v1/sales", saleBody).ID }
 
 func lotSheet(lots int) spreadsheet.Table {
-	sheet := spreadsheet.Table{Name: "Lots", Header: []string{
-		"lot_number", "title", "description", "category", "low_estimate", "high_estimate", "starting_price", "reserve_price", "buy_now_price", "condition",
-	}}
+	sheet := spreadsheet.Table{Name: "Lots", Header: strings.Fields(`lot_number title description category
+		low_estimate high_estimate starting_price reserve_price buy_now_price condition`)}
+	number, text := spreadsheet.Int[int], spreadsheet.Text
 	for lot := range lots {
 		terms := hotPlan().Terms(lot)
-		sheet.Add(spreadsheet.Int(int64(lot+1)), spreadsheet.Text(terms.Title), spreadsheet.Text(terms.Description), spreadsheet.Text(terms.Category),
-			spreadsheet.Int(1200), spreadsheet.Int(1800), spreadsheet.Int(600), spreadsheet.Int(1000), spreadsheet.Int(5000), spreadsheet.Text("Good"))
+		sheet.Add(number(lot+1), text(terms.Title), text(terms.Description), text(terms.Category),
+			number(1200), number(1800), number(600), number(1000), number(5000), text("Good"))
 	}
 	return sheet
 }
 
-func lotCSV(lots int) string {
+func csvOf(sheet spreadsheet.Table) string {
 	var csv strings.Builder
-	check(spreadsheet.WriteCSV(&csv, lotSheet(lots)))
+	must.Succeed(spreadsheet.WriteCSV(&csv, sheet))
 	return csv.String()
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"syscall"
 	"time"
@@ -14,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"outcry/cmd/bench/load"
+	"outcry/cmd/bench/must"
 	"outcry/cmd/bench/report"
 	"outcry/cmd/bench/rig"
 )
@@ -42,53 +42,53 @@ func (r run) acceptedShare() report.Share { return report.Share(r.accepted) / re
 // A driver holds the open connections of some jobs.
 type driver struct {
 	*load.Generator
-	site *site
+	b    *bench
 	jobs []load.Job
 }
 
-func (s *site) dial(jobs ...load.Job) *driver {
-	return &driver{must(load.Dial(s.b.ctx, jobs...)), s, jobs}
+func (b *bench) dial(jobs ...load.Job) *driver {
+	return &driver{must.Get(load.Dial(b.Context, jobs...)), b, jobs}
 }
 
 // measure warms up, then runs jobs together for the given time.
-func (s *site) measure(length time.Duration, jobs ...load.Job) []run {
-	d := s.dial(jobs...)
+func (b *bench) measure(length time.Duration, jobs ...load.Job) []run {
+	d := b.dial(jobs...)
 	defer d.Close()
 	syscall.Sync() // what set-up wrote must not hold up the commits that are timed
-	d.send(s.b.ctx, min(length, s.b.length())/4)
-	if s.Log != nil {
-		s.catchUp()
+	d.send(b.Context, min(length, b.length())/4)
+	if b.Log != nil {
+		b.catchUp()
 	}
-	return d.measure(s.b.ctx, length)
+	return d.measure(b.Context, length)
 }
 
 // send runs the jobs for the given time or until ctx ends.
 func (d *driver) send(ctx context.Context, length time.Duration) []run {
-	results := must(d.Run(ctx, length))
-	check(d.site.b.ctx.Err())
+	results := must.Get(d.Run(ctx, length))
+	must.Succeed(d.b.Context.Err())
 	runs := make([]run, len(results))
 	for i, result := range results {
 		runs[i] = run{Result: result, counts: d.jobs[i].Script.(script).take(), lag: load.NewHistogram()}
-		check(runs[i].fault)
+		must.Succeed(runs[i].fault)
 	}
 	return runs
 }
 
 // measure is send with the meters on.
 func (d *driver) measure(ctx context.Context, length time.Duration) []run {
-	s, before := d.site, d.site.CPU()
+	b, before := d.b, d.b.CPU()
 	lag, caughtUp := load.NewHistogram(), time.Duration(0)
 	var runs []run
-	if s.Log == nil {
+	if b.Log == nil {
 		runs = d.send(ctx, length)
 	} else {
 		together(ctx,
 			func(ctx context.Context) { runs = d.send(ctx, length) },
-			func(ctx context.Context) { s.sampleLag(ctx, lag) },
-			func(context.Context) { s.profile(length) })
-		caughtUp = s.catchUp()
+			repeat(47*time.Millisecond, func() { lag.Add(b.slowest().Age) }), // in step with no round interval
+			func(context.Context) { b.profile(length) })
+		caughtUp = b.catchUp()
 	}
-	cpu := s.CPU().Since(before)
+	cpu := b.CPU().Since(before)
 	for i := range runs {
 		runs[i].cpu, runs[i].lag, runs[i].caughtUp = cpu, lag, caughtUp
 	}
@@ -101,56 +101,60 @@ func together(ctx context.Context, main func(context.Context), rest ...func(cont
 	defer stop()
 	var group errgroup.Group
 	for _, work := range rest {
-		group.Go(func() error { return catch(func() { work(ctx) }) })
+		group.Go(func() error { return must.Catch(func() { work(ctx) }) })
 	}
-	err := catch(func() { main(ctx) })
+	err := must.Catch(func() { main(ctx) })
 	stop()
-	check(cmp.Or(err, group.Wait()))
+	must.Succeed(cmp.Or(err, group.Wait()))
 }
 
-func (s *site) sampleLag(ctx context.Context, lag load.Histogram) {
-	for ; ctx.Err() == nil; time.Sleep(47 * time.Millisecond) { // in step with no round interval
-		lag.Add(s.slowest().Age)
-	}
-}
-
-func (s *site) profile(length time.Duration) {
-	b := s.b
-	if b.Profile == "" {
-		return
-	}
+func (b *bench) profile(length time.Duration) {
 	b.profiles++
-	file := must(os.Create(filepath.Join(b.Profile, fmt.Sprintf("%s-%d.pprof", b.scenario, b.profiles))))
-	defer file.Close()
-	check(s.Servers[0].Profile(b.ctx, min(length, 2*b.length()), file))
-	b.say("saved %s", file.Name())
+	seconds := max(1, int(min(length, 2*b.length()).Seconds()))
+	b.saveProfile(fmt.Sprint(b.profiles), fmt.Sprint("profile?seconds=", seconds))
 }
 
-var runHeader = []string{"Run", "A second", "Accepted", "p50", "p95", "p99", "Generator CPU", "Server CPU", "PostgreSQL CPU", "Lag p99", "Caught up in"}
+// saveProfile does nothing without --profile.
+func (b *bench) saveProfile(label, kind string) {
+	if b.Profile != "" {
+		file := must.Get(os.Create(filepath.Join(b.Profile, b.scenario+"-"+label+".pprof")))
+		defer file.Close()
+		b.Pprof(kind, file)
+		b.say("saved %s", file.Name())
+	}
+}
 
-// row gives a run's cells under runHeader.
-func (r run) row(name string) []string {
-	text := func(d time.Duration) string { return report.Time(d).String() }
-	row := []string{name, report.Count(r.rate()).String(), "", "", "", "", "", "", "", "", ""}
+var runHeader = []string{
+	"Run", "A second", "Accepted", "p50", "p95", "p99",
+	"Generator CPU", "Server CPU", "PostgreSQL CPU", "Lag p99", "Caught up in",
+}
+
+// figures are a run's cells under runHeader.
+func (r run) figures() []fmt.Stringer {
+	cells := make([]fmt.Stringer, len(runHeader)-1)
+	cells[0] = report.Count(r.rate())
 	if r.accepted > 0 {
-		row[2] = r.acceptedShare().String()
+		cells[1] = r.acceptedShare()
 	}
 	if r.Latency.Count() > 0 {
-		row[3], row[4], row[5] = text(r.Latency.Percentile(50)), text(r.Latency.Percentile(95)), text(r.Latency.Percentile(99))
+		cells[2], cells[3], cells[4] = r.Latency.Percentile(50), r.Latency.Percentile(95), r.Latency.Percentile(99)
 	}
 	if done := time.Duration(r.done); done > 0 && r.cpu != (rig.CPU{}) {
-		row[6], row[7], row[8] = text(r.cpu.Generator/done), text(r.cpu.Servers/done), text(r.cpu.Postgres/done)
+		cells[5], cells[6], cells[7] = r.cpu.Generator/done, r.cpu.Servers/done, r.cpu.Postgres/done
 	}
 	if r.lag.Count() > 0 {
-		row[9], row[10] = text(r.lag.Percentile(99)), text(r.caughtUp)
+		cells[8], cells[9] = r.lag.Percentile(99), r.caughtUp
 	}
-	return row
+	return cells
 }
 
-// sharedRow leaves out the CPU, which a job that ran beside another cannot call its own.
-func (r run) sharedRow(name string) []string {
+// show adds a run to the scenario's table of runs.
+func (b *bench) show(name string, r run) { b.report.Row(runHeader, name, r.figures()...) }
+
+// showShared leaves out the CPU, which a job that ran beside another cannot call its own.
+func (b *bench) showShared(name string, r run) {
 	r.cpu = rig.CPU{}
-	return r.row(name)
+	b.show(name, r)
 }
 
 // servedWithin adds the target of a fixed rate. Shedding must not pass for speed.
@@ -165,7 +169,3 @@ func (b *bench) servedWithin(what string, r run, p99 time.Duration) {
 func median[T cmp.Ordered](values []T) T {
 	return slices.Sorted(slices.Values(values))[(len(values)-1)/2]
 }
-
-var anyID = regexp.MustCompile(`[0-9a-f]{8}-[0-9a-f-]{27}`)
-
-func withoutIDs(text string) string { return anyID.ReplaceAllString(text, "{id}") }

@@ -2,16 +2,13 @@ package scenarios
 
 import "outcry/cmd/bench/load"
 
-var socketScenario = scenario{name: "socket", run: socket,
-	about: "One auction, bids over 256 WebSockets with one bid out on each, beside single requests."}
-
 func socket(b *bench) {
 	sockets := b.outcry("WebSocket", hotPlan(), func(c *crowd) load.Job {
-		job := c.singles(connections)
+		job := c.flatOut()
 		job.Script, job.Socket = socketBidder{c}, func(int) (string, string) { return "/v1/watch", c.header }
 		return job
 	})
-	requests := b.outcry("Single requests", hotPlan(), singles(connections))
+	requests := b.outcry("Single requests", hotPlan(), (*crowd).flatOut)
 	requests.isRival = true
 	b.compare(sockets, requests)
 	b.ahead("rate, to that of single requests", sockets, requests, 1)
@@ -26,6 +23,6 @@ func (s socketBidder) Request(b []byte, conn int) []byte {
 }
 
 func (s socketBidder) Reply(conn, _ int, body []byte) bool {
-	s.settle(&s.pending[conn], 0, body)
+	s.receive(&s.pending[conn], 0, body)
 	return true
 }

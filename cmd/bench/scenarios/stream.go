@@ -5,61 +5,55 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"time"
 
+	"outcry/cmd/bench/must"
 	"outcry/cmd/bench/report"
 	"outcry/cmd/bench/rig"
-	"outcry/cmd/bench/seed"
 )
 
-var streamScenario = scenario{name: "stream", run: stream,
-	about: "One auction with 1,000,000 events from 500 bidders: export, verify, replay and explain, alone and then beside 1,000 bids a second on it."}
-
 func stream(b *bench) {
-	s := b.emptySite()
-	defer s.close()
 	plan := hotPlan()
 	plan.Bids = b.scaled(1_000_000) - 1
-	seeded := s.seed(plan)
-	s.serve()
-	check(s.Stop()) // the export's memory is measured, not the catching up's
-	server, path, events := s.serve(), seeded.path(0), plan.Bids+1
+	seeded := b.seed(plan)
+	b.serve()
+	b.Stop() // the export's memory is measured, not the catching up's
+	b.serve()
+	path, events := seeded.path(0), plan.Bids+1
 
-	file := must(os.Create(filepath.Join(b.rig.Dir, "export.jsonl")))
+	file := must.Get(os.Create(filepath.Join(b.Scratch, "export.jsonl")))
 	defer os.Remove(file.Name())
 	defer file.Close()
 	began := time.Now()
-	check(server.Call(b.ctx, rig.Request{Path: path + "/export"}, file))
-	b.streamed("export", events, rig.Finished{Elapsed: time.Since(began), PeakMemory: server.Memory().Peak})
-	b.streamed("`outcry verify` of the export", events, s.command("verify", file.Name()))
+	must.Succeed(b.Call(rig.Request{Path: path + "/export"}, file))
+	b.streamed("export", events, time.Since(began), b.Memory().Peak)
+	took, peak := b.Command(nil, "verify", file.Name())
+	b.streamed("`outcry verify` of the export", events, took, peak)
 
 	const points = 12
-	var replays []time.Duration
+	var slowest time.Duration
 	for point := range points {
-		replays = append(replays, s.time(rig.Request{Path: fmt.Sprintf("%s/replay?sequence=%d", path, max(1, events*(point+1)/points))}))
+		sequence := max(1, events*(point+1)/points)
+		slowest = max(slowest, b.time(rig.Request{Path: fmt.Sprint(path, "/replay?sequence=", sequence)}))
 	}
-	b.atMost(fmt.Sprintf("replay, the slowest of %d points", points), slices.Max(replays), 500*time.Millisecond)
-	bidder, _, _ := plan.Bid(0, 0)
-	explain := rig.Request{Path: path + "/explain?bidder_id=" + seed.Bidder(bidder)}
-	b.atMost("explain", s.time(explain), 500*time.Millisecond)
+	b.atMost(fmt.Sprintf("replay, the slowest of %d points", points), slowest, 500*time.Millisecond)
+	explain := rig.Request{Path: path + "/explain?bidder_id=" + plan.BidderOf(0)}
+	b.atMost("explain", b.time(explain), 500*time.Millisecond)
 
-	crowd := s.crowd(seeded)
+	crowd := b.crowd(seeded)
 	bids := crowd.atRate(float64(b.scaled(1000)))
-	alone := s.measure(b.length(), bids)[0]
+	b.show("Bids alone", b.measure(b.length(), bids)[0])
 	var beside run
-	together(b.ctx, func(context.Context) { beside = s.measure(b.length(), bids)[0] }, func(ctx context.Context) {
-		for ctx.Err() == nil {
-			s.time(explain)
-			s.time(rig.Request{Path: path + "/export"})
-		}
-	})
+	together(b.Context, func(context.Context) { beside = b.measure(b.length(), bids)[0] }, repeat(0, func() {
+		b.time(explain)
+		b.time(rig.Request{Path: path + "/export"})
+	}))
 	crowd.audit()
-	b.report.Table(runHeader, alone.row("Bids alone"), beside.sharedRow("Bids during exports"))
+	b.showShared("Bids during exports", beside)
 	b.servedWithin("bids during exports", beside, 50*time.Millisecond)
 }
 
-func (b *bench) streamed(what string, events int, done rig.Finished) {
-	report.AtLeast(b.report, what+", events a second", report.Count(float64(events)/done.Elapsed.Seconds()), 200_000)
-	report.AtMost(b.report, what+", peak memory", report.Bytes(done.PeakMemory), 256e6)
+func (b *bench) streamed(what string, events int, took time.Duration, peak int64) {
+	report.AtLeast(b.report, what+", events a second", report.Count(float64(events)/took.Seconds()), 200_000)
+	report.AtMost(b.report, what+", peak memory", report.Bytes(peak), 256e6)
 }

@@ -3,6 +3,7 @@ package seed
 import (
 	"cmp"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -33,8 +34,8 @@ const (
 )
 
 var (
-	woods  = []string{"Walnut", "Oak", "Mahogany", "Rosewood", "Ebony", "Maple", "Cherry"}
-	things = []string{"clock", "cabinet", "mirror", "table", "chair", "bureau", "chest", "stool", "frame", "barometer", "bookcase"}
+	woods  = strings.Fields("Walnut Oak Mahogany Rosewood Ebony Maple Cherry")
+	things = strings.Fields("clock cabinet mirror table chair bureau chest stool frame barometer bookcase")
 )
 
 // Bids in flight together overtake each other by more steps than the preset allows.
@@ -51,7 +52,7 @@ func (p Plan) Terms(auction int) domain.Terms {
 		Preset: domain.PresetStandard, Rules: *cmp.Or(p.Rules, &unlimited),
 	}
 	if p.Finished && auction%10 == 1 {
-		terms.ReservePrice = startingPrice + step*domain.Money(p.Bids)
+		terms.ReservePrice = Amount(p.Bids)
 	}
 	return terms
 }
@@ -60,7 +61,16 @@ func (p Plan) Terms(auction int) domain.Terms {
 // another bidder. Every fourth is a maximum.
 func (p Plan) Bid(auction, n int) (bidder int, amount domain.Money, isMaximum bool) {
 	const prime = 7919 // scatters an auction's bidders over the population
-	return (auction*31 + n%p.Bidders*prime) % population, startingPrice + step*domain.Money(n), n%4 == 3
+	return (auction*31 + n%p.Bidders*prime) % population, Amount(n), n%4 == 3
+}
+
+// Amount returns that of the nth bid on any auction.
+func Amount(n int) domain.Money { return startingPrice + step*domain.Money(n) }
+
+// BidderOf returns the id of who places the nth bid on the plan's first auction.
+func (p Plan) BidderOf(n int) string {
+	bidder, _, _ := p.Bid(0, n)
+	return Bidder(bidder)
 }
 
 // AppendBidder appends the id of the bidder with this number.
@@ -75,7 +85,7 @@ func Bidder(bidder int) string { return string(AppendBidder(nil, bidder)) }
 func (p Plan) write(s *seeder) []uuid.UUID {
 	const block = 10_000
 	now, ids := domain.InstantOf(cmp.Or(p.Now, time.Now())), make([]uuid.UUID, 0, p.Auctions)
-	for first := 0; first < p.Auctions && s.err == nil; first += block {
+	for first := 0; first < p.Auctions; first += block {
 		streams := make([]eventlog.Stream, min(block, p.Auctions-first))
 		for i := range streams {
 			streams[i].ID = eventlog.NewID()
@@ -92,11 +102,10 @@ func (p Plan) write(s *seeder) []uuid.UUID {
 			}
 		}
 		for i := 0; p.Leader != "" && i < len(streams); i++ {
-			_, amount, _ := p.Bid(first+i, p.Bids)
-			bid := domain.Bid{BidderID: p.Leader, IdempotencyKey: uuid.NewString(), Amount: amount}
+			bid := domain.Bid{BidderID: p.Leader, IdempotencyKey: uuid.NewString(), Amount: Amount(p.Bids)}
 			s.decide(&streams[i], domain.PlaceBid{Bid: bid}, streams[i].Time.Add(time.Minute))
 		}
-		for i := 0; p.Finished && i < len(streams) && s.err == nil; i++ {
+		for i := 0; p.Finished && i < len(streams); i++ {
 			finish(s, &streams[i])
 		}
 	}

@@ -1,18 +1,18 @@
 // Package seed fills an event log in bulk, before any node runs on it. The domain decides
 // every event and the log's own writer stores it, so the histories are valid in full and
-// a node derives the projections from them as it would from any backlog.
+// a node derives the projections from them as it would from any backlog. It fails through package must.
 package seed
 
 import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"fmt"
 
 	"github.com/google/uuid"
-	"github.com/jackc/pgx/v5/pgxpool"
 	"golang.org/x/sync/errgroup"
 
+	"outcry/cmd/bench/must"
+	"outcry/cmd/bench/rig"
 	"outcry/domain"
 	"outcry/internal/store/eventlog"
 )
@@ -25,51 +25,40 @@ type seeder struct {
 	writer           *eventlog.Writer
 	filling, sending *eventlog.Group
 	commit           errgroup.Group
-	err              error // the first; nothing is stored after it
 }
 
 // Write stores a plan's auctions and returns their ids.
-func Write(ctx context.Context, pool *pgxpool.Pool, log *eventlog.Log, plan Plan) ([]uuid.UUID, error) {
-	lease := eventlog.Lease{Node: uuid.New()}
-	if err := pool.QueryRow(ctx, `
+func Write(r *rig.Rig, plan Plan) []uuid.UUID {
+	ctx, lease := r.Context, eventlog.Lease{Node: uuid.New()}
+	must.Succeed(r.Pool.QueryRow(ctx, `
 		WITH node AS (INSERT INTO nodes VALUES ($1, '', now(), now(), false, 0, 0, '{}'))
-		INSERT INTO leases (node) VALUES ($1) RETURNING epoch`, lease.Node).Scan(&lease.Epoch); err != nil {
-		return nil, fmt.Errorf("take a lease for seeding: %w", err)
-	}
-	writer, err := log.NewWriter(ctx, lease)
-	if err != nil {
-		return nil, err
-	}
+		INSERT INTO leases (node) VALUES ($1) RETURNING epoch`, lease.Node).Scan(&lease.Epoch))
+	writer := must.Get(r.Log.NewWriter(ctx, lease))
 	defer writer.Close(ctx)
 
 	s := &seeder{ctx: ctx, writer: writer, filling: &eventlog.Group{}, sending: &eventlog.Group{}}
-	ids := plan.write(s)
-	s.flush()
-	if err := cmp.Or(s.err, s.commit.Wait()); err != nil {
-		return nil, fmt.Errorf("seed: %w", err)
-	}
-	_, err = pool.Exec(ctx, `DELETE FROM nodes WHERE id = $1`, lease.Node)
-	return ids, err
+	var ids []uuid.UUID
+	failed := must.Catch(func() {
+		ids = plan.write(s)
+		s.flush()
+	})
+	must.Succeed(cmp.Or(failed, s.commit.Wait())) // The writer must be idle before it is closed.
+	must.Get(r.Pool.Exec(ctx, `DELETE FROM nodes WHERE id = $1`, lease.Node))
+	return ids
 }
 
 func (s *seeder) decide(stream *eventlog.Stream, command domain.Command, at domain.Instant) {
-	if s.err != nil {
-		return
+	facts := domain.Facts{ReceivedAt: at, DecidedAt: at, Secret: secret}
+	for _, event := range must.Get(domain.Decide(cmp.Or(stream.Auction, &domain.State{}), command, facts)) {
+		must.Get(s.filling.Append(stream, event, at))
 	}
-	state := cmp.Or(stream.Auction, &domain.State{})
-	events, err := domain.Decide(state, command, domain.Facts{ReceivedAt: at, DecidedAt: at, Secret: secret})
-	for i := 0; i < len(events) && err == nil; i++ {
-		_, err = s.filling.Append(stream, events[i], at)
-	}
-	if s.err = err; s.filling.Len() >= groupSize {
+	if s.filling.Len() >= groupSize {
 		s.flush()
 	}
 }
 
 func (s *seeder) flush() {
-	if s.err = cmp.Or(s.err, s.commit.Wait()); s.err != nil {
-		return
-	}
+	must.Succeed(s.commit.Wait())
 	s.sending.Reset()
 	s.filling, s.sending = s.sending, s.filling
 	s.commit.Go(func() error {

@@ -103,3 +103,12 @@ func (cs Columns[Row]) fill(arrays [][]byte, rows []Row, mostBytes int) (taken i
 	}
 	return taken
 }
+
+// RawIDs returns ids as an argument of a query. It spares pgx from taking each through its text form.
+func RawIDs[ID ~[16]byte](ids []ID) [][16]byte {
+	out := make([][16]byte, len(ids))
+	for i, id := range ids {
+		out[i] = id
+	}
+	return out
+}

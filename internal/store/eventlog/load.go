@@ -9,6 +9,7 @@ import (
 	"github.com/google/uuid"
 
 	"outcry/domain"
+	"outcry/internal/store/bulk"
 )
 
 // Latest stands for a stream's last sequence, whatever that is.
@@ -115,7 +116,7 @@ func (l *Log) loadFrom(ctx context.Context, ids []uuid.UUID, through []int32, fo
 		if key != nil && sawKey != nil {
 			sawKey(i, Key(key))
 		}
-	}, loadSQL, raw(ids), through, format)
+	}, loadSQL, bulk.RawIDs(ids), through, format)
 }
 
 // ScanEach shows visit the records of each stream, from its first through the sequence that stands
@@ -125,5 +126,5 @@ func (l *Log) ScanEach(ctx context.Context, ids []uuid.UUID, through []int32, vi
 		SELECT `+recordColumns+`, wanted.index
 		FROM unnest($1::uuid[], $2::integer[]) WITH ORDINALITY wanted (stream, through, index),
 		LATERAL (SELECT * FROM events WHERE stream = wanted.stream AND sequence <= wanted.through ORDER BY sequence) e`,
-		raw(ids), through)
+		bulk.RawIDs(ids), through)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"outcry/domain"
+	"outcry/internal/store/bulk"
 )
 
 // A Page asks for some of a stream's events.
@@ -98,7 +99,7 @@ func (l *Log) Holds(ctx context.Context, r Record) (bool, error) {
 func (l *Log) FindKeys(ctx context.Context, keys []Key) (map[Key]Record, error) {
 	found := map[Key]Record{}
 	return found, l.each(ctx, func(r Record, row [][]byte) { found[Key(row[afterRecordColumns])] = r },
-		`SELECT `+recordColumns+`, e.key FROM events e WHERE key = ANY ($1)`, raw(keys))
+		`SELECT `+recordColumns+`, e.key FROM events e WHERE key = ANY ($1)`, bulk.RawIDs(keys))
 }
 
 // EachBidOf visits one bidder's accepted and refused bids on an auction, in the page's order and

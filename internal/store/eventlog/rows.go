@@ -63,12 +63,3 @@ func (l *Log) collect(ctx context.Context, sql string, args ...any) ([]Record, e
 	}
 	return records, nil
 }
-
-// raw spares pgx from taking each id through its text form.
-func raw[ID ~[16]byte](ids []ID) [][16]byte {
-	out := make([][16]byte, len(ids))
-	for i, id := range ids {
-		out[i] = id
-	}
-	return out
-}

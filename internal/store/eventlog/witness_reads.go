@@ -5,6 +5,8 @@ import (
 	"errors"
 	"time"
 
+	"outcry/internal/store/bulk"
+
 	"github.com/google/uuid"
 )
 
@@ -128,7 +130,7 @@ func (w *Witness) Load(ctx context.Context, ids []uuid.UUID) ([]*Stream, error) 
 	if err != nil {
 		return nil, err
 	}
-	sequences, err := all[int32](ctx, w.log, sequencesAtSQL, raw(ids), commit)
+	sequences, err := all[int32](ctx, w.log, sequencesAtSQL, bulk.RawIDs(ids), commit)
 	if err != nil {
 		return nil, err
 	}

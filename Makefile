@@ -1,6 +1,5 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 GOBUILD := CGO_ENABLED=0 go build -trimpath -ldflags '-X main.version=$(VERSION)'
-WITHPG := go run ./internal/testing/pgtest/withpg
 LINTER := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
 SUDO := $$(test "$$(id -u)" = 0 || echo sudo)
 # Not under a home directory: started by root, PostgreSQL runs as a user who must reach it.
@@ -30,13 +29,13 @@ demo: build postgres ## Try a sale with simulated bidders, on a throwaway databa
 test: postgres ## Run the tests on a throwaway PostgreSQL
 	@test -d ../shared/ebay || echo 'Skipping the two replays of real eBay histories: ../shared/ebay does not exist.'
 	go tool nats-server --version
-	$(WITHPG) go test ./...
+	go test -count 1 ./...
 
 test-slow: postgres api/web/node_modules ## Run the suites behind the build tag slow
-	$(WITHPG) go test -tags slow -timeout 20m -run '^($(SLOW_TESTS))$$' $(sort $(dir $(SLOW_FILES)))
+	go test -count 1 -tags slow -timeout 20m -run '^($(SLOW_TESTS))$$' $(sort $(dir $(SLOW_FILES)))
 
 test-race: postgres ## Run the concurrent packages under the race detector
-	$(WITHPG) go test -race -short $(CONCURRENT)
+	go test -count 1 -race -short $(CONCURRENT)
 
 test-pg18: ## Run the tests on PostgreSQL 18, fetched from conda-forge with micromamba
 	test -x $(PG18)/bin/postgres || micromamba create -q -y -p $(PG18) -c conda-forge postgresql=18

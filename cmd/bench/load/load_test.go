@@ -60,8 +60,10 @@ func TestEveryRequestIsAnsweredOnceAndWhole(t *testing.T) {
 }
 
 func TestAFixedRateCountsTheWaitOfRequestsThatWereNeverSent(t *testing.T) {
-	result, _ := run(t, func(http.ResponseWriter, *http.Request) { time.Sleep(300 * time.Millisecond) },
-		get, Job{Connections: 1, Rate: 1000})
+	slow := func(http.ResponseWriter, *http.Request) {
+		time.Sleep(300 * time.Millisecond) //nolint:forbidigo // A slow server is the stimulus.
+	}
+	result, _ := run(t, slow, get, Job{Connections: 1, Rate: 1000})
 	require.Equal(t, 1, result.Answers)
 	require.GreaterOrEqual(t, result.Unsent, 199)
 	require.GreaterOrEqual(t, result.Latency.Percentile(50), 95*time.Millisecond)

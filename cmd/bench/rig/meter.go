@@ -39,7 +39,7 @@ func (r *Rig) CPU() (used CPU) {
 		case err != nil: // it has exited
 		case stat.PID == os.Getpid():
 			used.Generator = own
-		case slices.ContainsFunc(r.servers, func(p *process) bool { return p.cmd.Process.Pid == stat.PID }):
+		case slices.ContainsFunc(r.servers, func(p *process) bool { return p.Pid == stat.PID }):
 			used.Servers += own
 		case stat.PID == postmaster, stat.PPID == postmaster:
 			used.Postgres += own + time.Duration(stat.CUTime+stat.CSTime)*tick
@@ -55,7 +55,7 @@ type Memory struct{ Now, Peak int64 }
 func (r *Rig) Memory() Memory { return r.servers[0].memory() }
 
 func (p *process) memory() Memory {
-	running, err := procfs.NewProc(p.cmd.Process.Pid)
+	running, err := procfs.NewProc(p.Pid)
 	if err != nil {
 		return Memory{}
 	}

@@ -1,6 +1,7 @@
 package rig
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,12 +10,11 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
-	"slices"
-	"strings"
 	"syscall"
 	"time"
 
 	"outcry/cmd/bench/must"
+	"outcry/internal/platform/child"
 )
 
 const patience = time.Minute // for a server to start or stop
@@ -39,7 +39,7 @@ func (r *Rig) listen(port int, program string, args []string) (readyAfter time.D
 	defer cancel()
 	for r.send(ctx, port, Request{Path: "/readyz"}, io.Discard) != nil {
 		select {
-		case <-p.exited:
+		case <-p.Exited:
 			must.Succeed(p.failure(errors.New("it stopped before it was ready")))
 		case <-ctx.Done():
 			must.Succeed(p.failure(fmt.Errorf("it never got ready: %w", ctx.Err())))
@@ -54,11 +54,10 @@ func (r *Rig) Stop() {
 	http.DefaultClient.CloseIdleConnections()
 	var err error
 	for _, p := range r.servers {
-		_ = p.cmd.Process.Signal(syscall.SIGTERM)
 		overdue := time.AfterFunc(patience, p.kill)
-		<-p.exited
+		p.End(syscall.SIGTERM)
 		overdue.Stop()
-		err = errors.Join(err, p.err)
+		err = errors.Join(err, p.failure(p.Err))
 	}
 	r.servers, r.Ports = nil, nil
 	must.Succeed(err)
@@ -71,8 +70,8 @@ func (r *Rig) Command(stdout io.Writer, args ...string) (took time.Duration, pea
 	defer context.AfterFunc(r.Context, p.kill)()
 	for {
 		select {
-		case <-p.exited:
-			must.Succeed(p.err)
+		case <-p.Exited:
+			must.Succeed(p.failure(p.Err))
 			return time.Since(p.began), peak
 		case <-time.After(10 * time.Millisecond):
 			peak = max(peak, p.memory().Peak)
@@ -81,44 +80,38 @@ func (r *Rig) Command(stdout io.Writer, args ...string) (took time.Duration, pea
 }
 
 type process struct {
-	cmd    *exec.Cmd
-	log    string
-	began  time.Time
-	exited chan struct{}
-	err    error // set before exited is closed
+	*child.Process
+	command, log string
+	began        time.Time
 }
 
-// spawn hides the caller's OUTCRY_ variables, which could name a real database or server.
 func (r *Rig) spawn(program string, args []string, stdout io.Writer) *process {
 	log := must.Get(os.CreateTemp(r.Scratch, "*.log"))
 	defer log.Close()
 	cmd := exec.Command(program, args...)
-	cmd.Env = slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "OUTCRY_") })
-	cmd.Env = slices.Concat(cmd.Env, r.Env, []string{"OUTCRY_DATABASE_URL=" + r.databaseURL, "OUTCRY_API_KEY=" + r.Key})
+	cmd.Env = append(child.Environ(), "OUTCRY_DATABASE_URL="+r.databaseURL, "OUTCRY_API_KEY="+r.Key)
+	cmd.Env = append(cmd.Env, r.Env...)
 	if r.Ports != nil {
 		cmd.Env = append(cmd.Env, "OUTCRY_URL=http://"+address(r.Ports[0]))
 	}
-	cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = log, log, childAttributes()
-	if stdout != nil {
-		cmd.Stdout = stdout
-	}
-	p := &process{cmd: cmd, log: log.Name(), began: time.Now(), exited: make(chan struct{})}
-	must.Succeed(cmd.Start())
-	go func() {
-		defer close(p.exited)
-		if err := cmd.Wait(); err != nil {
-			p.err = p.failure(err)
-		}
-	}()
-	return p
+	cmd.Stdout, cmd.Stderr = cmp.Or(stdout, io.Writer(log)), log
+	// Ctrl-C is kept for this process, which stops its children in order.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	child.SignalIfOrphaned(cmd.SysProcAttr, syscall.SIGKILL)
+	began := time.Now()
+	return &process{must.Get(child.Start(cmd)), cmd.String(), log.Name(), began}
 }
 
-func (p *process) kill() { _ = p.cmd.Process.Kill() }
+func (p *process) kill() { _ = p.Kill() }
 
+// failure adds the end of the process's log to an error, unless that is nil.
 func (p *process) failure(cause error) error {
+	if cause == nil {
+		return nil
+	}
 	const shown = 2000
 	log, _ := os.ReadFile(p.log)
-	return fmt.Errorf("%s: %w\n%s", p.cmd, cause, log[max(0, len(log)-shown):])
+	return fmt.Errorf("%s: %w\n%s", p.command, cause, log[max(0, len(log)-shown):])
 }
 
 func address(port int) string { return fmt.Sprintf("127.0.0.1:%d", port) }

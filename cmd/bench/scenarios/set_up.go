@@ -98,10 +98,3 @@ func (b *bench) awaitCloses(deadline time.Time) {
 		must.Hold(time.Since(deadline) < 5*time.Minute, "some auctions never closed")
 	}
 }
-
-// analyze does at once what PostgreSQL would have done while much data built up.
-func (b *bench) analyze() {
-	defer b.timed("analyzing, and a checkpoint")()
-	must.Get(b.Pool.Exec(b.Context, `ANALYZE`))
-	must.Get(b.Pool.Exec(b.Context, `CHECKPOINT`))
-}

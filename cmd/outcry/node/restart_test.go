@@ -45,7 +45,7 @@ var rewinds = map[string]rewind{
 	},
 	"a dump loaded under the open sessions": func(t *testing.T, db, _ postgres) func() {
 		_, path := dump(t, db)
-		tool, err := localpg.Tool(pgtest.BinDir(), "pg_restore")
+		tool, err := localpg.Tool(pgtest.BinDir(), "pg_restore", 0)
 		require.NoError(t, err)
 		return func() {
 			outcrytest.Eventually(t, "pg_restore is not the victim of a deadlock", func() bool {

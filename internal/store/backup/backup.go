@@ -39,7 +39,7 @@ func (d Database) Save(ctx context.Context, path string) error {
 		return errors.New("the database has none of Outcry's tables: check --database-url or --data-dir")
 	}
 	// An older pg_dump refuses the server, and a newer one writes what that server may not load.
-	program, err := localpg.ToolAt(d.BinDir, "pg_dump", source.Version)
+	program, err := localpg.Tool(d.BinDir, "pg_dump", source.Version)
 	if err != nil {
 		return err
 	}

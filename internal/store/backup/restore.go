@@ -28,9 +28,9 @@ func (d Database) Restore(ctx context.Context, file io.Reader) error {
 	if !target.Empty {
 		return fmt.Errorf("%w: restore into a new database or a new --data-dir", ErrNotEmpty)
 	}
-	program, wrongVersion := localpg.ToolAt(d.BinDir, "pg_restore", target.Version)
+	program, wrongVersion := localpg.Tool(d.BinDir, "pg_restore", target.Version)
 	if wrongVersion != nil { // Another version often works, and leaves nothing behind if it does not.
-		if program, err = localpg.Tool(d.BinDir, "pg_restore"); err != nil {
+		if program, err = localpg.Tool(d.BinDir, "pg_restore", 0); err != nil {
 			return wrongVersion
 		}
 	}

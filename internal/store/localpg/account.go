@@ -8,10 +8,13 @@ import (
 	"os/exec"
 	"os/user"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
 	"syscall"
+
+	"outcry/internal/platform/child"
 )
 
 // account is the user that PostgreSQL runs as. It refuses to run as root.
@@ -27,7 +30,8 @@ func accountFor(cluster string) (account, error) {
 	if info, err := os.Stat(cluster); err == nil {
 		stat, ok := info.Sys().(*syscall.Stat_t)
 		if !ok || stat.Uid == 0 {
-			return account{}, fmt.Errorf("%s belongs to root, as whom PostgreSQL does not run: chown -R it to another user", cluster)
+			return account{}, fmt.Errorf(
+				"%s belongs to root, as whom PostgreSQL does not run: chown -R it to another user", cluster)
 		}
 		return account{&syscall.Credential{Uid: stat.Uid, Gid: stat.Gid}}, nil
 	}
@@ -38,7 +42,8 @@ func accountFor(cluster string) (account, error) {
 			return account{&syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}}, errors.Join(uidErr, gidErr)
 		}
 	}
-	return account{}, errors.New("PostgreSQL does not run as root, and there is no user postgres or nobody: start outcry as an ordinary user")
+	return account{}, errors.New("PostgreSQL does not run as root, and there is no user postgres or nobody: " +
+		"start outcry as an ordinary user")
 }
 
 // own gives the account a directory that this package made.
@@ -52,10 +57,11 @@ func (a account) own(dir string) error {
 // lend passes cmd an open directory and returns the name that cmd knows it by.
 func (a account) lend(cmd *exec.Cmd, dir *os.File) string {
 	cmd.ExtraFiles = append(cmd.ExtraFiles, dir)
-	if a.credential == nil {
+	if a.credential == nil || runtime.GOOS != "linux" {
 		return dir.Name()
 	}
-	return inheritedPath(dir, 2+len(cmd.ExtraFiles))
+	// The descriptor reaches it even when the user may not enter the directories above it, such as /root.
+	return "/proc/self/fd/" + strconv.Itoa(2+len(cmd.ExtraFiles))
 }
 
 // command prepares one of PostgreSQL's programs to run as the account, in a
@@ -64,10 +70,9 @@ func (a account) lend(cmd *exec.Cmd, dir *os.File) string {
 func (s *Server) command(ctx context.Context, name string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, filepath.Join(s.config.BinDir, name), args...)
 	cmd.Dir = "/"
-	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(entry string) bool {
-		return strings.HasPrefix(entry, "PG") || strings.HasPrefix(entry, "OUTCRY_")
-	}), "LC_ALL=C")
+	cmd.Env = slices.DeleteFunc(child.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "PG") })
+	cmd.Env = append(cmd.Env, "LC_ALL=C")
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Credential: s.account.credential}
-	stopWithParent(cmd.SysProcAttr)
+	child.SignalIfOrphaned(cmd.SysProcAttr, syscall.SIGINT) // Where that cannot be, the next start stops it.
 	return cmd
 }

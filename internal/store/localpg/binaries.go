@@ -29,21 +29,15 @@ var installDirs = []string{
 
 var versionPattern = regexp.MustCompile(`\(PostgreSQL\) (\d+)`)
 
-// Tool returns the path of a PostgreSQL program, such as pg_dump, in binDir
-// or, if that is empty, in the newest installation.
-func Tool(binDir, name string) (string, error) {
-	dir, err := findBinaries(binDir, name, 0)
-	return filepath.Join(dir, name), err
-}
-
-// ToolAt is Tool at exactly the given major version.
-func ToolAt(binDir, name string, version int) (string, error) {
+// Tool returns the path of a PostgreSQL program, such as pg_dump, in binDir or, if that is empty, in any
+// installation. It has the given major version, or for 0 the newest.
+func Tool(binDir, name string, version int) (string, error) {
 	dir, err := findBinaries(binDir, name, version)
-	if err != nil {
+	if err != nil && version != 0 {
 		return "", fmt.Errorf("the server is PostgreSQL %[1]d, and no %[2]s of that version was found: install it "+
 			"(apt install postgresql-client-%[1]d), or name its bin directory with --postgres-bin", version, name)
 	}
-	return filepath.Join(dir, name), nil
+	return filepath.Join(dir, name), err
 }
 
 // binariesFor finds programs that can run the cluster, if it exists already.
@@ -58,7 +52,8 @@ func binariesFor(binDir, cluster string) (string, error) {
 func findBinaries(binDir, program string, want int) (string, error) {
 	best, bestVersion := "", OldestVersion-1
 	for _, dir := range candidates(binDir, program) {
-		if version := versionOf(filepath.Join(dir, program)); version > bestVersion && (want == 0 || version == want) {
+		version := versionOf(filepath.Join(dir, program))
+		if version > bestVersion && (want == 0 || version == want) {
 			best, bestVersion = dir, version
 		}
 	}
@@ -70,12 +65,12 @@ func findBinaries(binDir, program string, want int) (string, error) {
 	case best != "":
 		return filepath.Abs(best)
 	case want != 0:
-		return "", fmt.Errorf("%w%s at version %d, which made this data directory: install it, or name its bin directory with --postgres-bin",
-			ErrNotInstalled, where, want)
+		return "", fmt.Errorf("%w%s at version %d, which made this data directory: "+
+			"install it, or name its bin directory with --postgres-bin", ErrNotInstalled, where, want)
 	default:
-		return "", fmt.Errorf("%w%s at version %d or later: install it (apt install postgresql, dnf install postgresql-server, "+
-			"brew install postgresql@18), name its bin directory with --postgres-bin, or pass --database-url",
-			ErrNotInstalled, where, OldestVersion)
+		return "", fmt.Errorf("%w%s at version %d or later: "+
+			"install it (apt install postgresql, dnf install postgresql-server, brew install postgresql@18), "+
+			"name its bin directory with --postgres-bin, or pass --database-url", ErrNotInstalled, where, OldestVersion)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 
 	"github.com/jackc/pgx/v5"
 )
@@ -49,10 +50,14 @@ func syncDir(path string) error {
 }
 
 func (s *Server) initdb(ctx context.Context, dir *os.File) error {
+	unicodeLocale := "C.UTF-8" // so that text search folds the case of letters beyond ASCII
+	if runtime.GOOS != "linux" {
+		unicodeLocale = "en_US.UTF-8"
+	}
 	// Trust is safe on the socket: only its directory's owner and root reach it.
 	args := []string{
 		"--username", role, "--auth-local", "trust", "--auth-host", "scram-sha-256",
-		"--encoding", "UTF8", "--locale", "C", "--lc-ctype", unicodeLocale(),
+		"--encoding", "UTF8", "--locale", "C", "--lc-ctype", unicodeLocale,
 	}
 	if s.config.Settings["fsync"] == "off" {
 		args = append(args, "--no-sync")
@@ -80,8 +85,8 @@ func (s *Server) prepare(ctx context.Context) error {
 	defer conn.Close(ctx)
 
 	var standby, exists bool
-	err = conn.QueryRow(ctx, `SELECT pg_is_in_recovery(), EXISTS (SELECT FROM pg_database WHERE datname = $1)`, database).
-		Scan(&standby, &exists)
+	const look = `SELECT pg_is_in_recovery(), EXISTS (SELECT FROM pg_database WHERE datname = $1)`
+	err = conn.QueryRow(ctx, look, database).Scan(&standby, &exists)
 	if err == nil && !exists {
 		_, err = conn.Exec(ctx, `CREATE DATABASE `+database)
 	}

@@ -25,6 +25,8 @@ import (
 	"sync"
 	"syscall"
 	"time"
+
+	"outcry/internal/platform/child"
 )
 
 // Config says where and how to run PostgreSQL. Only Dir is required.
@@ -61,7 +63,7 @@ type Server struct {
 	close   context.CancelFunc
 
 	mu      sync.Mutex
-	running *postmaster // nil while halted on purpose
+	running *child.Process // nil while halted on purpose
 }
 
 // Start creates the cluster if there is none, and returns once it takes connections.
@@ -118,16 +120,13 @@ func (s *Server) URL() string { return s.socketURL(database) }
 
 // TCPURL reaches the database through Config.Port.
 func (s *Server) TCPURL() string {
-	return fmt.Sprintf("postgres://%s:%s@127.0.0.1:%d/%s?sslmode=disable", role, s.password, s.config.Port, database)
+	return fmt.Sprintf("postgres://%s:%s@127.0.0.1:%s/%s?sslmode=disable", role, s.password, s.port(), database)
 }
 
 func (s *Server) socketURL(name string) string {
-	return fmt.Sprintf("postgres:///%s?host=%s&port=%s&user=%s&sslmode=disable", name, escape(s.socketDir), s.port(), role)
-}
-
-// escape suits both pgx and libpq, which does not read "+" as a space.
-func escape(path string) string {
-	return strings.NewReplacer("+", "%20", "%2F", "/").Replace(url.QueryEscape(path))
+	// Unlike pgx, libpq does not read "+" as a space.
+	host := strings.NewReplacer("+", "%20", "%2F", "/").Replace(url.QueryEscape(s.socketDir))
+	return fmt.Sprintf("postgres:///%s?host=%s&port=%s&user=%s&sslmode=disable", name, host, s.port(), role)
 }
 
 func (s *Server) port() string { return strconv.Itoa(cmp.Or(s.config.Port, socketPort)) }
@@ -160,7 +159,7 @@ func (s *Server) end(signal syscall.Signal) error {
 	if s.running == nil {
 		return nil
 	}
-	s.running.end(signal)
+	s.running.End(signal)
 	s.running = nil
 	// Backends outlive a killed postmaster by a moment.
 	cluster, err := s.claimCluster(context.Background())
@@ -192,14 +191,14 @@ func (s *Server) run(ctx context.Context) error {
 }
 
 // supervise replaces p if it exits while it is still the one meant to run.
-func (s *Server) supervise(p *postmaster) {
-	<-p.exited
+func (s *Server) supervise(p *child.Process) {
+	<-p.Exited
 	for s.replace(p) != nil && s.closing.Err() == nil {
 		time.Sleep(restartPause)
 	}
 }
 
-func (s *Server) replace(p *postmaster) error {
+func (s *Server) replace(p *child.Process) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.running != p {

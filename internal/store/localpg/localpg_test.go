@@ -142,13 +142,15 @@ func TestStandbyFollowsAndTakesOver(t *testing.T) {
 	t.Parallel()
 	settings := map[string]string{"shared_buffers": "16MB", "fsync": "off"}
 	primary := start(t, localpg.Config{Dir: t.TempDir(), Port: pgtest.FreePort(t), Settings: settings})
-	standby, err := primary.StartStandby(t.Context(), localpg.Config{Dir: t.TempDir(), Port: pgtest.FreePort(t), Settings: settings})
+	second := localpg.Config{Dir: t.TempDir(), Port: pgtest.FreePort(t), Settings: settings}
+	standby, err := primary.StartStandby(t.Context(), second)
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, standby.Stop()) })
 
 	mustQuery(t, primary.TCPURL(), `CREATE TABLE kept AS SELECT 'yes' AS answer`)
 	awaitValue(t, standby.TCPURL(), `SELECT answer FROM kept`, "yes")
-	require.Equal(t, localpg.StandbyName, mustQuery(t, primary.URL(), `SELECT application_name FROM pg_stat_replication`))
+	follower := mustQuery(t, primary.URL(), `SELECT application_name FROM pg_stat_replication`)
+	require.Equal(t, localpg.StandbyName, follower)
 	_, err = query(strings.Replace(primary.TCPURL(), "@", "wrong@", 1), `SELECT ''`)
 	require.ErrorContains(t, err, "password authentication failed")
 

@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
-	"runtime"
 	"strconv"
 	"strings"
 	"syscall"
 	"time"
+
+	"outcry/internal/platform/child"
 
 	"github.com/jackc/pgx/v5/pgconn"
 )
@@ -22,19 +22,8 @@ const (
 	maxSocketDir = 85
 )
 
-// postmaster is one run of PostgreSQL's main process.
-type postmaster struct {
-	process *os.Process
-	exited  chan struct{}
-}
-
-func (p *postmaster) end(signal syscall.Signal) {
-	_ = p.process.Signal(signal) // fails only if it has exited
-	<-p.exited
-}
-
 // launch starts PostgreSQL and waits, through any crash recovery, until it answers.
-func (s *Server) launch(ctx context.Context) (*postmaster, error) {
+func (s *Server) launch(ctx context.Context) (*child.Process, error) {
 	p, err := s.spawn(ctx)
 	if err != nil {
 		return nil, err
@@ -45,21 +34,21 @@ func (s *Server) launch(ctx context.Context) (*postmaster, error) {
 			return p, nil
 		}
 		if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.Code != "57P03" { // 57P03: still starting
-			p.end(syscall.SIGINT)
+			p.End(syscall.SIGINT)
 			return nil, fmt.Errorf("connect to the private PostgreSQL: %w", err)
 		}
 		select {
-		case <-p.exited:
+		case <-p.Exited:
 			return nil, fmt.Errorf("PostgreSQL did not start; %s ends:\n%s", s.path("postgres.log"), s.logTail())
 		case <-ctx.Done():
-			p.end(syscall.SIGINT)
+			p.End(syscall.SIGINT)
 			return nil, ctx.Err()
 		case <-time.After(2 * pollInterval):
 		}
 	}
 }
 
-func (s *Server) spawn(ctx context.Context) (*postmaster, error) {
+func (s *Server) spawn(ctx context.Context) (*child.Process, error) {
 	cluster, err := s.claimCluster(ctx)
 	if err != nil {
 		return nil, err
@@ -82,32 +71,15 @@ func (s *Server) spawn(ctx context.Context) (*postmaster, error) {
 		cmd.Args = append(cmd.Args, "-c", name+"="+value)
 	}
 	cmd.Stdout, cmd.Stderr = log, log
-	p, err := startOnOwnThread(cmd)
+	p, err := child.Start(cmd)
 	if err != nil {
 		return nil, fmt.Errorf("start PostgreSQL: %w", err)
 	}
-	if err := os.WriteFile(s.path("postgres.pid"), []byte(strconv.Itoa(p.process.Pid)), 0o600); err != nil {
-		p.end(syscall.SIGINT)
+	if err := os.WriteFile(s.path("postgres.pid"), []byte(strconv.Itoa(p.Pid)), 0o600); err != nil {
+		p.End(syscall.SIGINT)
 		return nil, fmt.Errorf("record PostgreSQL's process id: %w", err)
 	}
 	return p, nil
-}
-
-// startOnOwnThread keeps the starting thread alive as long as the process:
-// Linux sends the parent-death signal when that thread ends.
-func startOnOwnThread(cmd *exec.Cmd) (*postmaster, error) {
-	started, exited := make(chan error), make(chan struct{})
-	go func() {
-		runtime.LockOSThread()
-		defer runtime.UnlockOSThread()
-		defer close(exited)
-		started <- cmd.Start()
-		_ = cmd.Wait() // the log says why
-	}()
-	if err := <-started; err != nil {
-		return nil, err
-	}
-	return &postmaster{process: cmd.Process, exited: exited}, nil
 }
 
 func (s *Server) makeSocketDir() (err error) {

@@ -42,6 +42,12 @@ func (c Client) WithCredential(credential string) Client {
 	return c
 }
 
+// At returns the same client for another server, such as a gateway.
+func (c Client) At(url string) Client {
+	c.base = url
+	return c
+}
+
 // Anonymous sends no credential.
 func (c Client) Anonymous() Client { return c.WithCredential("") }
 
@@ -74,17 +80,24 @@ func (c Client) Try(method, path string, body any) (Reply, error) {
 	if body != nil {
 		request.Header.Set("Content-Type", "application/json")
 	}
-	if c.Credential != "" {
-		request.Header.Set("Authorization", "Bearer "+c.Credential)
-	}
-	maps.Copy(request.Header, c.header)
+	maps.Copy(request.Header, c.headers())
 	response, err := c.http.Do(request)
 	if err != nil {
 		return Reply{}, err
 	}
 	defer response.Body.Close()
 	text, err := io.ReadAll(response.Body)
-	return Reply{Status: response.StatusCode, Header: response.Header, Body: text, t: c.t, asked: method + " " + path}, err
+	asked := method + " " + path
+	return Reply{Status: response.StatusCode, Header: response.Header, Body: text, t: c.t, asked: asked}, err
+}
+
+func (c Client) headers() http.Header {
+	header := http.Header{}
+	if c.Credential != "" {
+		header.Set("Authorization", "Bearer "+c.Credential)
+	}
+	maps.Copy(header, c.header)
+	return header
 }
 
 func encode(body any) ([]byte, error) {

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"outcry/cmd/outcry/node"
+	"outcry/internal/platform/child"
 	"outcry/internal/testing/pgtest"
 )
 
@@ -22,9 +23,9 @@ type NATS struct {
 	URL string
 	Dir string // its store
 
-	t    testing.TB
-	port int
-	cmd  *exec.Cmd
+	t       testing.TB
+	port    int
+	process *child.Process
 }
 
 // StartNATS runs a nats-server until the test ends.
@@ -58,8 +59,9 @@ func (n *NATS) Resume() {
 	n.t.Helper()
 	path, err := natsServer()
 	require.NoError(n.t, err)
-	n.cmd = exec.Command(path, "--jetstream", "--store_dir", n.Dir, "--addr", "127.0.0.1", "--port", strconv.Itoa(n.port))
-	require.NoError(n.t, n.cmd.Start())
+	n.process, err = child.Start(exec.Command(path,
+		"--jetstream", "--store_dir", n.Dir, "--addr", "127.0.0.1", "--port", strconv.Itoa(n.port)))
+	require.NoError(n.t, err)
 	Eventually(n.t, "NATS answers", func() bool {
 		conn, err := nats.Connect(n.URL)
 		if err == nil {
@@ -70,15 +72,13 @@ func (n *NATS) Resume() {
 }
 
 // Signal signals the server.
-func (n *NATS) Signal(signal syscall.Signal) { require.NoError(n.t, n.cmd.Process.Signal(signal)) }
+func (n *NATS) Signal(signal syscall.Signal) { require.NoError(n.t, n.process.Signal(signal)) }
 
 // Kill is kill -9, and returns once the server is gone.
 func (n *NATS) Kill() {
-	if n.cmd != nil && n.cmd.Process != nil {
-		_ = n.cmd.Process.Kill()
-		_ = n.cmd.Wait() // It reports the kill.
+	if n.process != nil {
+		n.process.End(syscall.SIGKILL)
 	}
-	n.cmd = nil
 }
 
 // Messages returns all that a stream holds, in order.

@@ -1,14 +1,12 @@
 package outcrytest
 
 import (
-	"bytes"
 	"fmt"
 	"hash/crc32"
 	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -17,6 +15,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"outcry/internal/platform/child"
 	"outcry/internal/testing/pgtest"
 )
 
@@ -51,7 +50,8 @@ var build = sync.OnceValues(func() (string, error) {
 		return "", err
 	}
 	path := filepath.Join(dir, "outcry")
-	if output, err := exec.Command("go", "build", "-buildvcs=false", "-o", path, "outcry/cmd/outcry").CombinedOutput(); err != nil {
+	output, err := exec.Command("go", "build", "-buildvcs=false", "-o", path, "outcry/cmd/outcry").CombinedOutput()
+	if err != nil {
 		return "", fmt.Errorf("build outcry: %w\n%s", err, output)
 	}
 	// go test keeps a result until a file that the test opened changes; it knows nothing of this build.
@@ -65,7 +65,7 @@ func Command(t testing.TB, args ...string) *exec.Cmd {
 	t.Helper()
 	cmd := exec.Command(Binary(t), args...)
 	cmd.Dir = t.TempDir()
-	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "OUTCRY_") }),
+	cmd.Env = append(child.Environ(),
 		"OUTCRY_API_KEY="+AdminKey, "OUTCRY_ALLOW_FSYNC_OFF=true", "OUTCRY_POSTGRES_BIN="+pgtest.BinDir())
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	return cmd
@@ -89,9 +89,9 @@ type Process struct {
 	Client
 	URL string
 
-	cmd    *exec.Cmd
-	output lockedBuffer
-	exited chan struct{}
+	cmd   *exec.Cmd
+	child *child.Process
+	log   string // the file that it prints to
 }
 
 // Serve runs `outcry serve` on a free port until the test ends, and returns once it is ready.
@@ -130,13 +130,13 @@ func LaunchAt(t testing.TB, cmd *exec.Cmd, url string) *Process {
 
 func spawnAt(t testing.TB, cmd *exec.Cmd, url string) *Process {
 	t.Helper()
-	p := &Process{Client: NewClient(t, url, AdminKey), URL: url, cmd: cmd, exited: make(chan struct{})}
-	cmd.Stdout, cmd.Stderr = &p.output, &p.output
-	require.NoError(t, cmd.Start())
-	go func() {
-		defer close(p.exited)
-		_ = cmd.Wait() // Interrupt reports the exit code
-	}()
+	log, err := os.CreateTemp(t.TempDir(), "")
+	require.NoError(t, err)
+	defer log.Close()
+	cmd.Stdout, cmd.Stderr = log, log
+	p := &Process{Client: NewClient(t, url, AdminKey), URL: url, cmd: cmd, log: log.Name()}
+	p.child, err = child.Start(cmd)
+	require.NoError(t, err)
 	t.Cleanup(func() {
 		p.Signal(syscall.SIGCONT)
 		p.Interrupt()
@@ -160,7 +160,7 @@ func (p *Process) AwaitReady() *Process {
 
 func (p *Process) ended() bool {
 	select {
-	case <-p.exited:
+	case <-p.child.Exited:
 		return true
 	default:
 		return false
@@ -171,7 +171,11 @@ func (p *Process) ended() bool {
 func (p *Process) PID() int { return p.cmd.Process.Pid }
 
 // Output is all that the process has printed so far.
-func (p *Process) Output() string { return p.output.String() }
+func (p *Process) Output() string {
+	text, err := os.ReadFile(p.log)
+	require.NoError(p.t, err)
+	return string(text)
+}
 
 // Signal signals the process's whole group, as a terminal does.
 func (p *Process) Signal(signal syscall.Signal) {
@@ -183,7 +187,7 @@ func (p *Process) Signal(signal syscall.Signal) {
 // Kill is kill -9, and returns once the process is gone.
 func (p *Process) Kill() {
 	p.Signal(syscall.SIGKILL)
-	<-p.exited
+	<-p.child.Exited
 }
 
 // Interrupt is Ctrl-C, and returns the exit code.
@@ -200,21 +204,4 @@ func (p *Process) Wait() int {
 	defer p.Kill()
 	Eventually(p.t, "outcry has stopped", p.ended)
 	return p.cmd.ProcessState.ExitCode()
-}
-
-type lockedBuffer struct {
-	mu     sync.Mutex
-	buffer bytes.Buffer
-}
-
-func (b *lockedBuffer) Write(p []byte) (int, error) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.buffer.Write(p)
-}
-
-func (b *lockedBuffer) String() string {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.buffer.String()
 }

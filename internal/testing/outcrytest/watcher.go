@@ -22,26 +22,13 @@ type Watcher struct {
 	cancel   context.CancelFunc
 }
 
-// At returns the same client for another server, such as a gateway.
-func (c Client) At(url string) Client {
-	c.base = url
-	return c
-}
-
-func (c Client) watchHeader() http.Header {
-	header := c.header.Clone()
-	if c.Credential != "" {
-		header.Set("Authorization", "Bearer "+c.Credential)
-	}
-	return header
-}
-
 // Watch opens a WebSocket.
 func (c Client) Watch(path string) *Watcher {
 	c.t.Helper()
 	ctx, cancel := context.WithCancel(context.Background())
 	c.t.Cleanup(cancel)
-	conn, _, err := websocket.Dial(ctx, c.base+path, &websocket.DialOptions{HTTPHeader: c.watchHeader()}) //nolint:bodyclose // The library closes it.
+	options := &websocket.DialOptions{HTTPHeader: c.headers()}
+	conn, _, err := websocket.Dial(ctx, c.base+path, options) //nolint:bodyclose // The library closes it.
 	require.NoError(c.t, err)
 	conn.SetReadLimit(-1)
 	return c.keepReading(conn, cancel, func() ([]byte, error) {
@@ -53,7 +40,9 @@ func (c Client) Watch(path string) *Watcher {
 // Handshake asks for a WebSocket that is expected to be refused.
 func (c Client) Handshake(path string) Reply {
 	c.t.Helper()
-	conn, response, err := websocket.Dial(c.t.Context(), c.base+path, &websocket.DialOptions{HTTPHeader: c.watchHeader()}) //nolint:bodyclose // The library closes it.
+	options := &websocket.DialOptions{HTTPHeader: c.headers()}
+	//nolint:bodyclose // The library closes it.
+	conn, response, err := websocket.Dial(c.t.Context(), c.base+path, options)
 	require.NotNil(c.t, response, "%v", err)
 	reply := Reply{Status: response.StatusCode, Header: response.Header, t: c.t, asked: "WebSocket " + path}
 	if err == nil {
@@ -71,7 +60,7 @@ func (c Client) Events(path string) *Watcher {
 	c.t.Cleanup(cancel)
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, c.base+path, nil)
 	require.NoError(c.t, err)
-	request.Header = c.watchHeader()
+	request.Header = c.headers()
 	request.Header.Set("Accept", "text/event-stream")
 	response, err := c.http.Transport.RoundTrip(request) //nolint:bodyclose // The end of ctx closes it.
 	require.NoError(c.t, err)

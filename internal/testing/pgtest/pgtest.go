@@ -9,7 +9,6 @@ package pgtest
 import (
 	"context"
 	"crypto/rand"
-	"fmt"
 	"net/url"
 	"strings"
 	"sync"
@@ -26,9 +25,7 @@ import (
 // URL returns the address of a fresh, migrated database, dropped when the test ends.
 func URL(t testing.TB) string {
 	t.Helper()
-	name, err := template()
-	require.NoError(t, err, "migrate the template database")
-	return copyOf(t, name)
+	return copyOf(t, template(t))
 }
 
 // EmptyURL is URL without the migrations.
@@ -61,89 +58,57 @@ func Connect(t testing.TB, address string) *pgxpool.Pool {
 func copyOf(t testing.TB, template string) string {
 	t.Helper()
 	name := "outcry_test_" + strings.ToLower(rand.Text()[:12])
-	require.NoError(t, administer(statement(`CREATE DATABASE `+name+` TEMPLATE `+template)))
-	t.Cleanup(func() {
-		require.NoError(t, administer(statement(`DROP DATABASE IF EXISTS `+name+` WITH (FORCE)`)))
-	})
-	address, err := urlOf(name)
-	require.NoError(t, err)
-	return address
+	administer(t, `CREATE DATABASE `+name+` TEMPLATE `+template)
+	t.Cleanup(func() { administer(t, `DROP DATABASE IF EXISTS `+name+` WITH (FORCE)`) })
+	return urlOf(t, name)
 }
 
-// template names a database migrated to this build's schema, making it if no
-// test process has yet.
-var template = sync.OnceValues(func() (string, error) {
-	name := "outcry_template_" + migrations.Fingerprint()
-	return name, administer(func(ctx context.Context, conn *pgx.Conn) error {
-		if _, err := conn.Exec(ctx, `SELECT pg_advisory_lock(hashtext($1))`, name); err != nil {
-			return err
-		}
-		var exists bool
-		err := conn.QueryRow(ctx, `SELECT EXISTS (SELECT FROM pg_database WHERE datname = $1)`, name).Scan(&exists)
-		if err != nil || exists {
-			return err
-		}
-		return buildTemplate(ctx, conn, name)
-	})
-})
-
-// buildTemplate works under another name, so that a failed migration leaves no template.
-func buildTemplate(ctx context.Context, conn *pgx.Conn, name string) error {
-	draft := name + "_draft"
-	for _, sql := range []string{`DROP DATABASE IF EXISTS ` + draft + ` WITH (FORCE)`, `CREATE DATABASE ` + draft + ` TEMPLATE template0`} {
-		if _, err := conn.Exec(ctx, sql); err != nil {
-			return err
-		}
-	}
-	address, err := urlOf(draft)
-	if err != nil {
-		return err
-	}
-	pool, err := pgxpool.New(ctx, address)
-	if err != nil {
-		return err
-	}
-	defer pool.Close()
-	if err := migrations.Apply(ctx, pool); err != nil {
-		return err
-	}
-	_, err = conn.Exec(ctx, `ALTER DATABASE `+draft+` RENAME TO `+name)
-	return err
-}
-
-type task func(context.Context, *pgx.Conn) error
-
-func statement(sql string) task {
-	return func(ctx context.Context, conn *pgx.Conn) error {
-		_, err := conn.Exec(ctx, sql)
-		return err
-	}
-}
-
-// administer runs a task on a connection of its own to the server's first database.
-func administer(run task) error {
-	address, err := serverURL()
-	if err != nil {
-		return err
-	}
-	ctx := context.Background()
-	conn, err := pgx.Connect(ctx, address)
-	if err != nil {
-		return err
-	}
+// template names a database that is migrated to this build's schema. It makes that if no test process has yet.
+func template(t testing.TB) string {
+	t.Helper()
+	ctx, name, conn := context.Background(), templateName(), connectAdmin(t)
 	defer conn.Close(ctx)
-	return run(ctx, conn)
+	_, err := conn.Exec(ctx, `SELECT pg_advisory_lock(hashtext($1))`, name)
+	require.NoError(t, err)
+	var exists bool
+	const find = `SELECT EXISTS (SELECT FROM pg_database WHERE datname = $1)`
+	require.NoError(t, conn.QueryRow(ctx, find, name).Scan(&exists))
+	if !exists {
+		// It is made under another name, so that a failed migration leaves no template.
+		draft := Connect(t, EmptyURL(t))
+		require.NoError(t, migrations.Apply(ctx, draft), "migrate the template database")
+		administer(t, `ALTER DATABASE `+draft.Config().ConnConfig.Database+` RENAME TO `+name)
+	}
+	return name
 }
 
-func urlOf(database string) (string, error) {
+var templateName = sync.OnceValue(func() string { return "outcry_template_" + migrations.Fingerprint() })
+
+func administer(t testing.TB, sql string) {
+	t.Helper()
+	conn := connectAdmin(t)
+	defer conn.Close(context.Background())
+	_, err := conn.Exec(context.Background(), sql)
+	require.NoError(t, err)
+}
+
+// connectAdmin connects to the server's first database.
+func connectAdmin(t testing.TB) *pgx.Conn {
+	t.Helper()
+	conn, err := pgx.Connect(context.Background(), urlOf(t, ""))
+	require.NoError(t, err)
+	return conn
+}
+
+// urlOf returns the address of one of the server's databases, or for "" of its first.
+func urlOf(t testing.TB, database string) string {
+	t.Helper()
 	address, err := serverURL()
-	if err != nil {
-		return "", err
-	}
+	require.NoError(t, err)
 	parsed, err := url.Parse(address)
-	if err != nil {
-		return "", fmt.Errorf("%s must be a postgres:// URL: %w", ServerVariable, err)
+	require.NoError(t, err, "%s must be a postgres:// URL", serverVariable)
+	if database != "" {
+		parsed.Path = "/" + database
 	}
-	parsed.Path = "/" + database
-	return parsed.String(), nil
+	return parsed.String()
 }

@@ -17,8 +17,8 @@ import (
 )
 
 const (
-	// ServerVariable names the server that tests should use.
-	ServerVariable = "OUTCRY_TEST_DATABASE_URL"
+	// serverVariable names the server that tests should use.
+	serverVariable = "OUTCRY_TEST_DATABASE_URL"
 	// keeperVariable turns a copy of a test binary into the shared server's keeper.
 	keeperVariable = "OUTCRY_TEST_KEEPER_DIR"
 	// linger bridges the gap between one test package and the next.
@@ -28,20 +28,8 @@ const (
 // BinDir is the PostgreSQL installation under test, for localpg.Config.
 func BinDir() string { return os.Getenv("OUTCRY_POSTGRES_BIN") }
 
-// StartServer runs a PostgreSQL in dir that is fit for tests and not for data.
-func StartServer(ctx context.Context, dir string) (*localpg.Server, error) {
-	return localpg.Start(ctx, localpg.Config{Dir: dir, BinDir: BinDir(), Settings: map[string]string{
-		"fsync":            "off",
-		"full_page_writes": "off",
-		"max_connections":  "1000",
-		"shared_buffers":   "256MB",
-		"max_wal_size":     "512MB",
-		"min_wal_size":     "64MB",
-	}})
-}
-
 var serverURL = sync.OnceValues(func() (string, error) {
-	if address := os.Getenv(ServerVariable); address != "" {
+	if address := os.Getenv(serverVariable); address != "" {
 		return address, nil
 	}
 	name := fmt.Sprintf("outcry-pgtest-%d-%x", os.Getuid(), crc32.ChecksumIEEE([]byte(BinDir())))
@@ -117,7 +105,12 @@ func init() {
 
 // keep runs the server until it has had no user for a while.
 func keep(dir string) error {
-	server, err := StartServer(context.Background(), dir)
+	// These settings are fit for tests, and not for data.
+	config := localpg.Config{Dir: dir, BinDir: BinDir(), Settings: map[string]string{
+		"fsync": "off", "full_page_writes": "off", "max_connections": "1000",
+		"shared_buffers": "256MB", "max_wal_size": "512MB", "min_wal_size": "64MB",
+	}}
+	server, err := localpg.Start(context.Background(), config)
 	if err != nil {
 		return err
 	}

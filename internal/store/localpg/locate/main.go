@@ -11,7 +11,7 @@ import (
 )
 
 func main() {
-	path, err := localpg.Tool(os.Getenv("OUTCRY_POSTGRES_BIN"), "postgres")
+	path, err := localpg.Tool(os.Getenv("OUTCRY_POSTGRES_BIN"), "postgres", 0)
 	if err != nil {
 		log.Fatal(err)
 	}

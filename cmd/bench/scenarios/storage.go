@@ -3,10 +3,13 @@ package scenarios
 import (
 	"maps"
 	"slices"
+	"time"
 
 	"outcry/cmd/bench/report"
 	"outcry/cmd/bench/seed"
 )
+
+// These scenarios measure what stored bids cost: their space, and the time to project them again.
 
 func disk(b *bench) {
 	hot, spread := b.growth(hotPlan()), b.growth(b.spreadPlan())
@@ -33,4 +36,17 @@ func (b *bench) growth(plan seed.Plan) (growth map[string]report.Bytes) {
 		}
 	})
 	return growth
+}
+
+func rebuild(b *bench) {
+	plan := b.spreadPlan()
+	plan.Bids = 50
+	b.seed(plan)
+	events := query[report.Count](b, `SELECT sum(events) FROM outbox`)
+	before := b.CPU()
+	took, peak := b.Command(nil, "rebuild")
+	rate := events / report.Count(took.Seconds())
+	b.report.Row([]string{"Events", "Time", "A second", "PostgreSQL CPU", "Peak memory"},
+		events.String(), took, rate, b.CPU().Since(before).Postgres/time.Duration(events), report.Bytes(peak))
+	report.AtLeast(b.report, "events a second", rate, 100_000)
 }

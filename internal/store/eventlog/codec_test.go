@@ -18,12 +18,16 @@ func TestABidSurvivesPackingAndExport(t *testing.T) {
 		attempt := domain.Attempt{
 			Bid: domain.Bid{
 				BidderID: rapid.String().Draw(t, "bidder"), IdempotencyKey: key.Draw(t, "key"), Amount: money("amount"),
-				MaxAmount: money("maximum"), BuyNow: rapid.Bool().Draw(t, "buy now"), EnteredBy: rapid.String().Draw(t, "staff"),
+				MaxAmount: money("maximum"), BuyNow: rapid.Bool().Draw(t, "buy now"),
+				EnteredBy: rapid.String().Draw(t, "staff"),
 			},
 			ReceivedAt: instant("received"), DecidedAt: instant("decided"), EndsAt: instant("ends"),
-			Account: domain.Account{Unapproved: rapid.Bool().Draw(t, "unapproved"), Limit: money("limit"), Committed: money("committed")},
+			Account: domain.Account{
+				Unapproved: rapid.Bool().Draw(t, "unapproved"), Limit: money("limit"), Committed: money("committed"),
+			},
 			Leading: rapid.Bool().Draw(t, "leading"), Price: money("price"), MinNextBid: money("next"),
-			Reserve: rapid.SampledFrom([]domain.Reserve{domain.ReserveNone, domain.ReserveUnmet, domain.ReserveMet}).Draw(t, "reserve"),
+			Reserve: rapid.SampledFrom([]domain.Reserve{domain.ReserveNone, domain.ReserveUnmet, domain.ReserveMet}).
+				Draw(t, "reserve"),
 		}
 		attempt.Format = rapid.SampledFrom([]domain.Format{domain.Timed, domain.Sealed}).Draw(t, "format")
 		at := instant("at")
@@ -52,7 +56,8 @@ func TestAnUnknownSchemaIsRefused(t *testing.T) {
 }
 
 func FuzzDecode(f *testing.F) {
-	packed, err := encode(nil, &domain.BidPlaced{Attempt: domain.Attempt{Bid: domain.Bid{BidderID: "ann", Amount: 100, EnteredBy: "desk"}}}, 5)
+	bid := domain.Bid{BidderID: "ann", Amount: 100, EnteredBy: "desk"}
+	packed, err := encode(nil, &domain.BidPlaced{Attempt: domain.Attempt{Bid: bid}}, 5)
 	require.NoError(f, err)
 	f.Add(numbers["BidPlaced"], packed)
 	f.Add(numbers["BidRejected"], packed[:9])

@@ -2,8 +2,6 @@ package eventlog
 
 import (
 	"context"
-	"encoding/binary"
-	"errors"
 	"fmt"
 
 	"github.com/google/uuid"
@@ -30,7 +28,7 @@ func (l *Log) ReadCommits(ctx context.Context, after, through int64) ([]Commit, 
 }
 
 // ReadCommitsOf is ReadCommits, but reads from the database only the streams that are wanted.
-func (l *Log) ReadCommitsOf(ctx context.Context, after, through int64, wants func(stream uuid.UUID) bool) ([]Commit, error) {
+func (l *Log) ReadCommitsOf(ctx context.Context, after, through int64, wants func(uuid.UUID) bool) ([]Commit, error) {
 	commits := make([]Commit, through-after)
 	var missing []int64
 	l.recent.fill(commits, after)
@@ -43,28 +41,18 @@ func (l *Log) ReadCommitsOf(ctx context.Context, after, through int64, wants fun
 	if len(missing) == 0 {
 		return commits, nil
 	}
-	return commits, l.readCommits(ctx, commits, missing, wants)
-}
 
-// A span is one stream's share of a commit.
-type span struct {
-	commit      *Commit
-	offset      int // of its first record in the commit
-	first, last int32
-}
-
-func (l *Log) readCommits(ctx context.Context, commits []Commit, wanted []int64, wants func(uuid.UUID) bool) error {
 	var spans []span
-	var allStreams, streams [][16]byte
-	var allFirsts, allLasts, firsts, lasts []int32
 	var number int64
-	rows, _ := l.pool.Query(ctx, `SELECT number, streams, first_sequence, last_sequence FROM outbox WHERE number = ANY ($1)`, wanted)
+	var streams [][16]byte
+	var firsts, lasts []int32
+	const selectSpans = `SELECT number, streams, first_sequence, last_sequence FROM outbox WHERE number = ANY ($1)`
+	rows, _ := l.pool.Query(ctx, selectSpans, missing)
 	tag, err := pgx.ForEachRow(rows, []any{&number, &streams, &firsts, &lasts}, func() error {
-		commit, length := &commits[number-commits[0].Number], 0
-		for i := range streams {
-			if wants(streams[i]) {
-				spans = append(spans, span{commit, length, firsts[i], lasts[i]})
-				allStreams, allFirsts, allLasts = append(allStreams, streams[i]), append(allFirsts, firsts[i]), append(allLasts, lasts[i])
+		commit, length := &commits[number-after-1], 0
+		for i, stream := range streams {
+			if wants(stream) {
+				spans = append(spans, span{stream, firsts[i], lasts[i], commit, length})
 				length += int(lasts[i]-firsts[i]) + 1
 			}
 		}
@@ -72,34 +60,39 @@ func (l *Log) readCommits(ctx context.Context, commits []Commit, wanted []int64,
 		return nil
 	})
 	if err != nil {
-		return fmt.Errorf("read the outbox: %w", err)
+		return nil, fmt.Errorf("read the outbox: %w", err)
 	}
-	if tag.RowsAffected() != int64(len(wanted)) {
-		return fmt.Errorf("the outbox lacks some of the commits %d to %d", wanted[0], wanted[len(wanted)-1])
+	if tag.RowsAffected() != int64(len(missing)) {
+		return nil, fmt.Errorf("the outbox lacks some of the commits %d to %d", missing[0], missing[len(missing)-1])
 	}
-	return l.readSpans(ctx, spans, allStreams, allFirsts, allLasts)
+	return commits, l.readSpans(ctx, spans)
 }
 
-// readSpans puts the records of each span in its commit. The other slices run beside spans.
-func (l *Log) readSpans(ctx context.Context, spans []span, streams [][16]byte, firsts, lasts []int32) error {
-	err := l.each(ctx, func(r Record, row [][]byte) {
-		s := spans[binary.BigEndian.Uint64(row[afterRecordColumns])-1]
-		s.commit.Records[s.offset+int(r.Sequence)-int(s.first)] = r
-	}, `SELECT `+recordColumns+`, span.index
-		FROM unnest($1::uuid[], $2::integer[], $3::integer[]) WITH ORDINALITY span (stream, first, last, index),
-		LATERAL (SELECT * FROM events WHERE stream = span.stream AND sequence BETWEEN first AND last OFFSET 0) e`,
-		streams, firsts, lasts)
+// A span is one stream's share of a commit.
+type span struct {
+	stream      uuid.UUID
+	first, last int32
+	commit      *Commit
+	offset      int // of its first record in the commit
+}
+
+func (s span) record(sequence int64) *Record {
+	return &s.commit.Records[s.offset+int(sequence)-int(s.first)]
+}
+
+// readSpans puts the records of each span in its commit.
+func (l *Log) readSpans(ctx context.Context, spans []span) error {
+	streams, firsts, lasts := make([]uuid.UUID, len(spans)), make([]int32, len(spans)), make([]int32, len(spans))
 	for i, s := range spans {
-		s.markMissing(streams[i])
+		streams[i], firsts[i], lasts[i] = s.stream, s.first, s.last
 	}
-	return err
-}
-
-func (s span) markMissing(stream uuid.UUID) {
-	for sequence := s.first; sequence <= s.last; sequence++ {
-		if r := &s.commit.Records[s.offset+int(sequence-s.first)]; r.Event == nil {
-			r.Stream, r.Sequence = stream, int64(sequence)
-			r.Event = &Damaged{stream, r.Sequence, errors.New("it is missing")}
+	err := l.eachBetween(ctx, streams, firsts, lasts, func(i int, r Record) { *spans[i].record(r.Sequence) = r })
+	for _, s := range spans {
+		for sequence := int64(s.first); sequence <= int64(s.last); sequence++ {
+			if r := s.record(sequence); r.Event == nil {
+				*r = Record{Stream: s.stream, Sequence: sequence, Event: &Damaged{s.stream, sequence, errMissing}}
+			}
 		}
 	}
+	return err
 }

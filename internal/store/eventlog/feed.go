@@ -19,8 +19,8 @@ var ErrNoPosition = errors.New("the log has no event at that position")
 
 // EndOf returns the position of a commit's last event, or zero for commit 0.
 func (l *Log) EndOf(ctx context.Context, commit int64) (end Position, _ error) {
-	err := l.pool.QueryRow(ctx, `SELECT number, events - 1 FROM outbox WHERE number = $1`, commit).Scan(&end.Commit, &end.Place)
-	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
+	row := l.pool.QueryRow(ctx, `SELECT number, events - 1 FROM outbox WHERE number = $1`, commit)
+	if err := row.Scan(&end.Commit, &end.Place); err != nil && !errors.Is(err, pgx.ErrNoRows) {
 		return end, fmt.Errorf("read the outbox: %w", err)
 	}
 	return end, nil
@@ -43,8 +43,6 @@ func (l *Log) ReadFrom(ctx context.Context, from Position, limit int) ([]Record,
 	var page Commit
 	var positions []Position
 	var spans []span
-	var streams [][16]byte
-	var firsts, lasts []int32
 	var at Position
 	var stream [16]byte
 	var first, last int32
@@ -53,8 +51,7 @@ func (l *Log) ReadFrom(ctx context.Context, from Position, limit int) ([]Record,
 			first, at.Place = first+int32(from.Place-at.Place), from.Place
 		}
 		last = min(last, first+int32(limit-len(positions))-1)
-		spans = append(spans, span{&page, len(positions), first, last})
-		streams, firsts, lasts = append(streams, stream), append(firsts, first), append(lasts, last)
+		spans = append(spans, span{stream, first, last, &page, len(positions)})
 		for i := range int64(last - first + 1) {
 			positions = append(positions, Position{at.Commit, at.Place + i})
 		}
@@ -67,5 +64,5 @@ func (l *Log) ReadFrom(ctx context.Context, from Position, limit int) ([]Record,
 		return nil, nil, ErrNoPosition
 	}
 	page.Records = make([]Record, len(positions))
-	return page.Records, positions, l.readSpans(ctx, spans, streams, firsts, lasts)
+	return page.Records, positions, l.readSpans(ctx, spans)
 }

@@ -2,7 +2,6 @@ package eventlog
 
 import (
 	"context"
-	"encoding/binary"
 	"math"
 	"slices"
 
@@ -76,55 +75,41 @@ func (l *Log) Sale(ctx context.Context, id uuid.UUID) (*domain.Sale, error) {
 }
 
 func (l *Log) load(ctx context.Context, ids []uuid.UUID, through []int32, sawKey func(int, Key)) ([]*Stream, error) {
-	streams, err := l.loadFrom(ctx, ids, through, snapshotFormat, sawKey)
+	streams := make([]*Stream, len(ids))
+	// read loads the streams from first up to end, starting at their snapshots of a format.
+	read := func(first, end, format int) error {
+		for i := first; i < end; i++ {
+			streams[i] = &Stream{ID: ids[i]}
+		}
+		return l.each(ctx, func(r Record, more [][]byte) {
+			i, key, snapshot := first+indexIn(more[0]), more[1], more[2]
+			switch stream := streams[i]; {
+			case stream.Err != nil:
+			case snapshot != nil:
+				stream.Err = stream.restore(snapshot, r)
+			default:
+				stream.Err = stream.Apply(r)
+			}
+			if key != nil && sawKey != nil {
+				sawKey(i, Key(key))
+			}
+		}, loadSQL, bulk.RawIDs(ids[first:end]), through[first:end], format)
+	}
+	err := read(0, len(ids), snapshotFormat)
+	for i, stream := range streams {
+		if err == nil && stream.Err != nil && !stream.Whole() { // perhaps only the snapshot is at fault
+			const noFormat = 0
+			err = read(i, i+1, noFormat)
+		}
+	}
 	if err != nil {
 		return nil, err
 	}
-	for i, stream := range streams {
-		if stream.Err != nil && !stream.Whole() { // perhaps only the snapshot is at fault
-			const noFormat = 0
-			again, err := l.loadFrom(ctx, ids[i:i+1], through[i:i+1], noFormat, func(_ int, key Key) {
-				if sawKey != nil {
-					sawKey(i, key)
-				}
-			})
-			if err != nil {
-				return nil, err
-			}
-			streams[i] = again[0]
-		}
-	}
 	return streams, nil
-}
-
-func (l *Log) loadFrom(ctx context.Context, ids []uuid.UUID, through []int32, format int, sawKey func(int, Key)) ([]*Stream, error) {
-	streams := make([]*Stream, len(ids))
-	for i, id := range ids {
-		streams[i] = &Stream{ID: id}
-	}
-	return streams, l.each(ctx, func(r Record, row [][]byte) {
-		index, key, snapshot := row[afterRecordColumns], row[afterRecordColumns+1], row[afterRecordColumns+2]
-		i := int(binary.BigEndian.Uint64(index)) - 1
-		stream := streams[i]
-		switch {
-		case stream.Err != nil:
-		case snapshot != nil:
-			stream.Err = stream.restore(snapshot, r)
-		default:
-			stream.Err = stream.Apply(r)
-		}
-		if key != nil && sawKey != nil {
-			sawKey(i, Key(key))
-		}
-	}, loadSQL, bulk.RawIDs(ids), through, format)
 }
 
 // ScanEach shows visit the records of each stream, from its first through the sequence that stands
 // beside its id, in one round trip. An event that cannot be read is there as a *Damaged.
 func (l *Log) ScanEach(ctx context.Context, ids []uuid.UUID, through []int32, visit func(index int, r Record)) error {
-	return l.each(ctx, func(r Record, row [][]byte) { visit(int(binary.BigEndian.Uint64(row[afterRecordColumns]))-1, r) }, `
-		SELECT `+recordColumns+`, wanted.index
-		FROM unnest($1::uuid[], $2::integer[]) WITH ORDINALITY wanted (stream, through, index),
-		LATERAL (SELECT * FROM events WHERE stream = wanted.stream AND sequence <= wanted.through ORDER BY sequence) e`,
-		bulk.RawIDs(ids), through)
+	return l.eachBetween(ctx, ids, make([]int32, len(ids)), through, visit)
 }

@@ -1,7 +1,7 @@
 // Package eventlog stores streams of events in PostgreSQL and reads them back.
 //
 // It owns the stored form of an event, the hash chain, snapshots, timers and the
-// outbox's rows. It decides nothing, and imports only the domain.
+// outbox's rows. It decides nothing, and imports nothing above it but the domain.
 package eventlog
 
 import (
@@ -23,12 +23,15 @@ type Log struct {
 
 // Open returns a log with connections of its own, made as config says.
 func Open(ctx context.Context, config *pgxpool.Config) (*Log, error) {
-	config = withIndexedPlans(config)
+	return open(ctx, withIndexedPlans(config), newRecent())
+}
+
+func open(ctx context.Context, config *pgxpool.Config, recent *recent) (*Log, error) {
 	pool, err := pgxpool.NewWithConfig(ctx, config)
 	if err != nil {
 		return nil, fmt.Errorf("open the event log: %w", err)
 	}
-	return &Log{pool: pool, config: config, recent: newRecent()}, nil
+	return &Log{pool: pool, config: config, recent: recent}, nil
 }
 
 // Over returns a log that reads on the connections of each caller's class of work.
@@ -63,11 +66,7 @@ func (l *Log) Apart(ctx context.Context, connections int32) (*Log, error) {
 	config.MinConns, config.MaxConns = 0, connections
 	config.ConnConfig.RuntimeParams["application_name"] = "outcry engine"
 	config.ConnConfig.DialFunc = dialPrompt(config.ConnConfig.DialFunc)
-	pool, err := pgxpool.NewWithConfig(ctx, config)
-	if err != nil {
-		return nil, fmt.Errorf("open the event log: %w", err)
-	}
-	return &Log{pool: pool, config: config, recent: l.recent}, nil
+	return open(ctx, config, l.recent)
 }
 
 // PoolConfig returns a copy of the settings with which the log connects.

@@ -34,7 +34,8 @@ func (f *fixture) decide(s *eventlog.Stream, command domain.Command) {
 	if state == nil {
 		state = &domain.State{}
 	}
-	events, err := domain.Decide(state, command, domain.Facts{ReceivedAt: at, DecidedAt: at, Secret: func() domain.Digest { return domain.Digest{7} }})
+	facts := domain.Facts{ReceivedAt: at, DecidedAt: at, Secret: func() domain.Digest { return domain.Digest{7} }}
+	events, err := domain.Decide(state, command, facts)
 	require.NoError(f.t, err)
 	for _, event := range events {
 		_, err := f.group.Append(s, event, at)
@@ -56,7 +57,8 @@ func (f *fixture) auction(bids int) *eventlog.Stream {
 
 func (f *fixture) bid(s *eventlog.Stream) {
 	n := s.Sequence
-	f.decide(s, domain.PlaceBid{Bid: domain.Bid{BidderID: fmt.Sprint("b", n%3), IdempotencyKey: fmt.Sprint(n), Amount: domain.Money(n * 25_000)}})
+	bid := domain.Bid{BidderID: fmt.Sprint("b", n%3), IdempotencyKey: fmt.Sprint(n), Amount: domain.Money(n * 25_000)}
+	f.decide(s, domain.PlaceBid{Bid: bid})
 }
 
 func (f *fixture) commit() (int64, error) {
@@ -81,7 +83,9 @@ func TestTheDatabaseRefusesToChangeHistory(t *testing.T) {
 	f.auction(1)
 	f.mustCommit()
 
-	for _, sql := range []string{`UPDATE events SET data = ''`, `DELETE FROM events`, `TRUNCATE events`, `DELETE FROM outbox`} {
+	for _, sql := range []string{
+		`UPDATE events SET data = ''`, `DELETE FROM events`, `TRUNCATE events`, `DELETE FROM outbox`,
+	} {
 		_, err := f.Pool.Exec(t.Context(), sql)
 		require.ErrorContains(t, err, "append-only", sql)
 	}
@@ -114,7 +118,8 @@ func TestAHeadThatAWriterRemembersMustStillBeTheLast(t *testing.T) {
 	id := f.auction(1).ID
 	f.mustCommit()
 	behind := f.load(id, 2)
-	f.Exec(`INSERT INTO events SELECT stream, NULL, decided_at, 3, type, schema_version, hash, data FROM events WHERE sequence = 2`)
+	f.Exec(`INSERT INTO events SELECT stream, NULL, decided_at, 3, type, schema_version, hash, data
+			FROM events WHERE sequence = 2`)
 
 	f.bid(behind)
 	_, err := f.commit()
@@ -162,7 +167,8 @@ func TestACommitReadsTheSameFromMemoryAndFromTheDatabase(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, remembered, stored)
 	require.Len(t, stored[1].Records, 3)
-	require.Equal(t, []uuid.UUID{b.ID, b.ID, a.ID}, []uuid.UUID{stored[1].Records[0].Stream, stored[1].Records[1].Stream, stored[1].Records[2].Stream})
+	streams := []uuid.UUID{stored[1].Records[0].Stream, stored[1].Records[1].Stream, stored[1].Records[2].Stream}
+	require.Equal(t, []uuid.UUID{b.ID, b.ID, a.ID}, streams)
 }
 
 func TestSnapshotsAreDisposable(t *testing.T) {
@@ -208,14 +214,17 @@ func TestEventsAreFoundByTimeAndByBidder(t *testing.T) {
 	f.auction(10)
 	f.mustCommit()
 
-	for offset, want := range map[time.Duration]int64{-time.Microsecond: 0, 0: 1, 4500 * time.Millisecond: 5, 10 * time.Second: 11, time.Hour: 11} {
+	for offset, want := range map[time.Duration]int64{
+		-time.Microsecond: 0, 0: 1, 4500 * time.Millisecond: 5, 10 * time.Second: 11, time.Hour: 11,
+	} {
 		sequence, err := f.Log.SequenceAt(t.Context(), id, start.Add(offset))
 		require.NoError(t, err)
 		require.Equal(t, want, sequence, offset)
 	}
 
 	var records []eventlog.Record
-	err := f.Log.EachBidOf(t.Context(), id, "b2", eventlog.Page{}, func(r eventlog.Record) { records = append(records, r) })
+	keep := func(r eventlog.Record) { records = append(records, r) }
+	err := f.Log.EachBidOf(t.Context(), id, "b2", eventlog.Page{}, keep)
 	require.NoError(t, err)
 	require.Len(t, records, 3)
 	require.Equal(t, []int64{3, 6, 9}, []int64{records[0].Sequence, records[1].Sequence, records[2].Sequence})
@@ -243,7 +252,8 @@ func TestAStreamWeighsAsMuchAsItsTerms(t *testing.T) {
 	f := newFixture(t)
 	s := f.auction(1)
 	bare, long := s.Bytes(), strings.Repeat("x", domain.MaxDescriptionLength)
-	f.decide(s, domain.Amend{Patch: domain.Patch{Details: map[string]string{"a": long}, Extra: map[string]string{"b": long}}})
+	patch := domain.Patch{Details: map[string]string{"a": long}, Extra: map[string]string{"b": long}}
+	f.decide(s, domain.Amend{Patch: patch})
 	require.Greater(t, s.Bytes(), bare+2*len(long))
 	require.Greater(t, eventlog.AuctionBytes(&s.Auction.Auction), 2*len(long))
 }

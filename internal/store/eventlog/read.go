@@ -40,8 +40,7 @@ func (p Page) order() string {
 
 // Read returns a page of a stream.
 func (l *Log) Read(ctx context.Context, stream uuid.UUID, page Page) ([]Record, error) {
-	return l.collect(ctx, `SELECT `+recordColumns+` FROM events e
-		WHERE stream = $1 AND sequence > $2 AND sequence < $3 AND type <> ALL ($4)
+	return l.collect(ctx, `WHERE stream = $1 AND sequence > $2 AND sequence < $3 AND type <> ALL ($4)
 		ORDER BY sequence `+page.order()+` LIMIT $5`,
 		stream, min(page.After, Latest), page.before(), page.except(), page.Limit)
 }
@@ -83,7 +82,8 @@ func (l *Log) SequenceAt(ctx context.Context, stream uuid.UUID, at domain.Instan
 			UNION ALL
 			SELECT CASE WHEN early THEN middle ELSE low END, CASE WHEN early THEN high ELSE middle - 1 END
 			FROM bounds, LATERAL (SELECT high - (high - low) / 2) m (middle),
-				LATERAL (SELECT (SELECT decided_at <= $2 FROM events WHERE stream = $1 AND sequence = middle)) probe (early)
+				LATERAL (SELECT (SELECT decided_at <= $2 FROM events WHERE stream = $1 AND sequence = middle))
+					probe (early)
 			WHERE low < high
 		)
 		SELECT max(low) FROM bounds`, stream, at.Time())
@@ -98,14 +98,14 @@ func (l *Log) Holds(ctx context.Context, r Record) (bool, error) {
 // FindKeys returns the bid events that are stored under any of these keys.
 func (l *Log) FindKeys(ctx context.Context, keys []Key) (map[Key]Record, error) {
 	found := map[Key]Record{}
-	return found, l.each(ctx, func(r Record, row [][]byte) { found[Key(row[afterRecordColumns])] = r },
+	return found, l.each(ctx, func(r Record, more [][]byte) { found[Key(more[0])] = r },
 		`SELECT `+recordColumns+`, e.key FROM events e WHERE key = ANY ($1)`, bulk.RawIDs(keys))
 }
 
 // EachBidOf visits one bidder's accepted and refused bids on an auction, in the page's order and
 // whatever its limit. Its cost follows their number, not the auction's length, and it keeps none.
-func (l *Log) EachBidOf(ctx context.Context, auction uuid.UUID, bidderID string, page Page, visit func(Record)) error {
-	low := KeyOf(auction, bidderID, "")
+func (l *Log) EachBidOf(ctx context.Context, auction uuid.UUID, bidder string, page Page, visit func(Record)) error {
+	low := KeyOf(auction, bidder, "")
 	high := low
 	for i := keyPrefixLength; i < len(low); i++ {
 		low[i], high[i] = 0, 0xff
@@ -115,7 +115,7 @@ func (l *Log) EachBidOf(ctx context.Context, auction uuid.UUID, bidderID string,
 		if damaged, ok := r.Event.(*Damaged); ok && damage == nil {
 			damage = damaged
 		}
-		if damage == nil && AttemptOf(r.Event).BidderID == bidderID {
+		if damage == nil && AttemptOf(r.Event).BidderID == bidder {
 			visit(r)
 		}
 	}, `WITH near AS MATERIALIZED (SELECT * FROM events WHERE key BETWEEN $2 AND $3 AND type <> ALL ($6))

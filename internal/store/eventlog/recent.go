@@ -1,8 +1,8 @@
 package eventlog
 
 import (
-	"cmp"
 	"slices"
+	"sort"
 	"sync"
 
 	"outcry/internal/platform/machine"
@@ -46,8 +46,7 @@ func (r *recent) latest() (int64, Record) {
 }
 
 func (r *recent) after(number int64) []Commit {
-	i, _ := slices.BinarySearchFunc(r.commits, number+1, func(c Commit, n int64) int { return cmp.Compare(c.Number, n) })
-	return r.commits[i:]
+	return r.commits[sort.Search(len(r.commits), func(i int) bool { return r.commits[i].Number > number }):]
 }
 
 // fill sets those of the commits from after+1 on that it holds.

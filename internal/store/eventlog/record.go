@@ -11,6 +11,8 @@ import (
 	"outcry/domain"
 )
 
+var errMissing = errors.New("it is missing")
+
 // A Record is an event in its place. Records are shared: never change one's Event.
 type Record struct {
 	Stream   uuid.UUID
@@ -26,7 +28,7 @@ func (r *Record) Follows(sequence int64) error {
 		return damaged
 	}
 	if r.Sequence != sequence+1 {
-		return &Damaged{r.Stream, sequence + 1, errors.New("it is missing")}
+		return &Damaged{r.Stream, sequence + 1, errMissing}
 	}
 	return nil
 }

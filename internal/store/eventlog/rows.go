@@ -15,7 +15,7 @@ import (
 // recordColumns are what readRecord reads, from events named e.
 const recordColumns = `e.stream, e.sequence, e.decided_at, e.type, e.schema_version, e.hash, e.data`
 
-const afterRecordColumns = 7
+const recordColumnCount = 7
 
 // readRecord decodes a row in PostgreSQL's binary format. Scanning into values would
 // double the cost of reading a long stream.
@@ -33,16 +33,14 @@ func readRecord(row [][]byte) Record {
 	return r
 }
 
-// each runs a query that starts with recordColumns. The row lasts only for the call.
-func (l *Log) each(ctx context.Context, visit func(r Record, row [][]byte), sql string, args ...any) error {
-	rows, err := l.pool.Query(ctx, sql, append([]any{pgx.QueryResultFormats{pgx.BinaryFormatCode}}, args...)...)
-	if err != nil {
-		return fmt.Errorf("read events: %w", err)
-	}
+// each runs a query that starts with recordColumns. The columns after those last only for the call.
+func (l *Log) each(ctx context.Context, visit func(r Record, more [][]byte), sql string, args ...any) error {
+	args = append([]any{pgx.QueryResultFormats{pgx.BinaryFormatCode}}, args...)
+	rows, _ := l.pool.Query(ctx, sql, args...) // the rows carry the error
 	defer rows.Close()
 	for rows.Next() {
 		row := rows.RawValues()
-		visit(readRecord(row), row)
+		visit(readRecord(row), row[recordColumnCount:])
 	}
 	if err := rows.Err(); err != nil {
 		return fmt.Errorf("read events: %w", err)
@@ -50,9 +48,23 @@ func (l *Log) each(ctx context.Context, visit func(r Record, row [][]byte), sql 
 	return nil
 }
 
-// collect returns the records of a query up to the first damaged one, which is its error.
-func (l *Log) collect(ctx context.Context, sql string, args ...any) ([]Record, error) {
+// indexIn reads a column of WITH ORDINALITY as an index from 0.
+func indexIn(column []byte) int { return int(binary.BigEndian.Uint64(column)) - 1 }
+
+// eachBetween visits, in order, the records of each stream from the first sequence beside its id through the last.
+func (l *Log) eachBetween(ctx context.Context, ids []uuid.UUID, firsts, lasts []int32, visit func(int, Record)) error {
+	return l.each(ctx, func(r Record, more [][]byte) { visit(indexIn(more[0]), r) }, `
+		SELECT `+recordColumns+`, span.index
+		FROM unnest($1::uuid[], $2::integer[], $3::integer[]) WITH ORDINALITY span (stream, first, last, index),
+		LATERAL (SELECT * FROM events WHERE stream = span.stream AND sequence BETWEEN first AND last
+			ORDER BY sequence) e`,
+		bulk.RawIDs(ids), firsts, lasts)
+}
+
+// collect returns the records that a WHERE clause selects, up to the first damaged one, which is its error.
+func (l *Log) collect(ctx context.Context, where string, args ...any) ([]Record, error) {
 	var records []Record
+	sql := `SELECT ` + recordColumns + ` FROM events e ` + where
 	if err := l.each(ctx, func(r Record, _ [][]byte) { records = append(records, r) }, sql, args...); err != nil {
 		return nil, err
 	}

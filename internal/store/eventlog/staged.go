@@ -124,7 +124,8 @@ type Staging struct {
 func (l *Log) Stagings(ctx context.Context, partitions PartitionSet) ([]Staging, error) {
 	rows, _ := l.pool.Query(ctx, `
 		SELECT sale, min(nullif(slice, 0)), max(slice), min(slice) = 0 FROM staged
-		WHERE $1::bigint >> (get_byte(uuid_send(sale), 15) % 64) & 1 = 1 GROUP BY sale ORDER BY sale`, int64(partitions))
+		WHERE $1::bigint >> (get_byte(uuid_send(sale), 15) % 64) & 1 = 1
+		GROUP BY sale ORDER BY sale`, int64(partitions))
 	stagings, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Staging])
 	if err != nil {
 		return nil, fmt.Errorf("list the staged commands: %w", err)

@@ -27,8 +27,10 @@ var (
 
 	saveSnapshotsSQL = `
 		INSERT INTO snapshots (stream, era, sequence, format, state)
-		SELECT unnest($1::uuid[]), unnest($2::integer[]), unnest($3::integer[]), ` + strconv.Itoa(snapshotFormat) + `, unnest($4::bytea[])
-		ON CONFLICT (stream, era) DO UPDATE SET sequence = excluded.sequence, format = excluded.format, state = excluded.state`
+		SELECT unnest($1::uuid[]), unnest($2::integer[]), unnest($3::integer[]),
+			` + strconv.Itoa(snapshotFormat) + `, unnest($4::bytea[])
+		ON CONFLICT (stream, era)
+		DO UPDATE SET sequence = excluded.sequence, format = excluded.format, state = excluded.state`
 )
 
 const (
@@ -48,13 +50,15 @@ const (
 
 	freeExternalIDsSQL = `DELETE FROM external_ids WHERE external_id = ANY ($1) AND stream = ANY ($2)`
 
-	stageSQL   = `INSERT INTO staged (sale, slice, changes) SELECT unnest($1::uuid[]), unnest($2::integer[]), unnest($3::bytea[])`
+	stageSQL = `
+		INSERT INTO staged (sale, slice, changes) SELECT unnest($1::uuid[]), unnest($2::integer[]), unnest($3::bytea[])`
 	unstageSQL = `DELETE FROM staged WHERE (sale, slice) IN (SELECT unnest($1::uuid[]), unnest($2::integer[]))`
 
 	// It follows publish_commit, whose lock makes the highest number this commit's own.
 	setBlocksSQL = `
 		INSERT INTO blocks (bidder_id, blocked, voiding, commit)
-		SELECT unnest($1::text[]), unnest($2::boolean[]), nullif(unnest($3::integer[]), 0), (SELECT max(number) FROM outbox)
+		SELECT unnest($1::text[]), unnest($2::boolean[]), nullif(unnest($3::integer[]), 0),
+			(SELECT max(number) FROM outbox)
 		ON CONFLICT (bidder_id) DO UPDATE SET blocked = excluded.blocked, commit = excluded.commit,
 			voiding = CASE WHEN excluded.blocked THEN coalesce(excluded.voiding, blocks.voiding) END`
 )
@@ -77,7 +81,8 @@ func (g *Group) statements(lease Lease, known heads) []statement {
 		steps = slices.Insert(steps, 0, statement{checkSQL, slices.Concat(fence, headColumns.Arrays(unknown))})
 	}
 	if len(g.entries) > 0 {
-		steps = append(steps, statement{appendSQL, slices.Concat(fence, eventColumns.Arrays(pointers(g.entries)), outboxColumns.Arrays(pointers(g.appends)))})
+		events, spans := eventColumns.Arrays(pointers(g.entries)), outboxColumns.Arrays(pointers(g.appends))
+		steps = append(steps, statement{appendSQL, slices.Concat(fence, events, spans)})
 	}
 	return withRows(steps, setBlocksSQL, blockColumns, valuesOf(g.blocks))
 }

@@ -66,32 +66,6 @@ func (s *Stream) Due() domain.Instant {
 // Whole reports whether every event of the stream was read in loading it.
 func (s *Stream) Whole() bool { return s.snapshotted == 0 }
 
-const fixedBytes, entryBytes = 1200, 100
-
-// Bytes estimates the memory that the stream holds, for caches to bound themselves by. Like Apply, it writes to s.
-func (s *Stream) Bytes() int {
-	if s.Auction != nil && s.Auction.Terms != s.weighed {
-		s.weighed, s.termsBytes = s.Auction.Terms, termsBytes(s.Auction.Terms)
-	}
-	return fixedBytes + entryBytes*s.entries() + s.termsBytes
-}
-
-// AuctionBytes is Bytes for an auction without its ledger.
-func AuctionBytes(a *domain.Auction) int { return fixedBytes + termsBytes(a.Terms) }
-
-func termsBytes(t *domain.Terms) int {
-	size := len(t.Title) + len(t.Description) + len(t.Metadata)
-	for _, image := range t.Images {
-		size += entryBytes + len(image)
-	}
-	for _, columns := range [...]map[string]string{t.Lot.Details, t.Lot.Extra} {
-		for name, text := range columns {
-			size += entryBytes + len(name) + len(text)
-		}
-	}
-	return size
-}
-
 // entries counts the parts of the state that grow with its events.
 func (s *Stream) entries() int {
 	switch {

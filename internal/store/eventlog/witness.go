@@ -5,13 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/google/uuid"
-	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgconn"
 )
 
 const (
@@ -36,6 +33,10 @@ type Witness struct {
 
 	lost context.Context // ends, with the cause, when the database has gone back in time
 	lose context.CancelCauseFunc
+
+	// These are for Run's goroutine alone.
+	session  *durableSession
+	examined time.Time
 
 	mu           sync.Mutex
 	log          *Log
@@ -75,18 +76,17 @@ func (w *Witness) Run(ctx context.Context, log *Log) error {
 	defer cancel()
 	defer context.AfterFunc(w.lost, cancel)()
 
-	session := &markSession{config: log.PoolConfig().ConnConfig}
-	defer session.close()
+	defer w.disconnect()
 	tick := time.NewTicker(markInterval)
 	defer tick.Stop()
 	for failing := false; ctx.Err() == nil; {
-		err := w.runRound(ctx, session)
+		err := w.runRound(ctx)
 		if err != nil && !failing && ctx.Err() == nil {
 			w.logger.Warn("the database confirms no commit; readers are shown nothing newer", "error", err)
 		}
 		wanted := w.wanted
 		if failing = err != nil; failing {
-			session.close()
+			w.disconnect()
 			wanted = nil // Readers must not drive a loop of reconnections.
 		}
 		select {
@@ -98,7 +98,7 @@ func (w *Witness) Run(ctx context.Context, log *Log) error {
 	return context.Cause(w.lost)
 }
 
-func (w *Witness) runRound(ctx context.Context, session *markSession) error {
+func (w *Witness) runRound(ctx context.Context) error {
 	w.mu.Lock()
 	current := w.next
 	w.next = &round{done: make(chan struct{})}
@@ -110,18 +110,17 @@ func (w *Witness) runRound(ctx context.Context, session *markSession) error {
 
 	ctx, cancel := context.WithTimeout(ctx, markTimeout)
 	defer cancel()
-	if err := session.open(ctx); err != nil {
-		w.noteMissing(err)
+	if err := w.connect(ctx); err != nil {
 		return err
 	}
 	// A separate round trip, since the mark's own reply never comes while the standby is away.
-	if time.Since(session.examined) > markInterval/2 {
-		if err := w.examine(ctx, session.conn.PgConn()); err != nil {
+	if time.Since(w.examined) > markInterval/2 {
+		if err := w.examine(ctx, w.session.PgConn()); err != nil {
 			return err
 		}
-		session.examined = time.Now()
+		w.examined = time.Now()
 	}
-	err := w.mark(ctx, session)
+	err := w.mark(ctx)
 	current.confirmed = err == nil
 	return err
 }
@@ -131,21 +130,21 @@ const markSQL = `
 	ON CONFLICT (witness) DO UPDATE SET count = marks.count + 1, marked_at = now()
 	RETURNING count, (SELECT coalesce(max(number), 0) FROM outbox)`
 
-func (w *Witness) mark(ctx context.Context, session *markSession) error {
+func (w *Witness) mark(ctx context.Context) error {
 	w.mu.Lock()
 	w.markingSince = time.Now()
 	w.mu.Unlock()
 	var count, commit int64
-	err := session.conn.QueryRow(ctx, markSQL, w.id).Scan(&count, &commit)
+	err := w.session.QueryRow(ctx, markSQL, w.id).Scan(&count, &commit)
 
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.replicating = w.stillReplicating() && !session.cancelled
+	w.replicating = w.stillReplicating() && w.session.unreplicated == nil
 	w.markingSince = time.Time{}
 	switch {
 	case err != nil:
 		return fmt.Errorf("commit a mark: %w", err)
-	case session.cancelled:
+	case w.session.unreplicated != nil:
 		return errors.New("commit a mark: the wait for the synchronous standby was cancelled")
 	case w.count == 0:
 		close(w.started)
@@ -160,50 +159,28 @@ func (w *Witness) stillReplicating() bool {
 	return w.replicating && (w.markingSince.IsZero() || time.Since(w.markingSince) < slowMark)
 }
 
-// A markSession is the witness's own connection.
-type markSession struct {
-	config    *pgx.ConnConfig
-	conn      *pgx.Conn
-	examined  time.Time
-	cancelled bool // a commit on it returned without the standby's word
-}
+// The marks of nodes that are long gone are cleared on connecting, so that the table needs no job of its own.
+const clearMarksSQL = `DELETE FROM marks WHERE marked_at < now() - interval '7 days'`
 
-// The marks of nodes that are long gone are cleared here, so that the table needs no job of its own.
-const markSessionSQL = `DELETE FROM marks WHERE marked_at < now() - interval '7 days';
-	SET client_min_messages = warning; ` + indexedPlans + "; " + Durable
-
-func (s *markSession) open(ctx context.Context) error {
-	if s.conn != nil {
+func (w *Witness) connect(ctx context.Context) (err error) {
+	if w.session != nil {
 		return nil
 	}
-	config := s.config.Copy()
-	config.RuntimeParams["application_name"] = "outcry witness"
+	config := w.log.PoolConfig().ConnConfig
 	config.ConnectTimeout = time.Second // leaves time for the next host of a multi-host URL
 	config.DialFunc = dialPrompt(config.DialFunc)
-	config.OnNotice = func(_ *pgconn.PgConn, notice *pgconn.Notice) {
-		s.cancelled = s.cancelled || isCancelledWait(notice)
-	}
-	conn, err := pgx.ConnectConfig(ctx, config)
-	if err == nil {
-		s.conn, s.cancelled = conn, false
-		_, err = conn.Exec(ctx, markSessionSQL)
-	}
-	if err != nil {
+	if w.session, err = connectDurably(ctx, config, "outcry witness", clearMarksSQL); err != nil {
+		w.noteMissing(err)
 		return fmt.Errorf("connect the witness: %w", err)
 	}
 	return nil
 }
 
-func (s *markSession) close() {
-	if s.conn != nil {
+func (w *Witness) disconnect() {
+	if w.session != nil {
 		ctx, cancel := context.WithTimeout(context.Background(), markInterval)
 		defer cancel()
-		_ = s.conn.Close(ctx)
-		s.conn = nil
+		_ = w.session.Close(ctx)
+		w.session = nil
 	}
-}
-
-// isCancelledWait recognises the warning with which COMMIT succeeds when its wait for a standby is cancelled.
-func isCancelledWait(notice *pgconn.Notice) bool {
-	return notice.SeverityUnlocalized == "WARNING" && strings.HasPrefix(notice.File, "syncrep")
 }

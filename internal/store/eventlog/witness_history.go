@@ -82,7 +82,7 @@ func (w *Witness) meet(s server, hasLastCommits bool) {
 	case !hasLastCommits:
 		w.lose(fmt.Errorf("%w: it lacks commits that it had confirmed", ErrLostHistory))
 	case known && s.timeline != w.server.timeline && !w.stillReplicating():
-		// Heartbeats read blocks and outages without waiting for a mark, so the marks alone do not settle this.
+		// Heartbeats read blocks and outages without waiting for a mark, so the marks alone do not rule out a loss.
 		w.lose(fmt.Errorf("%w: a standby was promoted that was not keeping in step", ErrLostHistory))
 	case restarted && w.unmarked:
 		// A copy of the files from just before that server's start would hold every mark.

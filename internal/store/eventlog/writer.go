@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
@@ -22,23 +23,18 @@ type Lease struct {
 func SessionPrefix(node uuid.UUID) string { return "outcry " + node.String() }
 
 // ErrRejected wraps the error of a commit that PostgreSQL rolled back for what was in
-// it, such as an unexpected version. After any other error the outcome is unknown: take
-// a new epoch, which fences the old writer, then look.
+// it, such as an unexpected version. After any other error the commit may still have succeeded.
+// The node then takes a new lease epoch, so that the old session can no longer commit, and checks
+// whether the events are there.
 var ErrRejected = errors.New("the group was rejected")
 
 // A Writer commits groups, one at a time, on a connection of its own.
 type Writer struct {
-	conn    *pgx.Conn
-	lease   Lease
-	heads   heads
-	recent  *recent
-	warning *pgconn.Notice
+	conn   *durableSession
+	lease  Lease
+	heads  heads
+	recent *recent
 }
-
-// Durable are the settings of a session whose commits are promises. Any synchronous_commit
-// that waits for a flush, and for a synchronous standby's, is kept.
-const Durable = `SET lock_timeout = '5s'; SET default_transaction_isolation = 'read committed';
-	SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') <> 'remote_apply'`
 
 // quickCompression matters for an event that names 50,000 lots: the default holds up its commit for 50 ms.
 const quickCompression = `SELECT set_config(name, 'lz4', false) FROM pg_settings
@@ -46,24 +42,12 @@ const quickCompression = `SELECT set_config(name, 'lz4', false) FROM pg_settings
 
 // NewWriter connects a writer for a lease.
 func (l *Log) NewWriter(ctx context.Context, lease Lease) (*Writer, error) {
-	w := &Writer{lease: lease, heads: heads{}, recent: l.recent}
-	config := l.PoolConfig().ConnConfig
-	config.RuntimeParams["application_name"] = fmt.Sprintf("%s epoch %d", SessionPrefix(lease.Node), lease.Epoch)
-	config.OnNotice = func(_ *pgconn.PgConn, notice *pgconn.Notice) {
-		if isCancelledWait(notice) {
-			w.warning = notice
-		}
-	}
-	conn, err := pgx.ConnectConfig(ctx, config)
+	name := fmt.Sprintf("%s epoch %d", SessionPrefix(lease.Node), lease.Epoch)
+	conn, err := connectDurably(ctx, l.PoolConfig().ConnConfig, name, quickCompression)
 	if err != nil {
 		return nil, fmt.Errorf("connect the writer: %w", err)
 	}
-	w.conn = conn
-	if _, err := conn.Exec(ctx, indexedPlans+"; SET client_min_messages = warning; "+quickCompression+"; "+Durable); err != nil {
-		w.Close(ctx)
-		return nil, fmt.Errorf("set up the writer: %w", err)
-	}
-	return w, nil
+	return &Writer{conn: conn, lease: lease, heads: heads{}, recent: l.recent}, nil
 }
 
 // Close ends the writer's session.
@@ -88,8 +72,8 @@ func (w *Writer) Commit(ctx context.Context, g *Group) (int64, error) {
 		return 0, fmt.Errorf("%w: %w", ErrRejected, err)
 	case err != nil:
 		return 0, fmt.Errorf("commit: %w", err)
-	case w.warning != nil:
-		return 0, fmt.Errorf("commit: %s", w.warning.Message)
+	case w.conn.unreplicated != nil:
+		return 0, fmt.Errorf("commit: %w", w.conn.unreplicated)
 	}
 	for i, step := range steps {
 		if step.sql == appendSQL {
@@ -108,6 +92,6 @@ func isRejection(err error) bool {
 		return false
 	}
 	const badData, brokenConstraint, overLimit, raised, unexpectedVersion = "22", "23", "54", "P0", "OC002"
-	class := refusal.Code[:2]
-	return class == badData || class == brokenConstraint || class == overLimit || class == raised || refusal.Code == unexpectedVersion
+	classes := []string{badData, brokenConstraint, overLimit, raised}
+	return slices.Contains(classes, refusal.Code[:2]) || refusal.Code == unexpectedVersion
 }

@@ -30,5 +30,6 @@ func TestTheImageCanBackUpEverySupportedServer(t *testing.T) {
 }
 
 func TestSystemdNeverGivesUp(t *testing.T) {
-	require.Regexp(t, `(?ms)^StartLimitIntervalSec=0$.*^\[Service\]$.*^Restart=always$`, read(t, "deploy/outcry.service"))
+	unit := read(t, "deploy/outcry.service")
+	require.Regexp(t, `(?ms)^StartLimitIntervalSec=0$.*^\[Service\]$.*^Restart=always$`, unit)
 }

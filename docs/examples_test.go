@@ -53,7 +53,8 @@ func TestExamples(t *testing.T) {
 func TestAWrongExampleFails(t *testing.T) {
 	t.Parallel()
 	page := func(script, output string) []example {
-		return examplesOf(t, "Text\n\n```sh run\nx=2\n```\n```sh run\n"+script+"\n```\n\n```text output\n"+output+"\n```\n")
+		return examplesOf(t,
+			"Text\n\n```sh run\nx=2\n```\n```sh run\n"+script+"\n```\n\n```text output\n"+output+"\n```\n")
 	}
 	const unused = "http://127.0.0.1:0"
 	require.NoError(t, run(t, page("echo $x apples.", "2 ...s."), unused))
@@ -97,7 +98,8 @@ func run(t *testing.T, examples []example, serverURL string) error {
 		}
 		pattern := strings.ReplaceAll(regexp.QuoteMeta(strings.TrimSpace(cmp.Or(e.output, "..."))), `\.\.\.`, `.*`)
 		if !regexp.MustCompile(`(?s)^` + pattern + `$`).MatchString(strings.TrimSpace(printed[i])) {
-			return fmt.Errorf("the example at line %d printed\n%s\nand the page says\n%s%s", e.line, printed[i], e.output, stderr)
+			return fmt.Errorf("the example at line %d printed\n%s\nand the page says\n%s%s",
+				e.line, printed[i], e.output, stderr)
 		}
 	}
 	return err
@@ -120,7 +122,9 @@ func bash(t *testing.T, script, serverURL string) (stdout, stderr string, _ erro
 	like := outcrytest.Command(t)
 	cmd := exec.Command("bash", "-c", script)
 	cmd.Dir, cmd.SysProcAttr, cmd.WaitDelay = like.Dir, like.SysProcAttr, time.Second
-	cmd.Env = slices.Concat(like.Env, []string{"OUTCRY_URL=" + serverURL, "PATH=" + filepath.Dir(like.Path) + ":" + os.Getenv("PATH"), "no_proxy=127.0.0.1"})
+	cmd.Env = slices.Concat(like.Env, []string{
+		"OUTCRY_URL=" + serverURL, "PATH=" + filepath.Dir(like.Path) + ":" + os.Getenv("PATH"), "no_proxy=127.0.0.1",
+	})
 	var out, problems strings.Builder
 	cmd.Stdout, cmd.Stderr = &out, &problems
 	require.NoError(t, cmd.Start())

@@ -14,9 +14,10 @@ import (
 
 var (
 	link       = regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]+))?\)`)
-	sourcePath = regexp.MustCompile("`((?:api|cmd|commands|docs|domain|internal|migrations|outbox|projections)/[a-z0-9_./-]+)`")
-	heading    = regexp.MustCompile(`(?m)^#+ (.+)$`)
-	notInSlug  = regexp.MustCompile(`[^\w -]`)
+	sourcePath = regexp.MustCompile(
+		"`((?:api|cmd|commands|docs|domain|internal|migrations|outbox|projections)/[a-z0-9_./-]+)`")
+	heading   = regexp.MustCompile(`(?m)^#+ (.+)$`)
+	notInSlug = regexp.MustCompile(`[^\w -]`)
 )
 
 func TestLinksAndSourcePathsLeadSomewhere(t *testing.T) {
@@ -49,7 +50,8 @@ func read(t *testing.T, path string) string {
 
 func anchorsOf(page string) (anchors []string) {
 	for _, found := range heading.FindAllStringSubmatch(page, -1) {
-		anchors = append(anchors, strings.ReplaceAll(notInSlug.ReplaceAllString(strings.ToLower(found[1]), ""), " ", "-"))
+		words := notInSlug.ReplaceAllString(strings.ToLower(found[1]), "")
+		anchors = append(anchors, strings.ReplaceAll(words, " ", "-"))
 	}
 	return anchors
 }

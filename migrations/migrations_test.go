@@ -26,7 +26,8 @@ func TestNodesStartingAtOnceMigrateOnce(t *testing.T) {
 
 	var runs, versions int
 	require.NoError(t, pool.QueryRow(t.Context(),
-		`SELECT count(*), count(DISTINCT version_id) FROM goose_db_version WHERE version_id > 0`).Scan(&runs, &versions))
+		`SELECT count(*), count(DISTINCT version_id) FROM goose_db_version WHERE version_id > 0`).
+		Scan(&runs, &versions))
 	require.Positive(t, versions)
 	require.Equal(t, versions, runs)
 }

@@ -78,9 +78,7 @@ func (g *Gateway) start(ctx context.Context, config Config) error {
 	}
 	g.background.Defer(func() { _ = socket.Close() })
 	g.URL = socket.URL()
-	if g.tokens, err = auth.NewVerifier(ctx, auth.NodeIssuer(config.NodeURL), config.Host); err != nil {
-		return err
-	}
+	g.tokens = auth.NewVerifier(ctx, auth.NodeIssuer(config.NodeURL), config.Host)
 	if g.conn, err = relay.Dial(config.NATSURL, "outcry gateway", config.Logger); err != nil {
 		return err
 	}

@@ -48,7 +48,8 @@ func (c Caller) Require(p Permission) error {
 	case c.Role == Anonymous:
 		return fmt.Errorf("%w: send an API key or a bidder token as Authorization: Bearer", ErrUnauthenticated)
 	default:
-		return fmt.Errorf("%w: the role %s lacks the permission %s, which these have: %v", ErrForbidden, c.Role, p, p.Roles())
+		return fmt.Errorf("%w: the role %s lacks the permission %s, which these have: %v",
+			ErrForbidden, c.Role, p, p.Roles())
 	}
 }
 
@@ -92,16 +93,22 @@ func (a *Authenticator) Authenticate(ctx context.Context, credential string) (Ca
 		return Caller{}, nil
 	}
 	hash := digestOf(credential)
-	if a.Keys != nil {
-		if caller, ok := a.Keys.holder(hash); ok {
-			return caller, nil
-		}
+	if caller, ok := a.Keys.holder(hash); ok {
+		return caller, nil
 	}
 	if LooksLikeToken(credential) {
 		return a.Tokens.verify(credential, hash)
 	}
-	if a.Keys == nil {
-		return Caller{}, errUnknownKey
-	}
 	return a.Keys.recentHolder(ctx, credential, hash)
+}
+
+// Remembered identifies the holder of a credential that is good and has been seen before. Unlike
+// Authenticate, it never waits for the database or an issuer.
+func (a *Authenticator) Remembered(credential string) (Caller, bool) {
+	hash := digestOf(credential)
+	if caller, ok := a.Keys.holder(hash); ok {
+		return caller, true
+	}
+	caller, known := a.Tokens.verified.Get(hash)
+	return caller, known && time.Now().Before(caller.Expires)
 }

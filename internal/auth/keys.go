@@ -62,7 +62,8 @@ func OpenKeys(ctx context.Context, pool *pgxpool.Pool) (*Keys, error) {
 func (k *Keys) Create(ctx context.Context, name string, role Role) (Key, string, error) {
 	switch {
 	case !keyName.MatchString(name):
-		return Key{}, "", fmt.Errorf("%w: name must be 1 to 64 letters, digits, spaces, dots, dashes or underscores", ErrInvalidKey)
+		return Key{}, "", fmt.Errorf(
+			"%w: name must be 1 to 64 letters, digits, spaces, dots, dashes or underscores", ErrInvalidKey)
 	case name == environmentKeyName:
 		return Key{}, "", fmt.Errorf("%w: name %q is kept for OUTCRY_API_KEY", ErrInvalidKey, name)
 	case !slices.Contains(KeyRoles, role):
@@ -70,7 +71,8 @@ func (k *Keys) Create(ctx context.Context, name string, role Role) (Key, string,
 	}
 	secret := newSecret()
 	hash := digestOf(secret)
-	rows, _ := k.pool.Query(ctx, `INSERT INTO api_keys (id, name, role, hash) VALUES ($1, $2, $3, $4) RETURNING `+keyColumns,
+	rows, _ := k.pool.Query(ctx, `
+		INSERT INTO api_keys (id, name, role, hash) VALUES ($1, $2, $3, $4) RETURNING `+keyColumns,
 		uuid.Must(uuid.NewV7()), name, role, hash[:])
 	key, err := pgx.CollectOneRow(rows, pgx.RowToStructByPos[Key])
 	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.ConstraintName == "api_keys_name" {

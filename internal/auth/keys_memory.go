@@ -25,13 +25,16 @@ func (k *Keys) Run(ctx context.Context) {
 }
 
 func (k *Keys) holder(hash digest) (Caller, bool) {
+	if k == nil {
+		return Caller{}, false
+	}
 	caller, ok := (*k.usable.Load())[hash]
 	return caller, ok
 }
 
 // recentHolder finds a key that was made since the last reload, so that a new key works at once on every node.
 func (k *Keys) recentHolder(ctx context.Context, secret string, hash digest) (Caller, error) {
-	if !strings.HasPrefix(secret, keyPrefix) {
+	if k == nil || !strings.HasPrefix(secret, keyPrefix) {
 		return Caller{}, errUnknownKey
 	}
 	if k.reload(ctx) != nil {

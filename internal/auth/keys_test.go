@@ -72,7 +72,8 @@ func TestRotatingTheConfiguredKeyDropsTheOldOne(t *testing.T) {
 
 	_, err = a.Keys.Revoke(t.Context(), "environment")
 	require.NoError(t, err)
-	require.Equal(t, auth.Anonymous, roleOf(t, open(t, pool, auth.Config{APIKey: newKey}), newKey), "a restart must not undo a revocation")
+	restarted := open(t, pool, auth.Config{APIKey: newKey})
+	require.Equal(t, auth.Anonymous, roleOf(t, restarted, newKey), "a restart must not undo a revocation")
 	require.Equal(t, auth.Admin, roleOf(t, open(t, pool, auth.Config{APIKey: oldKey}), oldKey))
 }
 

@@ -21,7 +21,8 @@ type Rate struct {
 type RateLimitError struct{ Rate Rate }
 
 func (e *RateLimitError) Error() string {
-	return fmt.Sprintf("too many requests: the limit is %g a second, in bursts of up to %d", e.Rate.PerSecond, e.Rate.Burst)
+	return fmt.Sprintf("too many requests: the limit is %g a second, in bursts of up to %d",
+		e.Rate.PerSecond, e.Rate.Burst)
 }
 
 // RetryAfter is when there will be room for another request.

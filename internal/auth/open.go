@@ -46,9 +46,7 @@ func Open(ctx context.Context, pool *pgxpool.Pool, config Config) (_ *Authentica
 	if a.Signer, err = openSigner(ctx, pool); err != nil {
 		return nil, "", err
 	}
-	if a.Tokens, err = NewVerifier(ctx, a.Signer.Issuer(), config.Host); err != nil {
-		return nil, "", err
-	}
+	a.Tokens = NewVerifier(ctx, a.Signer.Issuer(), config.Host)
 	if firstKey, err = installAdminKey(ctx, pool, config.APIKey); err != nil {
 		return nil, "", fmt.Errorf("install the admin key: %w", err)
 	}
@@ -86,7 +84,8 @@ func installAdminKey(ctx context.Context, pool *pgxpool.Pool, configured string)
 // replaceEnvironmentKey deletes the previous value, so that going back to it works, while a revoked one stays revoked.
 func replaceEnvironmentKey(ctx context.Context, tx pgx.Tx, hash digest) error {
 	var batch pgx.Batch
-	batch.Queue(`DELETE FROM api_keys WHERE name = $1 AND hash <> $2 AND revoked_at IS NULL`, environmentKeyName, hash[:])
+	batch.Queue(`DELETE FROM api_keys WHERE name = $1 AND hash <> $2 AND revoked_at IS NULL`,
+		environmentKeyName, hash[:])
 	batch.Queue(`INSERT INTO api_keys (id, name, role, hash) VALUES ($1, $2, $3, $4) ON CONFLICT (hash) DO NOTHING`,
 		uuid.Must(uuid.NewV7()), environmentKeyName, Admin, hash[:])
 	return tx.SendBatch(ctx, &batch).Close()

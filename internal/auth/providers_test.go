@@ -70,8 +70,7 @@ func (p *provider) token(keyID string, changes jwt.MapClaims) string {
 func TestTokensWithANewKeyShareOneFetch(t *testing.T) {
 	t.Parallel()
 	p := newProvider(t)
-	tokens, err := auth.NewVerifier(t.Context(), p.Issuer)
-	require.NoError(t, err)
+	tokens := auth.NewVerifier(t.Context(), p.Issuer)
 	atOnce := func(keyID string) []error {
 		var requests errgroup.Group
 		errs := make([]error, 20)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/MicahParks/jwkset"
 	"github.com/golang-jwt/jwt/v5"
+	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"outcry/domain"
@@ -80,4 +81,10 @@ func (s *Signer) derive(purpose string) []byte {
 	mac := hmac.New(sha256.New, s.key.Seed())
 	mac.Write([]byte(purpose))
 	return mac.Sum(nil)
+}
+
+// Seat stands for a bidder in one auction where their id must not be seen. Every node gives the same answer, and nobody
+// without the signing key can tell whose seat it is, or that two seats are one bidder's.
+func (s *Signer) Seat(auction uuid.UUID, bidderID string) string {
+	return hex.EncodeToString(s.derive("seat " + string(auction[:]) + bidderID)[:16])
 }

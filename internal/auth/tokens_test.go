@@ -40,8 +40,7 @@ func TestMintedTokens(t *testing.T) {
 			_ = json.MarshalWrite(w, here.Signer.JWKS())
 		}))
 		defer node.Close()
-		tokens, err := auth.NewVerifier(t.Context(), auth.NodeIssuer(node.URL))
-		require.NoError(t, err)
+		tokens := auth.NewVerifier(t.Context(), auth.NodeIssuer(node.URL))
 		require.Equal(t, auth.Bidder, roleOf(t, &auth.Authenticator{Tokens: tokens}, token))
 		require.Empty(t, here.Signer.JWKS().Keys[0].D, "the private key is never published")
 	})
@@ -52,7 +51,7 @@ func TestMintedTokens(t *testing.T) {
 		brief, expires, err := here.Signer.Mint("alice", 300*time.Millisecond)
 		require.NoError(t, err)
 		_, _ = here.Authenticate(t.Context(), brief)
-		time.Sleep(time.Until(expires))
+		outcrytest.Eventually(t, "its time has passed", func() bool { return time.Now().After(expires) })
 		_, err = here.Authenticate(t.Context(), brief)
 		require.ErrorContains(t, err, "expired")
 	})
@@ -68,7 +67,8 @@ func TestTheHostsTokens(t *testing.T) {
 	newKey := func(id string, publish bool) *ecdsa.PrivateKey {
 		key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 		require.NoError(t, err)
-		public, err := jwkset.NewJWKFromKey(key.Public(), jwkset.JWKOptions{Metadata: jwkset.JWKMetadataOptions{KID: id}})
+		options := jwkset.JWKOptions{Metadata: jwkset.JWKMetadataOptions{KID: id}}
+		public, err := jwkset.NewJWKFromKey(key.Public(), options)
 		require.NoError(t, err)
 		if publish {
 			require.NoError(t, published.KeyWrite(t.Context(), public))
@@ -76,7 +76,8 @@ func TestTheHostsTokens(t *testing.T) {
 		return key
 	}
 	sign := func(method jwt.SigningMethod, id string, key any, changes jwt.MapClaims) string {
-		claims := jwt.MapClaims{"iss": "shop", "aud": "bids", "sub": "auth0|42", "exp": time.Now().Add(time.Hour).Unix()}
+		expires := time.Now().Add(time.Hour).Unix()
+		claims := jwt.MapClaims{"iss": "shop", "aud": "bids", "sub": "auth0|42", "exp": expires}
 		maps.Copy(claims, changes)
 		maps.DeleteFunc(claims, func(_ string, value any) bool { return value == nil })
 		token := jwt.NewWithClaims(method, claims)
@@ -94,23 +95,28 @@ func TestTheHostsTokens(t *testing.T) {
 	a := open(t, pgtest.Pool(t), auth.Config{Host: auth.Issuer{Name: "shop", Audience: "bids", JWKSURL: issuer.URL}})
 	es := jwt.SigningMethodES256
 
-	caller, err := a.Authenticate(t.Context(), sign(es, "one", key, jwt.MapClaims{"role": "admin", "nbf": time.Now().Unix() + 5}))
+	early := jwt.MapClaims{"role": "admin", "nbf": time.Now().Unix() + 5}
+	caller, err := a.Authenticate(t.Context(), sign(es, "one", key, early))
 	require.NoError(t, err)
 	require.Equal(t, auth.Caller{Role: auth.Bidder, BidderID: "auth0|42", Expires: caller.Expires}, caller)
 	require.Equal(t, auth.Bidder, roleOf(t, a, sign(es, "two", newKey("two", true), nil)), "a rotated key is fetched")
 
 	for name, token := range map[string]string{
-		"another issuer":     sign(es, "one", key, jwt.MapClaims{"iss": "rival"}),
-		"our own issuer":     sign(es, "one", key, jwt.MapClaims{"iss": "outcry", "aud": "outcry"}),
-		"another audience":   sign(es, "one", key, jwt.MapClaims{"aud": "checkout"}),
-		"no audience":        sign(es, "one", key, jwt.MapClaims{"aud": nil}),
-		"just expired":       sign(es, "one", key, jwt.MapClaims{"exp": time.Now().Unix() - 1}),
-		"no expiry":          sign(es, "one", key, jwt.MapClaims{"exp": nil}),
-		"not yet valid":      sign(es, "one", key, jwt.MapClaims{"nbf": time.Now().Unix() + 600}),
-		"no subject":         sign(es, "one", key, jwt.MapClaims{"sub": nil}),
-		"another app's":      sign(es, "one", key, jwt.MapClaims{"aud": nil, "token_use": "access", "client_id": "checkout"}),
-		"only a client id":   sign(es, "one", key, jwt.MapClaims{"aud": nil, "client_id": "bids"}),
-		"for another API":    sign(es, "one", key, jwt.MapClaims{"aud": "checkout", "token_use": "access", "client_id": "bids"}),
+		"another issuer":   sign(es, "one", key, jwt.MapClaims{"iss": "rival"}),
+		"our own issuer":   sign(es, "one", key, jwt.MapClaims{"iss": "outcry", "aud": "outcry"}),
+		"another audience": sign(es, "one", key, jwt.MapClaims{"aud": "checkout"}),
+		"no audience":      sign(es, "one", key, jwt.MapClaims{"aud": nil}),
+		"just expired":     sign(es, "one", key, jwt.MapClaims{"exp": time.Now().Unix() - 1}),
+		"no expiry":        sign(es, "one", key, jwt.MapClaims{"exp": nil}),
+		"not yet valid":    sign(es, "one", key, jwt.MapClaims{"nbf": time.Now().Unix() + 600}),
+		"no subject":       sign(es, "one", key, jwt.MapClaims{"sub": nil}),
+		"another app's": sign(es, "one", key, jwt.MapClaims{
+			"aud": nil, "token_use": "access", "client_id": "checkout",
+		}),
+		"only a client id": sign(es, "one", key, jwt.MapClaims{"aud": nil, "client_id": "bids"}),
+		"for another API": sign(es, "one", key, jwt.MapClaims{
+			"aud": "checkout", "token_use": "access", "client_id": "bids",
+		}),
 		"an unpublished key": sign(es, "one", newKey("one", false), nil),
 		"a shared secret":    sign(jwt.SigningMethodHS256, "one", []byte("secret"), nil),
 		"no signature":       sign(jwt.SigningMethodNone, "one", jwt.UnsafeAllowNoneSignatureType, nil),
@@ -139,8 +145,7 @@ func TestATokenIsNotRefusedForAKeySetThatIsOutOfReach(t *testing.T) {
 		_ = json.MarshalWrite(w, signer.JWKS())
 	}))
 	defer node.Close()
-	tokens, err := auth.NewVerifier(t.Context(), auth.NodeIssuer(node.URL))
-	require.NoError(t, err)
+	tokens := auth.NewVerifier(t.Context(), auth.NodeIssuer(node.URL))
 	check := func(by *auth.Signer, bidderID string) error {
 		token, _, err := by.Mint(bidderID, time.Hour)
 		require.NoError(t, err)
@@ -169,6 +174,7 @@ func TestATokenThatCannotBeCheckedGets503(t *testing.T) {
 	token, err := jwt.NewWithClaims(jwt.SigningMethodES256, claims).SignedString(key)
 	require.NoError(t, err)
 
-	s.WithCredential(token).Bid(s.Auction(), outcrytest.JSON{"amount": 1000}).ExpectCode(http.StatusServiceUnavailable, "UNAVAILABLE")
+	reply := s.WithCredential(token).Bid(s.Auction(), outcrytest.JSON{"amount": 1000})
+	reply.ExpectCode(http.StatusServiceUnavailable, "UNAVAILABLE")
 	s.Anonymous().Get("/?token=" + token).Expect(http.StatusServiceUnavailable)
 }

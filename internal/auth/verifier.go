@@ -34,19 +34,15 @@ type trustedIssuer struct {
 
 // NewVerifier trusts the given issuers. Their key sets are refreshed until ctx ends, and one that is unreachable now is
 // fetched when its first token arrives.
-func NewVerifier(ctx context.Context, issuers ...Issuer) (*Verifier, error) {
-	verified, err := lru.New[digest, Caller](rememberedTokens)
-	if err != nil {
-		return nil, err
-	}
-	v := &Verifier{issuers: map[string]trustedIssuer{}, verified: verified}
+func NewVerifier(ctx context.Context, issuers ...Issuer) *Verifier {
+	v := &Verifier{issuers: map[string]trustedIssuer{}}
+	v.verified, _ = lru.New[digest, Caller](rememberedTokens) // Only a size below one fails.
 	for _, issuer := range issuers {
-		if issuer.isZero() {
-			continue
+		if !issuer.isZero() {
+			v.issuers[issuer.Name] = trustedIssuer{audience: issuer.Audience, keys: issuer.keys(ctx)}
 		}
-		v.issuers[issuer.Name] = trustedIssuer{audience: issuer.Audience, keys: issuer.keys(ctx)}
 	}
-	return v, nil
+	return v
 }
 
 // LooksLikeToken tells a bidder token from an API key, by its shape alone.

@@ -21,12 +21,14 @@ func TestPastTheBudgetTheLongestStillAreCut(t *testing.T) {
 	l, err := Open(t.Context(), Config{Address: "127.0.0.1:0"})
 	require.NoError(t, err)
 	l.budget.limit = 7 * part * bufferCost / 2
-	server := &http.Server{Handler: http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { _, _ = io.Copy(io.Discard, r.Body) })}
+	drain := func(_ http.ResponseWriter, r *http.Request) { _, _ = io.Copy(io.Discard, r.Body) }
+	server := &http.Server{Handler: http.HandlerFunc(drain)}
 	go func() { _ = l.Serve(server) }()
 	defer server.Close()
 
 	holds := func(parts int64) {
-		require.Eventually(t, func() bool { return l.budget.held.Load()/(part*bufferCost) == parts }, time.Minute, time.Millisecond)
+		counted := func() bool { return l.budget.held.Load()/(part*bufferCost) == parts }
+		require.Eventually(t, counted, time.Minute, time.Millisecond)
 	}
 	send := func(conn net.Conn, bytes int) {
 		_, err := conn.Write(make([]byte, bytes))
@@ -45,7 +47,8 @@ func TestPastTheBudgetTheLongestStillAreCut(t *testing.T) {
 			require.NoError(t, err)
 			return reply.StatusCode, nil
 		}
-		_, err = fmt.Fprintf(conn, "POST / HTTP/1.1\r\nHost: outcry\r\nExpect: 100-continue\r\nContent-Length: %d\r\n\r\n", length)
+		const head = "POST / HTTP/1.1\r\nHost: outcry\r\nExpect: 100-continue\r\nContent-Length: %d\r\n\r\n"
+		_, err = fmt.Fprintf(conn, head, length)
 		require.NoError(t, err)
 		_, err = status()
 		require.NoError(t, err)
@@ -93,7 +96,8 @@ func TestHeadersPipelinedOverTLSAreCounted(t *testing.T) {
 	reply, err := http.ReadResponse(bufio.NewReader(conn), nil)
 	require.NoError(t, err)
 	require.Equal(t, http.StatusNotFound, reply.StatusCode)
-	require.Eventually(t, func() bool { return l.budget.held.Load() > 10_000*headerCost }, 20*time.Second, time.Millisecond)
+	counted := func() bool { return l.budget.held.Load() > 10_000*headerCost }
+	require.Eventually(t, counted, 20*time.Second, time.Millisecond)
 
 	plain, err := http.Get("http://" + l.Addr().String())
 	require.NoError(t, err)

@@ -16,8 +16,6 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/prometheus/client_golang/prometheus"
-
 	"outcry/internal/platform/machine"
 )
 
@@ -138,20 +136,4 @@ func (l *Listener) url(wildcard string) string {
 		host = wildcard
 	}
 	return scheme + "://" + net.JoinHostPort(host, strconv.Itoa(int(address.Port())))
-}
-
-// Collectors returns the listener's metrics, to be registered.
-func (l *Listener) Collectors() []prometheus.Collector {
-	return []prometheus.Collector{
-		prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "outcry_connections", Help: "Open client connections."},
-			func() float64 { return float64(l.open.Load()) }),
-		prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "outcry_connections_limit", Help: "The most client connections allowed."},
-			func() float64 { return float64(l.limit) }),
-		prometheus.NewCounterFunc(prometheus.CounterOpts{Name: "outcry_connections_refused_total", Help: "Connections closed for being past the limit."},
-			func() float64 { return float64(l.refused.Load()) }),
-		prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "outcry_connections_held_bytes", Help: "Memory held for large requests and unread replies."},
-			func() float64 { return float64(l.budget.held.Load()) }),
-		prometheus.NewCounterFunc(prometheus.CounterOpts{Name: "outcry_connections_cut_total", Help: "Stalled connections cut to free that memory."},
-			func() float64 { return float64(l.budget.cuts.Load()) }),
-	}
 }

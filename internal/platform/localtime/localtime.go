@@ -48,10 +48,12 @@ func resolve(text string, wall time.Time, zone *time.Location) (time.Time, error
 	}
 	switch len(found) {
 	case 0:
-		return time.Time{}, fmt.Errorf("is %s, which does not exist in %s: the clocks skip it for daylight saving", text, zone)
+		return time.Time{}, fmt.Errorf("is %s, which does not exist in %s: "+
+			"the clocks skip it for daylight saving", text, zone)
 	case 1:
 		return found[0], nil
 	}
-	return time.Time{}, fmt.Errorf("is %s, which is ambiguous in %s: the clocks repeat it when daylight saving ends, so give %s or %s",
+	return time.Time{}, fmt.Errorf("is %s, which is ambiguous in %s: "+
+		"the clocks repeat it when daylight saving ends, so give %s or %s",
 		text, zone, found[0].Format(time.RFC3339), found[1].Format(time.RFC3339))
 }

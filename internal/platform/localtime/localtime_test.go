@@ -15,7 +15,10 @@ func TestParse(t *testing.T) {
 		{zone: "Europe/Berlin", text: "2031-03-30T01:59:59", utc: "2031-03-30T00:59:59Z"},
 		{zone: "Europe/Berlin", text: "2031-03-30T02:00", fault: "skip it for daylight saving"},
 		{zone: "Europe/Berlin", text: "2031-03-30T03:00", utc: "2031-03-30T01:00:00Z"},
-		{zone: "Europe/Berlin", text: "2031-10-26T02:30", fault: "2031-10-26T02:30:00+02:00 or 2031-10-26T02:30:00+01:00"},
+		{
+			zone: "Europe/Berlin", text: "2031-10-26T02:30",
+			fault: "2031-10-26T02:30:00+02:00 or 2031-10-26T02:30:00+01:00",
+		},
 		{zone: "Europe/Berlin", text: "2031-10-26T02:30+01:00", utc: "2031-10-26T01:30:00Z"},
 		{zone: "America/New_York", text: "2031-11-02 01:00", fault: "repeat it"},
 		{zone: "Australia/Lord_Howe", text: "2031-04-06 01:45", fault: "repeat it"},

@@ -24,7 +24,8 @@ type entry[V any] struct {
 // New returns an empty cache with a budget in bytes.
 func New[K comparable, V any](budget int) *Cache[K, V] {
 	c := &Cache[K, V]{budget: budget}
-	c.entries, _ = simplelru.NewLRU(math.MaxInt, func(_ K, e *entry[V]) { c.bytes -= e.bytes }) // only a size under 1 fails
+	removed := func(_ K, e *entry[V]) { c.bytes -= e.bytes }
+	c.entries, _ = simplelru.NewLRU(math.MaxInt, removed) // only a size under 1 fails
 	return c
 }
 

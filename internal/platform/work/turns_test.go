@@ -64,12 +64,12 @@ func TestWorkRestsOnlyWhileBidsAreWaiting(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			lane := NewScheduler(func() bool { return bidsWaiting }).Lane(Reports)
 			turn := fill(t, lane)[0]
-			time.Sleep(worked)
+			time.Sleep(worked) //nolint:forbidigo // It moves synctest's clock.
 			began := time.Now()
 			require.NoError(t, turn.pace(t.Context()))
 			require.Equal(t, rest, time.Since(began), "before its next query")
 
-			time.Sleep(worked)
+			time.Sleep(worked) //nolint:forbidigo // It moves synctest's clock.
 			turn.End()
 			turn.End()
 			waited, err := waitFor(t, lane)

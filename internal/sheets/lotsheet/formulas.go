@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/xml"
-	"fmt"
 	"path"
 	"strings"
 
@@ -68,8 +67,8 @@ func (r storedRow) faults(line int, header record) (faults Faults) {
 		named, _, _ := excelize.CellNameToCoordinates(cell.Name) // a cell may leave its name out
 		if column = max(named, column+1); cell.uncalculated() {
 			name, _ := excelize.CoordinatesToCellName(column, line)
-			faults = append(faults, Fault{line, at(header.cells, column-1), fmt.Sprintf(
-				"cell %s has a formula with no saved result; open the file in a spreadsheet program and save it again", name)})
+			faults = append(faults, Fault{line, at(header.cells, column-1), "cell " + name +
+				" has a formula with no saved result; open the file in a spreadsheet program and save it again"})
 		}
 	}
 	return faults

@@ -63,7 +63,8 @@ func countFields(headings []string) int {
 }
 
 func errNoHeader() error {
-	return faultf(0, `no header row: one of the first %d rows must name the columns, among them the lot number ("Lot", "Lot Number" or "LotNum")`, headerSearchRows)
+	return faultf(0, `no header row: one of the first %d rows must name the columns, `+
+		`among them the lot number ("Lot", "Lot Number" or "LotNum")`, headerSearchRows)
 }
 
 type column struct {
@@ -74,6 +75,9 @@ type column struct {
 // readHeader names the columns and notes them in the sheet.
 func (s *Sheet) readHeader(header record, money *moneyReader) ([]column, error) {
 	var faults Faults
+	refuse := func(heading, format string, args ...any) {
+		faults = append(faults, Fault{header.line, heading, fmt.Sprintf(format, args...)})
+	}
 	columns := make([]column, len(header.cells))
 	taken := map[string]string{}
 	s.HeaderLine, s.Headings = header.line, map[Field]string{}
@@ -91,11 +95,11 @@ func (s *Sheet) readHeader(header record, money *moneyReader) ([]column, error) 
 			s.Headings[field] = heading
 		}
 		if first, repeated := taken[key]; repeated && field != Images {
-			faults = append(faults, Fault{header.line, heading, fmt.Sprintf("%q and %q are the same column; remove or rename one", first, heading)})
+			refuse(heading, "%q and %q are the same column; remove or rename one", first, heading)
 		}
 		taken[key] = heading
 		if unit != "" && !money.isSymbol(unit) {
-			faults = append(faults, Fault{header.line, heading, fmt.Sprintf("the heading says %q, but the sale's amounts are in %s", unit, money.code)})
+			refuse(heading, "the heading says %q, but the sale's amounts are in %s", unit, money.code)
 		}
 	}
 	if faults != nil {

@@ -32,7 +32,8 @@ func newMoneyReader(opts Options) (*moneyReader, error) {
 	if !ok {
 		return nil, faultf(0, "%s is not an ISO 4217 currency", excerpt(opts.Currency))
 	}
-	m := &moneyReader{code: opts.Currency, digits: digits, symbols: []string{opts.Currency}, marksSeen: map[string]bool{}}
+	m := &moneyReader{code: opts.Currency, digits: digits, marksSeen: map[string]bool{}}
+	m.symbols = []string{m.code}
 	for _, locale := range []string{"en", "en-GB", opts.Locale} {
 		symbol, _ := currency.GetSymbol(m.code, currency.NewLocale(locale))
 		m.symbols = append(m.symbols, symbol)
@@ -135,7 +136,8 @@ var scientific = regexp.MustCompile(`^[\d.,]+[eE][+-]?\d+$`)
 // between digits as "'".
 func (m *moneyReader) figure(cell string) (string, error) {
 	if scientific.MatchString(cell) {
-		return "", fmt.Errorf("%s is in scientific notation, which drops digits; format the column as a number and save again", excerpt(cell))
+		return "", fmt.Errorf("%s is in scientific notation, which drops digits; "+
+			"format the column as a number and save again", excerpt(cell))
 	}
 	start, end := strings.IndexAny(cell, "0123456789"), strings.LastIndexAny(cell, "0123456789")+1
 	if start < 0 {
@@ -207,7 +209,8 @@ func (m *moneyReader) errAmbiguous(cell, figure, mark string) error {
 	if len(fraction) > m.digits {
 		small += fmt.Sprintf(", a fraction of the smallest unit of %s (%d decimal places),", m.code, m.digits)
 	}
-	return fmt.Errorf("%s is ambiguous: it could be %s or %s; correct it, or set the locale (en reads 1,000.50 and de reads 1.000,50)",
+	return fmt.Errorf("%s is ambiguous: it could be %s or %s; "+
+		"correct it, or set the locale (en reads 1,000.50 and de reads 1.000,50)",
 		excerpt(cell), small, strings.Replace(figure, mark, "", 1))
 }
 
@@ -215,7 +218,8 @@ func (m *moneyReader) minorUnits(cell, figure, mark string) (domain.Money, error
 	whole, fraction, _ := strings.Cut(figure, mark)
 	fraction = strings.TrimRight(fraction, "0")
 	if len(fraction) > m.digits {
-		return 0, fmt.Errorf("%s has a fraction of the smallest unit: %s has %d decimal places, and amounts are never rounded", excerpt(cell), m.code, m.digits)
+		return 0, fmt.Errorf("%s has a fraction of the smallest unit: "+
+			"%s has %d decimal places, and amounts are never rounded", excerpt(cell), m.code, m.digits)
 	}
 	digits := groupMarks.Replace(whole) + fraction + strings.Repeat("0", m.digits-len(fraction))
 	minor, err := strconv.ParseInt(digits, 10, 64)

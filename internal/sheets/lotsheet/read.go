@@ -56,7 +56,8 @@ func readRecords(data []byte) (header record, rows []record, err error) {
 	case bytes.HasPrefix(data, []byte("PK\x03\x04")):
 		return readWorkbook(data)
 	case bytes.HasPrefix(data, []byte("\xd0\xcf\x11\xe0")):
-		return record{}, nil, faultf(0, "the file is an .xls workbook or has a password; save it as .xlsx without one, or as CSV")
+		return record{}, nil, faultf(0, "the file is an .xls workbook or has a password; "+
+			"save it as .xlsx without one, or as CSV")
 	}
 	return readText(data)
 }
@@ -119,7 +120,8 @@ func (s *Sheet) readRow(rec record, columns []column, money *moneyReader) {
 		case cell == "":
 		case col.heading == "":
 			col.heading = fmt.Sprintf("#%d", i+1)
-			err = fmt.Errorf("%s is under no heading; name the column, or quote the cell that holds a separator", excerpt(cell))
+			err = fmt.Errorf("%s is under no heading; "+
+				"name the column, or quote the cell that holds a separator", excerpt(cell))
 		case col.field == lotSuffix:
 			suffix = cell
 		case col.field == currencyCode:

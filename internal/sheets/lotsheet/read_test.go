@@ -38,8 +38,9 @@ func requireCatalogue(t *testing.T, data []byte) {
 	var lots []map[string]any
 	for _, r := range read(t, data).Rows {
 		lots = append(lots, map[string]any{
-			"lot_number": r.LotNumber, "title": r.Title, "description": r.Description, "low_estimate": view.OrNull(r.LowEstimate),
-			"high_estimate": view.OrNull(r.HighEstimate), "starting_price": view.OrNull(r.StartingPrice), "reserve_price": view.OrNull(r.ReservePrice),
+			"lot_number": r.LotNumber, "title": r.Title, "description": r.Description,
+			"low_estimate": view.OrNull(r.LowEstimate), "high_estimate": view.OrNull(r.HighEstimate),
+			"starting_price": view.OrNull(r.StartingPrice), "reserve_price": view.OrNull(r.ReservePrice),
 		})
 	}
 	got, err := json.Marshal(lots)
@@ -108,9 +109,11 @@ func TestEncodingIsJudgedOnTheWholeFile(t *testing.T) {
 
 func TestOptionalAndExtraColumns(t *testing.T) {
 	sheet := read(t, []byte(",Lot,Title,Consignor,SKU,Link group,Buy now,ImageFile.1,ImageFile.2,Shelf,Currency\n"+
-		`0,7,12" plate,c-1,sku-7,pair,90,"https://img.example/w_1,h_2/a.jpg, https://img.example/b.jpg",https://img.example/c.jpg,B4,eur`))
+		`0,7,12" plate,c-1,sku-7,pair,90,`+
+		`"https://img.example/w_1,h_2/a.jpg, https://img.example/b.jpg",https://img.example/c.jpg,B4,eur`))
 	require.Equal(t, []lotsheet.Row{{
-		Line: 2, LotNumber: "7", Title: `12" plate`, ConsignorID: "c-1", ExternalID: "sku-7", LinkGroup: "pair", BuyNowPrice: 9000,
+		Line: 2, LotNumber: "7", Title: `12" plate`, ConsignorID: "c-1", ExternalID: "sku-7",
+		LinkGroup: "pair", BuyNowPrice: 9000,
 		Images: []string{"https://img.example/w_1,h_2/a.jpg", "https://img.example/b.jpg", "https://img.example/c.jpg"},
 		Extra:  map[string]string{"Shelf": "B4"},
 	}}, sheet.Rows)
@@ -120,7 +123,8 @@ func TestOptionalAndExtraColumns(t *testing.T) {
 }
 
 func TestEveryRowsFaultIsReportedWithItsPlace(t *testing.T) {
-	sheet, err := lotsheet.Read([]byte("Lot,Title,Start,Currency\n1,\"Two\nlines\",ten\n,Chair,5\n2a,Rug,5,EUR,200\n2A,Lamp,5,USD\n"), euros)
+	const file = "Lot,Title,Start,Currency\n1,\"Two\nlines\",ten\n,Chair,5\n2a,Rug,5,EUR,200\n2A,Lamp,5,USD\n"
+	sheet, err := lotsheet.Read([]byte(file), euros)
 	require.NoError(t, err)
 	var places []string
 	for _, f := range sheet.Faults {
@@ -132,7 +136,8 @@ func TestEveryRowsFaultIsReportedWithItsPlace(t *testing.T) {
 func TestUnusableFilesNameTheCause(t *testing.T) {
 	var bomb bytes.Buffer
 	archive := zip.NewWriter(&bomb)
-	_, err := archive.CreateRaw(&zip.FileHeader{Name: "xl/worksheets/sheet1.xml", UncompressedSize64: lotsheet.MaxUnpackedBytes + 1})
+	huge := &zip.FileHeader{Name: "xl/worksheets/sheet1.xml", UncompressedSize64: lotsheet.MaxUnpackedBytes + 1}
+	_, err := archive.CreateRaw(huge)
 	require.NoError(t, err)
 	require.NoError(t, archive.Close())
 	twoSheets := workbook(t, func(book *excelize.File) {
@@ -185,7 +190,8 @@ func BenchmarkRead(b *testing.B) {
 }
 
 func FuzzRead(f *testing.F) {
-	for _, name := range []string{"clean.csv", "excel-unicode.txt", "four-errors.csv", "semicolons-decimal-commas.csv"} {
+	names := []string{"clean.csv", "excel-unicode.txt", "four-errors.csv", "semicolons-decimal-commas.csv"}
+	for _, name := range names {
 		f.Add(fixture(f, name))
 	}
 	f.Add(workbook(f, nil, []any{"Lot", "Start"}, []any{1, 2.5}))
@@ -204,8 +210,10 @@ func FuzzRead(f *testing.F) {
 
 func TestAFormulaWithoutItsResultIsRefused(t *testing.T) {
 	withFormula := func(cell string) []byte {
-		return workbook(t, func(book *excelize.File) { require.NoError(t, book.SetCellFormula("Sheet1", cell, "D3*2")) },
-			[]any{"Spring sale"}, []any{"Lot", "Title", "Reserve", "Start"}, []any{1, "Clock", nil, 600}, []any{"Total"})
+		setFormula := func(book *excelize.File) { require.NoError(t, book.SetCellFormula("Sheet1", cell, "D3*2")) }
+		return workbook(t, setFormula,
+			[]any{"Spring sale"}, []any{"Lot", "Title", "Reserve", "Start"}, []any{1, "Clock", nil, 600},
+			[]any{"Total"})
 	}
 	_, err := lotsheet.Read(withFormula("C3"), lotsheet.Options{Currency: "EUR"})
 	var faults lotsheet.Faults

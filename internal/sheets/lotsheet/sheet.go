@@ -29,7 +29,7 @@ type Options struct {
 	// Currency is the sale's ISO 4217 code.
 	Currency string
 	// Locale, such as "en" or "de-CH", fixes the decimal mark. Without it the
-	// file's own amounts must settle what "1,000" means.
+	// file's own amounts must show what "1,000" means.
 	Locale string
 }
 

@@ -47,7 +47,8 @@ func decode(data []byte) ([]byte, error) {
 		}
 	}
 	if before, _, found := bytes.Cut(text, []byte{0}); found {
-		return nil, faultf(bytes.Count(before, []byte("\n"))+1, "a NUL byte makes the file neither text nor a workbook; save it as CSV (UTF-8) or .xlsx")
+		return nil, faultf(bytes.Count(before, []byte("\n"))+1,
+			"a NUL byte makes the file neither text nor a workbook; save it as CSV (UTF-8) or .xlsx")
 	}
 	// The reader of CSV takes "\r\n" itself, so most files need no copy.
 	if bytes.Count(text, []byte("\r")) == bytes.Count(text, []byte("\r\n")) {
@@ -64,7 +65,8 @@ func checkQuotes(text []byte, separator rune) error {
 		switch broken, inCSV := errors.AsType[*csv.ParseError](err); {
 		case err == nil, errors.Is(err, csv.ErrBareQuote):
 		case inCSV:
-			return faultf(broken.StartLine, `a cell opens with a quotation mark that is not closed at its end; inside such a cell, write a quotation mark as ""`)
+			return faultf(broken.StartLine, `a cell opens with a quotation mark that is not closed at its end; `+
+				`inside such a cell, write a quotation mark as ""`)
 		default:
 			return err
 		}
@@ -85,7 +87,8 @@ func delimited(text []byte, separator rune, lenient bool) grid {
 				line, _ = reader.FieldPos(0)
 			}
 			if source.N == 0 {
-				yield(record{}, faultf(line, "the row is longer than %d MiB; is a quotation mark left open?", MaxRowBytes>>20))
+				yield(record{}, faultf(line,
+					"the row is longer than %d MiB; is a quotation mark left open?", MaxRowBytes>>20))
 				return
 			}
 			if errors.Is(err, io.EOF) {

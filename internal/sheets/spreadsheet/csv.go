@@ -16,25 +16,17 @@ var formulaStart = regexp.MustCompile(`(^|[;\t\r\n])([\p{Zs}"]*[=+\-@＝＋－�
 // for a formula gets a leading apostrophe.
 func WriteCSV(w io.Writer, t Table) error {
 	out := csv.NewWriter(w)
-	if err := out.Write(csvRecord(t.headerCells())); err != nil {
-		return err
-	}
-	for _, row := range t.Rows {
-		if err := out.Write(csvRecord(row)); err != nil {
+	for _, row := range t.allRows() {
+		record := make([]string, len(row))
+		for i, c := range row {
+			if record[i] = c.value; !c.number {
+				record[i] = formulaStart.ReplaceAllString(c.value, "$1'$2")
+			}
+		}
+		if err := out.Write(record); err != nil {
 			return err
 		}
 	}
 	out.Flush()
 	return out.Error()
-}
-
-func csvRecord(cells []Cell) []string {
-	record := make([]string, len(cells))
-	for i, c := range cells {
-		record[i] = c.value
-		if !c.number {
-			record[i] = formulaStart.ReplaceAllString(c.value, "$1'$2")
-		}
-	}
-	return record
 }

@@ -59,10 +59,11 @@ func BigMoney(minor *big.Int, currencyCode string) Cell {
 	return Cell{value: domain.MajorUnits(minor, currencyCode), number: true}
 }
 
-func (t *Table) headerCells() []Cell {
-	cells := make([]Cell, len(t.Header))
+// allRows starts with the header.
+func (t *Table) allRows() [][]Cell {
+	header := make([]Cell, len(t.Header))
 	for i, name := range t.Header {
-		cells[i] = Text(name)
+		header[i] = Text(name)
 	}
-	return cells
+	return append([][]Cell{header}, t.Rows...)
 }

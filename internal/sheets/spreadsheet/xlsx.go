@@ -34,7 +34,7 @@ func writeWorksheet(book *excelize.File, t Table) error {
 	if err != nil {
 		return err
 	}
-	for i, row := range append([][]Cell{t.headerCells()}, t.Rows...) {
+	for i, row := range t.allRows() {
 		values := make([]any, len(row))
 		for j, c := range row {
 			values[j] = c.xlsxValue()

@@ -37,7 +37,8 @@ func connect(t *testing.T) *pgx.Conn {
 	conn, err := pgtest.Pool(t).Acquire(t.Context())
 	require.NoError(t, err)
 	t.Cleanup(conn.Release)
-	_, err = conn.Exec(t.Context(), `CREATE TABLE sent (n integer PRIMARY KEY, big bigint, at timestamptz, even boolean, id uuid, text text)`)
+	_, err = conn.Exec(t.Context(),
+		`CREATE TABLE sent (n integer PRIMARY KEY, big bigint, at timestamptz, even boolean, id uuid, text text)`)
 	require.NoError(t, err)
 	return conn.Conn()
 }
@@ -47,7 +48,9 @@ func TestRowsArriveWholeWhateverTheirSize(t *testing.T) {
 	conn := connect(t)
 	var rows []row
 	for n := range int32(20_000) {
-		rows = append(rows, row{n - 5, math.MinInt64 + int64(n), time.UnixMicro(int64(n) * 123_456_789_012), n%2 == 0, uuid.New(), strings.Repeat("é'\\\n", int(n%9))})
+		at := time.UnixMicro(int64(n) * 123_456_789_012)
+		text := strings.Repeat("é'\\\n", int(n%9))
+		rows = append(rows, row{n - 5, math.MinInt64 + int64(n), at, n%2 == 0, uuid.New(), text})
 	}
 	rows[7].Text = strings.Repeat("x", 1<<20) // more than a statement or a message of COPY carries
 
@@ -81,6 +84,7 @@ func TestAnIntegerThatDoesNotFitIsRefused(t *testing.T) {
 		copied, sent := bulk.On(t.Context(), conn), bulk.On(t.Context(), conn)
 		wide.Insert(copied, "sent", []int64{n})
 		wide.Exec(sent, `INSERT INTO sent (n) SELECT -n FROM (`+wide.Rows()+`) given`, []int64{n})
-		require.Equal(t, []bool{fits, fits}, []bool{copied.Err == nil, sent.Err == nil}, "%d: %v, %v", n, copied.Err, sent.Err)
+		require.Equal(t, []bool{fits, fits}, []bool{copied.Err == nil, sent.Err == nil},
+			"%d: %v, %v", n, copied.Err, sent.Err)
 	}
 }

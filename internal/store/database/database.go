@@ -71,13 +71,15 @@ func requireSessions(ctx context.Context, config *pgx.ConnConfig) error {
 		}
 		defer conn.Close(ctx)
 		for turn := range pids[client] {
-			if err := conn.QueryRow(ctx, `SELECT pg_backend_pid()`, pgx.QueryExecModeExec).Scan(&pids[client][turn]); err != nil {
+			row := conn.QueryRow(ctx, `SELECT pg_backend_pid()`, pgx.QueryExecModeExec)
+			if err := row.Scan(&pids[client][turn]); err != nil {
 				return err
 			}
 		}
 	}
 	if first, second := pids[0], pids[1]; first[0] != first[1] || second[0] != second[1] || first == second {
-		return fmt.Errorf("%w: a pooler shares its sessions between clients; connect directly, or use its session mode", ErrUnfit)
+		return fmt.Errorf("%w: a pooler shares its sessions between clients; "+
+			"connect directly, or use its session mode", ErrUnfit)
 	}
 	return nil
 }

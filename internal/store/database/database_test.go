@@ -14,9 +14,11 @@ import (
 )
 
 func TestACarelessServerNeverWeakensThePromiseSilently(t *testing.T) {
-	server, err := localpg.Start(t.Context(), localpg.Config{Dir: t.TempDir(), BinDir: pgtest.BinDir(), Settings: map[string]string{
-		"fsync": "off", "synchronous_commit": "off", "default_transaction_isolation": "serializable", "shared_buffers": "16MB",
-	}})
+	config := localpg.Config{Dir: t.TempDir(), BinDir: pgtest.BinDir(), Settings: map[string]string{
+		"fsync": "off", "synchronous_commit": "off", "default_transaction_isolation": "serializable",
+		"shared_buffers": "16MB",
+	}}
+	server, err := localpg.Start(t.Context(), config)
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, server.Stop()) })
 
@@ -25,12 +27,14 @@ func TestACarelessServerNeverWeakensThePromiseSilently(t *testing.T) {
 	require.ErrorContains(t, err, "fsync is off")
 
 	for options, want := range map[string]string{"": "on", "&synchronous_commit=remote_apply": "remote_apply"} {
-		pool, err := database.Open(t.Context(), database.Config{URL: server.URL() + options, AllowFsyncOff: true}, "test", 1)
+		config := database.Config{URL: server.URL() + options, AllowFsyncOff: true}
+		pool, err := database.Open(t.Context(), config, "test", 1)
 		require.NoError(t, err)
 		defer pool.Close()
 		var commit, isolation string
 		require.NoError(t, pool.QueryRow(t.Context(),
-			`SELECT current_setting('synchronous_commit'), current_setting('transaction_isolation')`).Scan(&commit, &isolation))
+			`SELECT current_setting('synchronous_commit'), current_setting('transaction_isolation')`).
+			Scan(&commit, &isolation))
 		require.Equal(t, want, commit)
 		require.Equal(t, "read committed", isolation)
 	}

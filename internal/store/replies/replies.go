@@ -34,7 +34,8 @@ var (
 	// ErrStillRunning means that an earlier attempt outlasted the retry's patience.
 	ErrStillRunning = errors.New("the first request with this Idempotency-Key is still running")
 	// ErrOutcomeUnknown means that an earlier attempt may have made a change that must not be made twice.
-	ErrOutcomeUnknown = errors.New("an earlier attempt may have taken effect: look, and if it did not, send this with a new Idempotency-Key")
+	ErrOutcomeUnknown = errors.New("an earlier attempt may have taken effect: " +
+		"look, and if it did not, send this with a new Idempotency-Key")
 )
 
 // Request is one attempt at a write.
@@ -64,7 +65,9 @@ func NewStore(pool work.DB) *Store { return &Store{pool: pool} }
 
 // Once returns the stored reply to the request, or else runs it. Every attempt under one key gets the same id to
 // create things with, so that a crash between the write and its reply cannot make two.
-func (s *Store) Once(ctx context.Context, request Request, run func(id uuid.UUID) Reply) (_ Reply, replayed bool, err error) {
+func (s *Store) Once(
+	ctx context.Context, request Request, run func(id uuid.UUID) Reply,
+) (_ Reply, replayed bool, err error) {
 	request.Key, err = s.keyAsStored(ctx, request)
 	if err != nil {
 		return Reply{}, false, err
@@ -77,7 +80,7 @@ func (s *Store) Once(ctx context.Context, request Request, run func(id uuid.UUID
 		fresh := uuid.Must(uuid.NewV7())
 		resource, err := a.claim(waiting, fresh)
 		if retried := resource != fresh; err == nil && retried && request.Cumulative {
-			return Reply{}, false, errors.Join(ErrOutcomeUnknown, a.letGo(waiting))
+			return Reply{}, false, errors.Join(ErrOutcomeUnknown, a.holdFor(waiting, 0))
 		}
 		if err == nil {
 			return a.run(context.WithoutCancel(ctx), func() Reply { return run(resource) }), false, nil

@@ -40,7 +40,8 @@ func TestOnce(t *testing.T) {
 		got, errs := make([]replies.Reply, 20), make([]error, 20)
 		for i := range got {
 			racers.Go(func() {
-				got[i], _, errs[i] = replies.NewStore(pool).Once(t.Context(), request("race", "a"), func(id uuid.UUID) replies.Reply {
+				store := replies.NewStore(pool)
+				got[i], _, errs[i] = store.Once(t.Context(), request("race", "a"), func(id uuid.UUID) replies.Reply {
 					runs.Add(1)
 					return answer(201)(id)
 				})
@@ -94,7 +95,8 @@ func TestOnce(t *testing.T) {
 	})
 
 	t.Run("new keys clear out expired ones", func(t *testing.T) {
-		_, err := pool.Exec(t.Context(), `UPDATE idempotent_replies SET created_at = now() - $1::interval`, replies.Retention)
+		const age = `UPDATE idempotent_replies SET created_at = now() - $1::interval`
+		_, err := pool.Exec(t.Context(), age, replies.Retention)
 		require.NoError(t, err)
 		once(t, request("fresh", "a"), 201)
 		var rows int

@@ -5,11 +5,10 @@ import (
 	"log/slog"
 	"net/http"
 	"sync"
+	"time"
 
 	"outcry/internal/platform/clock"
 )
-
-const thisAttempt = ` WHERE key_hash = $1 AND attempt = $2`
 
 // run holds the key while the request runs, then records how it ended.
 func (a attempt) run(ctx context.Context, request func() Reply) Reply {
@@ -26,25 +25,29 @@ func (a attempt) run(ctx context.Context, request func() Reply) Reply {
 	return reply
 }
 
-func (a attempt) finish(ctx context.Context, reply Reply) (err error) {
+func (a attempt) finish(ctx context.Context, reply Reply) error {
 	switch {
 	case reply.Status >= http.StatusInternalServerError:
 		// The outcome is unknown: the next attempt runs at once, with the same resource id.
-		err = a.letGo(ctx)
+		return a.holdFor(ctx, 0)
 	case reply.Status >= http.StatusBadRequest && reply.Status != http.StatusConflict:
 		// Nothing was decided, so the key is free for the corrected request.
-		_, err = a.pool.Exec(ctx, `DELETE FROM idempotent_replies`+thisAttempt, a.keyHash, a.id)
-	default:
-		var sealed []byte
-		if sealed, err = a.request.seal(reply); err == nil {
-			_, err = a.pool.Exec(ctx, `UPDATE idempotent_replies SET sealed_reply = $3`+thisAttempt, a.keyHash, a.id, sealed)
-		}
+		return a.change(ctx, `DELETE FROM idempotent_replies`)
 	}
-	return err
+	sealed, err := a.request.seal(reply)
+	if err != nil {
+		return err
+	}
+	return a.change(ctx, `UPDATE idempotent_replies SET sealed_reply = $3`, sealed)
 }
 
-func (a attempt) letGo(ctx context.Context) error {
-	_, err := a.pool.Exec(ctx, `UPDATE idempotent_replies SET held_until = now()`+thisAttempt, a.keyHash, a.id)
+func (a attempt) holdFor(ctx context.Context, d time.Duration) error {
+	return a.change(ctx, `UPDATE idempotent_replies SET held_until = now() + $3::interval`, d)
+}
+
+// change runs a statement on the key's row, unless another attempt has taken that over. Its arguments start at $3.
+func (a attempt) change(ctx context.Context, sql string, args ...any) error {
+	_, err := a.pool.Exec(ctx, sql+` WHERE key_hash = $1 AND attempt = $2`, append([]any{a.keyHash, a.id}, args...)...)
 	return err
 }
 
@@ -54,8 +57,7 @@ func (a attempt) keepHolding(ctx context.Context) (stop func()) {
 	var renewing sync.WaitGroup
 	renewing.Go(func() {
 		for clock.Sleep(ctx, renewEvery) {
-			// A failed renewal is made good by the next.
-			_, _ = a.pool.Exec(ctx, `UPDATE idempotent_replies SET held_until = now() + $3::interval`+thisAttempt, a.keyHash, a.id, hold)
+			_ = a.holdFor(ctx, hold) // A failed renewal is made good by the next.
 		}
 	})
 	return func() { cancel(); renewing.Wait() }

@@ -10,7 +10,8 @@ import (
 func TestALargeReplyIsStoredSmallAndComesBackWhole(t *testing.T) {
 	t.Parallel()
 	request := Request{Key: "k", Secret: "s"}
-	reply := Reply{Status: 200, ContentType: "application/json", Body: bytes.Repeat([]byte(`{"action":"add"},`), 100_000)}
+	body := bytes.Repeat([]byte(`{"action":"add"},`), 100_000)
+	reply := Reply{Status: 200, ContentType: "application/json", Body: body}
 	sealed, err := request.seal(reply)
 	require.NoError(t, err)
 	require.Less(t, len(sealed), len(reply.Body)/10)

@@ -106,7 +106,8 @@ func (c *checker) orderAgreesWithRealTime(bids []*bid) {
 	var latestSent time.Time
 	for _, b := range bids {
 		if b.answeredAt.Before(latestSent) {
-			c.complain("bid %d of auction %s was answered before an earlier one was sent", b.answer.Sequence, b.AuctionID)
+			c.complain("bid %d of auction %s was answered before an earlier one was sent",
+				b.answer.Sequence, b.AuctionID)
 		}
 		if b.sent.After(latestSent) {
 			latestSent = b.sent
@@ -127,7 +128,8 @@ func (c *checker) oneOutcome(records []eventlog.Record) {
 			paid++
 		case *domain.BidRejected:
 			if e.Code == domain.CodeAuctionClosed && e.ReceivedAt < e.EndsAt {
-				c.complain("%s: event %d of auction %s, by %v", lostInTime, r.Sequence, r.Stream, e.EndsAt.Sub(e.ReceivedAt))
+				c.complain("%s: event %d of auction %s, by %v",
+					lostInTime, r.Sequence, r.Stream, e.EndsAt.Sub(e.ReceivedAt))
 			}
 		}
 	}

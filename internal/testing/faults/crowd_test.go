@@ -110,7 +110,8 @@ func (c *crowd) pick(random *rand.Rand) outcrytest.Client {
 
 func (c *crowd) replaceLot(random *rand.Rand, slot int, old *lot) {
 	rules := outcrytest.JSON{
-		"soft_close_window_ms": 200, "soft_close_extension_ms": 200, "max_extensions": random.IntN(3), "max_jump_steps": 0,
+		"soft_close_window_ms": 200, "soft_close_extension_ms": 200,
+		"max_extensions": random.IntN(3), "max_jump_steps": 0,
 		"payment_window_ms": 300, "second_chance": "automatic", "outage_grace_ms": 1000 * random.IntN(2),
 	}
 	endsAt := c.in(time.Duration(1000+random.IntN(4000)) * time.Millisecond)
@@ -168,7 +169,8 @@ func (c *crowd) act(random *rand.Rand) {
 		}
 	}
 	if last.answer.Code == domain.CodeAuctionClosed {
-		_, _ = c.pick(random).Try(http.MethodPost, "/v1/auctions/"+l.id.String()+"/offer/pay", outcrytest.JSON{"bidder_id": last.BidderID})
+		path := "/v1/auctions/" + l.id.String() + "/offer/pay"
+		_, _ = c.pick(random).Try(http.MethodPost, path, outcrytest.JSON{"bidder_id": last.BidderID})
 		if random.IntN(4) == 0 && c.lots[slot].Load() == l {
 			c.replaceLot(random, slot, l)
 		}
@@ -196,7 +198,7 @@ func (c *crowd) insist(random *rand.Rand, bids []*bid) {
 			c.complain("a bid never got an answer: %+v", *open[0])
 			return
 		}
-		time.Sleep(time.Duration(50+random.IntN(400)) * time.Millisecond)
+		pause(time.Duration(50+random.IntN(400)) * time.Millisecond) // as a client backs off
 	}
 }
 
@@ -214,7 +216,8 @@ func (c *crowd) tryAt(client outcrytest.Client, bids []*bid) []answer {
 	var into any = &batch
 	if b := bids[0]; len(bids) == 1 {
 		into = &batch.Results[0]
-		reply, err = client.WithKey(b.IdempotencyKey).TryBid(b.AuctionID.String(), outcrytest.JSON{"bidder_id": b.BidderID, "max_amount": b.MaxAmount})
+		body := outcrytest.JSON{"bidder_id": b.BidderID, "max_amount": b.MaxAmount}
+		reply, err = client.WithKey(b.IdempotencyKey).TryBid(b.AuctionID.String(), body)
 	} else {
 		reply, err = client.Try(http.MethodPost, "/v1/bids", outcrytest.JSON{"bids": bids})
 	}

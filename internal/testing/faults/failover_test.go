@@ -63,7 +63,7 @@ func (in *injector) promoteCutStandby(victim, witness *member) time.Duration {
 			mu.Lock()
 			baits = append(baits, id)
 			mu.Unlock()
-			time.Sleep(readPeriod) // for its watcher to connect
+			pause(readPeriod) // for its watcher to connect
 			in.buy(victim, id, "first-buyer")
 		}
 	})
@@ -74,7 +74,7 @@ func (in *injector) promoteCutStandby(victim, witness *member) time.Duration {
 		defer mu.Unlock()
 		return baits
 	}
-	for end := time.Now().Add(in.leakTime); time.Now().Before(end); time.Sleep(readPeriod) {
+	for end := time.Now().Add(in.leakTime); time.Now().Before(end); pause(readPeriod) {
 		in.exec(`SELECT pg_cancel_backend(pid) FROM pg_stat_activity WHERE wait_event = 'SyncRep'`)
 		for _, id := range lotsSoFar() {
 			in.workers.Go(func() { in.audience.read(witness, id) })

@@ -44,8 +44,10 @@ func TestNoBidIsLostWhenThingsFail(t *testing.T) {
 
 	checked := check(c)
 
-	fmt.Printf("\nSeed %d: %d faults, %d bids answered, %d tries unknown, %d closes, %d payments, %d outages. Broken promises: %d.\n\n",
-		*seed, injected, c.count(), c.unknown.Load(), checked.closes, checked.paid, len(checked.outages()), len(c.problems))
+	fmt.Printf("\nSeed %d: %d faults, %d bids answered, %d tries unknown, %d closes, %d payments, "+
+		"%d outages. Broken promises: %d.\n\n",
+		*seed, injected, c.count(), c.unknown.Load(),
+		checked.closes, checked.paid, len(checked.outages()), len(c.problems))
 	for _, by := range channels {
 		fmt.Printf("Checked against the log: %d things told by %s.\n", c.audience.count(by), by)
 		assert.Positive(t, c.audience.count(by))
@@ -53,7 +55,8 @@ func TestNoBidIsLostWhenThingsFail(t *testing.T) {
 	fmt.Println("\n| Fault | Times | Median recovery | Slowest |\n|---|---|---|---|")
 	for _, f := range allFaults {
 		if times := slices.Sorted(slices.Values(recoveries[f.name])); len(times) > 0 {
-			fmt.Printf("| %s | %d | %.2f s | %.2f s |\n", f.name, len(times), times[len(times)/2].Seconds(), times[len(times)-1].Seconds())
+			fmt.Printf("| %s | %d | %.2f s | %.2f s |\n",
+				f.name, len(times), times[len(times)/2].Seconds(), times[len(times)-1].Seconds())
 		}
 	}
 	require.Empty(t, c.problems[:min(len(c.problems), 20)])

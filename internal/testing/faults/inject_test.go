@@ -78,8 +78,12 @@ func (in *injector) run(f fault) time.Duration {
 	return took
 }
 
+// pause lets real time pass. How long a fault lasts, and how long the load goes on beside it, is the suite's stimulus;
+// no check waits this way.
+func pause(d time.Duration) { time.Sleep(d) } //nolint:forbidigo // The delay is the stimulus.
+
 func (in *injector) linger(most time.Duration) {
-	time.Sleep(time.Duration(in.random.Int64N(int64(most))))
+	pause(time.Duration(in.random.Int64N(int64(most))))
 }
 
 // recovery bids through a node until every partition has answered, and returns the time since.
@@ -146,7 +150,7 @@ func (in *injector) delayCommit(victim, witness *member) time.Duration {
 	defer victim.process.Signal(syscall.SIGCONT)
 	took := in.recovery(witness, time.Now())
 	arrive()
-	time.Sleep(200 * time.Millisecond) // for it to reach the database before its node wakes and hangs up
+	pause(200 * time.Millisecond) // for it to reach the database before its node wakes and hangs up
 	return took
 }
 
@@ -164,20 +168,20 @@ func (in *injector) dropReply(victim, witness *member) time.Duration {
 
 func (in *injector) cutDatabase(victim, witness *member) time.Duration {
 	for _, l := range victim.outbound {
-		l.cut.Store(true)
-		defer l.cut.Store(false)
+		mend := l.cut()
+		defer mend()
 	}
 	defer in.linger(time.Second)
 	return in.recovery(witness, time.Now())
 }
 
 func (in *injector) cutNode(victim, witness *member) time.Duration {
-	victim.inbound.cut.Store(true)
-	time.Sleep(time.Second)
+	mend := victim.inbound.cut()
+	pause(time.Second)
 	if in.linger(2 * time.Second); in.random.IntN(8) == 0 {
-		time.Sleep(8 * time.Second) // past the time for which bids are held
+		pause(8 * time.Second) // past the time for which bids are held
 	}
-	victim.inbound.cut.Store(false)
+	mend()
 	return in.recovery(witness, time.Now())
 }
 
@@ -194,7 +198,7 @@ func (in *injector) stepClock(_, witness *member) time.Duration {
 	step := time.Duration(in.random.Int64N(6000)-2000) * time.Millisecond
 	in.exec(`UPDATE rig.skew SET amount = amount + $1`, step)
 	in.skew.Add(int64(step))
-	defer time.Sleep(time.Second)
+	defer pause(time.Second)
 	return in.recovery(witness, time.Now())
 }
 

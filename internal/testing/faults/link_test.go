@@ -8,7 +8,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 )
@@ -17,7 +16,7 @@ import (
 type link struct {
 	listener net.Listener
 	target   atomic.Value // string
-	cut      atomic.Bool  // bytes wait, as in a network that drops packets
+	open     sync.RWMutex // locked while the link is cut
 	trap     atomic.Pointer[trap]
 }
 
@@ -36,12 +35,14 @@ var (
 	syncMessage = []byte{'S', 0, 0, 0, 4}
 )
 
+func isCommit(b []byte) bool { return bytes.HasSuffix(b, syncMessage) && bytes.Contains(b, byteaArray) }
+
 func newLink(t *testing.T, target string) *link {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)
 	l := &link{listener: listener}
 	l.target.Store(target)
-	t.Cleanup(func() { l.cut.Store(false); _ = listener.Close() })
+	t.Cleanup(func() { _ = listener.Close() })
 	go func() {
 		for {
 			client, err := listener.Accept()
@@ -55,6 +56,17 @@ func newLink(t *testing.T, target string) *link {
 }
 
 func (l *link) address() string { return l.listener.Addr().String() }
+
+// cut makes bytes wait until mend is called, as in a network that drops packets.
+func (l *link) cut() (mend func()) {
+	l.open.Lock()
+	return l.open.Unlock
+}
+
+func (l *link) awaitMending() {
+	l.open.RLock()
+	defer l.open.RUnlock()
+}
 
 func (l *link) relay(client net.Conn) {
 	defer client.Close()
@@ -75,9 +87,7 @@ func (l *link) pump(from net.Conn, finish func(), pass func([]byte) bool) {
 	defer finish()
 	for buffer := make([]byte, 64<<10); ; {
 		n, err := from.Read(buffer)
-		for l.cut.Load() {
-			time.Sleep(10 * time.Millisecond)
-		}
+		l.awaitMending()
 		if err != nil || !pass(buffer[:n]) {
 			return
 		}
@@ -86,8 +96,7 @@ func (l *link) pump(from net.Conn, finish func(), pass func([]byte) bool) {
 
 func (l *link) towardServer(server net.Conn, b []byte, deaf *atomic.Bool) bool {
 	trap := l.trap.Load()
-	if trap == nil || !bytes.HasSuffix(b, syncMessage) || !bytes.Contains(b, []byte(trap.mark)) || !bytes.Contains(b, byteaArray) ||
-		!l.trap.CompareAndSwap(trap, nil) {
+	if trap == nil || !isCommit(b) || !bytes.Contains(b, []byte(trap.mark)) || !l.trap.CompareAndSwap(trap, nil) {
 		return write(server, b)
 	}
 	close(trap.sprung)

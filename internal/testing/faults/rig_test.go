@@ -78,7 +78,9 @@ func newRig(t *testing.T, binary string) *rig {
 	for i := range r.databases {
 		r.databases[i] = &database{config: localpg.Config{
 			Dir: t.TempDir(), BinDir: pgtest.BinDir(), Port: pgtest.FreePort(t),
-			Settings: map[string]string{"shared_buffers": "256MB", "max_wal_size": "256MB", "min_wal_size": "64MB", "wal_keep_size": "256MB"},
+			Settings: map[string]string{
+				"shared_buffers": "256MB", "max_wal_size": "256MB", "min_wal_size": "64MB", "wal_keep_size": "256MB",
+			},
 		}}
 	}
 	t.Cleanup(func() {
@@ -127,7 +129,8 @@ func (r *rig) addStandby() {
 	require.NoError(r.t, err)
 	r.waitForStandby(localpg.StandbyName)
 	outcrytest.Eventually(r.t, "the standby is synchronous", func() bool {
-		return value[bool](r, `SELECT EXISTS (SELECT FROM pg_stat_replication WHERE sync_state = 'sync' AND state = 'streaming')`)
+		return value[bool](r,
+			`SELECT EXISTS (SELECT FROM pg_stat_replication WHERE sync_state = 'sync' AND state = 'streaming')`)
 	})
 	// Once this has reached the standby, so has every commit from before it was waited for.
 	r.exec(`UPDATE rig.skew SET amount = amount`)
@@ -200,6 +203,7 @@ func (r *rig) awaitWhole() {
 				return false
 			}
 		}
-		return value[bool](r, `SELECT count(node) = 64 AND count(DISTINCT node) = 3 AND (SELECT count(*) FROM nodes) = 3 FROM partitions`)
+		return value[bool](r,
+			`SELECT count(node) = 64 AND count(DISTINCT node) = 3 AND (SELECT count(*) FROM nodes) = 3 FROM partitions`)
 	})
 }

@@ -32,7 +32,8 @@ var safeguards = map[string]struct {
 		(*injector).cutNode, refusedInTime, []string{lostInTime},
 	},
 	"the confirmation of what is shown": {
-		[]planted.Edit{planted.In("internal/store/eventlog/witness_history.go", "current_setting('synchronous_standby_names') <> ''", "false")},
+		[]planted.Edit{planted.In("internal/store/eventlog/witness_history.go",
+			"current_setting('synchronous_standby_names') <> ''", "false")},
 		(*injector).promoteCutStandby, misledEveryone,
 		[]string{byWebhook.notInTheLog(), byFeed.notInTheLog(), byWatch.notInTheLog(), byRead.notInTheLog()},
 	},

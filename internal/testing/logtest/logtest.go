@@ -88,7 +88,8 @@ func (h *History) Follow(log *eventlog.Log, consumers ...outbox.Consumer) (follo
 	running.Go(func() { follower.Run(ctx) })
 	if len(consumers) > 0 {
 		running.Go(func() {
-			if err := outbox.Run(ctx, outbox.Config{Node: uuid.New(), Follower: follower, Logger: h.Logger}, consumers...); err != nil {
+			config := outbox.Config{Node: uuid.New(), Follower: follower, Logger: h.Logger}
+			if err := outbox.Run(ctx, config, consumers...); err != nil {
 				h.t.Error(err)
 			}
 		})
@@ -154,7 +155,8 @@ func (h *History) Do(id uuid.UUID, command domain.Command) {
 // Create starts an auction that lasts so long, or with 0 a draft. Terms left out are filled in.
 func (h *History) Create(terms domain.Terms, lasts time.Duration) uuid.UUID {
 	h.t.Helper()
-	terms.Title, terms.SellerID, terms.Currency = cmp.Or(terms.Title, "A clock"), cmp.Or(terms.SellerID, "seller"), cmp.Or(terms.Currency, "USD")
+	terms.Title, terms.SellerID = cmp.Or(terms.Title, "A clock"), cmp.Or(terms.SellerID, "seller")
+	terms.Currency = cmp.Or(terms.Currency, "USD")
 	terms.StartingPrice, terms.Preset = cmp.Or(terms.StartingPrice, 1000), cmp.Or(terms.Preset, domain.PresetStandard)
 	if terms.Rules.Clock == "" {
 		terms.Rules, _ = terms.Preset.Rules(domain.Overrides{}) // an unknown preset fails below
@@ -173,7 +175,8 @@ func (h *History) Bid(id uuid.UUID, bidderID string, amount, maxAmount domain.Mo
 	h.Do(id, domain.Advance{To: h.Now})
 	sequence := h.Streams[id].Sequence + 1
 	key := strconv.FormatInt(sequence, 10)
-	h.Do(id, domain.PlaceBid{Bid: domain.Bid{BidderID: bidderID, IdempotencyKey: key, Amount: amount, MaxAmount: maxAmount}})
+	bid := domain.Bid{BidderID: bidderID, IdempotencyKey: key, Amount: amount, MaxAmount: maxAmount}
+	h.Do(id, domain.PlaceBid{Bid: bid})
 	return sequence
 }
 

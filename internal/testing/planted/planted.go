@@ -31,7 +31,8 @@ func Build(t *testing.T, main string, edits ...Edit) string {
 		require.NoError(t, err)
 		require.True(t, strings.Contains(string(source), e.from), "%s no longer has %q", e.file, e.from)
 		replace[original] = filepath.Join(dir, fmt.Sprint(i, ".go"))
-		require.NoError(t, os.WriteFile(replace[original], []byte(strings.ReplaceAll(string(source), e.from, e.to)), 0o600))
+		edited := strings.ReplaceAll(string(source), e.from, e.to)
+		require.NoError(t, os.WriteFile(replace[original], []byte(edited), 0o600))
 	}
 	overlay, err := json.Marshal(struct{ Replace map[string]string }{replace})
 	require.NoError(t, err)

@@ -15,8 +15,8 @@ import (
 	"outcry/internal/testing/outcrytest"
 )
 
-// A history is what the released version is made to store. Each deadline in it passes either while it is being made or a
-// day later, so that nothing moves between the two versions' reads.
+// A history is what the released version is made to store. Each deadline in it passes either while it is being made
+// or a day later, so that nothing moves between the two versions' reads.
 type history struct {
 	outcrytest.Client
 	t *testing.T
@@ -183,7 +183,8 @@ func (h *history) sale(endsIn time.Duration) (path string, lots []string) {
 	}
 	h.auctions = append(h.auctions, lots[:4]...)
 	h.bid(http.StatusCreated, lots[0], "eve", "amount", 60_000)
-	require.Equal(h.t, "OVER_SPENDING_LIMIT", h.bid(http.StatusConflict, lots[1], "eve", "amount", 60_000).String("code"))
+	refused := h.bid(http.StatusConflict, lots[1], "eve", "amount", 60_000)
+	require.Equal(h.t, "OVER_SPENDING_LIMIT", refused.String("code"))
 	require.Equal(h.t, "BIDDER_NOT_APPROVED", h.bid(http.StatusConflict, lots[2], "bob", "amount", 1000).String("code"))
 	return path, lots
 }

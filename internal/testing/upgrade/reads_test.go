@@ -38,7 +38,8 @@ func (h *history) reads(large ...string) (reads []read) {
 		for _, c := range []outcrytest.Client{h.Client, ann, h.Anonymous()} {
 			ask(c, auction, "", "/bids", "/bids?order=newest")
 		}
-		ask(h.Client, auction, "/events", "/timeline", "/price-curve", "/replay?sequence=2", "/verify", "/watch/snapshot")
+		ask(h.Client, auction, "/events", "/timeline", "/price-curve",
+			"/replay?sequence=2", "/verify", "/watch/snapshot")
 	}
 	for _, id := range h.auctions {
 		ask(h.Client, "/v1/auctions/"+id, "/export")

@@ -25,7 +25,8 @@ func TestAnOldNodeKilledAMomentAgoIsNoObstacle(t *testing.T) {
 	old.Kill()
 
 	s := outcrytest.Serve(t, "--database-url", database)
-	require.Equal(t, 2100, s.Bid(id, object{"bidder_id": "bob", "amount": 2000}).Expect(http.StatusCreated).Int("price"))
+	placed := s.Bid(id, object{"bidder_id": "bob", "amount": 2000})
+	require.Equal(t, 2100, placed.Expect(http.StatusCreated).Int("price"))
 	require.Contains(t, string(s.Get("/v1/outages").Body), "no_owner", "the time without service is on record")
 }
 

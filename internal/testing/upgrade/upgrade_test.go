@@ -31,7 +31,8 @@ func TestThisVersionTakesOverFromTheReleasedOne(t *testing.T) {
 	other := outcrytest.Launch(t, released(t, database, "--webhook-allow", "127.0.0.1"))
 	h := &history{Client: old.Client, t: t}
 	hooks := receiveWebhooks(h)
-	hostKey := h.do(http.StatusCreated, http.MethodPost, "/v1/keys", object{"name": "shop", "role": "host"}).String("key")
+	shop := object{"name": "shop", "role": "host"}
+	hostKey := h.do(http.StatusCreated, http.MethodPost, "/v1/keys", shop).String("key")
 
 	crowded := h.Auction(object{"ends_at": h.In(day), "rules": object{"max_jump_steps": 0}})
 	stop := keepBidding(other.Client, crowded)
@@ -117,7 +118,8 @@ func TestThisVersionTakesOverFromTheReleasedOne(t *testing.T) {
 	t.Logf("compared %d reads and %d retries, over %d events", len(reads), len(h.writes)+len(crowdsBids), events)
 }
 
-// carryOn relies on each kind of state that the released version left: maxima, blocks, limits, links, offers and timers.
+// carryOn relies on each kind of state that the released version left:
+// maxima, blocks, limits, links, offers and timers.
 func carryOn(t *testing.T, s *outcrytest.Server, host outcrytest.Client, h *history, long string) {
 	bid := func(auction, bidder string, amount int) outcrytest.Reply {
 		return host.Bid(auction, object{"bidder_id": bidder, "amount": amount})

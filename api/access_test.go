@@ -138,7 +138,7 @@ func TestEveryRouteAgainstEveryCaller(t *testing.T) {
 		routes = append(routes, name)
 		t.Run(name, func(t *testing.T) {
 			allowed, listed := accessByRoute[name]
-			require.True(t, listed, "add this route to accessByRoute")
+			require.True(t, listed, "add %q to accessByRoute in api/access_test.go, with the roles that may call it", name)
 			status := func(credential, id string) int {
 				path := pathParameter.ReplaceAllString(strings.Replace(route.Path, "{id}", id, 1), "1")
 				return s.For(t).WithCredential(credential).Do(route.Method, path, nil).Status

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"outcry/cmd/outcry/node"
+	"outcry/internal/testing/apitest"
 	"outcry/internal/testing/outcrytest"
 )
 
@@ -86,11 +87,11 @@ func TestBadInputNamesItsFieldAndStoresNothing(t *testing.T) {
 
 	huge := auction(`"description":"` + strings.Repeat("x", 1<<20) + `"`)
 	for _, path := range []string{bids, "/v1/bids", "/v1/auctions"} {
-		_, reply := startRawRequest(t, s, "POST "+path, fmt.Sprint("Content-Length: ", len(huge)))
+		_, reply := apitest.StartRawRequest(t, s, "POST "+path, fmt.Sprint("Content-Length: ", len(huge)))
 		status, _ := reply()
 		require.Equal(t, http.StatusRequestEntityTooLarge, status, "refused on its length, before it is sent")
 
-		conn, reply := startRawRequest(t, s, "POST "+path, "Transfer-Encoding: chunked")
+		conn, reply := apitest.StartRawRequest(t, s, "POST "+path, "Transfer-Encoding: chunked")
 		go fmt.Fprintf(conn, "%x\r\n%s\r\n0\r\n\r\n", len(huge), huge)
 		_, problem := reply()
 		require.Contains(t, problem, "TOO_LARGE")
@@ -124,13 +125,13 @@ func TestSlowClientsAreCutOff(t *testing.T) {
 	_, err = io.WriteString(conn, "GET /healthz HTTP/1.1\r\nHost: outcry\r\n")
 	require.NoError(t, err)
 
-	_, reply := startRawRequest(t, s, "POST /v1/auctions", "Content-Length: 100")
+	_, reply := apitest.StartRawRequest(t, s, "POST /v1/auctions", "Content-Length: 100")
 	status, _ := reply()
 	require.Equal(t, http.StatusRequestTimeout, status)
 	_, err = io.ReadAll(conn)
 	require.NoError(t, err, "the server hangs up on headers that never end")
 
-	_, reply = startRawRequest(t, s, "GET /healthz", "X-Padding: "+strings.Repeat("x", 32<<10))
+	_, reply = apitest.StartRawRequest(t, s, "GET /healthz", "X-Padding: "+strings.Repeat("x", 32<<10))
 	status, _ = reply()
 	require.Equal(t, http.StatusRequestHeaderFieldsTooLarge, status)
 }

@@ -11,6 +11,7 @@ import (
 	"outcry/api"
 	"outcry/cmd/outcry/node"
 	"outcry/internal/auth"
+	"outcry/internal/testing/apitest"
 	"outcry/internal/testing/outcrytest"
 )
 
@@ -56,7 +57,7 @@ func TestRateLimits(t *testing.T) {
 	refusal := s.Bidder("ann").Bid(id, outcrytest.JSON{"amount": 1000}).ExpectCode(429, "RATE_LIMITED")
 	require.Equal(t, "1000", refusal.Header.Get("Retry-After"))
 	s.Bidder("bob").Bid(id, outcrytest.JSON{"amount": 1000}).Expect(201)
-	require.Len(t, storedTypes(s, id), 5, "a limited bid is no event")
+	require.Len(t, apitest.StoredTypes(s, id), 5, "a limited bid is no event")
 }
 
 func TestCrossOriginCallsAreAllowedByList(t *testing.T) {

@@ -14,6 +14,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/stretchr/testify/require"
 
+	"outcry/internal/testing/apitest"
 	"outcry/internal/testing/outcrytest"
 )
 
@@ -119,8 +120,8 @@ func (m *requestMaker) request(path string, operation outcrytest.JSON) (target, 
 func TestGeneratedRequestsNeverGiveA5xx(t *testing.T) {
 	t.Parallel()
 	s := outcrytest.Start(t)
-	c := contractOf(t, s)
-	schemas := c.document.Object("components.schemas")
+	c := apitest.ContractOf(t, s)
+	schemas := c.Document.Object("components.schemas")
 	sold := s.Auction(outcrytest.JSON{"ends_at": s.In(10 * time.Minute)})
 	s.Bidder("ann").Bid(sold, outcrytest.JSON{"max_amount": 5000}).Expect(201)
 	s.Advance(20 * time.Minute)
@@ -137,10 +138,10 @@ func TestGeneratedRequestsNeverGiveA5xx(t *testing.T) {
 				things: existingThings(s, sold), soon: s.In(2 * time.Hour),
 			}
 			for n := range 60 {
-				target, body := maker.request(route.Path, c.operation(route.Method, route.Path))
+				target, body := maker.request(route.Path, c.Operation(route.Method, route.Path))
 				reply := s.WithKey(fmt.Sprint(i, "-", n)).Do(route.Method, target, body)
 				require.Less(t, reply.Status, 500, "%.300s with %.300s", target, body)
-				c.holds(t, name, reply)
+				c.Holds(t, name, reply)
 			}
 		})
 	}
@@ -150,8 +151,8 @@ func existingThings(s *outcrytest.Server, sold string) map[string][]string {
 	live := s.Auction(outcrytest.JSON{"reserve_price": 9000})
 	s.Do(http.MethodDelete, "/v1/bidders/cy/block", nil).Expect(200) // A generated request may have blocked them.
 	s.Bid(live, outcrytest.JSON{"bidder_id": "cy", "max_amount": 2000}).Expect(201)
-	draft, lot := draftLot(s)
-	published, _ := draftLot(s)
+	draft, lot := apitest.DraftLot(s)
+	published, _ := apitest.DraftLot(s)
 	s.Post("/v1/sales/"+published+"/publish", nil).Expect(200)
 	return map[string][]string{"auctions": {s.Auction(), live, sold, lot}, "sales": {draft, published}, "bidders": {"ann", "bob", "cy"}}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"outcry/internal/auth"
+	"outcry/internal/testing/apitest"
 	"outcry/internal/testing/outcrytest"
 )
 
@@ -21,7 +22,7 @@ func TestWritesAreSafeToRetry(t *testing.T) {
 
 	t.Run("retries racing across nodes create one auction", func(t *testing.T) {
 		nodes := []outcrytest.Client{shared.For(t).WithKey("race"), other.For(t).WithKey("race")}
-		replies := allAtOnce(t, 10, func(i int) (outcrytest.Reply, error) { return nodes[i%2].Try(http.MethodPost, "/v1/auctions", request) })
+		replies := apitest.AllAtOnce(t, 10, func(i int) (outcrytest.Reply, error) { return nodes[i%2].Try(http.MethodPost, "/v1/auctions", request) })
 		replayed := 0
 		for _, reply := range replies {
 			require.Equal(t, replies[0].Body, reply.Expect(201).Body)

@@ -36,27 +36,3 @@ func TestEveryRouteRefusesAQueryParameterThatItDoesNotKnow(t *testing.T) {
 		require.Contains(t, s.Get(path).Expect(400).String("detail"), advice)
 	}
 }
-
-func TestAnalyticsHonourACurrencyAndALimit(t *testing.T) {
-	t.Parallel()
-	s := outcrytest.Start(t)
-	s.Auction(object{"currency": "EUR"})
-	id := s.Auction(object{"currency": "USD"})
-	for _, bid := range []object{
-		{"bidder_id": "ann", "amount": 1}, {"bidder_id": "seller", "amount": 1000},
-		{"bidder_id": "ann", "amount": 1000}, {"bidder_id": "bob", "amount": 2000},
-	} {
-		s.Bid(id, bid)
-	}
-	s.Settle()
-	lines := s.Get("/v1/analytics/results?currency=EUR").Items()
-	require.Len(t, lines, 1)
-	require.Equal(t, "EUR", lines[0]["currency"])
-
-	for _, path := range []string{"/v1/analytics/refusals", "/v1/auctions/" + id + "/price-curve"} {
-		first := s.Get(path + "?limit=1")
-		second := s.Get(path + "?limit=1&cursor=" + first.String("next_cursor"))
-		require.Nil(t, second.Value("next_cursor"))
-		require.Equal(t, s.Get(path).Items(), append(first.Items(), second.Items()...))
-	}
-}

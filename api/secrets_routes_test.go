@@ -49,7 +49,8 @@ func (c *routeCoverage) check(t *testing.T) {
 		name := route.Method + " " + route.Path
 		open := slices.ContainsFunc(outsiders, func(role auth.Role) bool { return role.Can(route.Needs) })
 		if open && strings.HasPrefix(route.Path, "/v1/") && notInTheWorlds[name] == "" {
-			assert.True(t, c.answered[name], "%s never succeeded: add a move, or a subject or variant to read", name)
+			assert.True(t, c.answered[name], "%s never succeeded: in api/secrets_test.go, send a command from a move "+
+				"such as housekeeping; for a GET, give read a subject or a variant", name)
 		}
 	}
 }

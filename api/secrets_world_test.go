@@ -17,9 +17,12 @@ import (
 
 	"outcry/cmd/outcry/node"
 	"outcry/internal/auth"
+	"outcry/internal/testing/apitest"
 	"outcry/internal/testing/outcrytest"
 	"outcry/outbox/relay"
 )
+
+type object = outcrytest.JSON
 
 // A world is a server with one auction, and all who look at it.
 type world struct {
@@ -89,7 +92,7 @@ func newWorld(t *testing.T, secret hidden, inSale bool, covered *routeCoverage) 
 
 // createLot gives the bidders spending limits, and has ann commit her secret maximum on the sale's other lots too.
 func (w *world) createLot(terms object) {
-	sale := saleTerms(w.Server, object{"require_approval": true, "rules": noGrace})
+	sale := apitest.SaleTerms(w.Server, object{"require_approval": true, "rules": noGrace})
 	w.saleID = w.do("host", "POST /v1/sales", sale).String("id")
 	terms["lot_number"] = "1"
 	w.id = w.do("host", "POST "+w.sale("/lots"), object{"lots": []object{terms}}).String("items.0.id")

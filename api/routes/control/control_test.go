@@ -1,4 +1,4 @@
-package api_test
+package control_test
 
 import (
 	"net/http"
@@ -8,8 +8,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"outcry/internal/auth"
+	"outcry/internal/testing/apitest"
 	"outcry/internal/testing/outcrytest"
 )
+
+type object = outcrytest.JSON
 
 // requireCause checks the latest event of an auction, and who it says asked for it.
 func requireCause(t *testing.T, s *outcrytest.Server, id, eventType, reason string) {
@@ -123,17 +126,17 @@ func TestLiveControlOfASale(t *testing.T) {
 	t.Parallel()
 	s := outcrytest.Start(t)
 	other := s.Join()
-	sale, lot := liveSale(s, nil, "Lot,Title,Start,Reserve\n1,a,10,100\n2,b,90,100\n3,c,10,\n4,d,10,100\n")
+	sale, lot := apitest.LiveSale(s, nil, "Lot,Title,Start,Reserve\n1,a,10,100\n2,b,90,100\n3,c,10,\n4,d,10,100\n")
 	s.Post("/v1/auctions/"+lot["4"]+"/withdraw", nil).Expect(200)
 	s.Bidder("ann").Bid(lot["2"], object{"amount": 9000}).Expect(201)
 	changed := func(action string, body object) int {
 		defer s.Settle()
-		return other.Post(sale.path+"/"+action, body).Expect(200).Int("lots_changed")
+		return other.Post(sale.Path+"/"+action, body).Expect(200).Int("lots_changed")
 	}
-	ends := func(number string) time.Time { return sale.lot(lot[number]).Time("ends_at") }
+	ends := func(number string) time.Time { return sale.Lot(lot[number]).Time("ends_at") }
 	planned := ends("1")
 
-	require.Contains(t, s.Post(sale.path+"/reschedule", object{"by_ms": -60_000}).ExpectCode(409, "UNFAIR_TO_BIDDERS").String("detail"), "lot 2")
+	require.Contains(t, s.Post(sale.Path+"/reschedule", object{"by_ms": -60_000}).ExpectCode(409, "UNFAIR_TO_BIDDERS").String("detail"), "lot 2")
 	require.Equal(t, 3, changed("reschedule", object{"by_ms": 60_000}))
 	require.Equal(t, planned.Add(time.Minute), ends("1"))
 
@@ -145,21 +148,21 @@ func TestLiveControlOfASale(t *testing.T) {
 	require.Equal(t, 20*time.Second, ends("3").Sub(ends("1")))
 
 	require.Equal(t, 2, changed("lower-reserves", object{"percent": 25}))
-	require.Equal(t, []string{"4 10000", "1 7500", "2 9000", "3 <nil>"}, columns(sale.lots(), "lot_number", "reserve_price"))
-	require.Equal(t, 2, s.Post(sale.path+"/lower-reserves", object{"percent": 100}).Expect(200).Int("lots_changed"))
+	require.Equal(t, []string{"4 10000", "1 7500", "2 9000", "3 <nil>"}, apitest.Columns(sale.Lots(), "lot_number", "reserve_price"))
+	require.Equal(t, 2, s.Post(sale.Path+"/lower-reserves", object{"percent": 100}).Expect(200).Int("lots_changed"))
 
 	require.Equal(t, 3, changed("withdraw", nil))
-	s.Post(sale.path+"/pause", nil).ExpectCode(409, "AUCTION_CLOSED")
-	requireVerified(t, s)
+	s.Post(sale.Path+"/pause", nil).ExpectCode(409, "AUCTION_CLOSED")
+	apitest.RequireVerified(t, s)
 }
 
 func TestSupportMovesACloseOnlyLater(t *testing.T) {
 	t.Parallel()
 	s := outcrytest.Start(t)
-	sale, lots := liveSale(s, nil, "lot_number,title,starting_price\n1,Clock,10\n")
+	sale, lots := apitest.LiveSale(s, nil, "lot_number,title,starting_price\n1,Clock,10\n")
 	support := s.As(auth.Support)
 
-	for _, path := range []string{sale.path, "/v1/auctions/" + lots["1"]} {
+	for _, path := range []string{sale.Path, "/v1/auctions/" + lots["1"]} {
 		support.Post(path+"/reschedule", object{"by_ms": -1000}).Expect(403)
 		support.Post(path+"/reschedule", object{"by_ms": 1000}).Expect(200)
 	}

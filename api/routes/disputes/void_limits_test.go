@@ -1,4 +1,4 @@
-package api_test
+package disputes_test
 
 import (
 	"fmt"
@@ -7,14 +7,15 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"outcry/internal/testing/apitest"
 	"outcry/internal/testing/outcrytest"
 )
 
 func TestAVoidThatALimitDoesNotCoverGoesOnToTheNextBidder(t *testing.T) {
 	t.Parallel()
 	s := outcrytest.Start(t)
-	sale, lot := liveSale(s, nil, numberedLots(2))
-	s.Do(http.MethodPut, sale.path+"/approvals/ann", object{"limit": 10_000}).Expect(200)
+	sale, lot := apitest.LiveSale(s, nil, apitest.NumberedLots(2))
+	s.Do(http.MethodPut, sale.Path+"/approvals/ann", object{"limit": 10_000}).Expect(200)
 	s.Bidder("cyd").Bid(lot["1"], object{"amount": 1000}).Expect(201)
 	s.Bidder("ann").Bid(lot["1"], object{"amount": 9000}).Expect(201)
 	shill := s.Bidder("shill").Bid(lot["1"], object{"amount": 9500}).Expect(201).Int("sequence")
@@ -37,15 +38,15 @@ func TestAVoidThatALimitDoesNotCoverGoesOnToTheNextBidder(t *testing.T) {
 	require.Equal(t, "bid_voided", s.Get("/v1/bidders/ann/notices").String("items.0.type"))
 	require.Contains(t, s.Get(path+"/explain?bidder_id=ann").String("text"), "would have gone over your spending limit")
 	require.NotContains(t, s.Get(path+"/explain?bidder_id=cyd").String("text"), "limit")
-	requireVerified(t, s)
+	apitest.RequireVerified(t, s)
 }
 
 func TestBlockAndVoidSharesOutOneLimitAsItsDryRunSays(t *testing.T) {
 	t.Parallel()
 	const lots, fitting = 140, 131 // more than one chunk, and a large sale to its owner
 	s := outcrytest.Start(t)
-	sale, lot := liveSale(s, nil, numberedLots(lots))
-	s.Do(http.MethodPut, sale.path+"/approvals/ann", object{"limit": fitting*2000 + 1500}).Expect(200)
+	sale, lot := apitest.LiveSale(s, nil, apitest.NumberedLots(lots))
+	s.Do(http.MethodPut, sale.Path+"/approvals/ann", object{"limit": fitting*2000 + 1500}).Expect(200)
 	for _, id := range lot {
 		s.Bidder("ann").Bid(id, object{"max_amount": 2000}).Expect(201)
 		s.Bidder("shill").Bid(id, object{"amount": 5000}).Expect(201)
@@ -74,5 +75,5 @@ func TestBlockAndVoidSharesOutOneLimitAsItsDryRunSays(t *testing.T) {
 	require.Contains(t, lowered[3], object{"bidder_id": "ann", "notice": "maximum_lowered"})
 	require.Contains(t, s.Get(fmt.Sprintf("/v1/auctions/%s/explain?bidder_id=ann", lowered[0])).String("text"),
 		"To stay within your spending limit, your maximum was lowered")
-	requireVerified(t, s)
+	apitest.RequireVerified(t, s)
 }

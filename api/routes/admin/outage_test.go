@@ -1,4 +1,4 @@
-package api_test
+package admin_test
 
 import (
 	"testing"
@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"outcry/internal/testing/apitest"
 	"outcry/internal/testing/outcrytest"
 )
 
@@ -22,13 +23,13 @@ func TestALotThatIsResumedWithinAnOutageIsExtended(t *testing.T) {
 	require.Greater(t, resumed.Time("ends_at"), outage.Time("ended_at").Add(2*time.Minute))
 	s.Advance(11 * time.Minute)
 	require.Equal(t, "live", s.Get(path).String("status"))
-	requireVerified(t, s)
+	apitest.RequireVerified(t, s)
 }
 
 func TestAPausedLotKeepsItsPlaceWhenAnOutageMovesItsSale(t *testing.T) {
 	t.Parallel()
 	s := outcrytest.Start(t)
-	sale, lot := liveSale(s, object{"first_close_at": s.In(time.Minute), "stagger_ms": 600_000},
+	sale, lot := apitest.LiveSale(s, object{"first_close_at": s.In(time.Minute), "stagger_ms": 600_000},
 		"Lot,Title,Start\n1,a,10\n2,b,10\n3,c,10\n")
 	s.Post("/v1/auctions/"+lot["2"]+"/pause", nil).Expect(200)
 	s.Post("/v1/outages", object{"started_at": s.In(-20 * time.Minute)}).Expect(201)
@@ -36,9 +37,9 @@ func TestAPausedLotKeepsItsPlaceWhenAnOutageMovesItsSale(t *testing.T) {
 	s.Post("/v1/auctions/"+lot["2"]+"/resume", nil).Expect(200)
 
 	s.Advance(time.Second)
-	closes := sale.closes()
+	closes := sale.Closes()
 	require.Less(t, closes["1"], closes["2"])
 	require.Less(t, closes["2"], closes["3"])
 	require.Greater(t, closes["1"], s.In(20*time.Minute))
-	requireVerified(t, s)
+	apitest.RequireVerified(t, s)
 }

@@ -1,9 +1,8 @@
-package api_test
+package auctions_test
 
 import (
 	"fmt"
 	"net/http"
-	"strings"
 	"testing"
 	"time"
 
@@ -12,28 +11,31 @@ import (
 
 	"outcry/internal/auth"
 	"outcry/internal/store/localpg"
+	"outcry/internal/testing/apitest"
 	"outcry/internal/testing/outcrytest"
 	"outcry/internal/testing/pgtest"
 )
 
+type object = outcrytest.JSON
+
 func TestAnAuctionFromCreationToSecondChance(t *testing.T) {
 	t.Parallel()
 	s := outcrytest.Start(t)
-	c, host, ann, bob, cy := contractOf(t, s), s.As(auth.Host), s.Bidder("id-ann"), s.Bidder("id-bob"), s.Bidder("id-cy")
+	c, host, ann, bob, cy := apitest.ContractOf(t, s), s.As(auth.Host), s.Bidder("id-ann"), s.Bidder("id-bob"), s.Bidder("id-cy")
 	request := outcrytest.JSON{
 		"title": `A "server_time": clock`, "seller_id": "id-seller", "starting_price": 1000, "reserve_price": 2000, "ends_at": s.In(time.Hour),
 		"external_id": "id-stock", "metadata": outcrytest.JSON{"id-shelf": 4}, "preset": "flash", "rules": outcrytest.JSON{"proxy": true},
 	}
-	created := c.holds(t, "POST /v1/auctions", host.Post("/v1/auctions", request).Expect(201))
+	created := c.Holds(t, "POST /v1/auctions", host.Post("/v1/auctions", request).Expect(201))
 	host.Post("/v1/auctions", request).ExpectCode(409, "EXTERNAL_ID_TAKEN")
 	id := created.String("id")
 	path := "/v1/auctions/" + id
 	read := func(as outcrytest.Client) outcrytest.Reply {
 		require.NotContains(t, string(s.Anonymous().Get(path).Body), "id-")
-		return c.holds(t, "GET /v1/auctions/{id}", as.Get(path).Expect(200))
+		return c.Holds(t, "GET /v1/auctions/{id}", as.Get(path).Expect(200))
 	}
 	offer := func(as outcrytest.Client, verb string, body any) outcrytest.Reply {
-		return c.holds(t, "POST /v1/auctions/{id}/offer/"+verb, as.Post(path+"/offer/"+verb, body))
+		return c.Holds(t, "POST /v1/auctions/{id}/offer/"+verb, as.Post(path+"/offer/"+verb, body))
 	}
 
 	fetched, returned := read(host).Object(""), created.Object("")
@@ -49,8 +51,8 @@ func TestAnAuctionFromCreationToSecondChance(t *testing.T) {
 		require.Equal(t, want, fetched[field], field)
 	}
 
-	c.holds(t, "POST /v1/auctions/{id}/bids", bob.Bid(id, outcrytest.JSON{"max_amount": 3000}).Expect(201))
-	c.holds(t, "POST /v1/auctions/{id}/bids", cy.Bid(id, outcrytest.JSON{"amount": 5}).Expect(409))
+	c.Holds(t, "POST /v1/auctions/{id}/bids", bob.Bid(id, outcrytest.JSON{"max_amount": 3000}).Expect(201))
+	c.Holds(t, "POST /v1/auctions/{id}/bids", cy.Bid(id, outcrytest.JSON{"amount": 5}).Expect(409))
 	ann.Bid(id, outcrytest.JSON{"max_amount": 7777}).Expect(201)
 	require.Equal(t, outcrytest.JSON{"alias": "Bidder 2", "standing": "leading", "max_amount": 7777.0, "offer": nil}, read(ann).Object("you"))
 	require.Equal(t, "outbid", read(bob).String("you.standing"))
@@ -85,7 +87,7 @@ func TestAnAuctionFromCreationToSecondChance(t *testing.T) {
 
 	var sequences []any
 	for query := "?limit=3"; query != ""; {
-		page := c.holds(t, "GET /v1/auctions/{id}/events", s.As(auth.Audit).Get(path+"/events"+query))
+		page := c.Holds(t, "GET /v1/auctions/{id}/events", s.As(auth.Audit).Get(path+"/events"+query))
 		for _, event := range page.Items() {
 			sequences = append(sequences, event["sequence"])
 		}
@@ -121,7 +123,7 @@ func TestMinSequenceWaitsForItsEvent(t *testing.T) {
 	require.Equal(t, 1000, other.Get(fmt.Sprint(path, sequence)).Expect(200).Int("price"))
 
 	unknown := "/v1/auctions/" + uuid.NewString()
-	for _, reply := range allAtOnce(t, 2, func(i int) (outcrytest.Reply, error) {
+	for _, reply := range apitest.AllAtOnce(t, 2, func(i int) (outcrytest.Reply, error) {
 		return other.Try(http.MethodGet, []string{path + "3", unknown + "?min_sequence=1"}[i], nil)
 	}) {
 		require.NotEmpty(t, reply.ExpectCode(503, "UNAVAILABLE").Header.Get("Retry-After"))
@@ -130,19 +132,12 @@ func TestMinSequenceWaitsForItsEvent(t *testing.T) {
 	other.Get(path+"soon").ExpectCode(400, "VALIDATION")
 }
 
-func draftLot(s *outcrytest.Server) (sale, lot string) {
-	draft := draftSale(s, nil)
-	draft.upload("", "lot,title,starting price\n1,Clock,10\n").Expect(200)
-	s.Settle()
-	return strings.TrimPrefix(draft.path, "/v1/sales/"), draft.ids()["1"]
-}
-
 func TestADraftExistsOnlyForKeys(t *testing.T) {
 	t.Parallel()
 	s := outcrytest.Start(t)
-	_, id := draftLot(s)
+	_, id := apitest.DraftLot(s)
 	path := "/v1/auctions/" + id
-	require.Equal(t, "draft", contractOf(t, s).holds(t, "GET /v1/auctions/{id}", s.As(auth.Support).Get(path)).String("status"))
+	require.Equal(t, "draft", apitest.ContractOf(t, s).Holds(t, "GET /v1/auctions/{id}", s.As(auth.Support).Get(path)).String("status"))
 	absent := s.Anonymous().Get("/v1/auctions/" + uuid.NewString()).Expect(404).Body
 	ann := s.Bidder("ann")
 	for _, reply := range []outcrytest.Reply{
@@ -189,7 +184,7 @@ func TestWithTheDatabaseDownCallersGet503UntilItIsBack(t *testing.T) {
 			return host.Try(http.MethodPost, "/v1/tokens", object{"bidder_id": "bob"})
 		},
 	}
-	for _, reply := range allAtOnce(t, len(requests), func(i int) (outcrytest.Reply, error) { return requests[i]() }) {
+	for _, reply := range apitest.AllAtOnce(t, len(requests), func(i int) (outcrytest.Reply, error) { return requests[i]() }) {
 		require.NotEmpty(t, reply.ExpectCode(503, "UNAVAILABLE").Header.Get("Retry-After"))
 	}
 	s.Get("/readyz").Expect(503)

@@ -1,4 +1,4 @@
-package api_test
+package notify_test
 
 import (
 	"fmt"

@@ -1,4 +1,4 @@
-package api_test
+package admin_test
 
 import (
 	"testing"
@@ -9,6 +9,8 @@ import (
 	"outcry/internal/auth"
 	"outcry/internal/testing/outcrytest"
 )
+
+type object = outcrytest.JSON
 
 func TestADeclaredOutageMovesOpenLotsAndLeavesClosedOnesClosed(t *testing.T) {
 	t.Parallel()

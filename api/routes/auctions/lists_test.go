@@ -1,4 +1,4 @@
-package api_test
+package auctions_test
 
 import (
 	"net/http"
@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"outcry/internal/auth"
+	"outcry/internal/testing/apitest"
 	"outcry/internal/testing/outcrytest"
 )
 
@@ -28,7 +29,7 @@ func TestListingAuctions(t *testing.T) {
 	s.Auction(object{"title": "Oak table", "ends_at": s.In(3 * time.Hour), "category": "Furniture", "external_id": "stock-1"})
 	s.Auction(object{"title": "Oak chair", "ends_at": s.In(time.Hour), "category": "Furniture", "seller_id": "other"})
 	s.Auction(object{"title": "Telescope", "ends_at": s.In(2 * time.Hour), "starts_at": s.In(time.Hour)})
-	draftLot(s)
+	apitest.DraftLot(s)
 
 	for query, titles := range map[string][]string{
 		"":                         {"Telescope", "Oak chair", "Oak table"},
@@ -40,13 +41,13 @@ func TestListingAuctions(t *testing.T) {
 		"q=clock":                  {},
 	} {
 		items := everyItem(s.Anonymous(), "/v1/auctions?"+query)
-		require.Equal(t, titles, columns(items, "title"), query)
+		require.Equal(t, titles, apitest.Columns(items, "title"), query)
 		for _, item := range items {
 			require.NotContains(t, item, "seller_id")
 		}
 	}
 	for query, title := range map[string]string{"seller_id=other": "Oak chair", "external_id=stock-1": "Oak table", "status=draft": "Clock"} {
-		require.Equal(t, []string{title}, columns(everyItem(s.As(auth.Host), "/v1/auctions?"+query), "title"), query)
+		require.Equal(t, []string{title}, apitest.Columns(everyItem(s.As(auth.Host), "/v1/auctions?"+query), "title"), query)
 	}
 	s.Anonymous().Get("/v1/auctions?seller_id=other").Expect(401)
 	s.Bidder("ann").Get("/v1/auctions?external_id=stock-1").Expect(403)
@@ -56,7 +57,7 @@ func TestListingAuctions(t *testing.T) {
 func TestBidHistoryAndStandings(t *testing.T) {
 	t.Parallel()
 	s := outcrytest.Start(t)
-	c, ann, bob := contractOf(t, s), s.Bidder("ann"), s.Bidder("bob")
+	c, ann, bob := apitest.ContractOf(t, s), s.Bidder("ann"), s.Bidder("bob")
 	first, second := s.Auction(object{"title": "first"}), s.Auction(object{"title": "second", "ends_at": s.In(30 * 24 * time.Hour)})
 	ann.Bid(first, object{"max_amount": 987_654}).Expect(201)
 	bob.Bid(first, object{"amount": 876}).Expect(409)
@@ -68,18 +69,18 @@ func TestBidHistoryAndStandings(t *testing.T) {
 
 	history := "/v1/auctions/" + first + "/bids?"
 	require.Equal(t, []string{"2 Bidder 1 1000 <nil>", "4 Bidder 2 2100 <nil>", "5 Bidder 2 3100 <nil>"},
-		columns(everyItem(bob, history), "sequence", "bidder", "price", "bidder_id"))
+		apitest.Columns(everyItem(bob, history), "sequence", "bidder", "price", "bidder_id"))
 	require.Equal(t, []string{"5 bob true <nil>", "4 bob true <nil>", "3 bob false BID_TOO_LOW", "2 ann true <nil>"},
-		columns(everyItem(s.As(auth.Support), history+"order=newest"), "sequence", "bidder_id", "accepted", "code"))
-	require.NotContains(t, string(c.holds(t, "GET /v1/auctions/{id}/bids", s.As(auth.Host).Get(history)).Body), "amount")
-	_, draft := draftLot(s)
+		apitest.Columns(everyItem(s.As(auth.Support), history+"order=newest"), "sequence", "bidder_id", "accepted", "code"))
+	require.NotContains(t, string(c.Holds(t, "GET /v1/auctions/{id}/bids", s.As(auth.Host).Get(history)).Body), "amount")
+	_, draft := apitest.DraftLot(s)
 	ann.Get("/v1/auctions/" + draft + "/bids").Expect(404)
 
 	standings := func(query string) []string {
-		return columns(everyItem(s.As(auth.Host), "/v1/bidders/ann/auctions?"+query), "title", "standing", "you")
+		return apitest.Columns(everyItem(s.As(auth.Host), "/v1/bidders/ann/auctions?"+query), "title", "standing", "you")
 	}
 	require.Equal(t, []string{"second outbid <nil>", "first leading <nil>"}, standings(""))
-	own := c.holds(t, "GET /v1/bidders/{id}/auctions", ann.Get("/v1/bidders/ann/auctions?standing=leading"))
+	own := c.Holds(t, "GET /v1/bidders/{id}/auctions", ann.Get("/v1/bidders/ann/auctions?standing=leading"))
 	require.Equal(t, 987_654, own.Int("items.0.you.max_amount"))
 
 	s.Advance(2 * time.Hour)

@@ -1,4 +1,4 @@
-package api_test
+package disputes_test
 
 import (
 	"bytes"
@@ -9,9 +9,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"outcry/internal/auth"
+	"outcry/internal/testing/apitest"
 	"outcry/internal/testing/outcrytest"
 	"outcry/projections/audit"
 )
+
+type object = outcrytest.JSON
 
 func TestADisputeThroughTheRoutes(t *testing.T) {
 	t.Parallel()
@@ -47,7 +50,7 @@ func TestADisputeThroughTheRoutes(t *testing.T) {
 		require.Equal(t, statement.String("text"), string(ann.Get(path+"/explain?format=text").Expect(200).Body))
 		ann.Get(path + "/explain?bidder_id=ben").Expect(403)
 		s.For(t).Get(path+"/explain").ExpectCode(400, "VALIDATION")
-		_, draft := draftLot(s.For(t))
+		_, draft := apitest.DraftLot(s.For(t))
 		ann.Get("/v1/auctions/" + draft + "/explain").Expect(404)
 	})
 	t.Run("support sees ids and no secrets", func(t *testing.T) {

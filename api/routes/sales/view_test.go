@@ -1,4 +1,4 @@
-package api_test
+package sales_test
 
 import (
 	"fmt"
@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"outcry/internal/auth"
+	"outcry/internal/testing/apitest"
 	"outcry/internal/testing/outcrytest"
 )
 
@@ -18,17 +19,17 @@ func TestASaleFollowsItsLots(t *testing.T) {
 		t.Run(fmt.Sprint(size, " lots"), func(t *testing.T) {
 			t.Parallel()
 			s := outcrytest.Start(t)
-			sale, sheet := draftSale(s, nil), "Lot,Title,Starting Price,Buy Now\n"
+			sale, sheet := apitest.DraftSale(s, nil), "Lot,Title,Starting Price,Buy Now\n"
 			for n := range size {
 				sheet += fmt.Sprintf("%d,Clock,10,50\n", n+1)
 			}
-			sale.upload("", sheet).Expect(200)
-			ids, planned := sale.ids(), s.Get(sale.path).Time("first_close_at")
+			sale.Upload("", sheet).Expect(200)
+			ids, planned := sale.IDs(), s.Get(sale.Path).Time("first_close_at")
 			lot := func(number string) string { return "/v1/auctions/" + ids[number] }
 			requireShown := func(after time.Duration) {
 				t.Helper()
 				s.Settle()
-				shown := s.Get(sale.path)
+				shown := s.Get(sale.Path)
 				require.Equal(t, size-1, shown.Int("lot_count"))
 				require.Equal(t, planned.Add(after), shown.Time("first_close_at"))
 				require.True(t, planned.Add(after).Equal(shown.Time("first_close_local")))
@@ -37,12 +38,12 @@ func TestASaleFollowsItsLots(t *testing.T) {
 
 			s.Post(lot("1")+"/withdraw", nil).Expect(200)
 			requireShown(0)
-			require.Equal(t, size-1, s.Post(sale.path+"/publish", nil).Expect(200).Int("lot_count"))
-			require.Equal(t, size-1, s.Get(sale.path+"/results?by=consignor").Int("items.0.lots"))
+			require.Equal(t, size-1, s.Post(sale.Path+"/publish", nil).Expect(200).Int("lot_count"))
+			require.Equal(t, size-1, s.Get(sale.Path+"/results?by=consignor").Int("items.0.lots"))
 
-			s.As(auth.Host).Post(sale.path+"/reschedule", object{"by_ms": 3_600_000}).Expect(200)
+			s.As(auth.Host).Post(sale.Path+"/reschedule", object{"by_ms": 3_600_000}).Expect(200)
 			requireShown(time.Hour)
-			page := string(s.Anonymous().Get(strings.TrimPrefix(sale.path, "/v1")).Expect(200).Body)
+			page := string(s.Anonymous().Get(strings.TrimPrefix(sale.Path, "/v1")).Expect(200).Body)
 			moved := planned.Add(time.Hour).Format("2006-01-02T15:04")
 			require.Regexp(t, fmt.Sprint(size-1, " lots, closing from <time[^>]*", moved), page)
 

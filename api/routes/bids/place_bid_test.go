@@ -1,13 +1,9 @@
-package api_test
+package bids_test
 
 import (
-	"bufio"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
-	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -16,32 +12,11 @@ import (
 
 	"outcry/cmd/outcry/node"
 	"outcry/internal/auth"
+	"outcry/internal/testing/apitest"
 	"outcry/internal/testing/outcrytest"
 )
 
-// allAtOnce releases n requests together, and returns their replies.
-func allAtOnce(t *testing.T, n int, request func(i int) (outcrytest.Reply, error)) []outcrytest.Reply {
-	t.Helper()
-	var racers sync.WaitGroup
-	start, replies, errs := make(chan struct{}), make([]outcrytest.Reply, n), make([]error, n)
-	for i := range n {
-		racers.Go(func() {
-			<-start
-			replies[i], errs[i] = request(i)
-		})
-	}
-	close(start)
-	racers.Wait()
-	require.Equal(t, make([]error, n), errs)
-	return replies
-}
-
-func storedTypes(s *outcrytest.Server, auction string) (types []string) {
-	for _, event := range s.Get("/v1/auctions/" + auction + "/events?limit=1000").Items() {
-		types = append(types, event["type"].(string))
-	}
-	return types
-}
+type object = outcrytest.JSON
 
 func TestBidding(t *testing.T) {
 	t.Parallel()
@@ -69,7 +44,7 @@ func TestBidding(t *testing.T) {
 		id := s.Auction()
 		s.Bidder("ann").Bid(id, outcrytest.JSON{"bidder_id": "bob", "amount": 1000}).ExpectCode(403, "FORBIDDEN")
 		s.Bidder("ann").Bid(id, outcrytest.JSON{"bidder_id": "ann", "amount": 1000}).Expect(201)
-		require.Equal(t, []string{"AuctionCreated", "BidPlaced"}, storedTypes(s, id))
+		require.Equal(t, []string{"AuctionCreated", "BidPlaced"}, apitest.StoredTypes(s, id))
 	})
 
 	t.Run("an unknown auction is 404", func(t *testing.T) {
@@ -82,19 +57,19 @@ func TestBidding(t *testing.T) {
 		s := shared.For(t)
 		id := s.Auction(outcrytest.JSON{"preset": "flash"})
 		statuses := map[int]int{}
-		for _, reply := range allAtOnce(t, 50, func(i int) (outcrytest.Reply, error) {
+		for _, reply := range apitest.AllAtOnce(t, 50, func(i int) (outcrytest.Reply, error) {
 			return s.TryBid(id, outcrytest.JSON{"bidder_id": fmt.Sprint("b", i), "amount": 1000})
 		}) {
 			statuses[reply.Status]++
 		}
 		require.Equal(t, map[int]int{201: 1, 409: 49}, statuses)
-		require.Len(t, storedTypes(s, id), 51)
+		require.Len(t, apitest.StoredTypes(s, id), 51)
 	})
 
 	t.Run("retries racing their original give one event", func(t *testing.T) {
 		s := shared.For(t)
 		id, ann := s.Auction(), s.Bidder("ann").WithKey("once")
-		replies := allAtOnce(t, 20, func(int) (outcrytest.Reply, error) { return ann.TryBid(id, outcrytest.JSON{"amount": 1000}) })
+		replies := apitest.AllAtOnce(t, 20, func(int) (outcrytest.Reply, error) { return ann.TryBid(id, outcrytest.JSON{"amount": 1000}) })
 		replayed := 0
 		for _, reply := range replies {
 			require.Equal(t, replies[0].Body, reply.Expect(201).Body)
@@ -104,7 +79,7 @@ func TestBidding(t *testing.T) {
 		}
 		require.Equal(t, 19, replayed)
 		ann.Bid(id, outcrytest.JSON{"amount": 2000}).ExpectCode(422, "IDEMPOTENCY_MISMATCH")
-		require.Equal(t, []string{"AuctionCreated", "BidPlaced"}, storedTypes(s, id))
+		require.Equal(t, []string{"AuctionCreated", "BidPlaced"}, apitest.StoredTypes(s, id))
 	})
 
 	t.Run("a batch answers each bid, and a bad one spoils no other", func(t *testing.T) {
@@ -128,7 +103,7 @@ func TestBidding(t *testing.T) {
 		require.Empty(t, reply.Header.Get("Idempotent-Replayed"))
 		require.Equal(t, reply.Body, s.Post("/v1/bids", batch).Body)
 		require.Equal(t, "true", s.Post("/v1/bids", outcrytest.JSON{"bids": []any{item(id, "ann", 1000)}}).Header.Get("Idempotent-Replayed"))
-		require.Equal(t, []string{"AuctionCreated", "BidPlaced", "BidRejected", "BidPlaced"}, storedTypes(s, id))
+		require.Equal(t, []string{"AuctionCreated", "BidPlaced", "BidRejected", "BidPlaced"}, apitest.StoredTypes(s, id))
 	})
 
 	t.Run("a block refuses bids until it is lifted", func(t *testing.T) {
@@ -141,26 +116,6 @@ func TestBidding(t *testing.T) {
 	})
 }
 
-// startRawRequest sends a request's headers on a socket of its own, leaving the body to the test.
-func startRawRequest(t *testing.T, s *outcrytest.Server, target string, headers ...string) (net.Conn, func() (int, string)) {
-	t.Helper()
-	conn, err := net.Dial("tcp", strings.TrimPrefix(s.URL, "http://"))
-	require.NoError(t, err)
-	t.Cleanup(func() { conn.Close() })
-	require.NoError(t, conn.SetDeadline(time.Now().Add(outcrytest.Patience)))
-	_, err = fmt.Fprintf(conn, "%s HTTP/1.1\r\nHost: outcry\r\nAuthorization: Bearer %s\r\nIdempotency-Key: raw\r\n%s\r\n\r\n",
-		target, outcrytest.AdminKey, strings.Join(headers, "\r\n"))
-	require.NoError(t, err)
-	reader := bufio.NewReader(conn)
-	return conn, func() (int, string) {
-		response, err := http.ReadResponse(reader, nil)
-		require.NoError(t, err)
-		body, err := io.ReadAll(response.Body)
-		require.NoError(t, err)
-		return response.StatusCode, string(body)
-	}
-}
-
 func TestABodyThatArrivesAfterTheDeadlineIsLate(t *testing.T) {
 	t.Parallel()
 	s := outcrytest.Start(t)
@@ -170,7 +125,7 @@ func TestABodyThatArrivesAfterTheDeadlineIsLate(t *testing.T) {
 		if batch {
 			target, body = "POST /v1/bids", `{"bids":[{"auction_id":"`+id+`","idempotency_key":"k",`+body[1:]+`]}`
 		}
-		conn, reply := startRawRequest(t, s, target, fmt.Sprint("Content-Length: ", len(body)), "Expect: 100-continue")
+		conn, reply := apitest.StartRawRequest(t, s, target, fmt.Sprint("Content-Length: ", len(body)), "Expect: 100-continue")
 		status, _ := reply()
 		require.Equal(t, http.StatusContinue, status, "the handler is now reading")
 		_, err := io.WriteString(conn, body[:len(body)-1])
@@ -192,5 +147,5 @@ func TestAFullQueueIs503(t *testing.T) {
 	bid := outcrytest.JSON{"auction_id": id, "idempotency_key": "k", "bidder_id": "ann", "amount": 1000}
 	reply := s.Post("/v1/bids", outcrytest.JSON{"bids": []any{bid, bid, bid}}).ExpectCode(503, "UNAVAILABLE")
 	require.Equal(t, "1", reply.Header.Get("Retry-After"))
-	require.Equal(t, []string{"AuctionCreated"}, storedTypes(s, id))
+	require.Equal(t, []string{"AuctionCreated"}, apitest.StoredTypes(s, id))
 }

@@ -1,4 +1,4 @@
-package api_test
+package auctions_test
 
 import (
 	"encoding/csv"
@@ -16,7 +16,7 @@ import (
 
 // ebayHistories holds real auctions from Jank and Shmueli's Modeling Online Auctions. Their licence is unsettled, so they
 // are kept beside the repository.
-const ebayHistories = "../../shared/ebay/"
+const ebayHistories = "../../../../shared/ebay/"
 
 func readEbay(t *testing.T, name string) (rows []map[string]string) {
 	file, err := os.Open(ebayHistories + name)

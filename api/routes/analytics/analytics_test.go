@@ -1,4 +1,4 @@
-package api_test
+package analytics_test
 
 import (
 	"bytes"
@@ -11,6 +11,8 @@ import (
 	"outcry/internal/auth"
 	"outcry/internal/testing/outcrytest"
 )
+
+type object = outcrytest.JSON
 
 func TestAnalyticsAnswerAsJSONAndCSV(t *testing.T) {
 	t.Parallel()
@@ -62,5 +64,29 @@ func TestAnalyticsAnswerAsJSONAndCSV(t *testing.T) {
 		"results?seller_id=%00", "results?by=sale&cursor=" + first.String("next_cursor"), "bids?until=2030-01-01T10:00:01Z", "refusals?sale_id=7",
 	} {
 		analyst.Get("/v1/analytics/"+query).ExpectCode(400, "VALIDATION")
+	}
+}
+
+func TestAnalyticsHonourACurrencyAndALimit(t *testing.T) {
+	t.Parallel()
+	s := outcrytest.Start(t)
+	s.Auction(object{"currency": "EUR"})
+	id := s.Auction(object{"currency": "USD"})
+	for _, bid := range []object{
+		{"bidder_id": "ann", "amount": 1}, {"bidder_id": "seller", "amount": 1000},
+		{"bidder_id": "ann", "amount": 1000}, {"bidder_id": "bob", "amount": 2000},
+	} {
+		s.Bid(id, bid)
+	}
+	s.Settle()
+	lines := s.Get("/v1/analytics/results?currency=EUR").Items()
+	require.Len(t, lines, 1)
+	require.Equal(t, "EUR", lines[0]["currency"])
+
+	for _, path := range []string{"/v1/analytics/refusals", "/v1/auctions/" + id + "/price-curve"} {
+		first := s.Get(path + "?limit=1")
+		second := s.Get(path + "?limit=1&cursor=" + first.String("next_cursor"))
+		require.Nil(t, second.Value("next_cursor"))
+		require.Equal(t, s.Get(path).Items(), append(first.Items(), second.Items()...))
 	}
 }

@@ -1,4 +1,4 @@
-package api_test
+package disputes_test
 
 import (
 	"net/http"
@@ -10,8 +10,8 @@ import (
 
 	"outcry/domain"
 	"outcry/internal/auth"
+	"outcry/internal/testing/apitest"
 	"outcry/internal/testing/outcrytest"
-	"outcry/projections/audit"
 )
 
 // shilled returns an auction in which the shill's bid, event 4, leads over ann's and cyd's.
@@ -21,13 +21,6 @@ func shilled(s *outcrytest.Server, fields ...object) string {
 	s.Bidder("ann").Bid(id, object{"max_amount": 2000}).Expect(201)
 	s.Bidder("shill").Bid(id, object{"amount": 5000}).Expect(201)
 	return id
-}
-
-func requireVerified(t *testing.T, s *outcrytest.Server) {
-	t.Helper()
-	report, err := audit.DatabaseCheck{Pool: s.Pool, Log: s.Log}.Run(t.Context())
-	require.NoError(t, err)
-	require.Empty(t, report.Faults)
 }
 
 func TestAVoidIsPreviewedAndThenEverythingFollows(t *testing.T) {
@@ -41,7 +34,7 @@ func TestAVoidIsPreviewedAndThenEverythingFollows(t *testing.T) {
 
 	preview := support.Post(path+"/bids/4/void", object{"reason": "shill", "dry_run": true}).Expect(200)
 	support.Post(path+"/bids/4/void?dry_run=true", object{"reason": "shill"}).Expect(200)
-	require.Len(t, storedTypes(s, id), 4)
+	require.Len(t, apitest.StoredTypes(s, id), 4)
 	voided := support.Post(path+"/bids/4/void", object{"reason": "shill", "actor": "staff-7"}).Expect(200)
 	for _, reply := range []outcrytest.Reply{preview, voided} {
 		require.Equal(t, []any{"ann", 1100, 2, 1}, []any{reply.String("leader_id"), reply.Int("price"), reply.Int("bid_count"), reply.Int("extensions")})
@@ -63,7 +56,7 @@ func TestAVoidIsPreviewedAndThenEverythingFollows(t *testing.T) {
 	for _, dryRun := range []bool{true, false} {
 		support.Post(path+"/bids/2/void", object{"reason": "late", "dry_run": dryRun}).ExpectCode(409, "AUCTION_CLOSED")
 	}
-	requireVerified(t, s)
+	apitest.RequireVerified(t, s)
 }
 
 func TestBlockAndVoidLeavesClosedAuctionsAlone(t *testing.T) {
@@ -87,7 +80,7 @@ func TestBlockAndVoidLeavesClosedAuctionsAlone(t *testing.T) {
 	require.Equal(t, "shill", s.Get("/v1/auctions/"+closed+"/replay").String("outcome.winner_id"))
 	require.Equal(t, "BIDDER_BLOCKED", s.Bidder("shill").Bid(open[1], object{"amount": 6000}).String("code"))
 	require.Empty(t, s.Post(path, object{"reason": "once more"}).Expect(200).Value("auctions"))
-	requireVerified(t, s)
+	apitest.RequireVerified(t, s)
 }
 
 func isVoiding(t *testing.T, s *outcrytest.Server) (voiding bool) {
@@ -171,5 +164,5 @@ func TestABlockedBidderWinsNothingFromTheStampOn(t *testing.T) {
 	reply := (<-answered).Expect(200)
 	require.Len(t, reply.Value("auctions"), len(ids))
 	require.Equal(t, []int{len(ids), len(ids)}, []int{reply.Int("auction_count"), reply.Int("bid_count")})
-	requireVerified(t, s)
+	apitest.RequireVerified(t, s)
 }

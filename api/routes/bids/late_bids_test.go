@@ -1,4 +1,4 @@
-package api_test
+package bids_test
 
 import (
 	"fmt"

@@ -1,36 +1,27 @@
-package api_test
+package sales_test
 
 import (
 	"fmt"
 	"net/http"
-	"strings"
 	"sync"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
+	"outcry/internal/testing/apitest"
 	"outcry/internal/testing/outcrytest"
 )
-
-func numberedLots(count int) string {
-	var sheet strings.Builder
-	sheet.WriteString("Lot,Title,Start\n")
-	for n := range count {
-		fmt.Fprintf(&sheet, "%d,Chair,10\n", n+1)
-	}
-	return sheet.String()
-}
 
 func TestParallelBidsOnDifferentLotsCannotBeatALimit(t *testing.T) {
 	t.Parallel()
 	s := outcrytest.Start(t)
 	nodes := []*outcrytest.Server{s, s.Join()}
-	sale, lot := liveSale(s, object{"require_approval": true}, numberedLots(40))
+	sale, lot := apitest.LiveSale(s, object{"require_approval": true}, apitest.NumberedLots(40))
 	s.Bidder("ann").Bid(lot["1"], object{"amount": 1000}).ExpectCode(409, "BIDDER_NOT_APPROVED")
-	s.Do(http.MethodPut, sale.path+"/approvals/ann", object{"limit": 10_000}).Expect(200)
-	s.Do(http.MethodPut, sale.path+"/approvals/bob", nil).Expect(200)
-	require.Equal(t, []string{"ann 10000", "bob <nil>"}, columns(s.Get(sale.path+"/approvals").Items(), "bidder_id", "limit"))
+	s.Do(http.MethodPut, sale.Path+"/approvals/ann", object{"limit": 10_000}).Expect(200)
+	s.Do(http.MethodPut, sale.Path+"/approvals/bob", nil).Expect(200)
+	require.Equal(t, []string{"ann 10000", "bob <nil>"}, apitest.Columns(s.Get(sale.Path+"/approvals").Items(), "bidder_id", "limit"))
 
 	replies, errs, start := make([]outcrytest.Reply, 40), make([]error, 40), make(chan struct{})
 	var bidders sync.WaitGroup
@@ -57,29 +48,29 @@ func TestParallelBidsOnDifferentLotsCannotBeatALimit(t *testing.T) {
 	s.Bidder("bob").Bid(led[0], object{"max_amount": 5000}).Expect(201)
 	s.Bidder("ann").Bid(refused[0], object{"max_amount": 4001}).ExpectCode(409, "OVER_SPENDING_LIMIT")
 	s.Bidder("ann").Bid(refused[0], object{"max_amount": 4000}).Expect(201)
-	s.Do(http.MethodDelete, sale.path+"/approvals/bob", nil).Expect(204)
+	s.Do(http.MethodDelete, sale.Path+"/approvals/bob", nil).Expect(204)
 	s.Bidder("bob").Bid(refused[1], object{"amount": 1000}).ExpectCode(409, "BIDDER_NOT_APPROVED")
 }
 
 func TestLinkedLotsExtendTogether(t *testing.T) {
 	t.Parallel()
 	s := outcrytest.Start(t)
-	sale, lot := liveSale(s, nil, "Lot,Title,Start,Link Group\n1,Left,10,pair\n2,Rug,10,\n3,Right,10,pair\n")
-	require.Equal(t, []string{"1", "3", "2"}, columns(sale.lots(), "lot_number"))
-	rugCloses := sale.lot(lot["2"]).Time("ends_at")
+	sale, lot := apitest.LiveSale(s, nil, "Lot,Title,Start,Link Group\n1,Left,10,pair\n2,Rug,10,\n3,Right,10,pair\n")
+	require.Equal(t, []string{"1", "3", "2"}, apitest.Columns(sale.Lots(), "lot_number"))
+	rugCloses := sale.Lot(lot["2"]).Time("ends_at")
 	s.Advance(59 * time.Minute)
 	extended := s.Bidder("ann").Bid(lot["3"], object{"amount": 1000}).Expect(201).Time("ends_at")
 	require.True(t, extended.After(rugCloses))
-	require.Equal(t, extended, sale.lot(lot["1"]).Time("ends_at"))
-	require.Equal(t, rugCloses, sale.lot(lot["2"]).Time("ends_at"))
-	require.Equal(t, []string{"2", "1", "3"}, columns(sale.lots(), "lot_number"))
-	requireVerified(t, s)
+	require.Equal(t, extended, sale.Lot(lot["1"]).Time("ends_at"))
+	require.Equal(t, rugCloses, sale.Lot(lot["2"]).Time("ends_at"))
+	require.Equal(t, []string{"2", "1", "3"}, apitest.Columns(sale.Lots(), "lot_number"))
+	apitest.RequireVerified(t, s)
 }
 
 func TestSpecialBidsAndConsignors(t *testing.T) {
 	t.Parallel()
 	s := outcrytest.Start(t)
-	sale, lot := liveSale(s, nil, "Lot,Title,Start,Reserve,Buy Now,Consignor\n1,a,10,,90,carl\n2,b,10,50,90,\n3,c,10,50,90,\n")
+	sale, lot := apitest.LiveSale(s, nil, "Lot,Title,Start,Reserve,Buy Now,Consignor\n1,a,10,,90,carl\n2,b,10,50,90,\n3,c,10,50,90,\n")
 	post := func(c outcrytest.Client, key, number, route string, body object) outcrytest.Reply {
 		return c.WithKey(key).Post("/v1/auctions/"+lot[number]+"/"+route, body)
 	}
@@ -103,8 +94,8 @@ func TestSpecialBidsAndConsignors(t *testing.T) {
 	}
 	post(bob, "stale", "2", "buy-now", object{"amount": 8000}).ExpectCode(409, "BUY_NOW_UNAVAILABLE")
 	post(bob, "now", "2", "buy-now", object{"amount": 9000}).Expect(201)
-	require.Equal(t, "bob", sale.lot(lot["2"]).String("outcome.winner_id"))
-	require.Equal(t, 9000, sale.lot(lot["2"]).Int("outcome.price"))
+	require.Equal(t, "bob", sale.Lot(lot["2"]).String("outcome.winner_id"))
+	require.Equal(t, 9000, sale.Lot(lot["2"]).Int("outcome.price"))
 	ann.Bid(lot["3"], object{"amount": 5000}).Expect(201)
 	post(bob, "now", "3", "buy-now", object{"amount": 9000}).ExpectCode(409, "BUY_NOW_UNAVAILABLE")
 }
@@ -113,8 +104,8 @@ func TestAnOutageShiftsTheRestOfASale(t *testing.T) {
 	t.Parallel()
 	const lots, sold, down = 500, 142, 20 * time.Minute
 	s := outcrytest.Start(t)
-	sale, _ := liveSale(s, nil, numberedLots(lots))
-	before := sale.lots()
+	sale, _ := apitest.LiveSale(s, nil, apitest.NumberedLots(lots))
+	before := sale.Lots()
 	var bids []object
 	for _, lot := range before {
 		bids = append(bids, object{"auction_id": lot["id"], "bidder_id": "ann", "idempotency_key": "k", "amount": 1000})
@@ -134,8 +125,8 @@ func TestAnOutageShiftsTheRestOfASale(t *testing.T) {
 	sale.Server = s.Join()
 	sale.Advance(time.Millisecond)
 
-	after := sale.lots()
-	require.Equal(t, columns(before, "id"), columns(after, "id"))
+	after := sale.Lots()
+	require.Equal(t, apitest.Columns(before, "id"), apitest.Columns(after, "id"))
 	shift := closes(after[lots-1]).Sub(closes(before[lots-1]))
 	require.InDelta(t, (down + 2*time.Minute).Seconds(), shift.Seconds(), 60, "the outage's length and the grace")
 	for i, lot := range after {
@@ -146,5 +137,5 @@ func TestAnOutageShiftsTheRestOfASale(t *testing.T) {
 			require.Equal(t, shift, closes(lot).Sub(closes(before[i])), "lot %d", i+1)
 		}
 	}
-	requireVerified(t, sale.Server)
+	apitest.RequireVerified(t, sale.Server)
 }

@@ -34,7 +34,7 @@ func main() {
 	const about = "Measures Outcry beside its rivals and writes Markdown. " +
 		"`bench run --help` lists the scenarios and flags."
 	command := kong.Parse(&cli{}, kong.Name("bench"), kong.Description(about), kong.BindFor(ctx))
-	command.FatalIfErrorf(command.Run())
+	command.FatalIfErrorf(must.Catch(func() { must.Succeed(command.Run()) }))
 }
 
 type runCommand struct {
@@ -46,7 +46,8 @@ func (*runCommand) Help() string { return scenarios.Help() }
 func (c *runCommand) Run(ctx context.Context) error {
 	// The generator keeps its processor while it waits.
 	runtime.GOMAXPROCS(runtime.GOMAXPROCS(0) + 1)
-	return must.Catch(func() { scenarios.Run(ctx, c.Options, os.Stdout, os.Stderr) })
+	scenarios.Run(ctx, c.Options, os.Stdout, os.Stderr)
+	return nil
 }
 
 type rowLockCommand struct {
@@ -56,10 +57,7 @@ type rowLockCommand struct {
 }
 
 func (c *rowLockCommand) Run(ctx context.Context) error {
-	pool, err := database.Open(ctx, database.Config{URL: c.DatabaseURL}, "baseline", c.Pool)
-	if err != nil {
-		return err
-	}
+	pool := must.Get(database.Open(ctx, database.Config{URL: c.DatabaseURL}, "baseline", c.Pool))
 	defer pool.Close()
 	return serve(ctx, c.Listen, rival.RowLock(pool))
 }

@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
+	"net/http"
 	"time"
+
+	"outcry/cmd/bench/must"
 
 	"golang.org/x/sys/unix"
 )
-
-var errClosed = errors.New("the server closed the connection")
 
 // A conn is a blocking socket. It is read only once it is ready, and a request fits
 // the socket's buffer, so neither blocks in practice.
@@ -22,74 +24,70 @@ type conn struct {
 	due, sent time.Duration
 }
 
-func (g *Generator) dial(p *pacer, number int) error {
-	fd, err := unix.Socket(unix.AF_INET, unix.SOCK_STREAM, 0)
-	if err != nil {
-		return err
-	}
+func (g *Generator) dial(p *pacer, number int) {
+	fd := must.Get(unix.Socket(unix.AF_INET, unix.SOCK_STREAM, 0))
 	unix.CloseOnExec(fd)
 	c := &conn{fd: fd, number: number, job: p}
 	g.conns, p.conns = append(g.conns, c), append(p.conns, c)
 
 	timeout := unix.NsecToTimeval(patience.Nanoseconds())
 	noLinger := unix.Linger{Onoff: 1} // so that no port is held after a run
-	if err := cmp.Or(
+	err := cmp.Or(
 		unix.Connect(fd, &unix.SockaddrInet4{Addr: [4]byte{127, 0, 0, 1}, Port: p.Ports[number%len(p.Ports)]}),
 		unix.SetsockoptInt(fd, unix.IPPROTO_TCP, unix.TCP_NODELAY, 1),
 		unix.SetsockoptTimeval(fd, unix.SOL_SOCKET, unix.SO_SNDTIMEO, &timeout),
 		unix.SetsockoptTimeval(fd, unix.SOL_SOCKET, unix.SO_RCVTIMEO, &timeout),
 		unix.SetsockoptLinger(fd, unix.SOL_SOCKET, unix.SO_LINGER, &noLinger),
 		g.poller.add(fd, len(g.conns)-1),
-	); err != nil || p.Socket == nil {
-		return err
+	)
+	c.check("open it", err)
+	if p.Socket != nil {
+		g.upgrade(c)
 	}
-	return g.upgrade(c)
+}
+
+// check costs nothing without an error, so it may stand on a request's path.
+func (c *conn) check(doing string, err error) {
+	if err != nil {
+		must.Succeed(fmt.Errorf("connection %d: %s: %w", c.number+1, doing, err))
+	}
 }
 
 // upgrade reads the handshake's reply and leaves any frame behind it for the run.
-func (g *Generator) upgrade(c *conn) error {
-	if err := c.write(handshake(c.job.Socket(c.number))); err != nil {
-		return err
+func (g *Generator) upgrade(c *conn) {
+	c.write(handshake(c.job.Socket(c.number)))
+	n, err := 0, error(unix.EINTR)
+	for errors.Is(err, unix.EINTR) {
+		n, _, err = unix.Recvfrom(c.fd, g.in, unix.MSG_PEEK)
 	}
-	for {
-		n, _, err := unix.Recvfrom(c.fd, g.in, unix.MSG_PEEK)
-		if errors.Is(err, unix.EINTR) {
-			continue
-		} else if err != nil {
-			return err
-		}
-		status, body, size, err := parseReply(g.in[:n])
-		if err != nil || status != 101 {
-			return cmp.Or(err, fmt.Errorf("the upgrade got status %d: %s", status, body))
-		}
-		_, err = read(c.fd, g.in[:size])
-		return err
-	}
+	c.check("upgrade it", err)
+	status, body, size, err := parseReply(g.in[:n])
+	c.check("upgrade it", err)
+	must.Hold(status == http.StatusSwitchingProtocols, "an upgrade got status %d: %s", status, body)
+	must.Get(read(c.fd, g.in[:size]))
 }
 
-func (g *Generator) send(c *conn, op byte, request []byte) error {
+func (g *Generator) send(c *conn, op byte, request []byte) {
 	if c.job.Socket != nil {
 		g.framed = appendFrame(g.framed[:0], op, request)
 		request = g.framed
 	}
-	return c.write(request)
+	c.write(request)
 }
 
-func (c *conn) write(data []byte) error {
+func (c *conn) write(data []byte) {
 	for len(data) > 0 {
-		n, err := write(c.fd, data)
-		if err != nil && !errors.Is(err, unix.EINTR) {
-			return fmt.Errorf("send a request: %w", err)
+		if n, err := write(c.fd, data); !errors.Is(err, unix.EINTR) {
+			c.check("send a request", err)
+			data = data[n:]
 		}
-		data = data[max(n, 0):]
 	}
-	return nil
 }
 
-func (g *Generator) read(c *conn) error {
+func (g *Generator) read(c *conn) {
 	n, err := read(c.fd, g.in)
 	if n <= 0 {
-		return cmp.Or(err, errClosed)
+		c.check("read", cmp.Or(err, io.EOF))
 	}
 	data := g.in[:n]
 	if len(c.partial) > 0 {
@@ -100,35 +98,28 @@ func (g *Generator) read(c *conn) error {
 	if c.job.Socket != nil {
 		take = g.takeFrame
 	}
-	for len(data) > 0 {
-		size, err := take(c, data)
-		if err != nil {
-			return err
-		} else if size == 0 {
-			break
-		}
-		data = data[size:]
+	for size := 1; size > 0 && len(data) > 0; data = data[size:] {
+		size = take(c, data)
 	}
 	c.partial = append(c.partial[:0], data...)
-	return nil
 }
 
-func (g *Generator) takeReply(c *conn, data []byte) (int, error) {
+func (g *Generator) takeReply(c *conn, data []byte) int {
 	status, body, size, err := parseReply(data)
-	if size > 0 {
+	if c.check("read", err); size > 0 {
 		g.deliver(c, status, body)
 	}
-	return size, err
+	return size
 }
 
-func (g *Generator) takeFrame(c *conn, data []byte) (int, error) {
+func (g *Generator) takeFrame(c *conn, data []byte) int {
 	f, size := parseFrame(data)
 	switch {
 	case size == 0, f.op == opPong:
 	case f.op == opPing:
-		return size, g.send(c, opPong, f.payload)
+		g.send(c, opPong, f.payload)
 	case f.op == opClose:
-		return 0, fmt.Errorf("%w: %q", errClosed, f.payload)
+		c.check("read", fmt.Errorf("the server closed it: %q", f.payload))
 	case !f.final:
 		c.fragments = append(c.fragments, f.payload...)
 	case len(c.fragments) > 0:
@@ -137,7 +128,7 @@ func (g *Generator) takeFrame(c *conn, data []byte) (int, error) {
 	default:
 		g.deliver(c, 0, f.payload)
 	}
-	return size, nil
+	return size
 }
 
 func (g *Generator) deliver(c *conn, status int, body []byte) {

@@ -3,8 +3,9 @@ package load
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
+
+	"outcry/cmd/bench/must"
 
 	"golang.org/x/sys/unix"
 )
@@ -26,23 +27,22 @@ type Generator struct {
 }
 
 // Dial opens every connection of the jobs.
-func Dial(ctx context.Context, jobs ...Job) (*Generator, error) {
-	poller, err := newPoller()
-	if err != nil {
-		return nil, fmt.Errorf("make a poller: %w", err)
-	}
-	g := &Generator{poller: poller, in: make([]byte, 1<<18)}
-	for _, job := range jobs {
-		p := &pacer{Job: job}
-		g.jobs = append(g.jobs, p)
-		for number := range job.Connections {
-			if err := errors.Join(ctx.Err(), g.dial(p, number)); err != nil {
-				g.Close()
-				return nil, fmt.Errorf("open connection %d: %w", number+1, err)
+func Dial(ctx context.Context, jobs ...Job) *Generator {
+	g := &Generator{poller: must.Get(newPoller()), in: make([]byte, 1<<18)}
+	err := must.Catch(func() {
+		for _, job := range jobs {
+			p := &pacer{Job: job}
+			g.jobs = append(g.jobs, p)
+			for number := range job.Connections {
+				must.Succeed(ctx.Err())
+				g.dial(p, number)
 			}
 		}
+	})
+	if err != nil {
+		g.Close()
 	}
-	return g, nil
+	return must.Get(g, err)
 }
 
 // Close closes the connections.
@@ -56,76 +56,60 @@ func (g *Generator) Close() {
 
 // Run sends for the given time or until ctx ends, then waits for the answers that are
 // still out. It returns a result for each job, and may be called again.
-func (g *Generator) Run(ctx context.Context, length time.Duration) ([]Result, error) {
+func (g *Generator) Run(ctx context.Context, length time.Duration) []Result {
 	for _, p := range g.jobs {
 		p.reset()
 	}
 	g.began = time.Now()
 	for {
-		next, err := g.sendDue()
-		if err != nil {
-			return nil, err
-		}
-		now := g.now()
+		next, now := g.sendDue(), g.now()
 		if now >= length || ctx.Err() != nil {
 			return g.finish(now)
 		}
-		if err := g.receive(min(next, length) - now); err != nil {
-			return nil, err
-		}
+		g.receive(min(next, length) - now)
 	}
 }
 
 func (g *Generator) now() time.Duration { return time.Since(g.began) }
 
-func (g *Generator) finish(end time.Duration) ([]Result, error) {
+func (g *Generator) finish(end time.Duration) (results []Result) {
 	for _, p := range g.jobs {
 		p.abandon(end)
 	}
 	for g.waiting > 0 {
-		if g.now() > end+patience {
-			return nil, fmt.Errorf("%d requests had no answer after %s", g.waiting, patience)
-		}
-		if err := g.receive(longestWait); err != nil {
-			return nil, err
-		}
+		must.Hold(g.now() <= end+patience, "%d requests had no answer after %s", g.waiting, patience)
+		g.receive(longestWait)
 	}
-	results := make([]Result, len(g.jobs))
-	for i, p := range g.jobs {
-		results[i] = p.result
-		results[i].Elapsed = g.now()
+	for _, p := range g.jobs {
+		p.result.Elapsed = g.now()
+		results = append(results, p.result)
 	}
-	return results, nil
+	return results
 }
 
 // sendDue sends what is due and returns when more will be.
-func (g *Generator) sendDue() (time.Duration, error) {
+func (g *Generator) sendDue() time.Duration {
 	next := never
 	for _, p := range g.jobs {
 		c, due := p.take(g.now())
 		for ; c != nil; c, due = p.take(g.now()) {
 			g.out = p.Script.Request(g.out[:0], c.number)
 			g.waiting++
-			if err := g.send(c, opText, g.out); err != nil {
-				return 0, err
-			}
+			g.send(c, opText, g.out)
 		}
 		next = min(next, due)
 	}
-	return next, nil
+	return next
 }
 
 // receive rounds its wait up to a millisecond, which gathers the requests of a fixed
 // rate into few wake-ups. The delay counts against the server, never for it.
-func (g *Generator) receive(wait time.Duration) error {
+func (g *Generator) receive(wait time.Duration) {
 	ready, err := g.poller.wait(int((min(max(wait, 0), longestWait) + time.Millisecond - 1) / time.Millisecond))
-	if err != nil && !errors.Is(err, unix.EINTR) {
-		return fmt.Errorf("wait for replies: %w", err)
+	if !errors.Is(err, unix.EINTR) {
+		must.Succeed(err)
 	}
 	for _, i := range ready {
-		if err := g.read(g.conns[i]); err != nil {
-			return fmt.Errorf("connection %d: %w", g.conns[i].number+1, err)
-		}
+		g.read(g.conns[i])
 	}
-	return nil
 }

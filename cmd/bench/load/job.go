@@ -1,6 +1,6 @@
 // Package load generates HTTP and WebSocket load on loopback. It shares its cores with
 // what it measures, so one goroutine serves every connection: a request costs a write,
-// a read and a share of one wait.
+// a read and a share of one wait. It fails through package must.
 package load
 
 import (

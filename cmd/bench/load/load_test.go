@@ -36,12 +36,9 @@ func run(t *testing.T, handler http.HandlerFunc, request string, job Job) (Resul
 	defer server.Close()
 	script := &echo{request, map[string]int{}}
 	job.Ports, job.Script = []int{server.Listener.Addr().(*net.TCPAddr).Port}, script
-	g, err := Dial(t.Context(), job)
-	require.NoError(t, err)
+	g := Dial(t.Context(), job)
 	defer g.Close()
-	results, err := g.Run(t.Context(), 200*time.Millisecond)
-	require.NoError(t, err)
-	return results[0], script.replies
+	return g.Run(t.Context(), 200*time.Millisecond)[0], script.replies
 }
 
 func TestEveryRequestIsAnsweredOnceAndWhole(t *testing.T) {

@@ -47,7 +47,7 @@ type driver struct {
 }
 
 func (b *bench) dial(jobs ...load.Job) *driver {
-	return &driver{must.Get(load.Dial(b.Context, jobs...)), b, jobs}
+	return &driver{load.Dial(b.Context, jobs...), b, jobs}
 }
 
 // measure warms up, then runs jobs together for the given time.
@@ -64,7 +64,7 @@ func (b *bench) measure(length time.Duration, jobs ...load.Job) []run {
 
 // send runs the jobs for the given time or until ctx ends.
 func (d *driver) send(ctx context.Context, length time.Duration) []run {
-	results := must.Get(d.Run(ctx, length))
+	results := d.Run(ctx, length)
 	must.Succeed(d.b.Context.Err())
 	runs := make([]run, len(results))
 	for i, result := range results {

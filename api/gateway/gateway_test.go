@@ -13,6 +13,7 @@ import (
 	"github.com/coder/websocket"
 	"github.com/google/uuid"
 	"github.com/stretchr/testify/require"
+	"go.uber.org/goleak"
 
 	"outcry/api/gateway"
 	"outcry/api/watch"
@@ -23,7 +24,7 @@ import (
 	"outcry/internal/testing/pgtest"
 )
 
-func TestMain(m *testing.M) { outcrytest.RunWithoutLeaks(m) }
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 type object = outcrytest.JSON
 

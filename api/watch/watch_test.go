@@ -9,12 +9,13 @@ import (
 
 	"github.com/google/uuid"
 	"github.com/stretchr/testify/require"
+	"go.uber.org/goleak"
 
 	"outcry/api/watch"
 	"outcry/internal/testing/outcrytest"
 )
 
-func TestMain(m *testing.M) { outcrytest.RunWithoutLeaks(m) }
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 type (
 	object = outcrytest.JSON

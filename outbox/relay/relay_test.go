@@ -13,6 +13,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/stretchr/testify/require"
+	"go.uber.org/goleak"
 
 	"outcry/internal/auth"
 	"outcry/internal/testing/outcrytest"
@@ -20,7 +21,7 @@ import (
 	"outcry/outbox/relay"
 )
 
-func TestMain(m *testing.M) { outcrytest.RunWithoutLeaks(m) }
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 type object = outcrytest.JSON
 

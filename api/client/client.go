@@ -29,10 +29,24 @@ type Client struct {
 type Request struct {
 	Method string // GET when empty
 	Path   string
-	Query  url.Values
+	Query  Query
 	// Body is sent as it is if it is a []byte, and otherwise as JSON.
 	Body           any
 	IdempotencyKey string
+}
+
+// Query is a request's parameters.
+type Query map[string]string
+
+// Encode leaves out the empty ones, so that callers can pass a flag or a field that was not filled in.
+func (q Query) Encode() string {
+	values := url.Values{}
+	for name, value := range q {
+		if value != "" {
+			values.Set(name, value)
+		}
+	}
+	return values.Encode()
 }
 
 // Path joins segments under /v1, escaping each.
@@ -83,7 +97,7 @@ func Ask[Reply any](ctx context.Context, c Client, r Request) (reply Reply, _ er
 
 // List follows a list's cursors to its end, and returns its first page with all the items in it.
 func (c Client) List(ctx context.Context, r Request) ([]byte, error) {
-	query := url.Values{"limit": {"1000"}}
+	query := Query{"limit": "1000"}
 	maps.Copy(query, r.Query)
 	r.Query = query
 	var first map[string]jsontext.Value
@@ -106,7 +120,7 @@ func (c Client) List(ctx context.Context, r Request) ([]byte, error) {
 		if items = append(items, page.Items...); page.NextCursor == "" {
 			break
 		}
-		query.Set("cursor", page.NextCursor)
+		query["cursor"] = page.NextCursor
 	}
 	all, err := json.Marshal(items)
 	if err != nil {
@@ -137,17 +151,11 @@ func (c Client) newRequest(ctx context.Context, r Request) (*http.Request, error
 	if r.IdempotencyKey != "" {
 		header.Set("Idempotency-Key", r.IdempotencyKey)
 	}
-	request, err := http.NewRequestWithContext(ctx, r.Method, strings.TrimRight(c.URL, "/")+r.Path, bytes.NewReader(body))
+	address := strings.TrimRight(c.URL, "/") + r.Path
+	request, err := http.NewRequestWithContext(ctx, r.Method, address, bytes.NewReader(body))
 	if err != nil {
 		return nil, err
 	}
-	request.Header, request.URL.RawQuery = header, encodeSet(r.Query)
+	request.Header, request.URL.RawQuery = header, r.Query.Encode()
 	return request, nil
-}
-
-// encodeSet leaves out empty parameters, so that callers can pass unset flags.
-func encodeSet(query url.Values) string {
-	query = maps.Clone(query)
-	maps.DeleteFunc(query, func(name string, _ []string) bool { return query.Get(name) == "" })
-	return query.Encode()
 }

@@ -25,7 +25,7 @@ func TestListFollowsCursors(t *testing.T) {
 			"Bearer secret /v1/a%2Fb?cursor=x&limit=1000": `{"items":[3],"next_cursor":null}`,
 		}[r.Header.Get("Authorization")+" "+r.RequestURI])
 	})
-	all, err := c.List(t.Context(), client.Request{Path: client.Path("a/b"), Query: map[string][]string{"unset": {""}}})
+	all, err := c.List(t.Context(), client.Request{Path: client.Path("a/b"), Query: client.Query{"unset": ""}})
 	require.NoError(t, err)
 	require.JSONEq(t, `{"items":[1,2,3],"currency":"EUR","next_cursor":null}`, string(all))
 }
@@ -33,7 +33,8 @@ func TestListFollowsCursors(t *testing.T) {
 func TestAProblemListsItsErrors(t *testing.T) {
 	c := serve(t, func(w http.ResponseWriter, _ *http.Request) {
 		w.WriteHeader(http.StatusUnprocessableEntity)
-		_, _ = io.WriteString(w, `{"code":"INVALID_SHEET","detail":"nothing was imported","errors":[{"line":3,"column":"Title","message":"is required"}]}`)
+		_, _ = io.WriteString(w, `{"code":"INVALID_SHEET","detail":"nothing was imported",
+			"errors":[{"line":3,"column":"Title","message":"is required"}]}`)
 	})
 	_, err := c.Do(t.Context(), client.Request{})
 	require.EqualError(t, err, "nothing was imported (INVALID_SHEET)\n  line 3, Title: is required")

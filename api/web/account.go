@@ -4,17 +4,14 @@ import (
 	"github.com/google/uuid"
 
 	"outcry/api"
+	"outcry/api/client"
 	"outcry/projections/audit"
 	"outcry/projections/notices"
 )
 
 func myBids(v *visit) error {
-	var mine lots
 	query := params{"standing": v.Param("standing"), "limit": cardsOnAPage, "cursor": v.Param("cursor")}
-	if err := get(v, &mine, bidderPath(v.BidderID, "/auctions"), query); err != nil {
-		return err
-	}
-	return show(v, "my-bids", mine)
+	return show(v, "my-bids", get[lots](v, client.Path("bidders", v.BidderID, "auctions"), query))
 }
 
 type inboxPage struct {
@@ -23,28 +20,19 @@ type inboxPage struct {
 }
 
 func inbox(v *visit) error {
-	p := inboxPage{Titles: map[uuid.UUID]string{}}
-	if err := get(v, &p.Page, bidderPath(v.BidderID, "/notices"), params{"limit": "30", "cursor": v.Param("cursor")}); err != nil {
-		return err
-	}
-	for _, notice := range p.Items {
-		if p.Titles[notice.AuctionID] != "" {
-			continue
+	query := params{"limit": "30", "cursor": v.Param("cursor")}
+	messages := get[api.Page[notices.Message]](v, client.Path("bidders", v.BidderID, "notices"), query)
+	titles := map[uuid.UUID]string{}
+	for _, notice := range messages.Items {
+		if id := notice.AuctionID; titles[id] == "" {
+			titles[id] = get[lot](v, client.Path("auctions", id.String()), nil).Title
 		}
-		var about lot
-		if err := get(v, &about, "/v1/auctions/"+notice.AuctionID.String(), nil); err != nil {
-			return err
-		}
-		p.Titles[notice.AuctionID] = about.Title
 	}
-	return show(v, "inbox", p)
+	return show(v, "inbox", inboxPage{messages, titles})
 }
 
 // statement is the same page for a bidder and for support.
 func statement(v *visit) error {
-	var s audit.Statement
-	if err := get(v, &s, v.subject("auctions", "explain"), params{"bidder_id": v.Param("bidder")}); err != nil {
-		return err
-	}
-	return show(v, "statement", s)
+	query := params{"bidder_id": v.Param("bidder")}
+	return show(v, "statement", get[audit.Statement](v, v.subject("auctions", "explain"), query))
 }

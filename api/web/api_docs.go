@@ -83,10 +83,4 @@ func (d openAPI) ByTag() map[string][]operation {
 	return groups
 }
 
-func apiDocs(v *visit) error {
-	var document openAPI
-	if err := get(v, &document, "/openapi.json", nil); err != nil {
-		return err
-	}
-	return show(v, "console/docs", document)
-}
+func apiDocs(v *visit) error { return show(v, "console/docs", get[openAPI](v, "/openapi.json", nil)) }

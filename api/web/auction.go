@@ -31,13 +31,9 @@ func (p auctionPage) Alias() string {
 }
 
 func auction(v *visit) error {
-	var p auctionPage
-	if err := get(v, &p.lot, v.subject("auctions"), nil); err != nil {
-		return err
-	}
-	if err := get(v, &p.History, v.subject("auctions", "bids"), params{"order": "newest", "limit": "50", "cursor": v.Param("cursor")}); err != nil {
-		return err
-	}
+	p := auctionPage{lot: get[lot](v, v.subject("auctions"), nil)}
+	query := params{"order": "newest", "limit": "50", "cursor": v.Param("cursor")}
+	p.History = get[api.Page[historyLine]](v, v.subject("auctions", "bids"), query)
 	var points []projections.PricePoint
 	for _, line := range slices.Backward(p.History.Items) {
 		if line.Price != 0 {

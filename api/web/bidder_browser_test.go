@@ -119,7 +119,9 @@ func TestNeitherADoubleClickNorALostReplyBidsTwice(t *testing.T) {
 
 func TestANewcomerPaysAndReplaysInTheDemo(t *testing.T) {
 	t.Parallel()
-	s := outcrytest.Start(t, func(c *node.Config) { c.Web.Demo = &web.Demo{Key: outcrytest.AdminKey, Pictures: demo.Pictures} })
+	s := outcrytest.Start(t, func(c *node.Config) {
+		c.Web.Demo = &web.Demo{Key: outcrytest.AdminKey, Pictures: demo.Pictures}
+	})
 	guest := newTab(t, s)
 	room := demo.NewRoom(client.Client{URL: s.URL, Key: outcrytest.AdminKey}, s.URL+web.PicturesPath, s.Clock)
 	first, err := room.OpenSale(t.Context())

@@ -12,7 +12,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/page"
@@ -33,8 +32,9 @@ func TestMain(m *testing.M) {
 		os.Exit(1)
 	}
 	// chromedp switches the sandbox off for root alone.
-	allocator, release := chromedp.NewExecAllocator(context.Background(), append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true))...)
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU,
+		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true))
+	allocator, release := chromedp.NewExecAllocator(context.Background(), options...)
 	var stop context.CancelFunc
 	chromium, stop = chromedp.NewContext(allocator)
 	code := 1
@@ -59,7 +59,8 @@ func newTab(t *testing.T, s *outcrytest.Server) *tab {
 	ctx, cancel := chromedp.NewContext(chromium, chromedp.WithNewBrowserContext())
 	b := &tab{t, ctx, s.URL}
 	b.do(chromedp.EmulateViewport(1280, 920))
-	_, err := chromedp.Call(ctx, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
+	_, err := chromedp.Call(ctx, emulation.SetFocusEmulationEnabled,
+		emulation.SetFocusEmulationEnabledParams{Enabled: true})
 	require.NoError(t, err)
 	b.reads("en_US", "UTC")
 	messages := chromedp.Console(ctx)
@@ -94,7 +95,8 @@ func (b *tab) reads(locale, zone string) {
 
 // before runs a script ahead of each page's own.
 func (b *tab) before(script string) {
-	_, err := chromedp.Call(b.ctx, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: script})
+	_, err := chromedp.Call(b.ctx, page.AddScriptToEvaluateOnNewDocument,
+		page.AddScriptToEvaluateOnNewDocumentParams{Source: script})
 	require.NoError(b.t, err)
 }
 
@@ -115,7 +117,8 @@ func script(format string, args ...string) string {
 
 func (b *tab) eval(expression string) string {
 	b.t.Helper()
-	value, err := chromedp.Run(b.ctx, chromedp.Evaluate[string](`(async () => String(await (`+expression+`)))()`, chromedp.EvalAwaitPromise))
+	awaited := `(async () => String(await (` + expression + `)))()`
+	value, err := chromedp.Run(b.ctx, chromedp.Evaluate[string](awaited, chromedp.EvalAwaitPromise))
 	require.NoError(b.t, err)
 	return value
 }
@@ -123,15 +126,17 @@ func (b *tab) eval(expression string) string {
 // until waits, across navigations, for an expression to hold on a page whose scripts have started.
 func (b *tab) until(expression string) {
 	b.t.Helper()
-	for deadline := time.Now().Add(outcrytest.Patience); ; time.Sleep(50 * time.Millisecond) {
-		holds, err := chromedp.Run(b.ctx, chromedp.Evaluate[bool](`"ready" in document.body.dataset && Boolean(`+expression+`)`))
-		if err == nil && holds {
-			return
+	held := false
+	defer func() {
+		if !held {
+			b.t.Log("the page was", b.eval(`location.href + "\n" + document.body.innerText`))
 		}
-		if time.Now().After(deadline) {
-			b.t.Fatalf("gave up waiting for %s (%v) on %s", expression, err, b.eval(`location.href + "\n" + document.body.innerText`))
-		}
-	}
+	}()
+	check := chromedp.Evaluate[bool](`"ready" in document.body.dataset && Boolean(` + expression + `)`)
+	outcrytest.Eventually(b.t, expression, func() bool {
+		held, _ = chromedp.Run(b.ctx, check) // It fails during a navigation, and is then asked again.
+		return held
+	})
 }
 
 func (b *tab) sees(selector, text string) {
@@ -141,7 +146,8 @@ func (b *tab) sees(selector, text string) {
 
 func (b *tab) focus(selector string) {
 	b.t.Helper()
-	b.until(script(`(e => e && !e.closest("[aria-busy]") && (e.focus(), document.activeElement === e))(document.querySelector(%s))`, selector))
+	b.until(script(`(e => e && !e.closest("[aria-busy]") && (e.focus(), document.activeElement === e))
+		(document.querySelector(%s))`, selector))
 }
 
 // press works a control by keyboard, as these tests do everything.
@@ -177,7 +183,8 @@ func (b *tab) signIn(key string) {
 	b.sees("h1", "Closing next")
 }
 
-// audit runs axe on a desktop in light and a phone in dark. With OUTCRY_SCREENSHOTS set to a directory, it saves both there.
+// audit runs axe on a desktop in light and a phone in dark. With OUTCRY_SCREENSHOTS set to a directory, it saves both
+// there.
 func (b *tab) audit(name string) {
 	b.t.Helper()
 	axe, err := os.ReadFile("node_modules/axe-core/axe.min.js")
@@ -190,9 +197,10 @@ func (b *tab) audit(name string) {
 		scheme string
 		width  int64
 	}{{"dark", 390}, {"light", 1280}} {
-		_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{
+		media := emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{
 			{Name: "prefers-color-scheme", Value: look.scheme}, {Name: "prefers-reduced-motion", Value: "reduce"},
-		}})
+		}}
+		_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, media)
 		require.NoError(b.t, err)
 		b.do(chromedp.EmulateViewport(look.width, 920))
 		if dir := os.Getenv("OUTCRY_SCREENSHOTS"); dir != "" {
@@ -200,7 +208,8 @@ func (b *tab) audit(name string) {
 			require.NoError(b.t, err)
 			require.NoError(b.t, os.WriteFile(filepath.Join(dir, name+"-"+look.scheme+".png"), picture, 0o600))
 		}
-		faults := b.eval(`axe.run({preload: false, resultTypes: ["violations"]}).then(r => r.violations.map(v => v.id + ": " + v.nodes[0].html + v.nodes[0].failureSummary).join("\n"))`)
+		faults := b.eval(`axe.run({preload: false, resultTypes: ["violations"]})
+			.then(r => r.violations.map(v => v.id + ": " + v.nodes[0].html + v.nodes[0].failureSummary).join("\n"))`)
 		if b.eval(`document.documentElement.scrollWidth > innerWidth`) == "true" {
 			faults += "the page scrolls sideways"
 		}

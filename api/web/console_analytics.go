@@ -8,21 +8,22 @@ import (
 
 	"outcry/api"
 	"outcry/domain"
-	"outcry/internal/view"
 	"outcry/projections"
 )
 
+type totals struct {
+	api.Page[projections.Summary]
+	Freshness projections.Freshness `json:"freshness"`
+}
+
 type analyticsPage struct {
-	Totals struct {
-		api.Page[projections.Summary]
-		Freshness projections.Freshness `json:"freshness"`
-	}
+	Totals   totals
 	Groups   map[string][]bar[projections.Summary] // by currency, since amounts in two cannot share a scale
 	Partial  bool                                  // there are more groups than the chart holds
 	Activity []bar[projections.Activity]
 	Busiest  int64
 	Refusals []bar[projections.Refusals]
-	Sales    api.Page[view.Sale]
+	Sales    saleList
 
 	By, Interval string
 	selection    params
@@ -35,19 +36,15 @@ var intervals = map[string]time.Duration{"minute": time.Minute, "hour": time.Hou
 
 func analytics(v *visit) error {
 	p := analyticsPage{
-		By:        v.paramOr("by", "category"),
+		By:        cmp.Or(v.Param("by"), "category"),
 		selection: params{"sale_id": v.Param("sale_id"), "from": v.Param("from"), "until": v.Param("until")},
 	}
-	var refusals api.Page[projections.Refusals]
-	if err := cmp.Or(
-		get(v, &p.Totals, "/v1/analytics/results", p.selection),
-		get(v, &refusals, "/v1/analytics/refusals", p.selection),
-		get(v, &p.Sales, "/v1/sales", nil),
-		p.readGroups(v), p.chooseActivity(v),
-	); err != nil {
-		return err
-	}
+	p.Totals = get[totals](v, "/v1/analytics/results", p.selection)
+	refusals := get[api.Page[projections.Refusals]](v, "/v1/analytics/refusals", p.selection)
 	p.Refusals = barsOf(refusals.Items, func(r projections.Refusals) float64 { return float64(r.Bids) })
+	p.Sales = get[saleList](v, "/v1/sales", nil)
+	p.readGroups(v)
+	p.chooseActivity(v)
 	return show(v, "console/analytics", p)
 }
 
@@ -57,9 +54,8 @@ func (p analyticsPage) asking(more params) params {
 	return query
 }
 
-func (p *analyticsPage) readGroups(v *visit) error {
-	var groups api.Page[projections.Summary]
-	err := get(v, &groups, "/v1/analytics/results", p.asking(params{"by": p.By}))
+func (p *analyticsPage) readGroups(v *visit) {
+	groups := get[api.Page[projections.Summary]](v, "/v1/analytics/results", p.asking(params{"by": p.By}))
 	byCurrency := map[string][]projections.Summary{}
 	for _, line := range groups.Items {
 		byCurrency[line.Currency] = append(byCurrency[line.Currency], line)
@@ -74,25 +70,23 @@ func (p *analyticsPage) readGroups(v *visit) error {
 			return hammer
 		})
 	}
-	return err
 }
 
 // chooseActivity charts the interval that was asked for, or else the shortest that shows a bid.
-func (p *analyticsPage) chooseActivity(v *visit) error {
+func (p *analyticsPage) chooseActivity(v *visit) {
 	choices := []string{"minute", "hour", "day"}
 	if asked := v.Param("interval"); asked != "" {
 		choices = []string{asked}
 	}
 	for _, p.Interval = range choices {
-		if err := p.readActivity(v); err != nil || p.Busiest > 0 {
-			return err
+		if p.readActivity(v); p.Busiest > 0 {
+			return
 		}
 	}
-	return nil
 }
 
 // readActivity charts the last periods before the selection's end, with those that had no bid.
-func (p *analyticsPage) readActivity(v *visit) error {
+func (p *analyticsPage) readActivity(v *visit) {
 	length, end := intervals[p.Interval], v.Now().Time()
 	if until, err := time.Parse(time.DateOnly, p.selection["until"]); err == nil && until.Before(end) {
 		end = until.Add(-time.Second)
@@ -102,26 +96,23 @@ func (p *analyticsPage) readActivity(v *visit) error {
 	if chosen, err := time.Parse(time.DateOnly, p.selection["from"]); err == nil && chosen.After(start) {
 		from = chosen
 	}
-	var counted api.Page[projections.Activity]
-	if err := get(v, &counted, "/v1/analytics/bids", p.asking(params{"interval": p.Interval, "from": from.Format(time.RFC3339)})); err != nil {
-		return err
-	}
+	query := p.asking(params{"interval": p.Interval, "from": from.Format(time.RFC3339)})
 	periods := make([]projections.Activity, columns)
 	for i := range periods {
 		periods[i].Start = domain.InstantOf(start.Add(time.Duration(i) * length))
 	}
-	for _, period := range counted.Items {
+	for _, period := range get[api.Page[projections.Activity]](v, "/v1/analytics/bids", query).Items {
 		if i := int(period.Start.Time().Sub(start) / length); i >= 0 && i < columns {
 			periods[i], p.Busiest = period, max(p.Busiest, period.Accepted)
 		}
 	}
 	p.Activity = barsOf(periods, func(a projections.Activity) float64 { return float64(a.Accepted) })
-	return nil
 }
 
 // Download is the address of one of the page's questions as CSV.
 func (p analyticsPage) Download(question, name, value string) string {
-	return operators.Bridge + "/v1/analytics/" + question + "?" + p.asking(params{"format": "csv", name: value}).encode()
+	query := p.asking(params{"format": "csv", name: value})
+	return operators.Bridge + "/v1/analytics/" + question + "?" + query.Encode()
 }
 
 // Name is what a group is called: a sale goes by its title.

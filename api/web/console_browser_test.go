@@ -121,7 +121,8 @@ func TestSupportSettlesADispute(t *testing.T) {
 	b.until(`location.search === "?q=walnut"`)
 	b.press("td.name a")
 	b.sees("#timeline", "Refused")
-	require.Equal(t, "null", b.eval(`document.querySelector("#sequence, [data-opens=withdraw]")`), "support neither replays nor withdraws")
+	require.Equal(t, "null", b.eval(`document.querySelector("#sequence, [data-opens=withdraw]")`),
+		"support neither replays nor withdraws")
 	b.press("#timeline .actions a")
 	b.sees("#after-"+id, "$10.00 ann")
 	require.Equal(t, "bob", s.Get("/v1/auctions/"+id).String("leader_id"), "a preview voids nothing")

@@ -1,8 +1,6 @@
 package web
 
 import (
-	"cmp"
-
 	"outcry/api"
 	"outcry/outbox/webhooks"
 )
@@ -11,28 +9,23 @@ type healthPage struct {
 	Lag       api.Lag
 	Nodes     api.Page[api.ClusterNode]
 	Outages   api.Page[api.Outage]
-	Endpoints api.Page[endpoint]
+	Endpoints []endpoint
 }
 
 type endpoint struct {
 	webhooks.Endpoint
-	Attempts api.Page[webhooks.Attempt] `json:"-"`
+	Attempts []webhooks.Attempt
 }
 
 func health(v *visit) error {
-	var p healthPage
-	err := cmp.Or(
-		get(v, &p.Lag, "/v1/lag", nil),
-		get(v, &p.Nodes, "/v1/nodes", nil),
-		get(v, &p.Outages, "/v1/outages", params{"limit": "10"}),
-		get(v, &p.Endpoints, "/v1/webhooks", nil),
-	)
-	for i := range p.Endpoints.Items {
-		e := &p.Endpoints.Items[i]
-		err = cmp.Or(err, get(v, &e.Attempts, "/v1/webhooks/"+e.ID.String()+"/attempts", params{"limit": "5"}))
+	p := healthPage{
+		Lag:     get[api.Lag](v, "/v1/lag", nil),
+		Nodes:   get[api.Page[api.ClusterNode]](v, "/v1/nodes", nil),
+		Outages: get[api.Page[api.Outage]](v, "/v1/outages", params{"limit": "10"}),
 	}
-	if err != nil {
-		return err
+	for _, e := range get[api.Page[webhooks.Endpoint]](v, "/v1/webhooks", nil).Items {
+		attempts := get[api.Page[webhooks.Attempt]](v, "/v1/webhooks/"+e.ID.String()+"/attempts", params{"limit": "5"})
+		p.Endpoints = append(p.Endpoints, endpoint{e, attempts.Items})
 	}
 	return show(v, "console/health", p)
 }

@@ -1,13 +1,11 @@
 package web
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"html/template"
 	"math/big"
 	"net/http"
-	"slices"
 
 	"outcry/api"
 	saleroutes "outcry/api/routes/sales"
@@ -18,33 +16,24 @@ import (
 )
 
 func sales(v *visit) error {
-	var all api.Page[view.Sale]
-	if err := get(v, &all, "/v1/sales", params{"cursor": v.Param("cursor")}); err != nil {
-		return err
-	}
-	return show(v, "console/sales", all)
+	return show(v, "console/sales", get[saleList](v, "/v1/sales", params{"cursor": v.Param("cursor")}))
 }
 
 type salePage struct {
 	saleLots
 	Approvals api.Page[api.Approval]
 	Plan      *api.Publication
-	Obstacle  string // why it cannot be published
+	Obstacle  *api.Problem // why it cannot be published
 }
 
-func sale(v *visit) (err error) {
-	var p salePage
-	if p.saleLots, err = readSale(v); err != nil {
-		return err
-	}
-	if err := get(v, &p.Approvals, v.subject("sales", "approvals"), params{"limit": "1000"}); err != nil {
-		return err
-	}
+func sale(v *visit) error {
+	p := salePage{saleLots: readSale(v)}
+	p.Approvals = get[api.Page[api.Approval]](v, v.subject("sales", "approvals"), params{"limit": "1000"})
 	if p.Sale.PublishedAt == nil && p.Sale.LotCount > 0 && v.Can(auth.ManageAuctions) {
-		err := call(v, &p.Plan, http.MethodPost, v.subject("sales", "publish"), params{"dry_run": "true"}, http.NoBody)
-		if problem, refused := errors.AsType[*api.Problem](err); refused {
-			p.Obstacle = problem.Detail
-		} else if err != nil {
+		var err error
+		path := v.subject("sales", "publish")
+		p.Plan, err = call[*api.Publication](v, http.MethodPost, path, params{"dry_run": "true"}, http.NoBody)
+		if err != nil && !errors.As(err, &p.Obstacle) {
 			return err
 		}
 	}
@@ -69,15 +58,16 @@ const reportRows = 1000
 
 // importSheet takes the file as its body, and answers with its faults or its diff.
 func importSheet(v *visit) error {
-	var report importPart
 	query := params{"dry_run": fmt.Sprint(v.Param("step") != "apply"), "locale": v.Param("locale")}
-	if err := call(v, &report.ImportReport, http.MethodPost, v.subject("sales", "import"), query, v.r.Body); err != nil && !errors.As(err, &report.Problem) {
-		return err
-	}
-	if report.Problem != nil {
-		report.Problem.Errors, report.More = firstRows(report.Problem.Errors)
-	} else {
+	imported, err := call[api.ImportReport](v, http.MethodPost, v.subject("sales", "import"), query, v.r.Body)
+	report := importPart{ImportReport: imported}
+	switch {
+	case err == nil:
 		report.Changes, report.More = firstRows(report.Changes)
+	case errors.As(err, &report.Problem):
+		report.Problem.Errors, report.More = firstRows(report.Problem.Errors)
+	default:
+		return err
 	}
 	return showPart(v, "console/sale", "import-report", report)
 }
@@ -88,24 +78,18 @@ func firstRows[Row any](rows []Row) (first []Row, more int) {
 
 type resultsPage struct {
 	Sale    view.Sale
-	Lots    api.Page[results.Lot]
-	Parties api.Page[results.Party]
+	Lots    []results.Lot
+	Parties []results.Party
 	More    int
 }
 
 func saleResults(v *visit) error {
-	var p resultsPage
-	path, query := v.subject("sales", "results"), params{"by": v.Param("by")}
-	err := get(v, &p.Sale, v.subject("sales"), nil)
-	if slices.Contains([]string{"buyer", "consignor"}, query["by"]) {
-		err = cmp.Or(err, get(v, &p.Parties, path, query))
-		p.Parties.Items, p.More = firstRows(p.Parties.Items)
+	p := resultsPage{Sale: get[view.Sale](v, v.subject("sales"), nil)}
+	path, by := v.subject("sales", "results"), v.Param("by")
+	if by == "buyer" || by == "consignor" {
+		p.Parties, p.More = firstRows(get[api.Page[results.Party]](v, path, params{"by": by}).Items)
 	} else {
-		err = cmp.Or(err, get(v, &p.Lots, path, query))
-		p.Lots.Items, p.More = firstRows(p.Lots.Items)
-	}
-	if err != nil {
-		return err
+		p.Lots, p.More = firstRows(get[api.Page[results.Lot]](v, path, params{"by": by}).Items)
 	}
 	return show(v, "console/results", p)
 }

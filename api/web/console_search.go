@@ -1,27 +1,26 @@
 package web
 
 import (
-	"cmp"
+	"net/http"
 	"slices"
 
 	"github.com/google/uuid"
 
 	"outcry/api"
+	"outcry/api/client"
 	"outcry/internal/view"
 )
 
 // search takes words, an auction's id or the host's own id for it.
 func search(v *visit) error {
 	text := v.Param("q")
-	var found, named lots
-	if err := get(v, &found, "/v1/auctions", params{"q": text, "limit": "50", "cursor": v.Param("cursor")}); err != nil {
-		return err
-	}
+	found := get[lots](v, "/v1/auctions", params{"q": text, "limit": "50", "cursor": v.Param("cursor")})
 	if text == "" || v.Param("cursor") != "" {
 		return show(v, "console/search", found)
 	}
 	// Text that cannot be an external id is refused as one, and has been searched for as words.
-	if get(v, &named, "/v1/auctions", params{"external_id": text}) == nil && len(named.Items) > 0 {
+	named, _ := call[lots](v, http.MethodGet, "/v1/auctions", params{"external_id": text}, http.NoBody)
+	if len(named.Items) > 0 {
 		others := slices.DeleteFunc(found.Items, func(l lot) bool { return l.ID == named.Items[0].ID })
 		found.Items = slices.Concat(named.Items, others)
 	}
@@ -33,21 +32,19 @@ func search(v *visit) error {
 
 type bidderPage struct {
 	Record   api.BidderRecord
-	Auctions api.Page[struct {
-		lot
-		Standing view.Standing `json:"standing"`
-		Alias    string        `json:"alias"`
-	}]
+	Auctions api.Page[bidderAuction]
+}
+
+type bidderAuction struct {
+	view.Auction
+	Standing view.Standing `json:"standing"`
+	Alias    string        `json:"alias"`
 }
 
 func bidder(v *visit) error {
-	var p bidderPage
-	id := v.Param("id")
-	if err := cmp.Or(
-		get(v, &p.Record, bidderPath(id, ""), nil),
-		get(v, &p.Auctions, bidderPath(id, "/auctions"), params{"cursor": v.Param("cursor")}),
-	); err != nil {
-		return err
-	}
-	return show(v, "console/bidder", p)
+	path := client.Path("bidders", v.Param("id"))
+	return show(v, "console/bidder", bidderPage{
+		Record:   get[api.BidderRecord](v, path, nil),
+		Auctions: get[api.Page[bidderAuction]](v, path+"/auctions", params{"cursor": v.Param("cursor")}),
+	})
 }

@@ -1,11 +1,8 @@
 package web
 
 import (
-	"bytes"
 	"io/fs"
 	"net/http"
-
-	"github.com/go-json-experiment/json"
 
 	"outcry/internal/auth"
 )
@@ -29,15 +26,8 @@ func (s *Site) demoRoutes() {
 
 // simulatePayment does what a host does once its checkout has taken the money.
 func simulatePayment(v *visit) error {
-	payment, err := json.Marshal(map[string]string{"bidder_id": v.BidderID, "reason": "simulated payment"})
-	if err != nil {
-		return err
-	}
-	host := *v
-	host.credential = v.site.Demo.Key
-	var paid lot
-	if err := call(&host, &paid, http.MethodPost, v.subject("auctions", "offer", "pay"), nil, bytes.NewReader(payment)); err != nil {
-		return err
-	}
+	v.credential = v.site.Demo.Key
+	payment := map[string]string{"bidder_id": v.BidderID, "reason": "simulated payment"}
+	paid := post[lot](v, v.subject("auctions", "offer", "pay"), payment)
 	return v.redirect("/auctions/" + paid.ID.String())
 }

@@ -13,10 +13,11 @@ import (
 
 	"outcry/domain"
 	"outcry/internal/sheets/spreadsheet"
+	"outcry/internal/view"
 	"outcry/projections"
 )
 
-// formats write values for people. Money and times carry their exact value, which format.js puts in the reader's format.
+// formats write values for people. Money and times carry their exact value, for format.js to localize.
 var formats = template.FuncMap{
 	"money":      func(minor domain.Money, code string) template.HTML { return money(big.NewInt(int64(minor)), code) },
 	"total":      func(sum projections.Total, code string) template.HTML { return money(&sum.Int, code) },
@@ -28,6 +29,7 @@ var formats = template.FuncMap{
 	"span":       span,
 	"percent":    func(ratio *float64) string { return figure("%.0f%%", ratio, 100) },
 	"decimal":    func(ratio *float64) string { return figure("%.1f", ratio, 1) },
+	"lot":        func(a view.Auction) lot { return lot{a} },
 	"words":      words,
 	"sentence":   sentence,
 }

@@ -88,14 +88,12 @@ func (l lot) Mine() view.Standing {
 }
 
 // openLots lists what closes next. The first page starts with the paused, which are open too.
-func openLots(v *visit, search, limit string) (open lots, _ error) {
+func openLots(v *visit, search, limit string) lots {
 	query := params{"status": "live", "order": "ending", "q": search, "limit": limit, "cursor": v.Param("cursor")}
-	if err := get(v, &open, "/v1/auctions", query); err != nil || query["cursor"] != "" {
-		return open, err
+	open := get[lots](v, "/v1/auctions", query)
+	if query["cursor"] == "" {
+		query["status"] = "paused"
+		open.Items = append(get[lots](v, "/v1/auctions", query).Items, open.Items...)
 	}
-	var paused lots
-	query["status"] = "paused"
-	err := get(v, &paused, "/v1/auctions", query)
-	open.Items = append(paused.Items, open.Items...)
-	return open, err
+	return open
 }

@@ -57,8 +57,11 @@ func showPart[Data any](v *visit, name, part string, data Data) error {
 	return execute(v, http.StatusOK, name, part, data)
 }
 
-// execute writes nothing unless the whole template ran.
+// execute writes nothing unless every call to the API succeeded and the whole template ran.
 func execute[Data any](v *visit, status int, name, part string, data Data) error {
+	if v.failure != nil {
+		return v.failure
+	}
 	var html bytes.Buffer
 	if err := v.site.templates[name].ExecuteTemplate(&html, part, data); err != nil {
 		return err
@@ -75,17 +78,15 @@ func blankForm(name string) func(*visit) error {
 	return func(v *visit) error { return show(v, name, struct{}{}) }
 }
 
-// staticFiles has a browser ask each time and download once, so that no script outlives an upgrade.
-func staticFiles() http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		content, err := files.ReadFile(strings.TrimPrefix(r.URL.Path, "/"))
-		if err != nil {
-			http.NotFound(w, r)
-			return
-		}
-		w.Header().Set("ETag", fmt.Sprintf(`"%x"`, sha256.Sum256(content)))
-		w.Header().Set("Cache-Control", "no-cache")
-		w.Header().Set("X-Content-Type-Options", "nosniff")
-		http.ServeFileFS(w, r, files, r.URL.Path)
-	})
+// staticFile has a browser ask each time and download once, so that no script outlives an upgrade.
+func staticFile(w http.ResponseWriter, r *http.Request) {
+	content, err := files.ReadFile(strings.TrimPrefix(r.URL.Path, "/"))
+	if err != nil {
+		http.NotFound(w, r)
+		return
+	}
+	w.Header().Set("ETag", fmt.Sprintf(`"%x"`, sha256.Sum256(content)))
+	w.Header().Set("Cache-Control", "no-cache")
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	http.ServeFileFS(w, r, files, r.URL.Path)
 }

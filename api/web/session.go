@@ -23,7 +23,10 @@ type area struct {
 var (
 	// Lax, since a bidder arrives by a link from the host's site.
 	bidders   = &area{Home: "/", Bridge: "/my", cookie: "outcry_bidder", sameSite: http.SameSiteLaxMode}
-	operators = &area{Home: "/console", Bridge: "/console", Console: true, cookie: "outcry_console", sameSite: http.SameSiteStrictMode}
+	operators = &area{
+		Home: "/console", Bridge: "/console", Console: true,
+		cookie: "outcry_console", sameSite: http.SameSiteStrictMode,
+	}
 )
 
 const (
@@ -75,7 +78,8 @@ func (v *visit) secure() bool {
 // followTokenLink moves a token from the address to a cookie.
 func (v *visit) followTokenLink() error {
 	// A lot's picture can name this address, and must not change who is signed in. Plain HTTP has no Sec-Fetch-Dest.
-	if dest := v.r.Header.Get("Sec-Fetch-Dest"); dest != "" && dest != "document" || strings.HasPrefix(v.r.Header.Get("Accept"), "image/") {
+	dest := v.r.Header.Get("Sec-Fetch-Dest")
+	if dest != "" && dest != "document" || strings.HasPrefix(v.r.Header.Get("Accept"), "image/") {
 		return refusal(http.StatusForbidden, "a sign-in link must be opened as a page")
 	}
 	if err := v.identify(v.Param("token")); err != nil {

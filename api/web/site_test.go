@@ -84,12 +84,14 @@ func TestATokenLinkBecomesASessionOnEveryNode(t *testing.T) {
 	cookie := signedIn.Cookies()[0]
 	require.True(t, cookie.HttpOnly)
 	require.Equal(t, http.SameSiteLaxMode, cookie.SameSite)
-	require.True(t, newVisitor(t, s).send(303, http.MethodGet, link, "", "X-Forwarded-Proto", "https").Cookies()[0].Secure)
+	overTLS := newVisitor(t, s).send(303, http.MethodGet, link, "", "X-Forwarded-Proto", "https")
+	require.True(t, overTLS.Cookies()[0].Secure)
 	ann.get(303, "/console") // A bidder is no operator.
 	ann.signIn(outcrytest.AdminKey)
 
 	ann.base = s.Join().URL
-	require.Contains(t, ann.get(200, "/my/bids").Header.Get("Content-Security-Policy"), "default-src 'none'; script-src 'self';")
+	require.Contains(t, ann.get(200, "/my/bids").Header.Get("Content-Security-Policy"),
+		"default-src 'none'; script-src 'self';")
 	ann.get(200, "/console")
 	ann.send(303, http.MethodPost, "/sign-out", "")
 	ann.get(401, "/my/bids")
@@ -114,8 +116,11 @@ func TestAConsoleSessionHidesItsKeyAndEndsWithIt(t *testing.T) {
 	desk := newVisitor(t, s)
 	desk.send(401, http.MethodPost, "/console/sign-in", "key=wrong")
 	desk.send(401, http.MethodPost, "/console/sign-in", "key="+s.Bidder("ann").Credential)
-	for next, want := range map[string]string{"/console/sales": "/console/sales", "https://elsewhere.example/": "/console", "//elsewhere.example": "/console"} {
-		require.Equal(t, want, desk.send(303, http.MethodPost, "/console/sign-in?next="+url.QueryEscape(next), "key="+secret).Header.Get("Location"))
+	for next, want := range map[string]string{
+		"/console/sales": "/console/sales", "https://elsewhere.example/": "/console", "//elsewhere.example": "/console",
+	} {
+		signedIn := desk.send(303, http.MethodPost, "/console/sign-in?next="+url.QueryEscape(next), "key="+secret)
+		require.Equal(t, want, signedIn.Header.Get("Location"))
 	}
 	cookie := desk.signIn(secret).Cookies()[0]
 	require.True(t, cookie.HttpOnly)
@@ -140,8 +145,12 @@ func TestOnlyOurOwnPagesCanUseASession(t *testing.T) {
 	ann.get(303, "/?token="+s.Bidder("ann").Credential)
 	ann.signIn(outcrytest.AdminKey)
 	bids := "/v1/auctions/" + id + "/bids"
-	for _, foreign := range [][]string{{"Origin", "https://elsewhere.example"}, {"Sec-Fetch-Site", "cross-site"}, {"Sec-Fetch-Site", "same-site"}} {
-		for _, path := range []string{"/my" + bids, "/console/v1/auctions/" + id + "/pause", "/sign-out", "/console/sign-in"} {
+	for _, foreign := range [][]string{
+		{"Origin", "https://elsewhere.example"}, {"Sec-Fetch-Site", "cross-site"}, {"Sec-Fetch-Site", "same-site"},
+	} {
+		for _, path := range []string{
+			"/my" + bids, "/console/v1/auctions/" + id + "/pause", "/sign-out", "/console/sign-in",
+		} {
 			ann.send(403, http.MethodPost, path, `{"amount": 1000}`, append(foreign, "Idempotency-Key", "k")...)
 		}
 		ann.send(403, http.MethodGet, "/my/v1/watch", "", append(foreign, "Upgrade", "websocket")...)
@@ -158,11 +167,15 @@ func TestEveryPageRespectsRolesAndKeepsMarkupAsText(t *testing.T) {
 	t.Cleanup(receiver.Close)
 	webhook := s.Post("/v1/webhooks", object{"url": receiver.URL}).Expect(201).String("id")
 	sale := s.Post("/v1/sales", object{
-		"title": markup, "seller_id": "house", "currency": "EUR", "time_zone": "UTC", "first_close_at": s.In(time.Hour), "stagger_ms": 7_200_000,
+		"title": markup, "seller_id": "house", "currency": "EUR", "time_zone": "UTC",
+		"first_close_at": s.In(time.Hour), "stagger_ms": 7_200_000,
 	}).Expect(201).String("id")
 	var lots []object
 	for i := range 2 {
-		lots = append(lots, object{"lot_number": fmt.Sprint(i, "<i id=x>"), "title": markup, "description": markup, "category": markup, "starting_price": 1000})
+		lots = append(lots, object{
+			"lot_number": fmt.Sprint(i, "<i id=x>"), "title": markup, "description": markup,
+			"category": markup, "starting_price": 1000,
+		})
 	}
 	added := s.Post("/v1/sales/"+sale+"/lots", object{"lots": lots}).Expect(201)
 	closed, open := added.String("items.0.id"), added.String("items.1.id")
@@ -182,17 +195,24 @@ func TestEveryPageRespectsRolesAndKeepsMarkupAsText(t *testing.T) {
 	}
 	v := newVisitor(t, s)
 	v.get(303, "/?token="+bidder.Credential)
-	for _, path := range []string{"/", "/?show=all", "/?q=" + url.QueryEscape(markup), "/sales/" + sale, "/auctions/" + open, "/auctions/" + closed, "/my/bids", "/my/inbox", "/my/statements/" + closed} {
+	for _, path := range []string{
+		"/", "/?show=all", "/?q=" + url.QueryEscape(markup), "/sales/" + sale, "/auctions/" + open,
+		"/auctions/" + closed, "/my/bids", "/my/inbox", "/my/statements/" + closed,
+	} {
 		requireText(v.get(200, path), true)
 	}
-	for path, status := range map[string]int{"/auctions/nonsense": 404, "/nowhere": 404, "/?cursor=x": 400, "/my/bids?standing=x": 400, "/my/statements/" + open + "?bidder=bob": 403} {
+	for path, status := range map[string]int{
+		"/auctions/nonsense": 404, "/nowhere": 404, "/?cursor=x": 400, "/my/bids?standing=x": 400,
+		"/my/statements/" + open + "?bidder=bob": 403,
+	} {
 		require.Contains(t, v.get(status, path).text, `id="problem"`)
 	}
 
 	const all = "admin host support analyst audit"
 	auction := "/console/auctions/" + open
 	pages := map[string]string{
-		"/console": all, "/console/sales": all, "/console/sales/" + sale: all, "/console/search": all, auction: all, "/console/auctions/" + closed: all,
+		"/console": all, "/console/sales": all, "/console/sales/" + sale: all, "/console/search": all,
+		auction: all, "/console/auctions/" + closed: all,
 		"/console/sales/" + sale + "/results":          "admin host analyst audit",
 		"/console/sales/" + sale + "/results?by=buyer": "admin host analyst audit",
 		"/console/bidder?id=" + who:                    "admin host support audit",
@@ -202,8 +222,9 @@ func TestEveryPageRespectsRolesAndKeepsMarkupAsText(t *testing.T) {
 		"/console/analytics":                           "admin analyst audit",
 	}
 	plain := map[string]string{
-		"/console/new-auction": "admin host", "/console/new-sale": "admin host", auction + "/verify": "admin support audit",
-		"/console/health": "admin audit", "/console/docs": all, auction + "/replay": "admin audit",
+		"/console/new-auction": "admin host", "/console/new-sale": "admin host",
+		auction + "/verify": "admin support audit",
+		"/console/health":   "admin audit", "/console/docs": all, auction + "/replay": "admin audit",
 	}
 	for _, role := range auth.KeyRoles {
 		v.signIn(s.As(role).Credential)
@@ -219,7 +240,9 @@ func TestEveryPageRespectsRolesAndKeepsMarkupAsText(t *testing.T) {
 	}
 	require.Equal(t, 1, s.Get("/v1/auctions/"+open).Int("bid_count"), "previews void nothing")
 
-	outcrytest.Eventually(t, "the webhook is called", func() bool { return len(s.Get("/v1/webhooks/"+webhook+"/attempts").Items()) > 0 })
+	outcrytest.Eventually(t, "the webhook is called", func() bool {
+		return len(s.Get("/v1/webhooks/"+webhook+"/attempts").Items()) > 0
+	})
 	v.signIn(outcrytest.AdminKey)
 	require.Regexp(t, `(?s)[1-9] pending.*Send again now.*class="warn">[^<]*404`, v.get(200, "/console/health").text)
 

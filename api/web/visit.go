@@ -1,7 +1,6 @@
 package web
 
 import (
-	"cmp"
 	"errors"
 	"net/http"
 	"net/url"
@@ -14,8 +13,8 @@ import (
 )
 
 // Images come from wherever a lot says. All else is this server's, and nothing is inline.
-const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src 'self' https: http:; " +
-	"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; " +
+	"img-src 'self' https: http:; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 
 // A visit is one request for a page. Templates reach its exported members.
 type visit struct {
@@ -26,6 +25,7 @@ type visit struct {
 	w          http.ResponseWriter
 	r          *http.Request
 	credential string
+	failure    error // of the first call to the API that failed
 }
 
 func (s *Site) handle(in *area, pattern string, needs auth.Permission, page func(*visit) error) {
@@ -73,22 +73,27 @@ func (v *visit) open(needs auth.Permission, page func(*visit) error) error {
 }
 
 func (v *visit) redirect(to string) error {
-	http.Redirect(v.w, v.r, to, http.StatusSeeOther)
-	return nil
+	if v.failure == nil {
+		http.Redirect(v.w, v.r, to, http.StatusSeeOther)
+	}
+	return v.failure
 }
 
-func refusal(status int, detail string) error { return &api.Problem{Status: status, Detail: detail} }
+func refusal(status int, detail string) *api.Problem {
+	return &api.Problem{Status: status, Detail: detail}
+}
 
 // fail shows what the API refused. Any other error is ours, and goes to the log alone.
 func (v *visit) fail(err error) {
 	problem, known := errors.AsType[*api.Problem](err)
 	if !known {
 		v.site.api.Logger.Error("page failed", "route", v.r.Pattern, "error", err)
-		problem = &api.Problem{Status: http.StatusInternalServerError, Detail: "the page could not be made; try again in a moment"}
+		problem = refusal(http.StatusInternalServerError, "the page could not be made; try again in a moment")
 	}
 	if problem.Status == http.StatusServiceUnavailable || problem.Status == http.StatusTooManyRequests {
 		v.w.Header().Set("Retry-After", "1")
 	}
+	v.failure = nil
 	if err := render(v, problem.Status, "problem", problem); err != nil {
 		http.Error(v.w, problem.Detail, problem.Status)
 	}
@@ -120,5 +125,3 @@ func (v *visit) With(name, value string) string {
 	path := "/" + strings.TrimLeft(v.r.URL.Path, "/") // two slashes would name another host
 	return (&url.URL{Path: path, RawQuery: query.Encode()}).String()
 }
-
-func (v *visit) paramOr(name, fallback string) string { return cmp.Or(v.Param(name), fallback) }

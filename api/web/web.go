@@ -41,7 +41,7 @@ func New(server *api.Server, options Options) (*Site, error) {
 	s.bidderRoutes()
 	s.consoleRoutes()
 	s.demoRoutes()
-	s.mux.Handle("GET /static/", staticFiles())
+	s.mux.HandleFunc("GET /static/", staticFile)
 	s.mux.HandleFunc("/", s.notAPage)
 	return s, nil
 }
@@ -92,5 +92,6 @@ func (s *Site) notAPage(w http.ResponseWriter, r *http.Request) {
 		s.api.ServeHTTP(w, r)
 		return
 	}
-	s.serve(bidders, auth.Public, func(*visit) error { return refusal(http.StatusNotFound, "there is no page at this address") })(w, r)
+	lost := func(*visit) error { return refusal(http.StatusNotFound, "there is no page at this address") }
+	s.serve(bidders, auth.Public, lost)(w, r)
 }

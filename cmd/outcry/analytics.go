@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"net/url"
 
 	"outcry/api/client"
 )
@@ -25,9 +24,9 @@ type selectionFlags struct {
 	Output      string `help:"Save every figure to this .csv or .json file." short:"o" placeholder:"FILE"`
 }
 
-func (f selectionFlags) ask(ctx context.Context, question string, query url.Values, layOut func(client.Table) client.Table) error {
+func (f selectionFlags) ask(ctx context.Context, question string, query client.Query, layOut func(client.Table) client.Table) error {
 	for name, value := range map[string]string{"sale_id": f.Sale, "seller_id": f.Seller, "category": f.Category, "from": f.From, "until": f.Until} {
-		query.Set(name, value)
+		query[name] = value
 	}
 	return f.report(ctx, get(query, "analytics", question), f.Output, layOut)
 }
@@ -41,7 +40,7 @@ type analyticsResults struct {
 // There are too many figures for a terminal's width. A few groups get them all, one
 // under another, and more groups get the main ones.
 func (c *analyticsResults) Run(ctx context.Context) error {
-	return c.ask(ctx, "results", url.Values{"by": {c.By}, "currency": {c.Currency}}, func(table client.Table) client.Table {
+	return c.ask(ctx, "results", client.Query{"by": c.By, "currency": c.Currency}, func(table client.Table) client.Table {
 		const sideBySide = 3
 		if groups := len(table) - 1; groups > 0 && groups <= sideBySide {
 			return table.Transposed()
@@ -56,7 +55,7 @@ type analyticsBids struct {
 }
 
 func (c *analyticsBids) Run(ctx context.Context) error {
-	return c.ask(ctx, "bids", url.Values{"interval": {c.Interval}}, asItIs)
+	return c.ask(ctx, "bids", client.Query{"interval": c.Interval}, asItIs)
 }
 
 type analyticsRefusals struct {
@@ -64,7 +63,7 @@ type analyticsRefusals struct {
 }
 
 func (c *analyticsRefusals) Run(ctx context.Context) error {
-	return c.ask(ctx, "refusals", url.Values{}, asItIs)
+	return c.ask(ctx, "refusals", client.Query{}, asItIs)
 }
 
 type analyticsCurve struct {
@@ -73,5 +72,5 @@ type analyticsCurve struct {
 }
 
 func (c *analyticsCurve) Run(ctx context.Context) error {
-	return c.report(ctx, get(url.Values{}, "auctions", c.Auction, "price-curve"), c.Output, asItIs)
+	return c.report(ctx, get(client.Query{}, "auctions", c.Auction, "price-curve"), c.Output, asItIs)
 }

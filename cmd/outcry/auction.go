@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"net/url"
 	"time"
 
 	"outcry/api"
@@ -152,7 +151,7 @@ type auctionList struct {
 }
 
 func (c *auctionList) Run(ctx context.Context) error {
-	query := url.Values{"status": {c.Status}, "external_id": {c.ExternalID}, "limit": {fmt.Sprint(c.Limit)}}
+	query := client.Query{"status": c.Status, "external_id": c.ExternalID, "limit": fmt.Sprint(c.Limit)}
 	return call(ctx, c.remoteFlags, get(query, "auctions"), func(p api.Page[view.Auction]) client.Table {
 		table := auctionsTable(p.Items)
 		if p.NextCursor != nil {

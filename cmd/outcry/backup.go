@@ -13,7 +13,8 @@ type backupCommand struct {
 }
 
 func (*backupCommand) Help() string {
-	return `Takes one consistent snapshot while bidding goes on. The file holds every secret maximum: keep it as safe as the database.
+	return `Takes one consistent snapshot while bidding goes on.
+The file holds every secret maximum: keep it as safe as the database.
 
 Example:
 

@@ -90,7 +90,8 @@ func TestBackupsWorkWithAnySearchPath(t *testing.T) {
 				}
 				var stray []string
 				require.NoError(t, restored.Pool.QueryRow(t.Context(), `
-					SELECT ARRAY(SELECT tablename FROM pg_tables WHERE schemaname = 'public' AND tablename <> 'orders')`,
+					SELECT ARRAY(SELECT tablename FROM pg_tables WHERE schemaname = 'public'
+						AND tablename <> 'orders')`,
 				).Scan(&stray))
 				require.Empty(t, stray)
 			})

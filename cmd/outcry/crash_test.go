@@ -34,7 +34,10 @@ type crowd struct {
 // bid reports whether the bid was decided.
 func (c *crowd) bid(client outcrytest.Client, auction string) bool {
 	n := c.sent.Add(1)
-	a := answer{key: fmt.Sprint("key-", n), bid: outcrytest.JSON{"bidder_id": fmt.Sprint("bidder-", n%7), "amount": 1000 + 2500*n}}
+	a := answer{
+		key: fmt.Sprint("key-", n),
+		bid: outcrytest.JSON{"bidder_id": fmt.Sprint("bidder-", n%7), "amount": 1000 + 2500*n},
+	}
 	var err error
 	a.reply, err = client.WithKey(a.key).TryBid(auction, a.bid)
 	if err != nil || a.reply.Status != http.StatusCreated && a.reply.Status != http.StatusConflict {
@@ -97,7 +100,9 @@ func TestWithTheDatabaseDownCallersGet503AndTheServerRecovers(t *testing.T) {
 
 	require.NoError(t, postgres.Kill())
 	bidders.bidders.Wait()
-	outcrytest.Eventually(t, "the node is unready", func() bool { return server.Get("/readyz").Status == http.StatusServiceUnavailable })
+	outcrytest.Eventually(t, "the node is unready", func() bool {
+		return server.Get("/readyz").Status == http.StatusServiceUnavailable
+	})
 	server.Get("/healthz").Expect(http.StatusOK)
 	for _, reply := range []outcrytest.Reply{
 		server.Bid(auction, outcrytest.JSON{"bidder_id": "ann", "amount": 1000}),
@@ -141,7 +146,9 @@ func TestCtrlCAnswersTheQueuedBidsBeforeTheDatabaseStops(t *testing.T) {
 	})
 
 	server.Signal(syscall.SIGINT)
-	outcrytest.Eventually(t, "the node is unready", func() bool { return server.Get("/readyz").Status == http.StatusServiceUnavailable })
+	outcrytest.Eventually(t, "the node is unready", func() bool {
+		return server.Get("/readyz").Status == http.StatusServiceUnavailable
+	})
 	require.NoError(t, obstacle.Rollback(t.Context()))
 	bidders.bidders.Wait()
 	require.Len(t, bidders.answers, queued)

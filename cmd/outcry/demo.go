@@ -14,14 +14,16 @@ import (
 	"outcry/internal/platform/listener"
 )
 
-// demoCommand has no flag that could name a database or an address beyond loopback, since its pages give its key away.
+// demoCommand has no flag that could name a database or an address beyond loopback, since its pages
+// give its key away.
 type demoCommand struct {
 	Port        uint16 `help:"The loopback port to serve on. By default, a free one." placeholder:"N"`
 	PostgresBin string `help:"The directory of PostgreSQL's programs, if they are not found." placeholder:"DIR"`
 }
 
 func (*demoCommand) Help() string {
-	return `Opens a sale whose simulated bidders snipe, set maxima and fail to pay, and prints links to bid and to the console. Everything is deleted on exit.
+	return `Opens a sale whose simulated bidders snipe, set maxima and fail to pay,
+and prints links to bid and to the console. Everything is deleted on exit.
 
 Example:
 

@@ -28,7 +28,8 @@ func TestDemoPrintsWorkingLinksAndLeavesRealDataAlone(t *testing.T) {
 	require.Zero(t, p.Interrupt())
 
 	var events int
-	require.NoError(t, pgtest.Connect(t, realDatabase).QueryRow(t.Context(), `SELECT count(*) FROM events`).Scan(&events))
+	require.NoError(t, pgtest.Connect(t, realDatabase).
+		QueryRow(t.Context(), `SELECT count(*) FROM events`).Scan(&events))
 	require.Zero(t, events)
 	untouched, err := os.ReadDir(dataDir)
 	require.NoError(t, err)

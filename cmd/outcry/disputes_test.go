@@ -44,7 +44,8 @@ func TestADisputeFromTheCommandLine(t *testing.T) {
 
 	export, err := os.ReadFile(file)
 	require.NoError(t, err)
-	require.NoError(t, os.WriteFile(file, bytes.Replace(export, []byte(`"amount":5000`), []byte(`"amount":5100`), 1), 0o600))
+	forged := bytes.Replace(export, []byte(`"amount":5000`), []byte(`"amount":5100`), 1)
+	require.NoError(t, os.WriteFile(file, forged, 0o600))
 	verify(1, "bad event at sequence 3", file)
 	verify(1, `"sequence": 3`, file, "--json")
 }

@@ -17,7 +17,8 @@ type gatewayCommand struct {
 }
 
 func (*gatewayCommand) Help() string {
-	return `Serves /v1/auctions/{id}/watch and /v1/watch from NATS, with no database. The nodes must run with --nats-url.
+	return `Serves /v1/auctions/{id}/watch and /v1/watch from NATS, with no database.
+The nodes must run with --nats-url.
 
 Example:
 

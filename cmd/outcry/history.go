@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -27,7 +26,7 @@ func (*replayCommand) Help() string {
 }
 
 func (c *replayCommand) Run(ctx context.Context) error {
-	return call(ctx, c.remoteFlags, get(url.Values{"sequence": {c.Sequence}, "at": {c.At}}, "auctions", c.Auction, "replay"), func(r api.ReplayedAuction) client.Table {
+	return call(ctx, c.remoteFlags, get(client.Query{"sequence": c.Sequence, "at": c.At}, "auctions", c.Auction, "replay"), func(r api.ReplayedAuction) client.Table {
 		table := auctionTable(r.Auction)
 		table.Add("leader's maximum", showAmount(r.LeaderMaxAmount, r.Currency))
 		table.Add("as of", fmt.Sprintf("event %d, %s", r.Sequence, r.AsOf))
@@ -48,7 +47,7 @@ func (*timelineCommand) Help() string {
 }
 
 func (c *timelineCommand) Run(ctx context.Context) error {
-	query := url.Values{"bidder_id": {c.Bidder}, "idempotency_key": {c.IdempotencyKey}, "from": {c.From}, "until": {c.Until}}
+	query := client.Query{"bidder_id": c.Bidder, "idempotency_key": c.IdempotencyKey, "from": c.From, "until": c.Until}
 	return callList(ctx, c.remoteFlags, get(query, "auctions", c.Auction, "timeline"), func(entries []audit.Entry) client.Table {
 		table := client.Table{{"#", "TIME (UTC)", "BIDDER", "WHAT HAPPENED"}}
 		for _, e := range entries {
@@ -74,7 +73,7 @@ func (*explainCommand) Help() string {
 }
 
 func (c *explainCommand) Run(ctx context.Context) error {
-	return call(ctx, c.remoteFlags, get(url.Values{"bidder_id": {c.Bidder}}, "auctions", c.Auction, "explain"), func(s audit.Statement) (table client.Table) {
+	return call(ctx, c.remoteFlags, get(client.Query{"bidder_id": c.Bidder}, "auctions", c.Auction, "explain"), func(s audit.Statement) (table client.Table) {
 		for line := range strings.Lines(s.Text) {
 			table.Add(strings.TrimSuffix(line, "\n"))
 		}
@@ -124,7 +123,7 @@ type secretReadsCommand struct {
 func (*secretReadsCommand) Help() string { return "Example:\n\n  outcry secret-reads AUCTION" }
 
 func (c *secretReadsCommand) Run(ctx context.Context) error {
-	request := get(url.Values{"auction_id": {c.Auction}, "bidder_id": {c.Bidder}}, "secret-reads")
+	request := get(client.Query{"auction_id": c.Auction, "bidder_id": c.Bidder}, "secret-reads")
 	return callList(ctx, c.remoteFlags, request, func(reads []audit.SecretRead) client.Table {
 		table := client.Table{{"TIME (UTC)", "AUCTION OR BIDDER", "KEY", "ROUTE"}}
 		for _, read := range reads {

@@ -37,7 +37,9 @@ func requireSelfContained(t *testing.T, binary string) {
 	id := server.Auction(outcrytest.JSON{"preset": "fixed", "ends_at": server.In(5 * time.Second)})
 	server.Bidder("ann").Bid(id, outcrytest.JSON{"amount": 1000}).Expect(http.StatusCreated)
 	server.Get("/auctions/" + id).Expect(http.StatusOK)
-	outcrytest.Eventually(t, "ann has won", func() bool { return server.Get("/v1/auctions/"+id).Value("outcome.winner_id") == "ann" })
+	outcrytest.Eventually(t, "ann has won", func() bool {
+		return server.Get("/v1/auctions/"+id).Value("outcome.winner_id") == "ann"
+	})
 	require.Zero(t, server.Interrupt())
 }
 
@@ -63,7 +65,8 @@ func TestGoInstallFromACloneRunsAnAuction(t *testing.T) {
 func TestAGeneratedTypeScriptClientRunsAnAuction(t *testing.T) {
 	t.Parallel()
 	server := outcrytest.Serve(t, "--test")
-	output := shell(t, t.TempDir(), `cp -R "$checkout"/docs/typescript/. . && npm ci --no-audit && npm run generate && npm start`,
+	output := shell(t, t.TempDir(),
+		`cp -R "$checkout"/docs/typescript/. . && npm ci --no-audit && npm run generate && npm start`,
 		"OUTCRY_URL="+server.URL, "OUTCRY_API_KEY="+outcrytest.AdminKey)
 	require.Contains(t, output, "settled: ann paid 3100")
 }

@@ -22,11 +22,13 @@ func TestKeysAndTheHostsTokensReachARunningServer(t *testing.T) {
 	public, private, err := ed25519.GenerateKey(nil)
 	require.NoError(t, err)
 	login := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		fmt.Fprintf(w, `{"keys":[{"kty":"OKP","crv":"Ed25519","kid":"one","x":%q}]}`, base64.RawURLEncoding.EncodeToString(public))
+		fmt.Fprintf(w, `{"keys":[{"kty":"OKP","crv":"Ed25519","kid":"one","x":%q}]}`,
+			base64.RawURLEncoding.EncodeToString(public))
 	}))
 	defer login.Close()
 	database := pgtest.URL(t)
-	server := outcrytest.Serve(t, "--database-url", database, "--jwks-url", login.URL, "--token-issuer", "shop", "--token-audience", "bids")
+	server := outcrytest.Serve(t, "--database-url", database,
+		"--jwks-url", login.URL, "--token-issuer", "shop", "--token-audience", "bids")
 	keys := func(want int, args ...string) string {
 		output, code := outcrytest.Run(t, append(append([]string{"keys"}, args...), "--database-url", database)...)
 		require.Equal(t, want, code, output)

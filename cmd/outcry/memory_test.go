@@ -48,7 +48,8 @@ func (s *cappedServer) largeHoldersAreCut() {
 	}
 	watched := s.Auction()
 	outcrytest.Eventually(s.t, "all are listed", func() bool { return len(s.Get("/v1/auctions").Body) > 99*50_000 })
-	nothing, amend := func() {}, func() { _, _ = s.Try(http.MethodPatch, "/v1/auctions/"+watched, wordy()) } // It may be cut too.
+	nothing := func() {}
+	amend := func() { _, _ = s.Try(http.MethodPatch, "/v1/auctions/"+watched, wordy()) } // It may be cut too.
 
 	for _, kind := range []struct {
 		name      string
@@ -57,11 +58,17 @@ func (s *cappedServer) largeHoldersAreCut() {
 		meanwhile func()
 	}{
 		{"headers that never end", room, tinyHeaders("GET /healthz", 19_000), nothing},
-		{"a bid that never ends, under large headers", room, tinyHeaders(s.bids, 19_000) + "Content-Length: 99\r\n\r\n", nothing},
+		{
+			"a bid that never ends, under large headers", room,
+			tinyHeaders(s.bids, 19_000) + "Content-Length: 99\r\n\r\n", nothing,
+		},
 		{"a batch that never ends", 600, allButAByte("POST /v1/bids", 1<<20, s.key), nothing},
 		{"JSON that never ends", 600, allButAByte("POST /v1/auctions", 1<<20, s.key), nothing},
 		{"a list that is never read", 110, request("GET /v1/auctions?limit=102"), nothing},
-		{"updates that are never read", room, request("GET /v1/watch?auctions="+watched, "Accept: text/event-stream"), amend},
+		{
+			"updates that are never read", room,
+			request("GET /v1/watch?auctions="+watched, "Accept: text/event-stream"), amend,
+		},
 	} {
 		cut := s.turnedAway()
 		conns := s.open(kind.clients, kind.sends)
@@ -69,7 +76,8 @@ func (s *cappedServer) largeHoldersAreCut() {
 		outcrytest.Eventually(s.t, "most clients are cut off: "+kind.name, func() bool {
 			kind.meanwhile()
 			cuts := s.turnedAway() - cut
-			return cuts > kind.clients*3/4 || cuts > 0 && s.metric("outcry_connections") == 1 // On a slow machine the rest time out.
+			// On a slow machine the rest time out.
+			return cuts > kind.clients*3/4 || cuts > 0 && s.metric("outcry_connections") == 1
 		})
 		s.takesABid()
 		s.underTheCap(kind.name)
@@ -165,9 +173,12 @@ type cappedServer struct {
 
 func startCapped(t *testing.T) *cappedServer {
 	metrics := fmt.Sprintf("127.0.0.1:%d", pgtest.FreePort(t))
-	cmd := outcrytest.Command(t, "serve", "--database-url", pgtest.URL(t), "--metrics-listen", metrics, "--request-timeout", "4s")
+	cmd := outcrytest.Command(t, "serve", "--database-url", pgtest.URL(t),
+		"--metrics-listen", metrics, "--request-timeout", "4s")
 	cmd.Env = append(cmd.Env, fmt.Sprint("GOMEMLIMIT=", softLimit))
-	s := &cappedServer{Process: outcrytest.Launch(t, cmd), t: t, metrics: outcrytest.NewClient(t, "http://"+metrics, "")}
+	s := &cappedServer{
+		Process: outcrytest.Launch(t, cmd), t: t, metrics: outcrytest.NewClient(t, "http://"+metrics, ""),
+	}
 	s.auction, s.key = s.Auction(), "Authorization: Bearer "+s.Credential
 	s.bids = "POST /v1/auctions/" + s.auction + "/bids"
 	require.Equal(t, room+1, s.metric("outcry_connections_limit"))
@@ -177,7 +188,8 @@ func startCapped(t *testing.T) *cappedServer {
 func (s *cappedServer) takesABid() {
 	s.t.Helper()
 	s.amount += 1000
-	s.Bid(s.auction, outcrytest.JSON{"bidder_id": fmt.Sprint("b", s.amount), "amount": s.amount}).Expect(http.StatusCreated)
+	s.Bid(s.auction, outcrytest.JSON{"bidder_id": fmt.Sprint("b", s.amount), "amount": s.amount}).
+		Expect(http.StatusCreated)
 }
 
 func (s *cappedServer) number(text []byte, pattern string) int {
@@ -208,7 +220,8 @@ func (s *cappedServer) open(count int, sends string) []net.Conn {
 		conn, err := net.Dial("tcp", strings.TrimPrefix(s.URL, "http://"))
 		require.NoError(s.t, err)
 		s.t.Cleanup(func() { _ = conn.Close() })
-		require.NoError(s.t, cmp.Or(conn.(*net.TCPConn).SetReadBuffer(4096), conn.SetDeadline(time.Now().Add(outcrytest.Patience))))
+		require.NoError(s.t, cmp.Or(conn.(*net.TCPConn).SetReadBuffer(4096),
+			conn.SetDeadline(time.Now().Add(outcrytest.Patience))))
 		_, _ = io.WriteString(conn, sends) // It may be cut off already.
 		conns[i] = conn
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"os"
 
 	"github.com/go-json-experiment/json"
@@ -24,7 +23,7 @@ type remoteFlags struct {
 
 func (f remoteFlags) client() client.Client { return client.Client{URL: f.URL, Key: f.APIKey} }
 
-func get(query url.Values, path ...string) client.Request {
+func get(query client.Query, path ...string) client.Request {
 	return client.Request{Path: client.Path(path...), Query: query}
 }
 

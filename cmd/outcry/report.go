@@ -23,7 +23,7 @@ func (f remoteFlags) report(ctx context.Context, request client.Request, file st
 	if format == "json" || file == "" && f.JSON {
 		fetch = f.client().List
 	} else {
-		request.Query.Set("format", cmp.Or(format, "csv"))
+		request.Query["format"] = cmp.Or(format, "csv")
 	}
 	body, err := fetch(ctx, request)
 	switch {

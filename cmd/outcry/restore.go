@@ -16,7 +16,8 @@ type restoreCommand struct {
 }
 
 func (*restoreCommand) Help() string {
-	return `Needs a new data directory or an empty database, and so never overwrites anything. Ends by running outcry verify.
+	return `Needs a new data directory or an empty database, and so never overwrites anything.
+Ends by running outcry verify.
 
 Example:
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"net/url"
 	"os"
 	"strconv"
 	"strings"
@@ -31,9 +30,9 @@ func (c *saleImport) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	query := url.Values{
-		"dry_run": {strconv.FormatBool(c.DryRun)}, "locale": {c.Locale}, "actor": {c.Actor}, "reason": {c.Reason},
-		"public_columns": {strings.Join(c.PublicColumns, ",")}, "private_columns": {strings.Join(c.PrivateColumns, ",")},
+	query := client.Query{
+		"dry_run": strconv.FormatBool(c.DryRun), "locale": c.Locale, "actor": c.Actor, "reason": c.Reason,
+		"public_columns": strings.Join(c.PublicColumns, ","), "private_columns": strings.Join(c.PrivateColumns, ","),
 	}
 	request := client.Request{Method: http.MethodPost, Path: client.Path("sales", c.Sale, "import"), Query: query, Body: file}
 	return call(ctx, c.remoteFlags, request, c.table)
@@ -95,7 +94,7 @@ type salePublish struct {
 
 func (c *salePublish) Run(ctx context.Context) error {
 	request := post(c.body(nil), "sales", c.Sale, "publish")
-	request.Query = url.Values{"dry_run": {strconv.FormatBool(c.DryRun)}}
+	request.Query = client.Query{"dry_run": strconv.FormatBool(c.DryRun)}
 	return call(ctx, c.remoteFlags, request, func(s api.Publication) client.Table {
 		return client.Table{
 			{"status", s.Status}, {"lots", fmt.Sprint(s.Lots)}, {"time zone", s.TimeZone}, {"first close", s.FirstCloseLocal}, {"last close", s.LastCloseLocal},

@@ -55,18 +55,21 @@ func TestASaleFromTheCommandLine(t *testing.T) {
 	sheets, err := filepath.Abs("../../internal/sheets/lotsheet/testdata")
 	require.NoError(t, err)
 
-	sale := c.id("sale create --title Spring --seller house --currency EUR --time-zone Europe/Berlin --premium 25,1000:20 --first-close", s.In(time.Hour))
+	sale := c.id("sale create --title Spring --seller house --currency EUR --time-zone Europe/Berlin "+
+		"--premium 25,1000:20 --first-close", s.In(time.Hour))
 	c.prints("stagger 10s", "sale amend "+sale+" --stagger 10s --require-approval")
 	require.Contains(t, c.exits(1, "sale import "+sale, sheets+"/four-errors.csv"), "line 3, Title: title is required")
 	c.prints("add lot 2 starting_price - -> 125.50", "sale import --dry-run "+sale, sheets+"/clean.csv")
 	c.prints("5 added, 0 changed", "sale import "+sale, sheets+"/invaluable.csv")
-	vase := c.id("sale add-lot " + sale + " --lot-number 3 --title Vase --starting-price 5 --buy-now 20.50 --extra shelf=B4")
+	vase := c.id("sale add-lot " + sale + " --lot-number 3 --title Vase --starting-price 5 " +
+		"--buy-now 20.50 --extra shelf=B4")
 	c.prints("status draft lots 6", "sale publish --dry-run "+sale)
 	c.prints("status published", "sale publish "+sale)
 	c.prints("2 live 125.50", "sale lots "+sale)
 	clock := c.id("sale lots " + sale)
 
-	require.Contains(t, c.exits(1, "auction buy-now "+vase+" ann 20.50"), "not approved for this sale (BIDDER_NOT_APPROVED)")
+	require.Contains(t, c.exits(1, "auction buy-now "+vase+" ann 20.50"),
+		"not approved for this sale (BIDDER_NOT_APPROVED)")
 	c.prints("ann 2000.00", "sale approve "+sale+" ann --limit 2,000")
 	c.prints("ann 2000.00", "sale approvals "+sale)
 	c.prints("price 20.50", "auction buy-now "+vase+" ann 20.50")
@@ -105,7 +108,8 @@ func TestAnAuctionFromTheCommandLine(t *testing.T) {
 	s := outcrytest.Start(t)
 	c := terminal{t, s.URL}
 
-	id := c.id(`auction create --title Clock --seller house --starting-price 10 --reserve 50 --ends-in 1h --rules {"max_extensions":3}`)
+	id := c.id(`auction create --title Clock --seller house --starting-price 10 --reserve 50 --ends-in 1h`,
+		"--rules", `{"max_extensions":3}`)
 	require.Contains(t, c.exits(1, "auction lower-reserve "+id+" 20.005"), "never rounded")
 	c.prints("reserve 20.00", "auction lower-reserve "+id+" 20")
 	c.prints("title Watch", "auction amend "+id+" --title Watch --reserve 0")

@@ -58,19 +58,21 @@ func TestSamplesOfEveryVersionStillOpen(t *testing.T) {
 			succeed(t, "restore", filepath.Join(dir, "outcry.dump"), "--database-url", database)
 
 			var written time.Time
-			require.NoError(t, pgtest.Connect(t, database).QueryRow(t.Context(), `SELECT max(decided_at) FROM events`).Scan(&written))
+			require.NoError(t, pgtest.Connect(t, database).
+				QueryRow(t.Context(), `SELECT max(decided_at) FROM events`).Scan(&written))
 			later := clock.New()
 			later.Advance(max(0, time.Until(written.AddDate(10, 0, 0))))
 			s := outcrytest.Start(t, outcrytest.On(database), func(config *node.Config) { config.Clock = later })
 			sold := s.Get("/v1/auctions?external_id=sold")
-			require.Equal(t, fields{"buyer": "bob", "price": 3000},
-				fields{"buyer": sold.String("items.0.settlement.buyer_id"), "price": sold.Int("items.0.settlement.price")})
+			require.Equal(t, "bob", sold.String("items.0.settlement.buyer_id"))
+			require.Equal(t, 3000, sold.Int("items.0.settlement.price"))
 			retry := s.WithKey("first").Bid(sold.String("items.0.id"), firstSampleBid).Expect(http.StatusCreated)
 			require.Equal(t, "true", retry.Header.Get("Idempotent-Replayed"))
 
 			// The years since the dump are an outage, so this auction is still open.
 			open := s.Get("/v1/auctions?external_id=open").String("items.0.id")
-			require.Equal(t, 2100, s.Bidder("bob").Bid(open, fields{"max_amount": 9000}).Expect(http.StatusCreated).Int("price"))
+			require.Equal(t, 2100, s.Bidder("bob").Bid(open, fields{"max_amount": 9000}).
+				Expect(http.StatusCreated).Int("price"))
 			s.Settle()
 			succeed(t, "verify", "--database-url", database)
 		})
@@ -84,7 +86,8 @@ func TestWriteSamples(t *testing.T) {
 	s := outcrytest.Start(t)
 	sold := sampleAuctions(s)
 	sampleSale(s)
-	s.Bid(s.Auction(fields{"external_id": "open"}), fields{"bidder_id": "ann", "max_amount": 2000}).Expect(http.StatusCreated)
+	s.Bid(s.Auction(fields{"external_id": "open"}), fields{"bidder_id": "ann", "max_amount": 2000}).
+		Expect(http.StatusCreated)
 	s.Settle()
 	var types int
 	require.NoError(t, s.Pool.QueryRow(t.Context(), `SELECT count(DISTINCT type) FROM events`).Scan(&types))
@@ -147,7 +150,8 @@ func sampleSale(s *outcrytest.Server) {
 		"title": "Spring sale", "seller_id": "house", "currency": "EUR", "time_zone": "Europe/Berlin",
 		"first_close_at": s.In(time.Hour), "stagger_ms": 10_000,
 	}).Expect(http.StatusCreated).String("id")
-	s.WithHeader("Content-Type", "text/csv").Post(sale+"/import", "Lot,Title,Starting Price\n1,Clock,600\n2,Barometer,10\n").Expect(ok)
+	s.WithHeader("Content-Type", "text/csv").
+		Post(sale+"/import", "Lot,Title,Starting Price\n1,Clock,600\n2,Barometer,10\n").Expect(ok)
 	s.Do(http.MethodPatch, sale, fields{"title": "Summer sale"}).Expect(ok)
 	s.Post(sale+"/publish", nil).Expect(ok)
 	s.Do(http.MethodPut, sale+"/approvals/ann", fields{"limit": 100_000}).Expect(ok)

@@ -54,7 +54,8 @@ func (c *serveCommand) Run(ctx context.Context) error {
 // serveThrowaway is the only way to a test clock, and it makes its own database.
 func (c *serveCommand) serveThrowaway(ctx context.Context, config node.Config) error {
 	if c.DatabaseURL != "" {
-		return errors.New("--test runs on a throwaway database and never on real data: remove --database-url or OUTCRY_DATABASE_URL")
+		return errors.New("--test runs on a throwaway database and never on real data: " +
+			"remove --database-url or OUTCRY_DATABASE_URL")
 	}
 	fmt.Println("Test mode: the data directory is not used, and everything is deleted on exit.")
 	config.TestClock = true
@@ -109,7 +110,8 @@ func serve(ctx context.Context, config node.Config) error {
 const welcome = `
 Outcry is ready at %[1]s (the operator's console is at %[1]s/console). Open an auction:
 
-  curl %[1]s/v1/auctions -H "Authorization: Bearer %[2]s" -H 'Content-Type: application/json' -d '{"title": "Brass telescope", "seller_id": "seller-1", "starting_price": 1000, "ends_at": "%[3]s"}'
+  curl %[1]s/v1/auctions -H "Authorization: Bearer %[2]s" -H 'Content-Type: application/json' ` +
+	`-d '{"title": "Brass telescope", "seller_id": "seller-1", "starting_price": 1000, "ends_at": "%[3]s"}'
 
 `
 

@@ -25,7 +25,9 @@ func firstStart(t *testing.T) (server *outcrytest.Process, dataDir string) {
 		return strings.HasPrefix(entry, "OUTCRY_API_KEY=") || strings.HasPrefix(entry, "OUTCRY_ALLOW_FSYNC_OFF=")
 	})
 	server = outcrytest.Launch(t, cmd)
-	outcrytest.Eventually(t, "the welcome is printed", func() bool { return strings.Contains(server.Output(), "curl ") })
+	outcrytest.Eventually(t, "the welcome is printed", func() bool {
+		return strings.Contains(server.Output(), "curl ")
+	})
 	return server, filepath.Join(cmd.Dir, "outcry-data")
 }
 
@@ -107,7 +109,8 @@ func TestAWrongSettingIsNamed(t *testing.T) {
 		"--request-timeout":     {"--request-timeout=-1s"},
 		"connect to PostgreSQL": {"--database-url", strings.Replace(database, "outcry_test_", "misspelt_", 1)},
 	} {
-		output, code := outcrytest.Run(t, append([]string{"serve", "--listen", "127.0.0.1:0", "--database-url", database}, flags...)...)
+		output, code := outcrytest.Run(t,
+			append([]string{"serve", "--listen", "127.0.0.1:0", "--database-url", database}, flags...)...)
 		require.NotZero(t, code, output)
 		require.Contains(t, output, complaint)
 	}

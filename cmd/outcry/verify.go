@@ -26,7 +26,9 @@ type verifyCommand struct {
 }
 
 func (*verifyCommand) Help() string {
-	return `Checks the hash chain, decides every command again and audits the result. An export needs no server or database. On a database it also checks blocks, outages, timers, snapshots and projections, while bidding goes on. Exit status 1 names the first bad event.
+	return `Checks the hash chain, decides every command again and audits the result. An export needs no server or database.
+On a database it also checks blocks, outages, timers, snapshots and projections, while bidding goes on.
+Exit status 1 names the first bad event.
 
 Example:
 
@@ -71,7 +73,9 @@ func (c *verifyCommand) checkFile(ctx context.Context) (audit.Report, error) {
 
 func (c *verifyCommand) checkDatabase(ctx context.Context) (report audit.Report, err error) {
 	err = c.withLog(ctx, func(pool *pgxpool.Pool, log *eventlog.Log) error {
-		report, err = audit.DatabaseCheck{Pool: pool, Log: log, Auction: c.Auction, Receipts: c.Receipt, Progress: progress("events")}.Run(ctx)
+		report, err = audit.DatabaseCheck{
+			Pool: pool, Log: log, Auction: c.Auction, Receipts: c.Receipt, Progress: progress("events"),
+		}.Run(ctx)
 		return err
 	})
 	return report, err

@@ -12,8 +12,8 @@ export function minorUnits(field) {
   const [unit] = all("input[data-digits], option[data-digits]:checked", HTMLElement, field.form ?? undefined);
   const digits = Number(unit?.dataset.digits);
   const minor = Number(`${field.value}e${digits}`);
-  if (!Number.isSafeInteger(minor)) throw new Error(`${field.value} is not an amount in this currency, which has ${digits} decimals.`);
-  return minor;
+  if (Number.isSafeInteger(minor)) return minor;
+  throw new Error(`${field.value} is not an amount in this currency, which has ${digits} decimals.`);
 }
 
 /**
@@ -43,7 +43,8 @@ export function requestOf(form) {
   /** @type {Record<string, Value>} */
   const body = {};
   for (const field of /** @type {NodeListOf<Field>} */ (form.querySelectorAll(":is(input, select, textarea)[name]"))) {
-    if (template.includes(`{${field.name}}`)) path = path.replace(`{${field.name}}`, encodeURIComponent(field.value.trim()));
+    const slot = `{${field.name}}`;
+    if (template.includes(slot)) path = path.replace(slot, encodeURIComponent(field.value.trim()));
     else if (field.value !== "") body[field.name] = valueOf(field);
   }
   return { method, path, body: JSON.stringify(body) };

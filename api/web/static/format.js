@@ -9,15 +9,16 @@ const moneyFormats = new Map();
  * @param {DOMStringMap} unit with currency and digits
  */
 export function formatMoney(minor, { currency = "XXX", digits = "0" }) {
-  const decimals = Number(digits);
+  const decimals = { minimumFractionDigits: Number(digits), maximumFractionDigits: Number(digits) };
   const format = moneyFormats.get(currency) ??
-    new Intl.NumberFormat(undefined, { style: "currency", currency, minimumFractionDigits: decimals, maximumFractionDigits: decimals });
+    new Intl.NumberFormat(undefined, { style: "currency", currency, ...decimals });
   moneyFormats.set(currency, format);
-  return format.format(/** @type {`${number}`} */ (`${minor}e-${decimals}`));
+  return format.format(/** @type {`${number}`} */ (`${minor}e-${digits}`));
 }
 
 /** @param {Intl.DateTimeFormatOptions} more */
-const timeFormat = (more) => new Intl.DateTimeFormat(undefined, { day: "numeric", month: "short", hour: "numeric", minute: "2-digit", ...more });
+const timeFormat = (more) =>
+  new Intl.DateTimeFormat(undefined, { day: "numeric", month: "short", hour: "numeric", minute: "2-digit", ...more });
 
 /** @type {Record<string, Intl.DateTimeFormat>} */
 const timeFormats = {
@@ -49,7 +50,9 @@ function countDown(time) {
 
 /** @param {ParentNode} root */
 export function localize(root) {
-  for (const data of all("data[data-currency]", HTMLDataElement, root)) setText(data, formatMoney(data.value, data.dataset));
+  for (const data of all("data[data-currency]", HTMLDataElement, root)) {
+    setText(data, formatMoney(data.value, data.dataset));
+  }
   for (const time of all("time[data-style]", HTMLTimeElement, root)) {
     const format = timeFormats[time.dataset.style ?? ""];
     if (format) setText(time, format.format(new Date(time.dateTime)));

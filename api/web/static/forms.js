@@ -30,7 +30,7 @@ export async function submitToAPI(form) {
   const [problem] = all("[data-problem]", HTMLElement, form);
   problem?.replaceChildren();
   form.ariaBusy = "true";
-  const settled = sleep(DOUBLE_CLICK_MS);
+  const doubleClickOver = sleep(DOUBLE_CLICK_MS);
   try {
     const { method, path, body } = requestOf(form);
     if (await confirmed(form)) finish(form, await send(method, path, body));
@@ -39,7 +39,7 @@ export async function submitToAPI(form) {
     if (problem) problem.textContent = message;
     else toast(message);
   }
-  if (!form.dataset.confirm) await settled;
+  if (!form.dataset.confirm) await doubleClickOver;
   form.ariaBusy = null;
 }
 
@@ -68,11 +68,12 @@ function finish(form, { status, answer }) {
   if (status < 300 && form.dataset.then) return location.assign(form.dataset.then.replace("{id}", answer.id ?? ""));
   refresh();
   if (status === 401) throw new Error("Your session has ended. Please sign in again.");
-  if (answer.accepted === false) throw new Error(refusals[answer.code ?? ""] ?? `Your bid was refused: ${answer.code}.`);
-  if (status >= 300) throw new Error((answer.detail || `status ${status}`).replace(/^./, (first) => first.toUpperCase()));
+  const { accepted, leading, code = "", detail } = answer;
+  if (accepted === false) throw new Error(refusals[code] ?? `Your bid was refused: ${code}.`);
+  if (status >= 300) throw new Error((detail || `status ${status}`).replace(/^./, (first) => first.toUpperCase()));
   form.reset();
   form.closest("dialog")?.close();
-  if (answer.accepted) toast(answer.leading ? "Your bid is in." : "Your bid is in, but another bidder's maximum still leads.");
+  if (accepted) toast(leading ? "Your bid is in." : "Your bid is in, but another bidder's maximum still leads.");
   else toast(form.dataset.done ?? "Done.");
 }
 

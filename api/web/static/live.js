@@ -73,7 +73,8 @@ function connect() {
 function probe() {
   if (!heard) return drop();
   heard = false;
-  if (socket?.readyState === WebSocket.OPEN) socket.send(JSON.stringify({ type: "unsubscribe", id: "probe", auction_ids: [] }));
+  if (socket?.readyState !== WebSocket.OPEN) return;
+  socket.send(JSON.stringify({ type: "unsubscribe", id: "probe", auction_ids: [] }));
 }
 
 function drop() {
@@ -105,13 +106,16 @@ function receive({ type, id, status, auction }) {
   latest.set(auction.id, auction);
   const element = paint(auction);
   if (!element) return;
-  if (type === "outbid" || !before || auction.title !== undefined || outline(before) !== outline(auction)) refresh();
+  if (type === "outbid" || !before || auction.title !== undefined) return refresh();
+  if (outline(before) !== outline(auction)) return refresh();
   // The busier the auction, the longer its history waits, so that a crowd of pages stays cheap.
-  else if (element.hasAttribute("data-follow")) refreshIn(Math.min(LONGEST_WAIT_MS, 700 * Math.max(1, auction.bid_count - before.bid_count)));
+  const newBids = Math.max(1, auction.bid_count - before.bid_count);
+  if (element.hasAttribute("data-follow")) refreshIn(Math.min(LONGEST_WAIT_MS, 700 * newBids));
 }
 
 /** @param {Progress} a */
-const outline = (a) => [a.status, a.price === null, a.reserve_met, a.buy_now_price, a.extensions, a.offer?.expires_at].join();
+const outline = (a) =>
+  [a.status, a.price === null, a.reserve_met, a.buy_now_price, a.extensions, a.offer?.expires_at].join();
 
 /**
  * Returns the auction's element if the push is news to it.
@@ -123,7 +127,8 @@ function paint(auction) {
   if (auction.price !== null) setValue(element, "[data-live=price] data", "value", auction.price);
   setValue(element, "[data-live=min_next_bid] :is(data, input)", "value", auction.min_next_bid);
   setValue(element, "[data-live=ends_at] time", "datetime", auction.ends_at);
-  for (const count of all("[data-live=bid_count]", HTMLElement, element)) setText(count, `${auction.bid_count} bid${auction.bid_count === 1 ? "" : "s"}`);
+  const bids = `${auction.bid_count} bid${auction.bid_count === 1 ? "" : "s"}`;
+  for (const count of all("[data-live=bid_count]", HTMLElement, element)) setText(count, bids);
   localize(element);
   return element;
 }

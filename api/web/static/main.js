@@ -24,8 +24,12 @@ document.addEventListener("click", (event) => {
 });
 
 // A picture that does not load gives way to its plate.
-document.addEventListener("error", ({ target }) => target instanceof HTMLImageElement && target.closest(".plate") && target.remove(), true);
-for (const image of all(".plate img", HTMLImageElement)) if (image.complete && image.currentSrc && !image.naturalWidth) image.remove();
+document.addEventListener("error", ({ target }) => {
+  if (target instanceof HTMLImageElement && target.closest(".plate")) target.remove();
+}, true);
+for (const image of all(".plate img", HTMLImageElement)) {
+  if (image.complete && image.currentSrc && !image.naturalWidth) image.remove();
+}
 
 /** The demo's links bring its key in the fragment, which no server or proxy sees. */
 function takeKeyFromLink() {
@@ -40,7 +44,8 @@ function takeKeyFromLink() {
 
 const [navigation] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
 setClock(one("#main", HTMLElement).dataset.now ?? "", performance.now() - (navigation?.responseStart ?? 0));
-for (const input of all("[data-own-zone]", HTMLInputElement)) input.value ||= Intl.DateTimeFormat().resolvedOptions().timeZone;
+const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
+for (const input of all("[data-own-zone]", HTMLInputElement)) input.value ||= timeZone;
 localize(document);
 startCountdowns();
 startWatching();

@@ -45,7 +45,7 @@ function findMatch(from, fresh) {
 }
 
 /**
- * Moves what stands before the match behind it, since moving the match itself would take its focus. Returns the next place.
+ * Moves what stands before the match behind it, since moving the match would take its focus. Returns the next place.
  * @param {ChildNode | null} place
  * @param {ChildNode} match
  */

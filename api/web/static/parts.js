@@ -59,8 +59,8 @@ async function preview(form, file) {
 
 export function startParts() {
   document.addEventListener("input", ({ target }) => {
-    const changesPart = target instanceof HTMLSelectElement || (target instanceof HTMLInputElement && target.type === "range");
-    if (changesPart && target.form?.dataset.part) loadPart(target.form);
+    const slides = target instanceof HTMLInputElement && target.type === "range";
+    if ((slides || target instanceof HTMLSelectElement) && target.form?.dataset.part) loadPart(target.form);
   });
   for (const zone of all(".drop", HTMLElement)) {
     const input = one("input", HTMLInputElement, zone);

@@ -35,12 +35,14 @@ export async function send(method, path, body) {
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
     try {
       const reply = await fetch(document.body.dataset.bridge + path, {
-        method, body, headers: { "Content-Type": "application/json", "Idempotency-Key": key }, signal: AbortSignal.timeout(ATTEMPT_MS),
+        method, body, headers: { "Content-Type": "application/json", "Idempotency-Key": key },
+        signal: AbortSignal.timeout(ATTEMPT_MS),
       });
       if (reply.status < 500 && reply.status !== 429) {
         const text = await reply.text();
         unanswered.delete(write);
-        return { status: reply.status, answer: reply.headers.get("Content-Type")?.includes("json") && text ? JSON.parse(text) : { detail: text } };
+        const isJSON = text && reply.headers.get("Content-Type")?.includes("json");
+        return { status: reply.status, answer: isJSON ? JSON.parse(text) : { detail: text } };
       }
     } catch {
       // It may or may not have arrived. The key makes another try safe.

@@ -103,6 +103,9 @@ func (s *Server) probe(id, path, summary string, healthy func(context.Context) e
 // Routes lists every declared route.
 func (s *Server) Routes() []Route { return s.declared }
 
+// OpenAPI is the published document. Callers must not change it.
+func (s *Server) OpenAPI() *huma.OpenAPI { return s.spec.OpenAPI }
+
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.router.ServeHTTP(w, r) }
 
 const (

@@ -16,6 +16,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"outcry/api/wire"
 )
 
 // Client is a server's address and the credential to send it.
@@ -25,14 +27,25 @@ type Client struct {
 	HTTP *http.Client // http.DefaultClient if nil
 }
 
-// Request is one call. Build its Path with Path.
+// Request is one call.
 type Request struct {
-	Method string // GET when empty
-	Path   string
-	Query  Query
-	// Body is sent as it is if it is a []byte, and otherwise as JSON.
-	Body           any
+	Method         string // GET when empty
+	Path           string
+	Query          Query
+	Body           any    // one of package wire's requests, sent as JSON
+	File           []byte // sent as it is, in place of Body
 	IdempotencyKey string
+}
+
+// Get is a read of the route at a Path.
+func Get(query Query, path ...string) Request { return Request{Path: Path(path...), Query: query} }
+
+// Post is the usual write to the route at a Path.
+func Post[Body any](body Body, path ...string) Request { return Write(http.MethodPost, body, path...) }
+
+// Write is Post with another method.
+func Write[Body any](method string, body Body, path ...string) Request {
+	return Request{Method: method, Path: Path(path...), Body: body}
 }
 
 // Query is a request's parameters.
@@ -95,6 +108,9 @@ func Ask[Reply any](ctx context.Context, c Client, r Request) (reply Reply, _ er
 	return reply, err
 }
 
+// OrZero reads a part of a reply that is null, or that the caller may not see.
+func OrZero[T any](value *T) T { return *cmp.Or(value, new(T)) }
+
 // List follows a list's cursors to its end, and returns its first page with all the items in it.
 func (c Client) List(ctx context.Context, r Request) ([]byte, error) {
 	query := Query{"limit": "1000"}
@@ -107,20 +123,17 @@ func (c Client) List(ctx context.Context, r Request) ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		var page struct {
-			Items      []jsontext.Value `json:"items"`
-			NextCursor string           `json:"next_cursor"`
-		}
+		var page wire.Page[jsontext.Value]
 		if err = json.Unmarshal(body, &page); err == nil && first == nil {
 			err = json.Unmarshal(body, &first)
 		}
 		if err != nil || first == nil {
 			return nil, fmt.Errorf("the reply is not a list: %.100q", body)
 		}
-		if items = append(items, page.Items...); page.NextCursor == "" {
+		if items = append(items, page.Items...); page.NextCursor == nil {
 			break
 		}
-		query["cursor"] = page.NextCursor
+		query["cursor"] = *page.NextCursor
 	}
 	all, err := json.Marshal(items)
 	if err != nil {
@@ -134,9 +147,8 @@ func (c Client) newRequest(ctx context.Context, r Request) (*http.Request, error
 	if !strings.HasPrefix(c.URL, "http://") && !strings.HasPrefix(c.URL, "https://") {
 		return nil, fmt.Errorf("the server's URL %q must start with http:// or https://", c.URL)
 	}
-	header := http.Header{}
-	body, isFile := r.Body.([]byte)
-	if isFile {
+	header, body := http.Header{}, r.File
+	if r.File != nil {
 		header.Set("Content-Type", "application/octet-stream")
 	} else if r.Body != nil {
 		header.Set("Content-Type", "application/json")

@@ -3,8 +3,8 @@ package web
 import (
 	"github.com/google/uuid"
 
-	"outcry/api"
 	"outcry/api/client"
+	"outcry/api/wire"
 	"outcry/projections/audit"
 	"outcry/projections/notices"
 )
@@ -15,13 +15,13 @@ func myBids(v *visit) error {
 }
 
 type inboxPage struct {
-	api.Page[notices.Message]
+	wire.Page[notices.Message]
 	Titles map[uuid.UUID]string
 }
 
 func inbox(v *visit) error {
 	query := params{"limit": "30", "cursor": v.Param("cursor")}
-	messages := get[api.Page[notices.Message]](v, client.Path("bidders", v.BidderID, "notices"), query)
+	messages := get[wire.Page[notices.Message]](v, client.Path("bidders", v.BidderID, "notices"), query)
 	titles := map[uuid.UUID]string{}
 	for _, notice := range messages.Items {
 		if id := notice.AuctionID; titles[id] == "" {

@@ -2,85 +2,26 @@ package web
 
 import (
 	"maps"
-	"path"
 	"slices"
-	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
+	"github.com/danielgtaylor/huma/v2"
 )
 
-// openAPI is as much of the OpenAPI document as its page shows.
-type openAPI struct {
-	Info struct {
-		Version     string `json:"version"`
-		Description string `json:"description"`
-	} `json:"info"`
-	Paths      map[string]map[string]operation `json:"paths"`
-	Components struct {
-		Schemas map[string]schema `json:"schemas"`
-	} `json:"components"`
+type docsPage struct {
+	*huma.OpenAPI
+	ByTag map[string][]*huma.Operation // each group in the order of its paths
 }
 
-type operation struct {
-	Method, Path string `json:"-"`
-
-	ID          string   `json:"operationId"`
-	Tags        []string `json:"tags"`
-	Summary     string   `json:"summary"`
-	Description string   `json:"description"`
-	Parameters  []struct {
-		Name        string `json:"name"`
-		In          string `json:"in"`
-		Required    bool   `json:"required"`
-		Description string `json:"description"`
-		Schema      schema `json:"schema"`
-	} `json:"parameters"`
-	RequestBody *content           `json:"requestBody"`
-	Responses   map[string]content `json:"responses"`
-}
-
-type content struct {
-	Content map[string]struct {
-		Schema schema `json:"schema"`
-	} `json:"content"`
-}
-
-type schema struct {
-	Ref         string            `json:"$ref"`
-	Type        jsontext.Value    `json:"type"` // a name, or a list of them
-	Format      string            `json:"format"`
-	Description string            `json:"description"`
-	Enum        []jsontext.Value  `json:"enum"`
-	Items       *schema           `json:"items"`
-	AnyOf       []schema          `json:"anyOf"`
-	Properties  map[string]schema `json:"properties"`
-	Required    []string          `json:"required"`
-}
-
-// Name is that of the schema that this one refers to.
-func (s schema) Name() string { return path.Base(s.Ref) }
-
-var typeList = strings.NewReplacer(`"`, "", "[", "", "]", "", ",", " or ")
-
-// Types is the type in words, as in "integer or null".
-func (s schema) Types() string { return typeList.Replace(string(s.Type)) }
-
-// Requires reports whether a property must be there.
-func (s schema) Requires(property string) bool { return slices.Contains(s.Required, property) }
-
-// ByTag groups the operations, each group in the order of its paths.
-func (d openAPI) ByTag() map[string][]operation {
-	groups := map[string][]operation{}
-	for _, route := range slices.Sorted(maps.Keys(d.Paths)) {
-		for _, method := range slices.Sorted(maps.Keys(d.Paths[route])) {
-			op := d.Paths[route][method]
-			op.Method, op.Path = strings.ToUpper(method), route
-			for _, tag := range op.Tags {
-				groups[tag] = append(groups[tag], op)
+func apiDocs(v *visit) error {
+	get[struct{}](v, "/openapi.json", nil) // so that the page counts against the rate limit, as the document does
+	p := docsPage{v.site.api.OpenAPI(), map[string][]*huma.Operation{}}
+	for _, path := range slices.Sorted(maps.Keys(p.Paths)) {
+		item := p.Paths[path]
+		for _, op := range []*huma.Operation{item.Delete, item.Get, item.Patch, item.Post, item.Put} {
+			if op != nil {
+				p.ByTag[op.Tags[0]] = append(p.ByTag[op.Tags[0]], op)
 			}
 		}
 	}
-	return groups
+	return show(v, "console/docs", p)
 }
-
-func apiDocs(v *visit) error { return show(v, "console/docs", get[openAPI](v, "/openapi.json", nil)) }

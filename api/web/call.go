@@ -10,8 +10,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/google/uuid"
 
-	"outcry/api"
 	"outcry/api/client"
+	"outcry/api/wire"
 )
 
 type params = client.Query
@@ -37,7 +37,7 @@ func post[Reply, Body any](v *visit, path string, body Body) (reply Reply) {
 	return reply
 }
 
-// call runs a route of the API as the visitor. What the API refuses comes back as an *api.Problem.
+// call runs a route of the API as the visitor. What the API refuses comes back as an *wire.Problem.
 func call[Reply any](v *visit, method, path string, query params, body io.Reader) (reply Reply, _ error) {
 	request, err := http.NewRequestWithContext(v.r.Context(), method, path+"?"+query.Encode(), body)
 	if err != nil {
@@ -51,7 +51,7 @@ func call[Reply any](v *visit, method, path string, query params, body io.Reader
 	answer := recorder{visitor: http.NewResponseController(v.w), header: http.Header{}}
 	v.site.api.ServeHTTP(&answer, request)
 	if answer.status >= http.StatusBadRequest {
-		problem := &api.Problem{}
+		problem := &wire.Problem{}
 		return reply, cmp.Or(json.Unmarshal(answer.body.Bytes(), problem), error(problem))
 	}
 	err = json.Unmarshal(answer.body.Bytes(), &reply)

@@ -3,8 +3,8 @@ package web
 import (
 	"github.com/google/uuid"
 
-	"outcry/api"
 	"outcry/api/client"
+	"outcry/api/wire"
 	"outcry/internal/view"
 )
 
@@ -13,7 +13,7 @@ const (
 	lotsOnAPage  = "500"
 )
 
-type saleList = api.Page[view.Sale]
+type saleList = wire.Page[view.Sale]
 
 type cataloguePage struct {
 	Lots  lots

@@ -6,18 +6,14 @@ import (
 	"slices"
 	"time"
 
-	"outcry/api"
+	"outcry/api/routes/analytics"
+	"outcry/api/wire"
 	"outcry/domain"
 	"outcry/projections"
 )
 
-type totals struct {
-	api.Page[projections.Summary]
-	Freshness projections.Freshness `json:"freshness"`
-}
-
 type analyticsPage struct {
-	Totals   totals
+	Totals   analytics.Analysis[projections.Summary]
 	Groups   map[string][]bar[projections.Summary] // by currency, since amounts in two cannot share a scale
 	Partial  bool                                  // there are more groups than the chart holds
 	Activity []bar[projections.Activity]
@@ -34,13 +30,13 @@ const columns = 60
 
 var intervals = map[string]time.Duration{"minute": time.Minute, "hour": time.Hour, "day": 24 * time.Hour}
 
-func analytics(v *visit) error {
+func showAnalytics(v *visit) error {
 	p := analyticsPage{
 		By:        cmp.Or(v.Param("by"), "category"),
 		selection: params{"sale_id": v.Param("sale_id"), "from": v.Param("from"), "until": v.Param("until")},
 	}
-	p.Totals = get[totals](v, "/v1/analytics/results", p.selection)
-	refusals := get[api.Page[projections.Refusals]](v, "/v1/analytics/refusals", p.selection)
+	p.Totals = get[analytics.Analysis[projections.Summary]](v, "/v1/analytics/results", p.selection)
+	refusals := get[wire.Page[projections.Refusals]](v, "/v1/analytics/refusals", p.selection)
 	p.Refusals = barsOf(refusals.Items, func(r projections.Refusals) float64 { return float64(r.Bids) })
 	p.Sales = get[saleList](v, "/v1/sales", nil)
 	p.readGroups(v)
@@ -55,7 +51,7 @@ func (p analyticsPage) asking(more params) params {
 }
 
 func (p *analyticsPage) readGroups(v *visit) {
-	groups := get[api.Page[projections.Summary]](v, "/v1/analytics/results", p.asking(params{"by": p.By}))
+	groups := get[wire.Page[projections.Summary]](v, "/v1/analytics/results", p.asking(params{"by": p.By}))
 	byCurrency := map[string][]projections.Summary{}
 	for _, line := range groups.Items {
 		byCurrency[line.Currency] = append(byCurrency[line.Currency], line)
@@ -101,7 +97,7 @@ func (p *analyticsPage) readActivity(v *visit) {
 	for i := range periods {
 		periods[i].Start = domain.InstantOf(start.Add(time.Duration(i) * length))
 	}
-	for _, period := range get[api.Page[projections.Activity]](v, "/v1/analytics/bids", query).Items {
+	for _, period := range get[wire.Page[projections.Activity]](v, "/v1/analytics/bids", query).Items {
 		if i := int(period.Start.Time().Sub(start) / length); i >= 0 && i < columns {
 			periods[i], p.Busiest = period, max(p.Busiest, period.Accepted)
 		}

@@ -3,8 +3,9 @@ package web
 import (
 	"cmp"
 
-	"outcry/api"
 	"outcry/api/client"
+	"outcry/api/routes/disputes"
+	"outcry/api/wire"
 	"outcry/internal/auth"
 	"outcry/projections"
 	"outcry/projections/audit"
@@ -12,7 +13,7 @@ import (
 
 type disputePage struct {
 	lot
-	Timeline api.Page[audit.Entry]
+	Timeline wire.Page[audit.Entry]
 	Replay   *moment
 	Chart    *priceChart
 }
@@ -21,7 +22,7 @@ type disputePage struct {
 func dispute(v *visit) error {
 	p := disputePage{lot: get[lot](v, v.subject("auctions"), nil)}
 	if v.Can(auth.ReadTimelines) {
-		p.Timeline = get[api.Page[audit.Entry]](v, v.subject("auctions", "timeline"), params{
+		p.Timeline = get[wire.Page[audit.Entry]](v, v.subject("auctions", "timeline"), params{
 			"bidder_id": v.Param("bidder"), "idempotency_key": v.Param("key"),
 			"order": cmp.Or(v.Param("order"), "newest"), "cursor": v.Param("cursor"),
 		})
@@ -30,7 +31,7 @@ func dispute(v *visit) error {
 		p.Replay = readMoment(v, "")
 	}
 	if v.Can(auth.ReadAnalytics) {
-		curve := get[api.Page[projections.PricePoint]](v, v.subject("auctions", "price-curve"), nil)
+		curve := get[wire.Page[projections.PricePoint]](v, v.subject("auctions", "price-curve"), nil)
 		p.Chart = chartOf(curve.Items, p.Currency)
 	}
 	return show(v, "console/auction", p)
@@ -38,15 +39,15 @@ func dispute(v *visit) error {
 
 // A moment is an auction as it stood after one event.
 type moment struct {
-	api.ReplayedAuction
+	wire.ReplayedAuction
 	Text string // the event, as the timeline words it
 }
 
 func readMoment(v *visit, sequence string) *moment {
-	replayed := get[api.ReplayedAuction](v, v.subject("auctions", "replay"), params{"sequence": sequence})
+	replayed := get[wire.ReplayedAuction](v, v.subject("auctions", "replay"), params{"sequence": sequence})
 	m := &moment{ReplayedAuction: replayed}
 	then := params{"from": m.AsOf.String(), "until": m.AsOf.String(), "limit": "1000"}
-	for _, entry := range get[api.Page[audit.Entry]](v, v.subject("auctions", "timeline"), then).Items {
+	for _, entry := range get[wire.Page[audit.Entry]](v, v.subject("auctions", "timeline"), then).Items {
 		if entry.Sequence == m.Sequence {
 			m.Text = entry.Text
 		}
@@ -59,7 +60,7 @@ func replay(v *visit) error {
 }
 
 func verify(v *visit) error {
-	verdict := get[api.Verification](v, v.subject("auctions", "verify"), params{"receipt": v.Param("receipt")})
+	verdict := get[disputes.Verification](v, v.subject("auctions", "verify"), params{"receipt": v.Param("receipt")})
 	return showPart(v, "console/auction", "verdict", verdict)
 }
 
@@ -68,22 +69,22 @@ type voidPage struct {
 	Path     string // of the API's route
 	Back     string
 	Before   *lot // nil when a bidder is blocked, and all their bids are voided
-	Auctions []api.VoidedAuction
+	Auctions []wire.VoidedAuction
 }
 
-var previewOnly = map[string]any{"reason": "a preview", "dry_run": true}
+var previewOnly = wire.VoidRequest{Reason: "a preview", DryRun: true}
 
 func previewVoid(v *visit) error {
 	before := get[lot](v, v.subject("auctions"), nil)
 	path := v.subject("auctions", "bids", v.r.PathValue("sequence"), "void")
-	after := []api.VoidedAuction{post[api.VoidedAuction](v, path, previewOnly)}
+	after := []wire.VoidedAuction{post[wire.VoidedAuction](v, path, previewOnly)}
 	back := "/console/auctions/" + before.ID.String()
 	return show(v, "console/void", voidPage{Path: path, Back: back, Before: &before, Auctions: after})
 }
 
 func previewBlockAndVoid(v *visit) error {
 	path := client.Path("bidders", v.Param("id"), "block-and-void")
-	after := post[api.VoidedBidder](v, path, previewOnly).Auctions
+	after := post[wire.VoidedBidder](v, path, previewOnly).Auctions
 	back := "/console/bidder?" + params{"id": v.Param("id")}.Encode()
 	return show(v, "console/void", voidPage{Path: path, Back: back, Auctions: after})
 }

@@ -7,32 +7,32 @@ import (
 	"math/big"
 	"net/http"
 
-	"outcry/api"
-	saleroutes "outcry/api/routes/sales"
+	"outcry/api/routes/sales"
+	"outcry/api/wire"
 	"outcry/commands/lotimport"
 	"outcry/internal/auth"
 	"outcry/internal/view"
 	"outcry/projections/results"
 )
 
-func sales(v *visit) error {
+func listSales(v *visit) error {
 	return show(v, "console/sales", get[saleList](v, "/v1/sales", params{"cursor": v.Param("cursor")}))
 }
 
 type salePage struct {
 	saleLots
-	Approvals api.Page[api.Approval]
-	Plan      *api.Publication
-	Obstacle  *api.Problem // why it cannot be published
+	Approvals wire.Page[wire.Approval]
+	Plan      *wire.Publication
+	Obstacle  *wire.Problem // why it cannot be published
 }
 
 func sale(v *visit) error {
 	p := salePage{saleLots: readSale(v)}
-	p.Approvals = get[api.Page[api.Approval]](v, v.subject("sales", "approvals"), params{"limit": "1000"})
+	p.Approvals = get[wire.Page[wire.Approval]](v, v.subject("sales", "approvals"), params{"limit": "1000"})
 	if p.Sale.PublishedAt == nil && p.Sale.LotCount > 0 && v.Can(auth.ManageAuctions) {
 		var err error
 		path := v.subject("sales", "publish")
-		p.Plan, err = call[*api.Publication](v, http.MethodPost, path, params{"dry_run": "true"}, http.NoBody)
+		p.Plan, err = call[*wire.Publication](v, http.MethodPost, path, params{"dry_run": "true"}, http.NoBody)
 		if err != nil && !errors.As(err, &p.Obstacle) {
 			return err
 		}
@@ -41,8 +41,8 @@ func sale(v *visit) error {
 }
 
 type importPart struct {
-	saleroutes.ImportReport
-	Problem *api.Problem
+	sales.ImportReport
+	Problem *wire.Problem
 	More    int // rows left off the page
 }
 
@@ -59,7 +59,7 @@ const reportRows = 1000
 // importSheet takes the file as its body, and answers with its faults or its diff.
 func importSheet(v *visit) error {
 	query := params{"dry_run": fmt.Sprint(v.Param("step") != "apply"), "locale": v.Param("locale")}
-	imported, err := call[api.ImportReport](v, http.MethodPost, v.subject("sales", "import"), query, v.r.Body)
+	imported, err := call[sales.ImportReport](v, http.MethodPost, v.subject("sales", "import"), query, v.r.Body)
 	report := importPart{ImportReport: imported}
 	switch {
 	case err == nil:
@@ -87,9 +87,9 @@ func saleResults(v *visit) error {
 	p := resultsPage{Sale: get[view.Sale](v, v.subject("sales"), nil)}
 	path, by := v.subject("sales", "results"), v.Param("by")
 	if by == "buyer" || by == "consignor" {
-		p.Parties, p.More = firstRows(get[api.Page[results.Party]](v, path, params{"by": by}).Items)
+		p.Parties, p.More = firstRows(get[wire.Page[results.Party]](v, path, params{"by": by}).Items)
 	} else {
-		p.Lots, p.More = firstRows(get[api.Page[results.Lot]](v, path, params{"by": by}).Items)
+		p.Lots, p.More = firstRows(get[wire.Page[results.Lot]](v, path, params{"by": by}).Items)
 	}
 	return show(v, "console/results", p)
 }

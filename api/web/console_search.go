@@ -6,9 +6,8 @@ import (
 
 	"github.com/google/uuid"
 
-	"outcry/api"
 	"outcry/api/client"
-	"outcry/internal/view"
+	"outcry/api/wire"
 )
 
 // search takes words, an auction's id or the host's own id for it.
@@ -31,20 +30,14 @@ func search(v *visit) error {
 }
 
 type bidderPage struct {
-	Record   api.BidderRecord
-	Auctions api.Page[bidderAuction]
-}
-
-type bidderAuction struct {
-	view.Auction
-	Standing view.Standing `json:"standing"`
-	Alias    string        `json:"alias"`
+	Record   wire.BidderRecord
+	Auctions wire.Page[wire.BidderAuction]
 }
 
 func bidder(v *visit) error {
 	path := client.Path("bidders", v.Param("id"))
 	return show(v, "console/bidder", bidderPage{
-		Record:   get[api.BidderRecord](v, path, nil),
-		Auctions: get[api.Page[bidderAuction]](v, path+"/auctions", params{"cursor": v.Param("cursor")}),
+		Record:   get[wire.BidderRecord](v, path, nil),
+		Auctions: get[wire.Page[wire.BidderAuction]](v, path+"/auctions", params{"cursor": v.Param("cursor")}),
 	})
 }

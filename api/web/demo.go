@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"net/http"
 
+	"outcry/api/wire"
 	"outcry/internal/auth"
 )
 
@@ -27,7 +28,7 @@ func (s *Site) demoRoutes() {
 // simulatePayment does what a host does once its checkout has taken the money.
 func simulatePayment(v *visit) error {
 	v.credential = v.site.Demo.Key
-	payment := map[string]string{"bidder_id": v.BidderID, "reason": "simulated payment"}
+	payment := wire.PaymentRequest{BidderID: v.BidderID, Why: wire.Why{Reason: "simulated payment"}}
 	paid := post[lot](v, v.subject("auctions", "offer", "pay"), payment)
 	return v.redirect("/auctions/" + paid.ID.String())
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"html/template"
 	"math/big"
+	"path"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -30,6 +32,8 @@ var formats = template.FuncMap{
 	"percent":    func(ratio *float64) string { return figure("%.0f%%", ratio, 100) },
 	"decimal":    func(ratio *float64) string { return figure("%.1f", ratio, 1) },
 	"lot":        func(a view.Auction) lot { return lot{a} },
+	"has":        slices.Contains[[]string],
+	"base":       path.Base,
 	"words":      words,
 	"sentence":   sentence,
 }

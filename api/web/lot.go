@@ -5,7 +5,8 @@ import (
 	"strings"
 	"unicode"
 
-	"outcry/api"
+	"outcry/api/client"
+	"outcry/api/wire"
 	"outcry/domain"
 	"outcry/internal/view"
 )
@@ -13,7 +14,7 @@ import (
 // lot is the API's view of an auction, with the words that the pages use for it.
 type lot struct{ view.Auction }
 
-type lots = api.Page[lot]
+type lots = wire.Page[lot]
 
 const tints = 6 // in bidder.css
 
@@ -31,12 +32,7 @@ func (l lot) Initial() string {
 }
 
 // Number is the lot's number in its sale, or "".
-func (l lot) Number() string {
-	if l.Lot == nil {
-		return ""
-	}
-	return l.LotNumber
-}
+func (l lot) Number() string { return client.OrZero(l.Lot).LotNumber }
 
 // Shown is the price to show.
 func (l lot) Shown() domain.Money {

@@ -6,7 +6,7 @@ import (
 	"net/url"
 	"strings"
 
-	"outcry/api"
+	"outcry/api/wire"
 	"outcry/domain"
 	"outcry/internal/auth"
 	"outcry/internal/platform/work"
@@ -79,13 +79,13 @@ func (v *visit) redirect(to string) error {
 	return v.failure
 }
 
-func refusal(status int, detail string) *api.Problem {
-	return &api.Problem{Status: status, Detail: detail}
+func refusal(status int, detail string) *wire.Problem {
+	return &wire.Problem{Status: status, Detail: detail}
 }
 
 // fail shows what the API refused. Any other error is ours, and goes to the log alone.
 func (v *visit) fail(err error) {
-	problem, known := errors.AsType[*api.Problem](err)
+	problem, known := errors.AsType[*wire.Problem](err)
 	if !known {
 		v.site.api.Logger.Error("page failed", "route", v.r.Pattern, "error", err)
 		problem = refusal(http.StatusInternalServerError, "the page could not be made; try again in a moment")

@@ -24,11 +24,10 @@ type selectionFlags struct {
 	Output      string `help:"Save every figure to this .csv or .json file." short:"o" placeholder:"FILE"`
 }
 
-func (f selectionFlags) ask(ctx context.Context, question string, query client.Query, layOut func(client.Table) client.Table) error {
-	for name, value := range map[string]string{"sale_id": f.Sale, "seller_id": f.Seller, "category": f.Category, "from": f.From, "until": f.Until} {
-		query[name] = value
-	}
-	return f.report(ctx, get(query, "analytics", question), f.Output, layOut)
+func (f selectionFlags) ask(ctx context.Context, question string, query client.Query, layOut arrangement) error {
+	query["sale_id"], query["seller_id"], query["category"] = f.Sale, f.Seller, f.Category
+	query["from"], query["until"] = f.From, f.Until
+	return f.report(ctx, client.Get(query, "analytics", question), f.Output, layOut)
 }
 
 type analyticsResults struct {
@@ -40,7 +39,8 @@ type analyticsResults struct {
 // There are too many figures for a terminal's width. A few groups get them all, one
 // under another, and more groups get the main ones.
 func (c *analyticsResults) Run(ctx context.Context) error {
-	return c.ask(ctx, "results", client.Query{"by": c.By, "currency": c.Currency}, func(table client.Table) client.Table {
+	query := client.Query{"by": c.By, "currency": c.Currency}
+	return c.ask(ctx, "results", query, func(table client.Table) client.Table {
 		const sideBySide = 3
 		if groups := len(table) - 1; groups > 0 && groups <= sideBySide {
 			return table.Transposed()
@@ -58,9 +58,7 @@ func (c *analyticsBids) Run(ctx context.Context) error {
 	return c.ask(ctx, "bids", client.Query{"interval": c.Interval}, asItIs)
 }
 
-type analyticsRefusals struct {
-	selectionFlags `embed:""`
-}
+type analyticsRefusals struct{ selectionFlags }
 
 func (c *analyticsRefusals) Run(ctx context.Context) error {
 	return c.ask(ctx, "refusals", client.Query{}, asItIs)
@@ -72,5 +70,5 @@ type analyticsCurve struct {
 }
 
 func (c *analyticsCurve) Run(ctx context.Context) error {
-	return c.report(ctx, get(client.Query{}, "auctions", c.Auction, "price-curve"), c.Output, asItIs)
+	return c.report(ctx, client.Get(client.Query{}, "auctions", c.Auction, "price-curve"), c.Output, asItIs)
 }

@@ -7,29 +7,22 @@ import (
 	"net/http"
 	"time"
 
-	"outcry/api"
+	"github.com/alecthomas/kong"
+
 	"outcry/api/client"
+	"outcry/api/wire"
+	"outcry/domain"
 	"outcry/internal/view"
 )
 
 type auctionCommand struct {
-	Create       auctionCreate       `cmd:"" help:"Start a standalone auction." example:"--title Clock --seller house --starting-price 600 --ends-in 1h"`
-	List         auctionList         `cmd:"" help:"List auctions." example:"--status live"`
-	Show         auctionShow         `cmd:"" help:"Show an auction." example:"AUCTION"`
-	Amend        auctionAmend        `cmd:"" help:"Change the terms; under bids, only fairly." example:"AUCTION --category Clocks"`
-	Pause        auctionAction       `cmd:"" help:"Stop the clock." example:"AUCTION --reason storm"`
-	Resume       auctionAction       `cmd:"" help:"Start the clock again." example:"AUCTION"`
-	Withdraw     auctionAction       `cmd:"" help:"End the auction without an outcome, for good." example:"AUCTION --reason damaged"`
-	Reschedule   auctionReschedule   `cmd:"" help:"Move the close." example:"AUCTION --by 15m"`
-	LowerReserve auctionLowerReserve `cmd:"" help:"Lower or remove the reserve." example:"AUCTION 800"`
-	AbsenteeBid  auctionAbsenteeBid  `cmd:"" help:"Enter a bid for an absent bidder." example:"AUCTION ann --max 900 --actor desk-2"`
-	BuyNow       auctionBuyNow       `cmd:"" help:"Buy at the buy-now price, for a bidder." example:"AUCTION ann 1200"`
-	Pay          auctionPay          `cmd:"" help:"Report a payment." example:"AUCTION ann"`
-	Offer        auctionOffer        `cmd:"" help:"Offer the lot to the runner-up or, once unsold, to one of its bidders." example:"AUCTION --amount 750"`
-	ExtendOffer  auctionExtendOffer  `cmd:"" help:"Give the open offer more time." example:"AUCTION 2031-05-11T12:00:00Z"`
-	CancelOffer  auctionAction       `cmd:"" help:"End the open offer, without a strike." route:"offer/cancel" example:"AUCTION"`
-	MarkUnsold   auctionAction       `cmd:"" help:"Give up on a lot whose winner did not pay." example:"AUCTION"`
-	RemoveStrike auctionAction       `cmd:"" help:"Take back the strike that this auction gave." route:"strike/remove" example:"AUCTION"`
+	Create       auctionCreate      `cmd:"" help:"Start a standalone auction." example:"--title Clock --seller house --starting-price 600 --ends-in 1h"`
+	List         auctionList        `cmd:"" help:"List auctions." example:"--status live"`
+	Show         auctionShow        `cmd:"" help:"Show an auction." example:"AUCTION"`
+	Amend        auctionAmend       `cmd:"" help:"Change the terms; under bids, only fairly." example:"AUCTION --category Clocks"`
+	AbsenteeBid  auctionAbsenteeBid `cmd:"" help:"Enter a bid for an absent bidder." example:"AUCTION ann --max 900 --actor desk-2"`
+	BuyNow       auctionBuyNow      `cmd:"" help:"Buy at the buy-now price, for a bidder." example:"AUCTION ann 1200"`
+	kong.Plugins                    // see addActions
 }
 
 func (auctionCommand) Help() string {
@@ -48,24 +41,36 @@ type auctionRef struct {
 	Auction     string `arg:"" help:"The auction's id."`
 }
 
+// reader reads amounts in the auction's currency.
+func (c auctionRef) reader(ctx context.Context) *flagReader {
+	auction, err := client.Ask[view.Auction](ctx, c.client(), client.Get(nil, "auctions", c.Auction))
+	return &flagReader{auction.Currency, err}
+}
+
 // itemFlags say what is sold, and for how much.
 type itemFlags struct {
-	Title         string   `help:"The title."`
-	Description   *string  `help:"The description."`
-	Category      *string  `help:"The category."`
-	Image         []string `help:"An image's URL. Repeat the flag for more." sep:"none" placeholder:"URL"`
-	StartingPrice string   `help:"The least first bid." placeholder:"AMOUNT"`
-	Reserve       string   `help:"The secret least price; 0 for none." placeholder:"AMOUNT"`
-	BuyNow        string   `help:"The price that ends the auction at once; 0 for none." placeholder:"AMOUNT"`
-	BuyNowUntil   string   `help:"When buy-now ends: first_bid or reserve_met."`
+	Title         string             `help:"The title."`
+	Description   *string            `help:"The description."`
+	Category      *string            `help:"The category."`
+	Image         []string           `help:"An image's URL. Repeat the flag for more." sep:"none" placeholder:"URL"`
+	StartingPrice string             `help:"The least first bid." placeholder:"AMOUNT"`
+	Reserve       string             `help:"The secret least price; 0 for none." placeholder:"AMOUNT"`
+	BuyNow        string             `help:"The price that ends the auction at once; 0 for none." placeholder:"AMOUNT"`
+	BuyNowUntil   domain.BuyNowUntil `help:"When buy-now ends: first_bid or reserve_met." placeholder:"STRING"`
 }
 
-func (f itemFlags) itemFields() fields {
-	return fields{"title": f.Title, "description": f.Description, "category": f.Category, "images": f.Image, "buy_now_until": f.BuyNowUntil}
-}
-
-func (f itemFlags) prices() amounts {
-	return amounts{"starting_price": f.StartingPrice, "reserve_price": f.Reserve, "buy_now_price": f.BuyNow}
+func (f itemFlags) patch(read *flagReader) domain.Patch {
+	patch := domain.Patch{
+		Title: view.OrNull(f.Title), Description: f.Description, Category: f.Category,
+		StartingPrice: read.amount("starting_price", f.StartingPrice),
+		ReservePrice:  read.amount("reserve_price", f.Reserve),
+		BuyNowPrice:   read.amount("buy_now_price", f.BuyNow),
+		BuyNowUntil:   view.OrNull(f.BuyNowUntil),
+	}
+	if f.Image != nil {
+		patch.Images = &f.Image
+	}
+	return patch
 }
 
 // lotFlags are for the lots of a sale.
@@ -79,24 +84,19 @@ type lotFlags struct {
 	Extra        map[string]string `help:"A private extra column." mapsep:"none" placeholder:"NAME=TEXT"`
 }
 
-func (f lotFlags) lotFields() fields {
-	return fields{"lot_number": f.LotNumber, "consignor_id": f.Consignor, "link_group": f.LinkGroup, "details": f.Detail, "extra": f.Extra}
-}
-
-func (f lotFlags) estimates(into amounts) amounts {
-	into["low_estimate"], into["high_estimate"] = f.LowEstimate, f.HighEstimate
-	return into
+func (f lotFlags) addTo(patch domain.Patch, read *flagReader) domain.Patch {
+	patch.LotNumber, patch.ConsignorID, patch.LinkGroup = view.OrNull(f.LotNumber), f.Consignor, f.LinkGroup
+	patch.LowEstimate = read.amount("low_estimate", f.LowEstimate)
+	patch.HighEstimate = read.amount("high_estimate", f.HighEstimate)
+	patch.Details, patch.Extra = f.Detail, f.Extra
+	return patch
 }
 
 // termFlags say how one auction is run.
 type termFlags struct {
-	Starts string   `help:"When bidding opens, in RFC 3339." placeholder:"TIME"`
-	Preset string   `help:"The rules: standard, flash, fixed or proxy."`
-	Rules  jsonFlag `help:"Rules that differ from the preset's." placeholder:"JSON"`
-}
-
-func (f termFlags) termFields() fields {
-	return fields{"starts_at": f.Starts, "preset": f.Preset, "rules": f.Rules}
+	Starts string        `help:"When bidding opens, in RFC 3339." placeholder:"TIME"`
+	Preset domain.Preset `help:"The rules: standard, flash, fixed or proxy." placeholder:"STRING"`
+	Rules  string        `help:"Rules that differ from the preset's." placeholder:"JSON"`
 }
 
 type auctionCreate struct {
@@ -111,12 +111,20 @@ type auctionCreate struct {
 }
 
 func (c *auctionCreate) Run(ctx context.Context) error {
-	body := fields{"seller_id": c.Seller, "currency": c.Currency, "ends_at": cmp.Or(c.Ends, time.Now().Add(c.EndsIn).Format(time.RFC3339Nano))}
-	body.with(fields{"external_id": c.ExternalID}).with(c.itemFields()).with(c.termFields())
-	if err := body.addAmounts(c.prices(), c.Currency); err != nil {
-		return err
+	read := &flagReader{currency: c.Currency}
+	item := c.patch(read)
+	body := wire.AuctionRequest{
+		Title: c.Title, Description: client.OrZero(c.Description), Category: client.OrZero(c.Category),
+		Images: c.Image, SellerID: c.Seller, ExternalID: c.ExternalID, Currency: c.Currency,
+		StartingPrice: client.OrZero(item.StartingPrice), ReservePrice: client.OrZero(item.ReservePrice),
+		BuyNowPrice: client.OrZero(item.BuyNowPrice), BuyNowUntil: c.BuyNowUntil,
+		Preset: c.Preset, Rules: client.OrZero(read.rules(c.Rules)), StartsAt: read.instant("starts_at", c.Starts),
+		EndsAt: cmp.Or(read.instant("ends_at", c.Ends), domain.InstantOf(time.Now().Add(c.EndsIn))),
 	}
-	return call(ctx, c.remoteFlags, post(body, "auctions"), auctionTable)
+	if read.err != nil {
+		return read.err
+	}
+	return call(ctx, c.remoteFlags, client.Post(body, "auctions"), auctionTable)
 }
 
 type auctionAmend struct {
@@ -128,19 +136,20 @@ type auctionAmend struct {
 }
 
 func (c *auctionAmend) Run(ctx context.Context) error {
-	body := c.body(c.itemFields()).with(c.lotFields()).with(c.termFields())
-	if err := c.priced(ctx, body, c.estimates(c.prices()), "auctions", c.Auction); err != nil {
-		return err
+	read := c.reader(ctx)
+	body := wire.Amendment{Patch: c.addTo(c.patch(read), read), Why: c.why()}
+	body.StartsAt = view.OrNull(read.instant("starts_at", c.Starts))
+	body.Preset, body.Rules = view.OrNull(c.Preset), read.rules(c.Rules)
+	if read.err != nil {
+		return read.err
 	}
-	return call(ctx, c.remoteFlags, write(http.MethodPatch, body, "auctions", c.Auction), auctionTable)
+	return call(ctx, c.remoteFlags, client.Write(http.MethodPatch, body, "auctions", c.Auction), auctionTable)
 }
 
-type auctionShow struct {
-	auctionRef `embed:""`
-}
+type auctionShow struct{ auctionRef }
 
 func (c *auctionShow) Run(ctx context.Context) error {
-	return call(ctx, c.remoteFlags, get(nil, "auctions", c.Auction), auctionTable)
+	return call(ctx, c.remoteFlags, client.Get(nil, "auctions", c.Auction), auctionTable)
 }
 
 type auctionList struct {
@@ -152,7 +161,7 @@ type auctionList struct {
 
 func (c *auctionList) Run(ctx context.Context) error {
 	query := client.Query{"status": c.Status, "external_id": c.ExternalID, "limit": fmt.Sprint(c.Limit)}
-	return call(ctx, c.remoteFlags, get(query, "auctions"), func(p api.Page[view.Auction]) client.Table {
+	return call(ctx, c.remoteFlags, client.Get(query, "auctions"), func(p wire.Page[view.Auction]) client.Table {
 		table := auctionsTable(p.Items)
 		if p.NextCursor != nil {
 			table.Add("There are more: raise --limit, or filter.")

@@ -10,6 +10,7 @@ import (
 	"github.com/google/uuid"
 
 	"outcry/api/client"
+	"outcry/api/wire"
 	"outcry/domain"
 	"outcry/internal/view"
 	"outcry/projections/audit"
@@ -22,22 +23,21 @@ type bidFlags struct {
 	IdempotencyKey string `help:"Repeat it to retry safely. By default, a new one." placeholder:"KEY"`
 }
 
-func (c bidFlags) bid(ctx context.Context, route string, body fields, typed amounts) error {
-	currency, err := c.currencyOf(ctx, "auctions", c.Auction)
-	if err != nil {
-		return err
+// bid sends a request whose amounts read has read.
+func (c bidFlags) bid(ctx context.Context, request client.Request, read *flagReader) error {
+	if read.err != nil {
+		return read.err
 	}
-	if err := body.addAmounts(typed, currency); err != nil {
-		return err
-	}
-	request := post(body.with(fields{"bidder_id": c.Bidder}), "auctions", c.Auction, route)
 	request.IdempotencyKey = cmp.Or(c.IdempotencyKey, uuid.NewString())
-	err = call(ctx, c.remoteFlags, request, func(d view.Decision) client.Table {
+	err := call(ctx, c.remoteFlags, request, func(d view.Decision) client.Table {
 		return client.Table{
-			{"leading", fmt.Sprint(d.Leading)}, {"price", showAmount(orZero(d.Price), currency)}, {"ends", d.EndsAt.String()}, {"receipt", d.Hash.String()},
+			{"leading", fmt.Sprint(d.Leading)}, {"price", showAmount(d.Price, read.currency)},
+			{"ends", d.EndsAt.String()}, {"receipt", d.Hash.String()},
 		}
 	})
-	if refusal, ok := errors.AsType[*client.Problem](err); ok && refusal.Status == http.StatusConflict && refusal.Detail == "" { // a decision
+	// A refused bid is answered with its decision, which has a code and no words.
+	refusal, ok := errors.AsType[*client.Problem](err)
+	if ok && refusal.Status == http.StatusConflict && refusal.Detail == "" {
 		refusal.Detail = "the bid was refused: " + audit.Refusals[domain.Code(refusal.Code)]
 	}
 	return err
@@ -51,7 +51,10 @@ type auctionAbsenteeBid struct {
 }
 
 func (c *auctionAbsenteeBid) Run(ctx context.Context) error {
-	return c.bid(ctx, "absentee-bids", fields{}.with(fields{"actor": c.Actor}), amounts{"max_amount": c.Max, "amount": c.Amount})
+	read, body := c.reader(ctx), wire.AbsenteeBid{Actor: c.Actor}
+	body.BidderID = c.Bidder
+	body.Amount, body.MaxAmount = client.OrZero(read.amount("amount", c.Amount)), read.amount("max_amount", c.Max)
+	return c.bid(ctx, client.Post(body, "auctions", c.Auction, "absentee-bids"), read)
 }
 
 type auctionBuyNow struct {
@@ -60,5 +63,7 @@ type auctionBuyNow struct {
 }
 
 func (c *auctionBuyNow) Run(ctx context.Context) error {
-	return c.bid(ctx, "buy-now", fields{}, amounts{"amount": c.Amount})
+	read := c.reader(ctx)
+	body := wire.BuyNowRequest{BidderID: c.Bidder, Amount: client.OrZero(read.amount("amount", c.Amount))}
+	return c.bid(ctx, client.Post(body, "auctions", c.Auction, "buy-now"), read)
 }

@@ -17,18 +17,19 @@ func auctionTable(a view.Auction) client.Table {
 		{"title", a.Title},
 		{"status", string(a.Status)},
 		{"currency", a.Currency},
-		{"starting price", showAmount(a.StartingPrice, a.Currency)},
-		{"reserve", showAmount(orZero(orZero(a.ReserveTerms).ReservePrice), a.Currency)},
-		{"price", showAmount(orZero(a.Price), a.Currency)},
+		{"starting price", showAmount(&a.StartingPrice, a.Currency)},
+		{"reserve", showAmount(client.OrZero(a.ReserveTerms).ReservePrice, a.Currency)},
+		{"price", showPrice(a)},
 		{"bids", fmt.Sprint(a.BidCount)},
 		{"leader", leaderOf(a)},
 		{"ends", showTime(a.EndsAt)},
 	}
 	if o := a.Offer; o != nil {
-		table.Add("offer", fmt.Sprintf("%s: %s to %s, until %s", o.Kind, showAmount(o.Amount, a.Currency), o.BidderID, o.ExpiresAt))
+		amount := showAmount(&o.Amount, a.Currency)
+		table.Add("offer", fmt.Sprintf("%s: %s to %s, until %s", o.Kind, amount, o.BidderID, o.ExpiresAt))
 	}
 	if s := a.Settlement; s != nil {
-		table.Add("paid", showAmount(s.Price, a.Currency)+" by "+s.BuyerID)
+		table.Add("paid", showAmount(&s.Price, a.Currency)+" by "+s.BuyerID)
 	}
 	return table
 }
@@ -36,23 +37,26 @@ func auctionTable(a view.Auction) client.Table {
 func auctionsTable(auctions []view.Auction) client.Table {
 	table := client.Table{{"ID", "LOT", "STATUS", "START", "PRICE", "CURRENCY", "BIDS", "ENDS", "TITLE"}}
 	for _, a := range auctions {
-		table.Add(a.ID.String(), lotNumberOf(a), string(a.Status), showAmount(a.StartingPrice, a.Currency), showAmount(orZero(a.Price), a.Currency),
-			a.Currency, fmt.Sprint(a.BidCount), showTime(a.EndsAt), a.Title)
+		table.Add(a.ID.String(), lotNumberOf(a), string(a.Status), showAmount(&a.StartingPrice, a.Currency),
+			showPrice(a), a.Currency, fmt.Sprint(a.BidCount), showTime(a.EndsAt), a.Title)
 	}
 	return table
 }
 
-func lotNumberOf(a view.Auction) string { return cmp.Or(orZero(a.Lot).LotNumber, "-") }
+func lotNumberOf(a view.Auction) string { return cmp.Or(client.OrZero(a.Lot).LotNumber, "-") }
 
 func leaderOf(a view.Auction) string {
-	return cmp.Or(orZero(orZero(a.Private).LeaderID), orZero(a.Leader), "-")
+	return cmp.Or(client.OrZero(client.OrZero(a.Private).LeaderID), client.OrZero(a.Leader), "-")
 }
 
-func showAmount(amount domain.Money, currency string) string {
-	if amount == 0 {
+// showPrice is where the bidding stands, for every table that shows an auction.
+func showPrice(a view.Auction) string { return showAmount(a.Price, a.Currency) }
+
+func showAmount(amount *domain.Money, currency string) string {
+	if client.OrZero(amount) == 0 {
 		return "-"
 	}
-	return spreadsheet.Money(amount, currency).String()
+	return spreadsheet.Money(*amount, currency).String()
 }
 
 func showTime(t *domain.Instant) string {
@@ -61,6 +65,3 @@ func showTime(t *domain.Instant) string {
 	}
 	return t.String()
 }
-
-// orZero reads a part of a reply that is null, or that the caller may not see.
-func orZero[T any](value *T) T { return *cmp.Or(value, new(T)) }

@@ -14,11 +14,7 @@ type backupCommand struct {
 
 func (*backupCommand) Help() string {
 	return `Takes one consistent snapshot while bidding goes on.
-The file holds every secret maximum: keep it as safe as the database.
-
-Example:
-
-  outcry backup monday.dump`
+The file holds every secret maximum: keep it as safe as the database.`
 }
 
 func (c *backupCommand) Run(ctx context.Context) error {

@@ -7,8 +7,8 @@ import (
 	"net/http"
 	"strings"
 
-	"outcry/api"
 	"outcry/api/client"
+	"outcry/api/wire"
 )
 
 type voidCommand struct {
@@ -19,22 +19,23 @@ type voidCommand struct {
 }
 
 func (*voidCommand) Help() string {
-	return "The bid stays in the history, and the auction is priced without it.\n\nExample:\n\n  outcry void AUCTION 7 --reason \"typed 5000 for 500\" --dry-run"
+	return "The bid stays in the history, and the auction is priced without it."
 }
 
 func (c *voidCommand) Run(ctx context.Context) error {
-	request := post(c.body(fields{"dry_run": c.DryRun}), "auctions", c.Auction, "bids", c.Sequence, "void")
-	return call(ctx, c.remoteFlags, request, func(r api.VoidedAuction) client.Table { return voidsTable(c.DryRun, r) })
+	body := wire.VoidRequest{Actor: c.Actor, Reason: c.Reason, DryRun: c.DryRun}
+	request := client.Post(body, "auctions", c.Auction, "bids", c.Sequence, "void")
+	return call(ctx, c.remoteFlags, request, func(r wire.VoidedAuction) client.Table { return voidsTable(c.DryRun, r) })
 }
 
-func voidsTable(dryRun bool, voids ...api.VoidedAuction) client.Table {
+func voidsTable(dryRun bool, voids ...wire.VoidedAuction) client.Table {
 	table := client.Table{{"AUCTION", "BIDS VOIDED", "LEADER", "PRICE", "ENDS", "TOLD"}}
 	for _, v := range voids {
 		var told []string
 		for _, notice := range v.Void.Told {
-			told = append(told, notice.BidderID+" ("+string(notice.Notice)+")")
+			told = append(told, notice.BidderID+" ("+notice.Notice+")")
 		}
-		table.Add(v.ID.String(), fmt.Sprint(len(v.Void.BidSequences)), leaderOf(v.Auction), showAmount(orZero(v.Price), v.Currency),
+		table.Add(v.ID.String(), fmt.Sprint(len(v.Void.BidSequences)), leaderOf(v.Auction), showPrice(v.Auction),
 			showTime(v.EndsAt), strings.Join(told, ", "))
 	}
 	if dryRun {
@@ -53,21 +54,27 @@ type blockCommand struct {
 }
 
 func (*blockCommand) Help() string {
-	return "Example:\n\n  outcry block mallory --void-bids --reason \"stolen card\" --dry-run\n  outcry block mallory --lift"
+	return `Example:
+
+  outcry block mallory --void-bids --reason "stolen card" --dry-run
+  outcry block mallory --lift`
 }
 
 func (c *blockCommand) Run(ctx context.Context) error {
 	if c.VoidBids {
-		request := post(c.body(fields{"dry_run": c.DryRun}), "bidders", c.Bidder, "block-and-void")
-		return call(ctx, c.remoteFlags, request, func(r api.VoidedBidder) client.Table { return voidsTable(c.DryRun, r.Auctions...) })
+		body := wire.VoidRequest{Actor: c.Actor, Reason: c.Reason, DryRun: c.DryRun}
+		request := client.Post(body, "bidders", c.Bidder, "block-and-void")
+		return call(ctx, c.remoteFlags, request, func(r wire.VoidedBidder) client.Table {
+			return voidsTable(c.DryRun, r.Auctions...)
+		})
 	}
 	if c.DryRun {
 		return errors.New("--dry-run needs --void-bids")
 	}
-	method, result := http.MethodPut, "blocked"
+	method, result := http.MethodPut, client.Table{{c.Bidder + " is blocked"}}
 	if c.Lift {
-		method, result = http.MethodDelete, "not blocked"
+		method, result = http.MethodDelete, client.Table{{c.Bidder + " is not blocked"}}
 	}
-	request := write(method, c.body(nil), "bidders", c.Bidder, "block")
-	return call(ctx, c.remoteFlags, request, func(struct{}) client.Table { return client.Table{{c.Bidder + " is " + result}} })
+	request := client.Write(method, c.why(), "bidders", c.Bidder, "block")
+	return call(ctx, c.remoteFlags, request, func(wire.BlockReply) client.Table { return result })
 }

@@ -23,11 +23,7 @@ type demoCommand struct {
 
 func (*demoCommand) Help() string {
 	return `Opens a sale whose simulated bidders snipe, set maxima and fail to pay,
-and prints links to bid and to the console. Everything is deleted on exit.
-
-Example:
-
-  outcry demo`
+and prints links to bid and to the console. Everything is deleted on exit.`
 }
 
 func (c *demoCommand) Run(ctx context.Context) error {

@@ -18,11 +18,7 @@ type gatewayCommand struct {
 
 func (*gatewayCommand) Help() string {
 	return `Serves /v1/auctions/{id}/watch and /v1/watch from NATS, with no database.
-The nodes must run with --nats-url.
-
-Example:
-
-  outcry gateway --nats-url nats://10.0.0.9:4222 --node-url http://10.0.0.1:8080 --listen :8081`
+The nodes must run with --nats-url.`
 }
 
 // Validate is called by kong.

@@ -10,8 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"outcry/api"
 	"outcry/api/client"
+	"outcry/api/wire"
 	"outcry/projections/audit"
 )
 
@@ -21,14 +21,13 @@ type replayCommand struct {
 	At         string `help:"At this RFC 3339 time." xor:"point" placeholder:"TIME"`
 }
 
-func (*replayCommand) Help() string {
-	return "Needs an audit or admin key.\n\nExample:\n\n  outcry replay AUCTION --at 2030-01-31T17:59:58Z"
-}
+func (*replayCommand) Help() string { return "Needs an audit or admin key." }
 
 func (c *replayCommand) Run(ctx context.Context) error {
-	return call(ctx, c.remoteFlags, get(client.Query{"sequence": c.Sequence, "at": c.At}, "auctions", c.Auction, "replay"), func(r api.ReplayedAuction) client.Table {
+	request := client.Get(client.Query{"sequence": c.Sequence, "at": c.At}, "auctions", c.Auction, "replay")
+	return call(ctx, c.remoteFlags, request, func(r wire.ReplayedAuction) client.Table {
 		table := auctionTable(r.Auction)
-		table.Add("leader's maximum", showAmount(r.LeaderMaxAmount, r.Currency))
+		table.Add("leader's maximum", showAmount(&r.LeaderMaxAmount, r.Currency))
 		table.Add("as of", fmt.Sprintf("event %d, %s", r.Sequence, r.AsOf))
 		return table
 	})
@@ -42,22 +41,22 @@ type timelineCommand struct {
 	Until          string `help:"Only until this RFC 3339 time." placeholder:"TIME"`
 }
 
-func (*timelineCommand) Help() string {
-	return "A support key sees no secrets.\n\nExample:\n\n  outcry timeline AUCTION --bidder ann"
-}
+func (*timelineCommand) Help() string { return "A support key sees no secrets." }
 
 func (c *timelineCommand) Run(ctx context.Context) error {
 	query := client.Query{"bidder_id": c.Bidder, "idempotency_key": c.IdempotencyKey, "from": c.From, "until": c.Until}
-	return callList(ctx, c.remoteFlags, get(query, "auctions", c.Auction, "timeline"), func(entries []audit.Entry) client.Table {
+	request := client.Get(query, "auctions", c.Auction, "timeline")
+	return callList(ctx, c.remoteFlags, request, func(entries []audit.Entry) client.Table {
 		table := client.Table{{"#", "TIME (UTC)", "BIDDER", "WHAT HAPPENED"}}
 		for _, e := range entries {
 			if e.Void {
 				e.Text += " Voided later."
 			}
 			if cause := e.Cause; cause.Actor+cause.Reason != "" {
-				e.Text += fmt.Sprintf(" (%s: %s)", cmp.Or(cause.Actor, cause.Key), cmp.Or(cause.Reason, "no reason given"))
+				e.Text += " (" + cmp.Or(cause.Actor, cause.Key) + ": " + cmp.Or(cause.Reason, "no reason given") + ")"
 			}
-			table.Add(fmt.Sprint(e.Sequence), e.Time.Time().Format("2006-01-02 15:04:05.000000"), cmp.Or(e.BidderID, "-"), e.Text)
+			at := e.Time.Time().Format("2006-01-02 15:04:05.000000")
+			table.Add(fmt.Sprint(e.Sequence), at, cmp.Or(e.BidderID, "-"), e.Text)
 		}
 		return table
 	})
@@ -68,12 +67,11 @@ type explainCommand struct {
 	Bidder     string `arg:"" help:"The bidder's id."`
 }
 
-func (*explainCommand) Help() string {
-	return "The statement has no rival's id or secret.\n\nExample:\n\n  outcry explain AUCTION ann"
-}
+func (*explainCommand) Help() string { return "The statement has no rival's id or secret." }
 
 func (c *explainCommand) Run(ctx context.Context) error {
-	return call(ctx, c.remoteFlags, get(client.Query{"bidder_id": c.Bidder}, "auctions", c.Auction, "explain"), func(s audit.Statement) (table client.Table) {
+	request := client.Get(client.Query{"bidder_id": c.Bidder}, "auctions", c.Auction, "explain")
+	return call(ctx, c.remoteFlags, request, func(s audit.Statement) (table client.Table) {
 		for line := range strings.Lines(s.Text) {
 			table.Add(strings.TrimSuffix(line, "\n"))
 		}
@@ -87,11 +85,11 @@ type exportCommand struct {
 }
 
 func (*exportCommand) Help() string {
-	return "The export is JSON Lines and holds every secret. It needs an audit or admin key.\n\nExample:\n\n  outcry export AUCTION -o auction.jsonl"
+	return "The export is JSON Lines and holds every secret. It needs an audit or admin key."
 }
 
 func (c *exportCommand) Run(ctx context.Context) error {
-	body, err := c.client().Open(ctx, get(nil, "auctions", c.Auction, "export"))
+	body, err := c.client().Open(ctx, client.Get(nil, "auctions", c.Auction, "export"))
 	if err != nil {
 		return err
 	}
@@ -120,10 +118,8 @@ type secretReadsCommand struct {
 	Bidder      string `help:"Only the mintings of this bidder's tokens." placeholder:"ID"`
 }
 
-func (*secretReadsCommand) Help() string { return "Example:\n\n  outcry secret-reads AUCTION" }
-
 func (c *secretReadsCommand) Run(ctx context.Context) error {
-	request := get(client.Query{"auction_id": c.Auction, "bidder_id": c.Bidder}, "secret-reads")
+	request := client.Get(client.Query{"auction_id": c.Auction, "bidder_id": c.Bidder}, "secret-reads")
 	return callList(ctx, c.remoteFlags, request, func(reads []audit.SecretRead) client.Table {
 		table := client.Table{{"TIME (UTC)", "AUCTION OR BIDDER", "KEY", "ROUTE"}}
 		for _, read := range reads {

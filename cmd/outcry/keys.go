@@ -14,13 +14,14 @@ import (
 
 // keysCommand works on the database, so that it is also the way back in when every admin key is lost.
 type keysCommand struct {
-	Create keysCreate `cmd:"" help:"Make an API key and print it."`
-	List   keysList   `cmd:"" help:"List the API keys."`
-	Revoke keysRevoke `cmd:"" help:"Revoke an API key on every node."`
+	Create keysCreate `cmd:"" help:"Make an API key and print it." example:"storefront --role host"`
+	List   keysList   `cmd:"" help:"List the API keys." example:""`
+	Revoke keysRevoke `cmd:"" help:"Revoke an API key on every node." example:"storefront"`
 }
 
 func (keysCommand) Help() string {
-	return "Needs the database, and no key or running server.\n\nExample:\n\n  outcry keys create storefront --role host"
+	return "Needs the database, and no key or running server." +
+		"\n\nExample:\n\n  outcry keys create storefront --role host"
 }
 
 type keysCreate struct {
@@ -29,9 +30,7 @@ type keysCreate struct {
 	Role          auth.Role `help:"One of ${enum}." enum:"host,support,analyst,audit,admin" required:""`
 }
 
-func (*keysCreate) Help() string {
-	return "The key is printed once and never stored.\n\nExample:\n\n  outcry keys create storefront --role host"
-}
+func (*keysCreate) Help() string { return "The key is printed once and never stored." }
 
 func (c *keysCreate) Run(ctx context.Context) error {
 	return c.withKeys(ctx, func(keys *auth.Keys) error {
@@ -43,11 +42,7 @@ func (c *keysCreate) Run(ctx context.Context) error {
 	})
 }
 
-type keysList struct {
-	databaseFlags `embed:""`
-}
-
-func (*keysList) Help() string { return "Example:\n\n  outcry keys list" }
+type keysList struct{ databaseFlags }
 
 func (c *keysList) Run(ctx context.Context) error {
 	return c.withKeys(ctx, func(keys *auth.Keys) error {
@@ -63,8 +58,6 @@ type keysRevoke struct {
 	databaseFlags `embed:""`
 	Key           string `arg:"" help:"The key's name or id."`
 }
-
-func (*keysRevoke) Help() string { return "Example:\n\n  outcry keys revoke storefront" }
 
 func (c *keysRevoke) Run(ctx context.Context) error {
 	return c.withKeys(ctx, func(keys *auth.Keys) error {

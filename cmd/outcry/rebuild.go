@@ -14,18 +14,12 @@ import (
 	"outcry/projections"
 )
 
-type rebuildCommand struct {
-	databaseFlags `embed:""`
-}
+type rebuildCommand struct{ databaseFlags }
 
 func (*rebuildCommand) Help() string {
 	return `Makes the tables behind lists and analytics again from the events, and swaps them in.
 Bidding and reading go on meanwhile. Notices and webhooks are not sent again.
-It needs room for a second copy of those tables, and is safe to interrupt.
-
-Example:
-
-  outcry rebuild`
+It needs room for a second copy of those tables, and is safe to interrupt.`
 }
 
 func (c *rebuildCommand) Run(ctx context.Context) error {

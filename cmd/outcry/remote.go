@@ -4,14 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"os"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"outcry/api"
 	"outcry/api/client"
+	"outcry/api/wire"
 )
 
 // remoteFlags belong to every subcommand that is a client of a running server.
@@ -23,16 +22,6 @@ type remoteFlags struct {
 
 func (f remoteFlags) client() client.Client { return client.Client{URL: f.URL, Key: f.APIKey} }
 
-func get(query client.Query, path ...string) client.Request {
-	return client.Request{Path: client.Path(path...), Query: query}
-}
-
-func write(method string, body fields, path ...string) client.Request {
-	return client.Request{Method: method, Path: client.Path(path...), Body: body}
-}
-
-func post(body fields, path ...string) client.Request { return write(http.MethodPost, body, path...) }
-
 // call sends one request and prints its reply: as JSON, or decoded and laid out as a table.
 func call[T any](ctx context.Context, f remoteFlags, r client.Request, layOut func(T) client.Table) error {
 	body, err := f.client().Do(ctx, r)
@@ -42,7 +31,7 @@ func call[T any](ctx context.Context, f remoteFlags, r client.Request, layOut fu
 // callList is call for all the pages of a list.
 func callList[T any](ctx context.Context, f remoteFlags, r client.Request, layOut func([]T) client.Table) error {
 	body, err := f.client().List(ctx, r)
-	return printReply(f, body, err, func(all api.Page[T]) client.Table { return layOut(all.Items) })
+	return printReply(f, body, err, func(all wire.Page[T]) client.Table { return layOut(all.Items) })
 }
 
 func printReply[T any](f remoteFlags, body []byte, err error, layOut func(T) client.Table) error {

@@ -15,7 +15,7 @@ import (
 
 // report saves a route's reply in the format that the file's name gives or, with no
 // file, prints it. The table is the route's own CSV, so the two cannot disagree.
-func (f remoteFlags) report(ctx context.Context, request client.Request, file string, layOut func(client.Table) client.Table) error {
+func (f remoteFlags) report(ctx context.Context, request client.Request, file string, layOut arrangement) error {
 	format, fetch := strings.ToLower(strings.TrimPrefix(filepath.Ext(file), ".")), f.client().Do
 	if file != "" && format == "" {
 		return fmt.Errorf("--output: %q needs an extension, such as .csv, to name its format", file)
@@ -38,5 +38,8 @@ func (f remoteFlags) report(ctx context.Context, request client.Request, file st
 	}
 	return layOut(rows).Print(os.Stdout)
 }
+
+// An arrangement fits a report's table to a terminal.
+type arrangement = func(client.Table) client.Table
 
 func asItIs(table client.Table) client.Table { return table }

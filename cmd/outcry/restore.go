@@ -17,11 +17,7 @@ type restoreCommand struct {
 
 func (*restoreCommand) Help() string {
 	return `Needs a new data directory or an empty database, and so never overwrites anything.
-Ends by running outcry verify.
-
-Example:
-
-  outcry restore monday.dump --data-dir restored`
+Ends by running outcry verify.`
 }
 
 func (c *restoreCommand) Run(ctx context.Context) error {

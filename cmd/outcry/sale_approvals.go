@@ -4,8 +4,8 @@ import (
 	"context"
 	"net/http"
 
-	"outcry/api"
 	"outcry/api/client"
+	"outcry/api/wire"
 )
 
 type saleApprove struct {
@@ -16,12 +16,15 @@ type saleApprove struct {
 }
 
 func (c *saleApprove) Run(ctx context.Context) error {
-	body := c.body(nil)
-	if err := c.priced(ctx, body, amounts{"limit": c.Limit}, "sales", c.Sale); err != nil {
-		return err
+	read := c.reader(ctx)
+	body := wire.ApprovalRequest{Limit: read.amount("limit", c.Limit), Why: c.why()}
+	if read.err != nil {
+		return read.err
 	}
-	request := write(http.MethodPut, body, "sales", c.Sale, "approvals", c.Bidder)
-	return call(ctx, c.remoteFlags, request, func(a api.Approval) client.Table { return approvalsTable([]api.Approval{a}) })
+	request := client.Write(http.MethodPut, body, "sales", c.Sale, "approvals", c.Bidder)
+	return call(ctx, c.remoteFlags, request, func(a wire.Approval) client.Table {
+		return approvalsTable([]wire.Approval{a})
+	})
 }
 
 type saleRevoke struct {
@@ -31,22 +34,22 @@ type saleRevoke struct {
 }
 
 func (c *saleRevoke) Run(ctx context.Context) error {
-	request := write(http.MethodDelete, c.body(nil), "sales", c.Sale, "approvals", c.Bidder)
-	return call(ctx, c.remoteFlags, request, func(struct{}) client.Table { return client.Table{{c.Bidder + " has no approval or limit now."}} })
+	request := client.Write(http.MethodDelete, c.why(), "sales", c.Sale, "approvals", c.Bidder)
+	return call(ctx, c.remoteFlags, request, func(struct{}) client.Table {
+		return client.Table{{c.Bidder + " has no approval or limit now."}}
+	})
 }
 
-type saleApprovals struct {
-	saleRef `embed:""`
-}
+type saleApprovals struct{ saleRef }
 
 func (c *saleApprovals) Run(ctx context.Context) error {
-	return callList(ctx, c.remoteFlags, get(nil, "sales", c.Sale, "approvals"), approvalsTable)
+	return callList(ctx, c.remoteFlags, client.Get(nil, "sales", c.Sale, "approvals"), approvalsTable)
 }
 
-func approvalsTable(approvals []api.Approval) client.Table {
+func approvalsTable(approvals []wire.Approval) client.Table {
 	table := client.Table{{"BIDDER", "LIMIT"}}
 	for _, a := range approvals {
-		table.Add(a.BidderID, showAmount(orZero(a.Limit), a.Currency))
+		table.Add(a.BidderID, showAmount(a.Limit, a.Currency))
 	}
 	return table
 }

@@ -8,9 +8,9 @@ import (
 	"strconv"
 	"strings"
 
-	"outcry/api"
 	"outcry/api/client"
 	"outcry/api/routes/sales"
+	"outcry/api/wire"
 	"outcry/commands/lotimport"
 	"outcry/internal/view"
 )
@@ -30,11 +30,11 @@ func (c *saleImport) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	query := client.Query{
+	request := client.Request{Method: http.MethodPost, Path: client.Path("sales", c.Sale, "import"), File: file}
+	request.Query = client.Query{
 		"dry_run": strconv.FormatBool(c.DryRun), "locale": c.Locale, "actor": c.Actor, "reason": c.Reason,
 		"public_columns": strings.Join(c.PublicColumns, ","), "private_columns": strings.Join(c.PrivateColumns, ","),
 	}
-	request := client.Request{Method: http.MethodPost, Path: client.Path("sales", c.Sale, "import"), Query: query, Body: file}
 	return call(ctx, c.remoteFlags, request, c.table)
 }
 
@@ -43,18 +43,20 @@ func (c *saleImport) table(r sales.ImportReport) client.Table {
 		if words := value.Words(); words != "" {
 			return fmt.Sprintf("%.50q", words)
 		}
-		return showAmount(value.Amount, r.Currency)
+		return showAmount(&value.Amount, r.Currency)
 	}
 	var table client.Table
 	for _, change := range r.Changes {
+		line, action := fmt.Sprint("line ", change.Line), change.Action+" lot "+change.LotNumber
 		for _, f := range change.Fields {
-			table.Add(fmt.Sprint("line ", change.Line), change.Action+" lot "+change.LotNumber, f.Field, show(f.From)+" -> "+show(f.To))
+			table.Add(line, action, f.Field, show(f.From)+" -> "+show(f.To))
 		}
 	}
 	if len(r.ExtraColumns) > 0 {
 		table.Add("Extra columns: " + strings.Join(r.ExtraColumns, ", "))
 	}
-	table.Add(fmt.Sprintf("%d added, %d changed, %d unchanged, %d not in the file.", r.Added, r.Changed, r.Unchanged, r.Absent))
+	table.Add(fmt.Sprintf("%d added, %d changed, %d unchanged, %d not in the file.",
+		r.Added, r.Changed, r.Unchanged, r.Absent))
 	if c.DryRun {
 		table.Add("This was a dry run: nothing was saved.")
 	}
@@ -70,20 +72,21 @@ type saleAddLot struct {
 }
 
 func (c *saleAddLot) Run(ctx context.Context) error {
-	lot := fields{}.with(fields{"external_id": c.ExternalID}).with(c.itemFields()).with(c.lotFields())
-	if err := c.priced(ctx, lot, c.estimates(c.prices()), "sales", c.Sale); err != nil {
-		return err
+	read := c.reader(ctx)
+	lot := wire.LotRequest{ExternalID: c.ExternalID, Patch: c.addTo(c.patch(read), read)}
+	if read.err != nil {
+		return read.err
 	}
-	request := post(c.body(fields{"lots": []fields{lot}}), "sales", c.Sale, "lots")
-	return call(ctx, c.remoteFlags, request, func(r api.Page[view.Auction]) client.Table { return auctionsTable(r.Items) })
+	request := client.Post(wire.LotsRequest{Lots: []wire.LotRequest{lot}, Why: c.why()}, "sales", c.Sale, "lots")
+	return call(ctx, c.remoteFlags, request, func(added wire.Page[view.Auction]) client.Table {
+		return auctionsTable(added.Items)
+	})
 }
 
-type saleLots struct {
-	saleRef `embed:""`
-}
+type saleLots struct{ saleRef }
 
 func (c *saleLots) Run(ctx context.Context) error {
-	return callList(ctx, c.remoteFlags, get(nil, "sales", c.Sale, "lots"), auctionsTable)
+	return callList(ctx, c.remoteFlags, client.Get(nil, "sales", c.Sale, "lots"), auctionsTable)
 }
 
 type salePublish struct {
@@ -93,11 +96,12 @@ type salePublish struct {
 }
 
 func (c *salePublish) Run(ctx context.Context) error {
-	request := post(c.body(nil), "sales", c.Sale, "publish")
+	request := client.Post(c.why(), "sales", c.Sale, "publish")
 	request.Query = client.Query{"dry_run": strconv.FormatBool(c.DryRun)}
-	return call(ctx, c.remoteFlags, request, func(s api.Publication) client.Table {
+	return call(ctx, c.remoteFlags, request, func(s wire.Publication) client.Table {
 		return client.Table{
-			{"status", s.Status}, {"lots", fmt.Sprint(s.Lots)}, {"time zone", s.TimeZone}, {"first close", s.FirstCloseLocal}, {"last close", s.LastCloseLocal},
+			{"status", s.Status}, {"lots", fmt.Sprint(s.Lots)}, {"time zone", s.TimeZone},
+			{"first close", s.FirstCloseLocal}, {"last close", s.LastCloseLocal},
 		}
 	})
 }

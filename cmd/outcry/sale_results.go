@@ -13,7 +13,7 @@ type saleResults struct {
 }
 
 func (c *saleResults) Run(ctx context.Context) error {
-	request := get(client.Query{"by": c.By}, "sales", c.Sale, "results")
+	request := client.Get(client.Query{"by": c.By}, "sales", c.Sale, "results")
 	return c.report(ctx, request, c.Output, func(table client.Table) client.Table {
 		if c.By != "lot" {
 			return table

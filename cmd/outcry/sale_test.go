@@ -113,6 +113,7 @@ func TestAnAuctionFromTheCommandLine(t *testing.T) {
 	require.Contains(t, c.exits(1, "auction lower-reserve "+id+" 20.005"), "never rounded")
 	c.prints("reserve 20.00", "auction lower-reserve "+id+" 20")
 	c.prints("title Watch", "auction amend "+id+" --title Watch --reserve 0")
+	require.Contains(t, c.exits(1, "auction amend "+id, "--rules", `{"max_extension":3}`), "max_extension")
 	c.prints("status paused", "auction pause "+id)
 	c.prints("status live", "auction resume "+id)
 	c.exits(0, "auction reschedule --by=-10m "+id)
@@ -121,6 +122,7 @@ func TestAnAuctionFromTheCommandLine(t *testing.T) {
 	s.Advance(5 * 24 * time.Hour)
 
 	c.exits(0, "auction remove-strike "+id)
+	require.Contains(t, c.exits(1, "auction offer "+id+" --amount 0"), "amount")
 	c.prints("runner_up: 18.00 to bob", "auction offer "+id+" --amount 18")
 	c.exits(0, "auction extend-offer "+id, s.In(30*24*time.Hour))
 	c.prints("status unsold", "auction cancel-offer "+id)

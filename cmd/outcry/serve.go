@@ -22,7 +22,8 @@ type serveCommand struct {
 }
 
 func (*serveCommand) Help() string {
-	return `Migrates the database and serves the API and the web pages. Ctrl-C answers the bids that are waiting, and stops.
+	return `Migrates the database and serves the API and the web pages.
+Ctrl-C answers the bids that are waiting, and stops.
 
 Examples:
 

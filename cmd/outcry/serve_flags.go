@@ -29,7 +29,9 @@ type edgeFlags struct {
 }
 
 func (f *edgeFlags) listener() listener.Config {
-	return listener.Config{Address: f.Listen, TLSCert: f.TLSCert, TLSKey: f.TLSKey, MaxConnections: int(f.MaxConnections)}
+	return listener.Config{
+		Address: f.Listen, TLSCert: f.TLSCert, TLSKey: f.TLSKey, MaxConnections: int(f.MaxConnections),
+	}
 }
 
 func (f *edgeFlags) edge() api.Edge {

@@ -26,7 +26,8 @@ type verifyCommand struct {
 }
 
 func (*verifyCommand) Help() string {
-	return `Checks the hash chain, decides every command again and audits the result. An export needs no server or database.
+	return `Checks the hash chain, decides every command again and audits the result.
+An export needs no server or database.
 On a database it also checks blocks, outages, timers, snapshots and projections, while bidding goes on.
 Exit status 1 names the first bad event.
 

@@ -10,6 +10,7 @@ import (
 	"github.com/google/uuid"
 
 	"outcry/api/client"
+	"outcry/api/wire"
 	"outcry/domain"
 	"outcry/internal/platform/clock"
 	"outcry/internal/view"
@@ -46,14 +47,14 @@ func (r *Room) Run(ctx context.Context) error {
 
 // Step lets the bidders act once, and opens the next sale when no lot is left to bid on.
 func (r *Room) Step(ctx context.Context) error {
-	theirs, err := r.list(ctx, client.Path("bidders", Guest, "auctions"))
+	theirs, err := r.list(ctx, "bidders", Guest, "auctions")
 	if err != nil {
 		return err
 	}
 	var unfinished []uuid.UUID
 	open := false
 	for _, sale := range r.sales {
-		lots, err := r.list(ctx, client.Path("sales", sale.String(), "lots"))
+		lots, err := r.list(ctx, "sales", sale.String(), "lots")
 		if err != nil {
 			return err
 		}
@@ -82,7 +83,7 @@ func (r *Room) act(ctx context.Context, lot *view.Auction, guestBid bool) error 
 		if lot.LotNumber != "1" && r.random.IntN(4) > 0 {
 			late = r.challenger(lot)
 		}
-		return r.bid(ctx, lot, bid{BidderID: late, Amount: lot.MinNextBid})
+		return r.bid(ctx, lot, wire.BidRequest{BidderID: late, Amount: lot.MinNextBid})
 	case leaderOf(lot) == Guest:
 		return r.answerGuest(ctx, lot)
 	case guestBid || r.random.Float64() > lotsToAnswer || lot.EndsAt.Sub(lot.ServerTime) <= 3*snipeAt:
@@ -101,7 +102,7 @@ func (r *Room) answerGuest(ctx context.Context, lot *view.Auction) error {
 		return nil
 	}
 	challenger := r.challenger(lot)
-	err := r.bid(ctx, lot, bid{BidderID: challenger, Amount: lot.MinNextBid})
+	err := r.bid(ctx, lot, wire.BidRequest{BidderID: challenger, Amount: lot.MinNextBid})
 	rival.outbid = leaderOf(lot) == challenger // The guest's maximum may have held.
 	return err
 }
@@ -111,9 +112,10 @@ func (r *Room) bidAsRegular(ctx context.Context, lot *view.Auction) error {
 	case !affordable(lot):
 		return nil
 	case lot.Price != nil && r.random.IntN(3) == 0:
-		return r.bid(ctx, lot, bid{BidderID: r.challenger(lot), MaxAmount: 2*lot.MinNextBid - *lot.Price})
+		twoStepsUp := 2*lot.MinNextBid - *lot.Price
+		return r.bid(ctx, lot, wire.BidRequest{BidderID: r.challenger(lot), MaxAmount: &twoStepsUp})
 	}
-	return r.bid(ctx, lot, bid{BidderID: r.challenger(lot), Amount: lot.MinNextBid})
+	return r.bid(ctx, lot, wire.BidRequest{BidderID: r.challenger(lot), Amount: lot.MinNextBid})
 }
 
 func (r *Room) warmUp(ctx context.Context, lots []view.Auction) error {
@@ -136,17 +138,11 @@ func (r *Room) challenger(lot *view.Auction) string {
 	return others[r.random.IntN(len(others))]
 }
 
-type bid struct {
-	BidderID  string       `json:"bidder_id"`
-	Amount    domain.Money `json:"amount,omitzero"`
-	MaxAmount domain.Money `json:"max_amount,omitzero"`
-}
-
 // bid brings the lot up to date with its decision.
-func (r *Room) bid(ctx context.Context, lot *view.Auction, b bid) error {
-	decision, err := client.Ask[view.Decision](ctx, r.api, client.Request{
-		Method: http.MethodPost, Path: client.Path("auctions", lot.ID.String(), "bids"), Body: b, IdempotencyKey: uuid.NewString(),
-	})
+func (r *Room) bid(ctx context.Context, lot *view.Auction, b wire.BidRequest) error {
+	request := client.Post(b, "auctions", lot.ID.String(), "bids")
+	request.IdempotencyKey = uuid.NewString()
+	decision, err := client.Ask[view.Decision](ctx, r.api, request)
 	if err != nil {
 		return unlessRefused(err)
 	}
@@ -160,15 +156,15 @@ func (r *Room) maybePay(ctx context.Context, lot *view.Auction) error {
 	if !slices.Contains(regulars, lot.Offer.BidderID) || r.random.IntN(5) > 0 {
 		return nil
 	}
-	_, err := r.api.Do(ctx, client.Request{
-		Method: http.MethodPost, Path: client.Path("auctions", lot.ID.String(), "offer", "pay"), Body: bid{BidderID: lot.Offer.BidderID},
-	})
+	payment := wire.PaymentRequest{BidderID: lot.Offer.BidderID}
+	_, err := r.api.Do(ctx, client.Post(payment, "auctions", lot.ID.String(), "offer", "pay"))
 	return unlessRefused(err)
 }
 
 // unlessRefused drops what a bidder lives with: the guest was quicker, an operator stepped in, or the server is busy.
 func unlessRefused(err error) error {
-	if problem, ok := errors.AsType[*client.Problem](err); ok && (problem.Status == http.StatusConflict || problem.Status == http.StatusServiceUnavailable) {
+	problem, ok := errors.AsType[*client.Problem](err)
+	if ok && (problem.Status == http.StatusConflict || problem.Status == http.StatusServiceUnavailable) {
 		return nil
 	}
 	return err

@@ -28,7 +28,10 @@ func (g *Generator) dial(p *pacer, number int) {
 	fd := must.Get(unix.Socket(unix.AF_INET, unix.SOCK_STREAM, 0))
 	unix.CloseOnExec(fd)
 	c := &conn{fd: fd, number: number, job: p}
-	g.conns, p.conns = append(g.conns, c), append(p.conns, c)
+	g.conns = append(g.conns, c)
+	if !p.Listen {
+		p.idle = append(p.idle, c)
+	}
 
 	timeout := unix.NsecToTimeval(patience.Nanoseconds())
 	noLinger := unix.Linger{Onoff: 1} // so that no port is held after a run

@@ -7,11 +7,13 @@ import (
 	"net/http/httptest"
 	"strconv"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/coder/websocket"
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
 
@@ -64,6 +66,23 @@ func TestAFixedRateCountsTheWaitOfRequestsThatWereNeverSent(t *testing.T) {
 	require.Equal(t, 1, result.Answers)
 	require.GreaterOrEqual(t, result.Unsent, 199)
 	require.GreaterOrEqual(t, result.Latency.Percentile(50), 95*time.Millisecond)
+}
+
+func TestALaterRunGoesOnWithTheConnectionsThatHaveRestedLongest(t *testing.T) {
+	var clients sync.Map
+	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		_, again := clients.LoadOrStore(r.RemoteAddr, true)
+		assert.False(t, again, "a connection that stays unused is closed by a real server")
+	}))
+	defer server.Close()
+	g := Dial(t.Context(), Job{
+		Ports: []int{server.Listener.Addr().(*net.TCPAddr).Port}, Connections: 3,
+		Script: &echo{get, map[string]int{}}, Gap: time.Hour,
+	})
+	defer g.Close()
+	for range 3 {
+		require.Equal(t, 1, g.Run(t.Context(), 0)[0].Answers)
+	}
 }
 
 func TestPausesBoundTheRate(t *testing.T) {

@@ -10,20 +10,19 @@ const never = time.Duration(math.MaxInt64)
 // A pacer decides when a job's connections send. Times count from the start of the run.
 type pacer struct {
 	Job
-	conns  []*conn
 	idle   []*conn // taken in turn, so that the server times none out
 	sent   int
 	next   time.Duration // under Gap
 	result Result
 }
 
+// reset keeps the connections in their turns, or short runs would never reach the last of them.
 func (p *pacer) reset() {
-	p.idle, p.sent, p.next = p.idle[:0], 0, 0
+	rested := p.idle
+	p.idle, p.sent, p.next = nil, 0, 0
 	p.result = Result{Latency: NewHistogram(), Service: NewHistogram()}
-	if !p.Listen {
-		for _, c := range p.conns {
-			p.rest(c, 0)
-		}
+	for _, c := range rested {
+		p.rest(c, 0)
 	}
 }
 

@@ -157,6 +157,7 @@ func (s *Server) publishSpec() error {
 			refineProperty(schema, field)
 		}
 	}
+	describeEvents(schemas)
 	document, err := stdjson.Marshal(s.spec.OpenAPI)
 	if err != nil {
 		return fmt.Errorf("encode the OpenAPI document: %w", err)

@@ -16,9 +16,10 @@ import (
 
 // hidden are the values in which two worlds differ. Bidding reaches none of them.
 type hidden struct {
-	maximum int // the leader's, who is ann
-	refused int // an amount that is too low
-	reserve int // 0 for none
+	maximum int    // the leader's, who is ann
+	refused int    // an amount that is too low
+	reserve int    // 0 for none
+	pays    string // if the bids are sealed
 }
 
 // A move is done alike in every world.

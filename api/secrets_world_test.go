@@ -48,9 +48,6 @@ type world struct {
 	calls []string // of the webhook
 }
 
-// noGrace keeps a stall of a loaded machine from extending the auction in one world alone.
-var noGrace = object{"outage_grace_ms": 0}
-
 func newWorld(t *testing.T, secret hidden, inSale bool, covered *routeCoverage) *world {
 	w := &world{t: t, secret: secret, nats: outcrytest.StartNATS(t), covered: covered}
 	w.sights, w.denied = map[string]string{}, map[string]bool{}
@@ -77,7 +74,8 @@ func newWorld(t *testing.T, secret hidden, inSale bool, covered *routeCoverage) 
 	if inSale {
 		w.createLot(terms)
 	} else {
-		maps.Copy(terms, object{"seller_id": "house", "ends_at": w.In(time.Hour), "rules": noGrace})
+		maps.Copy(terms, object{"seller_id": "house", "ends_at": w.In(time.Hour)})
+		maps.Copy(terms, w.format())
 		w.id = w.do("host", "POST /v1/auctions", terms).String("id")
 	}
 	w.path = "/v1/auctions/" + w.id
@@ -92,12 +90,16 @@ func newWorld(t *testing.T, secret hidden, inSale bool, covered *routeCoverage) 
 
 // createLot gives the bidders spending limits, and has ann commit her secret maximum on the sale's other lots too.
 func (w *world) createLot(terms object) {
-	sale := apitest.SaleTerms(w.Server, object{"require_approval": true, "rules": noGrace})
+	sale := apitest.SaleTerms(w.Server, w.format())
+	sale["require_approval"] = true
 	w.saleID = w.do("host", "POST /v1/sales", sale).String("id")
 	terms["lot_number"] = "1"
 	w.id = w.do("host", "POST "+w.sale("/lots"), object{"lots": []object{terms}}).String("items.0.id")
-	w.do("host", "POST "+w.sale("/import"),
-		"Lot,Title,Starting Price,Buy Now\n2,Vase,10,\n3,Lamp,10,\n4,Map,10,\n5,Rug,10,50\n")
+	sheet, amount := "Lot,Title,Starting Price,Buy Now\n2,Vase,10,\n3,Lamp,10,\n4,Map,10,\n", "amount"
+	if w.secret.pays == "" {
+		sheet, amount = sheet+"5,Rug,10,50\n", "max_amount"
+	}
+	w.do("host", "POST "+w.sale("/import"), sheet)
 	w.do("host", "PATCH "+w.sale(""), object{"title": "Autumn sale"})
 	for _, bidder := range []string{"ann", "bob", "cat", "dan", "eve"} {
 		w.limit(bidder, 1e12)
@@ -107,8 +109,18 @@ func (w *world) createLot(terms object) {
 		w.others = append(w.others, fmt.Sprint("/v1/auctions/", lot["id"]))
 	}
 	for _, lot := range w.others[:3] {
-		w.do("host", "POST "+lot+"/absentee-bids", object{"bidder_id": "ann", "max_amount": w.secret.maximum})
+		w.do("host", "POST "+lot+"/absentee-bids", object{"bidder_id": "ann", amount: w.secret.maximum})
 	}
+}
+
+// format has no grace, or a stall of a loaded machine could extend the auction in one world alone.
+func (w *world) format() object {
+	rules := object{"outage_grace_ms": 0}
+	if w.secret.pays == "" {
+		return object{"rules": rules}
+	}
+	rules["pays"] = w.secret.pays
+	return object{"format": "sealed", "rules": rules}
 }
 
 func (w *world) sale(under string) string { return "/v1/sales/" + w.saleID + under }
@@ -128,6 +140,7 @@ func (w *world) bid(bidder string, status int, body object) {
 		who = "rival"
 	}
 	w.bids = append(w.bids, w.write(who, w.path+"/bids", body).Expect(status).Int("sequence"))
+	w.Settle()
 }
 
 func (w *world) voidPath(nthBid int) string {
@@ -274,7 +287,7 @@ func progressOf(auction object) object {
 }
 
 // listingFields come with an amendment's push, which may or may not be merged with the next.
-const listingFields = `title description category images currency starting_price preset rules
+const listingFields = `title description category images currency starting_price format preset rules
 	lot_number low_estimate high_estimate`
 
 // listen notes how watchers are told of the move. A push that shows nothing new would tell of a secret by coming at all.

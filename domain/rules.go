@@ -101,8 +101,6 @@ type Overrides struct {
 // Rules returns the preset's rules for a timed auction, with overrides.
 func (p Preset) Rules(o Overrides) (Rules, error) { return Timed.Rules(Rules{}, &p, o) }
 
-func (r Rules) Amended(p *Preset, o Overrides) (Rules, error) { return Timed.Rules(r, p, o) }
-
 // Rules returns r with overrides or, if a preset is named, that preset's rules for the format with them.
 // The empty preset is the standard one. It fails if the result contradicts itself or the format.
 func (f Format) Rules(r Rules, preset *Preset, o Overrides) (Rules, error) {

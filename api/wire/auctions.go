@@ -26,6 +26,7 @@ type AuctionRequest struct {
 	BuyNowUntil  domain.BuyNowUntil `json:"buy_now_until,omitzero" enum:"first_bid,reserve_met"`
 	LowEstimate  domain.Money       `json:"low_estimate,omitzero" minimum:"0"`
 	HighEstimate domain.Money       `json:"high_estimate,omitzero" minimum:"0"`
+	Format       domain.Format      `json:"format,omitzero" enum:"timed,sealed" doc:"timed if left out. It never changes."`
 	Preset       domain.Preset      `json:"preset,omitzero" enum:"standard,flash,fixed,proxy" doc:"standard if left out."`
 	Rules        domain.Overrides   `json:"rules,omitzero" doc:"Replaces single rules of the preset."`
 }

@@ -12,7 +12,7 @@ type BidderRecord struct {
 // BidderAuction is an auction, with where one bidder stands in it.
 type BidderAuction struct {
 	view.Auction
-	Standing view.Standing `json:"standing" enum:"none,leading,outbid,offered,won,lost" doc:"none: all refused or void."`
+	Standing view.Standing `json:"standing" enum:"none,placed,leading,outbid,offered,won,lost" doc:"none: all refused or void."`
 	Alias    string        `json:"alias" example:"Bidder 3" doc:"Empty if every bid was refused."`
 }
 

@@ -44,8 +44,8 @@ type Undecided struct {
 	Detail   string `json:"detail"`
 }
 
-// HistoryLine is one line of an auction's bids. It leaves out the amounts that were sent: an unreached maximum and a
-// refused amount are secrets.
+// HistoryLine is one line of an auction's bids. It leaves out the amounts that were sent, unless a close has opened
+// them: an unreached maximum and a refused amount are secrets.
 type HistoryLine struct {
 	Kind     string         `json:"kind" enum:"bid,refusal,void" doc:"A void is an operator striking out earlier bids."`
 	Accepted bool           `json:"accepted"`
@@ -56,5 +56,6 @@ type HistoryLine struct {
 	Void     bool           `json:"void,omitzero" doc:"This bid has been struck out."`
 	Voids    []int64        `json:"voids,omitempty" doc:"The sequences that a void struck out."`
 	BidderID string         `json:"bidder_id,omitzero" doc:"Only for a key."`
+	Amount   domain.Money   `json:"amount,omitzero" doc:"Only for a key, and for a sealed bid after the close."`
 	Code     domain.Code    `json:"code,omitzero" doc:"Of a refusal."`
 }

@@ -8,6 +8,7 @@ import (
 // SaleOptions are the terms of a sale that have a default.
 type SaleOptions struct {
 	StartsAt        string                `json:"starts_at,omitzero" doc:"Written like first_close_at. By default, on publishing."`
+	Format          *domain.Format        `json:"format,omitzero" enum:"timed,sealed" doc:"Of all its lots. Changing it resets the rules to the preset's."`
 	Preset          domain.Preset         `json:"preset,omitzero" enum:"standard,flash,fixed,proxy"`
 	Rules           domain.Overrides      `json:"rules,omitzero"`
 	RequireApproval *bool                 `json:"require_approval,omitzero"`

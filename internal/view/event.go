@@ -21,7 +21,7 @@ type Event struct {
 	Type      domain.EventType `json:"type" example:"BidPlaced"`
 	Time      domain.Instant   `json:"time"`
 	Hash      domain.Digest    `json:"hash"`
-	Data      jsontext.Value   `json:"data" doc:"The event's fields, less the secrets that the key may not see."`
+	Data      jsontext.Value   `json:"data" doc:"As the schema with the type's name has it, less the secrets that the key may not see."`
 }
 
 var errEventsNeedIDs = errors.New("events name bidders, so they have no public view")

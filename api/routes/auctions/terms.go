@@ -29,7 +29,7 @@ func create(c *api.Call, in *struct{ Body wire.AuctionRequest }) (view.Auction, 
 }
 
 func termsOf(r *wire.AuctionRequest) (domain.Terms, error) {
-	rules, err := r.Preset.Rules(r.Rules)
+	rules, err := r.Format.Rules(domain.Rules{}, &r.Preset, r.Rules)
 	if err != nil {
 		return domain.Terms{}, err
 	}
@@ -38,7 +38,7 @@ func termsOf(r *wire.AuctionRequest) (domain.Terms, error) {
 		SellerID: r.SellerID, ExternalID: r.ExternalID, Currency: cmp.Or(r.Currency, "USD"),
 		StartingPrice: r.StartingPrice, ReservePrice: r.ReservePrice,
 		BuyNowPrice: r.BuyNowPrice, BuyNowUntil: r.BuyNowUntil,
-		Preset: cmp.Or(r.Preset, domain.PresetStandard), Rules: rules,
+		Format: r.Format, Preset: cmp.Or(r.Preset, domain.PresetStandard), Rules: rules,
 		Lot: domain.Lot{LowEstimate: r.LowEstimate, HighEstimate: r.HighEstimate},
 	}
 	if r.Metadata != nil {

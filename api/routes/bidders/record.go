@@ -31,7 +31,7 @@ func setBlock(blocked bool) func(*api.Call, *blockInput) (wire.BlockReply, error
 type auctionsInput struct {
 	api.ByBidder
 	api.Paging
-	Standing view.Standing `query:"standing" enum:"none,leading,outbid,offered,won,lost"`
+	Standing view.Standing `query:"standing" enum:"none,placed,leading,outbid,offered,won,lost"`
 }
 
 func listAuctions(c *api.Call, in *auctionsInput) (wire.Page[wire.BidderAuction], error) {

@@ -31,7 +31,7 @@ func list(c *api.Call, in *listBidsInput) (wire.Page[wire.HistoryLine], error) {
 			Void: bid.Void, Voids: bid.Voids, Code: bid.Code,
 		}
 		if seesIDs {
-			line.BidderID = bid.BidderID
+			line.BidderID, line.Amount = bid.BidderID, bid.Amount
 		}
 		return line
 	}), err

@@ -56,8 +56,11 @@ func patched(t domain.SaleTerms, p *wire.SalePatch) (domain.SaleTerms, error) {
 	); err != nil {
 		return t, err
 	}
-	t.Preset = cmp.Or(p.Preset, t.Preset)
-	t.Rules, err = t.Rules.Amended(view.OrNull(p.Preset), p.Rules)
+	preset := view.OrNull(p.Preset)
+	if t.Preset = cmp.Or(p.Preset, t.Preset); p.Format != nil && *p.Format != t.Format {
+		t.Format, preset = *p.Format, &t.Preset
+	}
+	t.Rules, err = t.Format.Rules(t.Rules, preset, p.Rules)
 	return t, err
 }
 

@@ -43,6 +43,8 @@ linters:
       forbid:
         - pattern: ^time\.(Now|Since|Until)$
           msg: time comes into the domain and the core as a value
+        - pattern: ^[cs]\.(Replies|\w+\.(Log|Pool))$
+          msg: routes call commands and projections
     # The import directions of docs/architecture.md.
     depguard:
       rules:
@@ -81,6 +83,20 @@ linters:
           files: ["**/commands/**", "**/projections/**", "**/outbox/**", "!$test"]
           deny:
             - { pkg: outcry/api, desc: imports go downward only }
+        routes:
+          files: ["**/api/routes/**", "**/api/watch/**", "!$test"]
+          deny:
+            - { pkg: outcry/internal/store, desc: routes call commands and projections }
+            - { pkg: github.com/jackc, desc: routes call commands and projections }
+        edge:
+          files: ["**/api/*.go", "!$test"]
+          deny:
+            - { pkg: outcry/api/routes, desc: the routes import the edge }
+            - { pkg: outcry/api/watch, desc: the routes import the edge }
+        wire:
+          files: ["**/api/wire/*.go", "!$test"]
+          list-mode: strict
+          allow: [$gostd, outcry/domain, outcry/internal/view, github.com/google/uuid, github.com/go-json-experiment]
         below-cmd:
           files: ["!**/cmd/**", "!**/internal/testing/**", "!$test"]
           deny:
@@ -97,6 +113,10 @@ linters:
     presets: [std-error-handling]
     rules:
       - linters: [forbidigo]
+        text: time comes into
         path-except: ^(domain|commands/core)/
+      - linters: [forbidigo]
+        text: routes call
+        path-except: ^api/(routes|watch)/
       - linters: [bodyclose, forbidigo, gocognit]
         path: _test\.go$

@@ -22,8 +22,8 @@ const (
 	adminAlone  = ""
 )
 
-// accessByRoute lists, for every route, who may call it besides an admin. It is written by hand from the table of callers
-// in docs/api.md, and never derived from the permissions that it checks.
+// accessByRoute lists, for every route, who may call it besides an admin. It is written by hand from the table of
+// callers in docs/api.md, and never derived from the permissions that it checks.
 var accessByRoute = map[string]string{
 	"GET /healthz":               everyCaller,
 	"GET /readyz":                everyCaller,
@@ -138,7 +138,7 @@ func TestEveryRouteAgainstEveryCaller(t *testing.T) {
 		routes = append(routes, name)
 		t.Run(name, func(t *testing.T) {
 			allowed, listed := accessByRoute[name]
-			require.True(t, listed, "add %q to accessByRoute in api/access_test.go, with the roles that may call it", name)
+			require.True(t, listed, "add %q to accessByRoute in api/access_test.go, with who may call it", name)
 			status := func(credential, id string) int {
 				path := pathParameter.ReplaceAllString(strings.Replace(route.Path, "{id}", id, 1), "1")
 				return s.For(t).WithCredential(credential).Do(route.Method, path, nil).Status
@@ -179,5 +179,7 @@ func rejectedCredentials(t *testing.T, s *outcrytest.Server, bidderID string) ma
 	s.Do(http.MethodDelete, "/v1/keys/"+key.String("id"), nil).Expect(200)
 	expired, _, err := s.Auth.Signer.Mint(bidderID, -time.Second)
 	require.NoError(t, err)
-	return map[string]string{"a revoked key": key.String("key"), "an expired token": expired, "an unknown key": "not-a-key"}
+	return map[string]string{
+		"a revoked key": key.String("key"), "an expired token": expired, "an unknown key": "not-a-key",
+	}
 }

@@ -47,7 +47,8 @@ func Bearer(r *http.Request) (string, error) {
 	scheme, credential, _ := strings.Cut(header, " ")
 	credential = strings.TrimSpace(credential)
 	if !strings.EqualFold(scheme, "Bearer") || credential == "" {
-		return "", fmt.Errorf("%w: Authorization must be the word Bearer, then an API key or a bidder token", auth.ErrUnauthenticated)
+		return "", fmt.Errorf("%w: Authorization must be the word Bearer, then an API key or a bidder token",
+			auth.ErrUnauthenticated)
 	}
 	return credential, nil
 }
@@ -58,7 +59,8 @@ const unconfirmedHold = 150 * time.Millisecond
 
 // IdentifyBidder authenticates the sender of a stamped bid. Closes wait for a ticket, and anyone can send a credential
 // that takes long to refuse. So meanwhile the ticket holds only its auction's partition, and not for long: a bid whose
-// credential is confirmed later than that gets a new ticket, and counts from then. The caller releases the one returned.
+// credential is confirmed later than that gets a new ticket, and counts from then. The caller releases the one
+// returned.
 func (s *Server) IdentifyBidder(
 	ctx context.Context, credential string, auction uuid.UUID, ticket *commands.Ticket,
 ) (auth.Caller, *commands.Ticket, error) {

@@ -32,7 +32,10 @@ func TestBadInputNamesItsFieldAndStoresNothing(t *testing.T) {
 		return `{"title":"Clock","seller_id":"s","ends_at":"` + s.In(time.Hour) + `",` + rest + `}`
 	}
 
-	for _, money := range []string{`"1,000"`, `"1000"`, `10.5`, `1000.0`, `1e3`, `-1`, `0`, `true`, `[]`, `9223372036854775807`, `9223372036854775808`, `1e999`} {
+	for _, money := range []string{
+		`"1,000"`, `"1000"`, `10.5`, `1000.0`, `1e3`, `-1`, `0`, `true`, `[]`, `9223372036854775807`,
+		`9223372036854775808`, `1e999`,
+	} {
 		refuses(bids, `{"bidder_id":"a","amount":`+money+`}`, "amount")
 		refuses(bids, `{"bidder_id":"a","amount":1000,"max_amount":`+money+`}`, "max_amount")
 		refuses("/v1/auctions", auction(`"starting_price":`+money), "starting_price")
@@ -77,13 +80,17 @@ func TestBadInputNamesItsFieldAndStoresNothing(t *testing.T) {
 		refuses("/v1/auctions", auction(`"starting_price":1000,`+rest), field)
 	}
 	refuses("/v1/auctions", `{"seller_id":"s","starting_price":1,"ends_at":"`+s.In(time.Hour)+`"}`, "title")
-	refuses("/v1/auctions", `{"title":"t","seller_id":"s","starting_price":1,"ends_at":"`+s.In(-time.Second)+`"}`, "ends_at")
+	refuses("/v1/auctions", `{"title":"t","seller_id":"s","starting_price":1,"ends_at":"`+s.In(-time.Second)+`"}`,
+		"ends_at")
 	refuses("/v1/auctions", ``, "body")
 	refuses("/v1/auctions?dryrun=true", auction(`"starting_price":1000`), "dryrun")
-	for _, body := range []string{`{}`, `{"bids":[]}`, `{"bids":{}}`, `{"bids":[` + strings.Repeat("{},", 1000) + `{}]}`} {
+	for _, body := range []string{
+		`{}`, `{"bids":[]}`, `{"bids":{}}`, `{"bids":[` + strings.Repeat("{},", 1000) + `{}]}`,
+	} {
 		refuses("/v1/bids", body, "bids")
 	}
-	require.Contains(t, s.Post(bids, `{"bidder_id":"a","amount":1000}`).ExpectCode(400, "VALIDATION").String("detail"), "Idempotency-Key")
+	require.Contains(t, s.Post(bids, `{"bidder_id":"a","amount":1000}`).ExpectCode(400, "VALIDATION").String("detail"),
+		"Idempotency-Key")
 
 	huge := auction(`"description":"` + strings.Repeat("x", 1<<20) + `"`)
 	for _, path := range []string{bids, "/v1/bids", "/v1/auctions"} {
@@ -96,7 +103,9 @@ func TestBadInputNamesItsFieldAndStoresNothing(t *testing.T) {
 		_, problem := reply()
 		require.Contains(t, problem, "TOO_LARGE")
 	}
-	for _, query := range []string{"limit=0", "limit=1001", "limit=ten", "cursor=nonsense", "cursor=%00", "cursor=%ff", "limit=%zz"} {
+	for _, query := range []string{
+		"limit=0", "limit=1001", "limit=ten", "cursor=nonsense", "cursor=%00", "cursor=%ff", "limit=%zz",
+	} {
 		s.Get("/v1/auctions/"+id+"/events?"+query).ExpectCode(400, "VALIDATION")
 	}
 
@@ -110,7 +119,9 @@ func TestWhatCurlSendsByDefaultIsRead(t *testing.T) {
 	t.Parallel()
 	s := outcrytest.Start(t)
 	curl := s.WithHeader("Content-Type", "application/x-www-form-urlencoded").WithHeader("Accept", "text/html")
-	id := curl.Auction(outcrytest.JSON{"description": `a path, C:\u0000`, "reserve_price": nil, "metadata": nil, "rules": nil})
+	id := curl.Auction(outcrytest.JSON{
+		"description": `a path, C:\u0000`, "reserve_price": nil, "metadata": nil, "rules": nil,
+	})
 	curl.Bid(id, outcrytest.JSON{"bidder_id": "ann", "amount": 1000, "max_amount": nil}).Expect(201)
 	curl.Post("/v1/auctions", "{}").ExpectCode(400, "VALIDATION")
 }

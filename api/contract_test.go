@@ -21,7 +21,8 @@ func TestTheDocumentDescribesEveryRoute(t *testing.T) {
 		require.NotEmpty(t, operation["operationId"], route.Path)
 		require.NotEmpty(t, operation["summary"], route.Path)
 		for _, name := range pathParameter.FindAllString(route.Path, -1) {
-			require.Contains(t, fmt.Sprint(operation["parameters"]), "in:path name:"+strings.Trim(name, "{}"), route.Path)
+			require.Contains(t, fmt.Sprint(operation["parameters"]), "in:path name:"+strings.Trim(name, "{}"),
+				route.Path)
 		}
 	}
 	for name := range c.Document.Object("components.schemas") {

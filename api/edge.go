@@ -63,7 +63,8 @@ func (s *Server) buildEdge() (err error) {
 	s.router.HandleMethodNotAllowed = true
 	s.router.NoRoute(func(c *gin.Context) { s.fail(c, notFound("route")) })
 	s.router.NoMethod(func(c *gin.Context) {
-		s.fail(c, NewProblem(http.StatusMethodNotAllowed, "METHOD_NOT_ALLOWED", "this path takes "+c.Writer.Header().Get("Allow")))
+		allowed := c.Writer.Header().Get("Allow")
+		s.fail(c, NewProblem(http.StatusMethodNotAllowed, "METHOD_NOT_ALLOWED", "this path takes "+allowed))
 	})
 	return nil
 }
@@ -111,7 +112,8 @@ func allowOrigins(origins []string) (gin.HandlerFunc, error) {
 	for _, origin := range origins {
 		site, err := url.Parse(origin)
 		if origin != "*" && (err != nil || site.Host == "" || origin != site.Scheme+"://"+site.Host) {
-			return nil, fmt.Errorf("allowed origin %q must be a scheme and a host with no path, as in https://shop.example", origin)
+			return nil, fmt.Errorf(
+				"allowed origin %q must be a scheme and a host with no path, as in https://shop.example", origin)
 		}
 	}
 	policy := cors.New(cors.Options{

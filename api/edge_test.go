@@ -19,7 +19,9 @@ func TestRateLimits(t *testing.T) {
 	t.Parallel()
 	three := auth.Rate{PerSecond: 0.001, Burst: 3}
 	s := outcrytest.Start(t, func(c *node.Config) {
-		c.Edge = api.Edge{BidderWrites: three, BidderReads: three, Anonymous: three, TrustedProxies: []string{"10.0.0.0/8"}}
+		c.Edge = api.Edge{
+			BidderWrites: three, BidderReads: three, Anonymous: three, TrustedProxies: []string{"10.0.0.0/8"},
+		}
 	})
 	id := s.Auction()
 	read := func(c outcrytest.Client) (statuses []int) {
@@ -39,7 +41,8 @@ func TestRateLimits(t *testing.T) {
 	require.Equal(t, limited, read(from("2001:db8::1")))
 	require.Equal(t, spent, read(from("2001:db8::2")), "the same /64")
 	require.Equal(t, []int{401, 401, 401, 429}, read(from("192.0.2.4").WithCredential("wrong")))
-	require.Equal(t, limited, read(from("192.0.2.1").WithCredential(s.Bidder("ann").Credential)), "a bidder is counted alone")
+	require.Equal(t, limited, read(from("192.0.2.1").WithCredential(s.Bidder("ann").Credential)),
+		"a bidder is counted alone")
 	from("192.0.2.1").Get("/healthz").Expect(200)
 	from("192.0.2.1").Do(http.MethodHead, "/readyz", nil).Expect(200)
 
@@ -68,7 +71,8 @@ func TestCrossOriginCallsAreAllowedByList(t *testing.T) {
 	path := "/v1/auctions/" + closed.Auction()
 	preflight := func(s *outcrytest.Server, origin string) outcrytest.Reply {
 		return s.Anonymous().WithHeader("Origin", origin).WithHeader("Access-Control-Request-Method", "POST").
-			WithHeader("Access-Control-Request-Headers", "authorization,content-type,idempotency-key").Do(http.MethodOptions, path+"/bids", nil)
+			WithHeader("Access-Control-Request-Headers", "authorization,content-type,idempotency-key").
+			Do(http.MethodOptions, path+"/bids", nil)
 	}
 
 	granted := preflight(open, shop).Expect(204)
@@ -113,5 +117,6 @@ func TestEveryErrorIsAProblemWithARequestID(t *testing.T) {
 	}
 	require.Len(t, ids, 5)
 	require.Equal(t, "trace-7", s.WithHeader("X-Request-Id", "trace-7").Get("/healthz").Header.Get("X-Request-Id"))
-	require.NotContains(t, s.WithHeader("X-Request-Id", `a" level=ERROR`).Get("/healthz").Header.Get("X-Request-Id"), "ERROR")
+	require.NotContains(t, s.WithHeader("X-Request-Id", `a" level=ERROR`).Get("/healthz").Header.Get("X-Request-Id"),
+		"ERROR")
 }

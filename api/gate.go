@@ -21,7 +21,8 @@ type Gate struct {
 func newGate(edge Edge, router *gin.Engine) (*Gate, error) {
 	for _, rate := range []auth.Rate{edge.BidderWrites, edge.BidderReads, edge.Anonymous} {
 		if rate.PerSecond <= 0 || rate.Burst <= 0 {
-			return nil, fmt.Errorf("a rate limit and its burst must be above zero, not %g and %d", rate.PerSecond, rate.Burst)
+			return nil, fmt.Errorf("a rate limit and its burst must be above zero, not %g and %d",
+				rate.PerSecond, rate.Burst)
 		}
 	}
 	g := &Gate{

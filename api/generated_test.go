@@ -21,21 +21,26 @@ import (
 // Neither list holds an address, so no generated request can make the server call out.
 var (
 	wrongJSON = []string{
-		`null`, `true`, `0`, `-1`, `10.5`, `1e3`, `1e999`, `2147483648`, `9007199254740993`, `9223372036854775807`, `-9223372036854775808`,
-		`9223372036854775808`, `""`, `" "`, `"1,000"`, `"\u0000"`, `"\ud800"`, "\"\xff\"", `"a@b"`, `"'; --"`, `"%_\\"`, `"<b>😀</b>"`,
-		`"0000-01-01T00:00:00Z"`, `"9999-12-31T23:59:59-23:59"`, `"2030-02-30T00:00:00Z"`, `"00000000-0000-0000-0000-000000000000"`,
+		`null`, `true`, `0`, `-1`, `10.5`, `1e3`, `1e999`, `2147483648`, `9007199254740993`, `9223372036854775807`,
+		`-9223372036854775808`,
+		`9223372036854775808`, `""`, `" "`, `"1,000"`, `"\u0000"`, `"\ud800"`, "\"\xff\"", `"a@b"`, `"'; --"`, `"%_\\"`,
+		`"<b>😀</b>"`,
+		`"0000-01-01T00:00:00Z"`, `"9999-12-31T23:59:59-23:59"`, `"2030-02-30T00:00:00Z"`,
+		`"00000000-0000-0000-0000-000000000000"`,
 		`[]`, `[null]`, `[{}]`, `{}`, `{"":null}`, `{"a":1,"a":2}`, `{`, `"` + strings.Repeat("x", 3000) + `"`,
 		strings.Repeat("[", 20_000),
 	}
 	wrongText = []string{
-		"-1", "0", "10.5", "2147483648", "9223372036854775807", "-9223372036854775808", "99999999999999999999", "x", " ", "\x00", "\xff",
-		"a@b", "'; --", `%_\`, "& | ! :*", "😀", "0000-01-01T00:00:00Z", "9999-12-31T23:59:59-23:59", "bnVsbA", "e30", "LTE",
+		"-1", "0", "10.5", "2147483648", "9223372036854775807", "-9223372036854775808", "99999999999999999999", "x",
+		" ", "\x00", "\xff",
+		"a@b", "'; --", `%_\`, "& | ! :*", "😀", "0000-01-01T00:00:00Z", "9999-12-31T23:59:59-23:59", "bnVsbA", "e30",
+		"LTE",
 		"00000000-0000-0000-0000-000000000000", strings.Repeat("x", 3000),
 	}
 )
 
-// A requestMaker writes requests that follow the OpenAPI document except in a few places, so that most get past the first
-// check and reach the code behind it.
+// A requestMaker writes requests that follow the OpenAPI document except in a few places, so that most get past the
+// first check and reach the code behind it.
 type requestMaker struct {
 	*rand.Rand
 	schemas outcrytest.JSON
@@ -127,7 +132,8 @@ func TestGeneratedRequestsNeverGiveA5xx(t *testing.T) {
 	s.Advance(20 * time.Minute)
 
 	for i, route := range s.API.Routes() {
-		if !strings.HasPrefix(route.Path, "/v1/") || strings.HasSuffix(route.Path, "/watch") { // a watcher's reply never ends
+		// a watcher's reply never ends
+		if !strings.HasPrefix(route.Path, "/v1/") || strings.HasSuffix(route.Path, "/watch") {
 			continue
 		}
 		name := route.Method + " " + route.Path
@@ -154,5 +160,7 @@ func existingThings(s *outcrytest.Server, sold string) map[string][]string {
 	draft, lot := apitest.DraftLot(s)
 	published, _ := apitest.DraftLot(s)
 	s.Post("/v1/sales/"+published+"/publish", nil).Expect(200)
-	return map[string][]string{"auctions": {s.Auction(), live, sold, lot}, "sales": {draft, published}, "bidders": {"ann", "bob", "cy"}}
+	return map[string][]string{
+		"auctions": {s.Auction(), live, sold, lot}, "sales": {draft, published}, "bidders": {"ann", "bob", "cy"},
+	}
 }

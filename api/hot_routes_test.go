@@ -26,7 +26,8 @@ func (w *statusOnly) Write(p []byte) (int, error) { return len(p), nil }
 
 func BenchmarkGetAuction(b *testing.B) {
 	s := outcrytest.Start(b)
-	request, w := httptest.NewRequest(http.MethodGet, "/v1/auctions/"+s.Auction(), nil), &statusOnly{header: http.Header{}}
+	request := httptest.NewRequest(http.MethodGet, "/v1/auctions/"+s.Auction(), nil)
+	w := &statusOnly{header: http.Header{}}
 	request.RemoteAddr = "127.0.0.1:50000"
 	b.ReportAllocs()
 	for b.Loop() {

@@ -62,9 +62,9 @@ func (p pipeline) once(call *Call, body []byte) error {
 
 func identify(r *http.Request, caller auth.Caller, key string, body []byte) replies.Request {
 	scope := fmt.Sprintf("%s %s ", caller.KeyID, caller.BidderID)
+	asked := fmt.Appendf(nil, "%s %q %q %x", r.Method, r.URL.Path, r.URL.Query().Encode(), sha256.Sum256(body))
 	request := replies.Request{
-		Key: scope + key, KeyAsSent: scope + r.Header.Get(IdempotencyHeader),
-		Hash: sha256.Sum256(fmt.Appendf(nil, "%s %q %q %x", r.Method, r.URL.Path, r.URL.Query().Encode(), sha256.Sum256(body))),
+		Key: scope + key, KeyAsSent: scope + r.Header.Get(IdempotencyHeader), Hash: sha256.Sum256(asked),
 	}
 	if caller.IsKey() { // A bidder's token may be renewed between retries, and their replies hold no credentials.
 		request.Secret, _ = Bearer(r)

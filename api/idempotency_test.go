@@ -22,7 +22,9 @@ func TestWritesAreSafeToRetry(t *testing.T) {
 
 	t.Run("retries racing across nodes create one auction", func(t *testing.T) {
 		nodes := []outcrytest.Client{shared.For(t).WithKey("race"), other.For(t).WithKey("race")}
-		replies := apitest.AllAtOnce(t, 10, func(i int) (outcrytest.Reply, error) { return nodes[i%2].Try(http.MethodPost, "/v1/auctions", request) })
+		replies := apitest.AllAtOnce(t, 10, func(i int) (outcrytest.Reply, error) {
+			return nodes[i%2].Try(http.MethodPost, "/v1/auctions", request)
+		})
 		replayed := 0
 		for _, reply := range replies {
 			require.Equal(t, replies[0].Body, reply.Expect(201).Body)
@@ -37,8 +39,10 @@ func TestWritesAreSafeToRetry(t *testing.T) {
 	t.Run("a key belongs to its caller and is bound to its request", func(t *testing.T) {
 		s := shared.For(t)
 		first := s.WithKey("bound").Post("/v1/auctions", request).Expect(201)
-		require.NotEqual(t, first.String("id"), s.As(auth.Host).WithKey("bound").Post("/v1/auctions", request).Expect(201).String("id"))
-		s.WithKey("bound").Post("/v1/tokens", outcrytest.JSON{"bidder_id": "ann"}).ExpectCode(422, "IDEMPOTENCY_MISMATCH")
+		require.NotEqual(t, first.String("id"),
+			s.As(auth.Host).WithKey("bound").Post("/v1/auctions", request).Expect(201).String("id"))
+		s.WithKey("bound").Post("/v1/tokens", outcrytest.JSON{"bidder_id": "ann"}).
+			ExpectCode(422, "IDEMPOTENCY_MISMATCH")
 		s.WithKey("block").Do(http.MethodPut, "/v1/bidders/ann/block", nil).Expect(200)
 		s.WithKey("block").Do(http.MethodPut, "/v1/bidders/bob/block", nil).Expect(422)
 		s.WithKey("block").Do(http.MethodDelete, "/v1/bidders/ann/block", nil).Expect(422)
@@ -47,7 +51,9 @@ func TestWritesAreSafeToRetry(t *testing.T) {
 	t.Run("a creation whose reply was lost in a crash is found again", func(t *testing.T) {
 		s := shared.For(t)
 		first := s.WithKey("crash").Post("/v1/auctions", request).Expect(201)
-		_, err := s.Pool.Exec(t.Context(), `UPDATE idempotent_replies SET sealed_reply = NULL, held_until = now() WHERE resource_id = $1`, first.String("id"))
+		_, err := s.Pool.Exec(t.Context(),
+			`UPDATE idempotent_replies SET sealed_reply = NULL, held_until = now() WHERE resource_id = $1`,
+			first.String("id"))
 		require.NoError(t, err)
 		again := other.For(t).WithKey("crash").Post("/v1/auctions", request).Expect(201)
 		require.Empty(t, again.Header.Get("Idempotent-Replayed"))
@@ -73,7 +79,8 @@ func TestWritesAreSafeToRetry(t *testing.T) {
 		s.Post("/v1/keys", body).ExpectCode(409, "NAME_TAKEN")
 
 		var stored string
-		require.NoError(t, s.Pool.QueryRow(t.Context(), `SELECT string_agg(r::text, '') FROM idempotent_replies r`).Scan(&stored))
+		require.NoError(t,
+			s.Pool.QueryRow(t.Context(), `SELECT string_agg(r::text, '') FROM idempotent_replies r`).Scan(&stored))
 		require.NotContains(t, stored, fmt.Sprintf("%x", secret))
 		require.NotContains(t, string(s.Get("/v1/keys").Expect(200).Body), secret)
 	})
@@ -84,7 +91,8 @@ func TestAWriteThatAddsUpIsNotRunAgainWhenItsReplyWasLost(t *testing.T) {
 	s := outcrytest.Start(t)
 	auction := "/v1/auctions/" + s.Auction()
 	sale := "/v1/sales/" + s.Post("/v1/sales", outcrytest.JSON{
-		"title": "Sale", "seller_id": "house", "currency": "EUR", "time_zone": "UTC", "first_close_at": s.In(time.Hour), "stagger_ms": 0,
+		"title": "Sale", "seller_id": "house", "currency": "EUR", "time_zone": "UTC", "first_close_at": s.In(time.Hour),
+		"stagger_ms": 0,
 	}).Expect(201).String("id")
 	s.Post(sale+"/import", "lot,title,start,reserve\n1,Clock,10,90\n").Expect(200)
 	s.Post(sale+"/publish", nil).Expect(200)

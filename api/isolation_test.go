@@ -50,7 +50,9 @@ func TestAFloodOfAnonymousSearchesIsShedAndHoldsUpNobodyElse(t *testing.T) {
 	s.WithKey("pause").Post("/v1/auctions/"+id+"/pause", nil).Expect(200)
 	_, err := s.Pool.Exec(t.Context(), `UPDATE api_keys SET revoked_at = now() WHERE role = 'support'`)
 	require.NoError(t, err)
-	outcrytest.Eventually(t, "the revoked key stops", func() bool { return doomed.Get("/v1/auctions/"+id).Status == 401 })
+	outcrytest.Eventually(t, "the revoked key stops", func() bool {
+		return doomed.Get("/v1/auctions/"+id).Status == 401
+	})
 
 	unlock()
 	for range searches - 1 {
@@ -65,7 +67,8 @@ func TestABidThatWaitsToBeAuthenticatedHoldsUpNoClose(t *testing.T) {
 	for name, bid := range map[string]func(*testing.T, *outcrytest.Server, string) (send func() string){
 		"alone": func(_ *testing.T, s *outcrytest.Server, id string) func() string {
 			return func() string {
-				reply, _ := s.WithCredential("outcry_wrong").TryBid(id, outcrytest.JSON{"bidder_id": "ann", "amount": 1000})
+				reply, _ := s.WithCredential("outcry_wrong").TryBid(id,
+					outcrytest.JSON{"bidder_id": "ann", "amount": 1000})
 				return fmt.Sprint(reply.Status)
 			}
 		},

@@ -66,7 +66,8 @@ func bodyProblem(err error, limit int64) *wire.Problem {
 }
 
 func tooLarge(limit int64) *wire.Problem {
-	return NewProblem(http.StatusRequestEntityTooLarge, "TOO_LARGE", fmt.Sprintf("the body is over this route's limit of %d bytes", limit))
+	detail := fmt.Sprintf("the body is over this route's limit of %d bytes", limit)
+	return NewProblem(http.StatusRequestEntityTooLarge, "TOO_LARGE", detail)
 }
 
 var strictly = json.RejectUnknownMembers(true)
@@ -95,10 +96,11 @@ func explainJSON(err error) *wire.Problem {
 		return explained
 	}
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		field := fieldAt(syntax.JSONPointer)
 		if errors.Is(err, jsontext.ErrDuplicateName) {
-			return Invalid(fieldAt(syntax.JSONPointer), "is given twice")
+			return Invalid(field, "is given twice")
 		}
-		return Invalid(fieldAt(syntax.JSONPointer), fmt.Sprintf("is not valid JSON at byte %d: %v", syntax.ByteOffset, syntax.Err))
+		return Invalid(field, fmt.Sprintf("is not valid JSON at byte %d: %v", syntax.ByteOffset, syntax.Err))
 	}
 	meaning, ok := errors.AsType[*json.SemanticError](err)
 	if !ok {

@@ -42,18 +42,20 @@ func newSpec(version string) huma.Config {
 	schemas.RegisterTypeAlias(reflect.TypeFor[jsontext.Value](), reflect.TypeFor[stdjson.RawMessage]())
 	schemas.RegisterTypeAlias(reflect.TypeFor[lotimport.Value](), reflect.TypeFor[stdjson.RawMessage]())
 	schemas.RegisterTypeAlias(reflect.TypeFor[projections.Total](), reflect.TypeFor[int64]())
+	decode := func(data []byte, into any) error { return json.Unmarshal(data, into) }
 	return huma.Config{
 		OpenAPI: &huma.OpenAPI{
 			Info: &huma.Info{
 				Title: "Outcry", Version: cmp.Or(version, "dev"),
-				Description: "An auction engine. Money is an integer count of the currency's minor unit, and times are RFC 3339.",
+				Description: "An auction engine. " +
+					"Money is an integer count of the currency's minor unit, and times are RFC 3339.",
 			},
 			Components: &huma.Components{Schemas: schemas, SecuritySchemes: map[string]*huma.SecurityScheme{
 				bearerScheme: {Type: "http", Scheme: "bearer", Description: "An API key or a bidder token."},
 			}},
 		},
 		Formats: map[string]huma.Format{
-			jsonType: {Unmarshal: func(data []byte, into any) error { return json.Unmarshal(data, into) }, Marshal: EncodeProblem},
+			jsonType: {Unmarshal: decode, Marshal: EncodeProblem},
 			"json":   {Marshal: EncodeProblem}, // huma looks up problem+json by its suffix, and writes no other reply
 		},
 	}
@@ -85,14 +87,17 @@ func pointee(t reflect.Type) reflect.Type {
 }
 
 func operation(schemas huma.Registry, r Route, out reflect.Type) huma.Operation {
+	problem := map[string]*huma.MediaType{
+		wire.ProblemType: {Schema: schemas.Schema(reflect.TypeFor[wire.Problem](), true, "")},
+	}
 	op := huma.Operation{
 		OperationID: r.ID, Method: r.Method, Path: r.Path, Tags: []string{r.Tag}, Summary: r.Summary,
 		Description:   strings.TrimSpace(r.Description + "\n\n" + whoMayCall(r.Needs)),
 		DefaultStatus: cmp.Or(r.Status, http.StatusOK),
 		Security:      []map[string][]string{{bearerScheme: {}}},
-		Responses: map[string]*huma.Response{"default": {Description: "A problem, with a stable code.", Content: map[string]*huma.MediaType{
-			wire.ProblemType: {Schema: schemas.Schema(reflect.TypeFor[wire.Problem](), true, "")},
-		}}},
+		Responses: map[string]*huma.Response{
+			"default": {Description: "A problem, with a stable code.", Content: problem},
+		},
 		// The pipeline has read the body before huma sees it.
 		MaxBodyBytes: -1, BodyReadTimeout: -1,
 	}
@@ -130,7 +135,8 @@ func whoMayCall(needs auth.Permission) string {
 
 // documentIdempotency adds the header that every write takes, unless the route describes it for itself.
 func documentIdempotency(_ *huma.OpenAPI, op *huma.Operation) {
-	if op.Method != http.MethodGet && !slices.ContainsFunc(op.Parameters, func(p *huma.Param) bool { return p.Name == IdempotencyHeader }) {
+	described := slices.ContainsFunc(op.Parameters, func(p *huma.Param) bool { return p.Name == IdempotencyHeader })
+	if op.Method != http.MethodGet && !described {
 		op.Parameters = append(op.Parameters, &huma.Param{
 			Name: IdempotencyHeader, In: "header", Description: "A retry with the same key gets the first reply.",
 			Schema: &huma.Schema{Type: huma.TypeString, MaxLength: new(domain.MaxKeyLength)},
@@ -166,7 +172,9 @@ func (s *Server) publishSpec() error {
 }
 
 // formats are those of the types that huma knows only as text.
-var formats = map[reflect.Type]string{reflect.TypeFor[uuid.UUID](): "uuid", reflect.TypeFor[domain.Instant](): "date-time"}
+var formats = map[reflect.Type]string{
+	reflect.TypeFor[uuid.UUID](): "uuid", reflect.TypeFor[domain.Instant](): "date-time",
+}
 
 // refineProperty says what huma cannot see: a type's format, and that a pointer which is always written may be null.
 func refineProperty(object *huma.Schema, field reflect.StructField) {

@@ -27,7 +27,9 @@ func (p OptionalPaging) Of(rows int) Paging { return Paging{p.Cursor, cmp.Or(p.L
 
 // Paginate returns the page after a cursor, which holds the position of the last item of the page before. find gets the
 // zero position for the first page. It is asked for one item more than fits, which shows whether there is another page.
-func Paginate[T, Position any](paging Paging, find func(after Position, limit int) ([]T, error), position func(T) Position) (wire.Page[T], error) {
+func Paginate[T, Position any](
+	paging Paging, find func(after Position, limit int) ([]T, error), position func(T) Position,
+) (wire.Page[T], error) {
 	last, err := parseCursor[Position](paging.Cursor)
 	if err != nil {
 		return wire.Page[T]{}, err
@@ -95,7 +97,9 @@ func pageOf[T, Position any](items []T, length int, position func(T) Position) (
 }
 
 // PaginateSorted is paginate for a list that is in memory, in the order of its positions.
-func PaginateSorted[T, Position any](paging Paging, items []T, position func(T) Position, compare func(a, b Position) int) (wire.Page[T], error) {
+func PaginateSorted[T, Position any](
+	paging Paging, items []T, position func(T) Position, compare func(a, b Position) int,
+) (wire.Page[T], error) {
 	return Paginate(paging, func(last Position, _ int) ([]T, error) {
 		return items[sort.Search(len(items), func(i int) bool { return compare(position(items[i]), last) > 0 }):], nil
 	}, position)

@@ -32,7 +32,9 @@ import (
 
 // NewProblem returns an error that reaches the client as it is. Wrapped, it has the text of the whole error.
 func NewProblem(status int, code, detail string) *wire.Problem {
-	return &wire.Problem{Type: "about:blank", Title: http.StatusText(status), Status: status, Code: code, Detail: detail}
+	return &wire.Problem{
+		Type: "about:blank", Title: http.StatusText(status), Status: status, Code: code, Detail: detail,
+	}
 }
 
 // Invalid is a 400 whose message continues the field's name: invalid("limit", "must be positive").
@@ -102,13 +104,15 @@ func ProblemFor(err error) *wire.Problem {
 		}
 	}
 	if damaged, ok := errors.AsType[*eventlog.Damaged](err); ok { // Its cause could quote a secret.
-		return NewProblem(http.StatusInternalServerError, "DAMAGED",
-			fmt.Sprintf("event %d of %s cannot be read, so it is stopped; all else goes on", damaged.Sequence, damaged.Stream))
+		const stopped = "event %d of %s cannot be read, so it is stopped; all else goes on"
+		detail := fmt.Sprintf(stopped, damaged.Sequence, damaged.Stream)
+		return NewProblem(http.StatusInternalServerError, "DAMAGED", detail)
 	}
 	if isPassing(err) {
 		return Unavailable("the database did not answer in time; send the request again, with the same Idempotency-Key")
 	}
-	return NewProblem(http.StatusInternalServerError, "INTERNAL", "the server failed; its log has the cause under this reply's "+requestIDHeader)
+	const untold = "the server failed; its log has the cause under this reply's " + requestIDHeader
+	return NewProblem(http.StatusInternalServerError, "INTERNAL", untold)
 }
 
 // NamingLots turns the refusals of single lots into one problem that lists them all. array is the request's field
@@ -171,7 +175,9 @@ func (s *Server) fail(c *gin.Context, err error) {
 	p := ProblemFor(err)
 	header := c.Writer.Header()
 	if p.Status == http.StatusInternalServerError {
-		s.Logger.Error("request failed", "request_id", header.Get(requestIDHeader), "method", c.Request.Method, "route", c.FullPath(), "error", err)
+		s.Logger.Error("request failed",
+			"request_id", header.Get(requestIDHeader), "method", c.Request.Method, "route", c.FullPath(),
+			"error", err)
 	}
 	if c.Writer.Written() {
 		panic(http.ErrAbortHandler)

@@ -20,7 +20,9 @@ func TestAFaultyRouteFailsSafely(t *testing.T) {
 	get := func(path string, needs auth.Permission) Route {
 		return Route{ID: path, Method: http.MethodGet, Path: "/" + path, Needs: needs}
 	}
-	s, err := New(Config{Auth: &auth.Authenticator{}, Logger: slog.New(slog.NewTextHandler(&log, nil))}, func(s *Server) {
+	s, err := New(Config{
+		Auth: &auth.Authenticator{}, Logger: slog.New(slog.NewTextHandler(&log, nil)),
+	}, func(s *Server) {
 		Handle(s, get("undeclared", ""), func(*Call, *None) (string, error) { return "the reserve", nil })
 		Handle(s, get("panics", auth.Public), func(*Call, *None) (string, error) { panic("the reserve") })
 		Stream[None](s, get("breaks-off", auth.Public), func(c *Call, _ *None) error {

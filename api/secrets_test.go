@@ -34,9 +34,9 @@ const (
 	betweenMaxima = 5_000_000
 )
 
-// TestSecretsReachNobodyElse runs one seeded auction on servers that differ only in its secrets. After each move, all that
-// any channel shows to those who may not know must be the same. It finds the GET routes itself, and fails
-// if any route that an outsider may call is never answered with success. internal/view has the dense half of this test.
+// TestSecretsReachNobodyElse runs one seeded auction on servers that differ only in its secrets. After each move, all
+// that any channel shows to those who may not know must be the same. It finds the GET routes itself, and fails if any
+// route that an outsider may call is never answered with success. internal/view has the dense half of this test.
 func TestSecretsReachNobodyElse(t *testing.T) {
 	t.Parallel()
 	const seeds = 4
@@ -77,7 +77,8 @@ func TestSecretsReachNobodyElse(t *testing.T) {
 				}
 				for _, other := range worlds[1:] {
 					differs := other.secret.reserve != base.reserve || strings.Contains(other.sights["audit"], `"ann"`)
-					require.Equal(t, differs, worlds[0].sights["audit"] != other.sights["audit"], "the comparison sees the secrets when they are shown")
+					require.Equal(t, differs, worlds[0].sights["audit"] != other.sights["audit"],
+						"the comparison sees the secrets when they are shown")
 				}
 				for _, w := range worlds {
 					clear(w.sights)
@@ -88,7 +89,8 @@ func TestSecretsReachNobodyElse(t *testing.T) {
 	}
 }
 
-// A bid that overtakes a maximum shows it, in the price. Once that bid is void, whoever was not watching cannot find it.
+// A bid that overtakes a maximum shows it, in the price. Once that bid is void, whoever was not watching cannot find
+// it.
 func TestAVoidHidesWhatItsBidRevealed(t *testing.T) {
 	t.Parallel()
 	var worlds []*world
@@ -147,7 +149,9 @@ func secretMoves(random *rand.Rand, inSale, reserved bool) []move {
 			w.write("support", w.voidPath(0), object{"reason": "a slip"}).Expect(http.StatusOK)
 		}},
 		{"housekeeping", housekeeping},
-		{"a pause", func(w *world) { w.write("support", w.path+"/pause", object{"reason": "a query"}).Expect(http.StatusOK) }},
+		{"a pause", func(w *world) {
+			w.write("support", w.path+"/pause", object{"reason": "a query"}).Expect(http.StatusOK)
+		}},
 	}
 	random.Shuffle(len(middle), func(i, j int) { middle[i], middle[j] = middle[j], middle[i] })
 	middle = slices.Insert(middle, 1+slices.IndexFunc(middle, func(m move) bool { return m.name == "a pause" }), move{
@@ -166,7 +170,9 @@ func secretMoves(random *rand.Rand, inSale, reserved bool) []move {
 }
 
 func housekeeping(w *world) {
-	w.do("host", "PATCH "+w.path, object{"category": "Clocks", "ends_at": w.In(w.untilDeadline("ends_at") + time.Minute)})
+	w.do("host", "PATCH "+w.path, object{
+		"category": "Clocks", "ends_at": w.In(w.untilDeadline("ends_at") + time.Minute),
+	})
 	w.do("support", "POST "+w.path+"/reschedule", object{"by_ms": 60_000})
 	w.do("support", "POST /v1/outages", object{"started_at": w.In(-time.Minute), "reason": "a storm"})
 	w.do("support", "PUT /v1/bidders/eve/block", nil)
@@ -197,7 +203,9 @@ func probeTheReserve(w *world) {
 func secretEnding(inSale, reserved bool) (moves []move) {
 	if reserved {
 		moves = append(moves, move{"a lower reserve", func(w *world) {
-			w.do("host", "POST "+w.path+"/lower-reserve", object{"reserve_price": betweenMaxima - w.secret.reserve/1000})
+			w.do("host", "POST "+w.path+"/lower-reserve", object{
+				"reserve_price": betweenMaxima - w.secret.reserve/1000,
+			})
 		}})
 	}
 	if reserved && inSale {

@@ -53,7 +53,8 @@ func newWorld(t *testing.T, secret hidden, inSale bool, covered *routeCoverage) 
 	w.sights, w.denied = map[string]string{}, map[string]bool{}
 	w.Server = outcrytest.Start(t, w.nats.Relay, func(c *node.Config) { c.WebhookAllow = []string{"127.0.0.1"} })
 	now := w.Clock.Now().Time()
-	w.Clock.Advance(now.Truncate(24 * time.Hour).Add(33*time.Hour + 10*time.Minute).Sub(now)) // Analytics then has the same periods.
+	// Analytics then has the same periods.
+	w.Clock.Advance(now.Truncate(24 * time.Hour).Add(33*time.Hour + 10*time.Minute).Sub(now))
 	receiver := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
 		w.mu.Lock()
@@ -79,7 +80,9 @@ func newWorld(t *testing.T, secret hidden, inSale bool, covered *routeCoverage) 
 		w.id = w.do("host", "POST /v1/auctions", terms).String("id")
 	}
 	w.path = "/v1/auctions/" + w.id
-	w.watchers = map[string]*outcrytest.Watcher{"public": w.Anonymous().Events(w.path + "/watch"), "rival": w.callers["rival"].Watch(w.path + "/watch")}
+	w.watchers = map[string]*outcrytest.Watcher{
+		"public": w.Anonymous().Events(w.path + "/watch"), "rival": w.callers["rival"].Watch(w.path + "/watch"),
+	}
 	for _, watcher := range w.watchers {
 		watcher.Next("snapshot")
 	}
@@ -235,7 +238,9 @@ var variants = map[string][]string{
 
 // read asks every GET route about everything that it could be about.
 func (w *world) read() {
-	subjects := map[string][]string{"auctions": {w.id}, "sales": strings.Fields(w.saleID), "bidders": {"ann", "bob", "dan"}}
+	subjects := map[string][]string{
+		"auctions": {w.id}, "sales": strings.Fields(w.saleID), "bidders": {"ann", "bob", "dan"},
+	}
 	for _, route := range w.API.Mounted() {
 		pattern, isGet := strings.CutPrefix(route, "GET ")
 		if !isGet || !strings.HasPrefix(pattern, "/v1/") {
@@ -280,7 +285,9 @@ func (w *world) readAsEach(path string) {
 
 func progressOf(auction object) object {
 	progress := object{}
-	for _, field := range []string{"status", "price", "bid_count", "leader", "reserve_met", "ends_at", "outcome", "offer", "settlement"} {
+	for _, field := range []string{
+		"status", "price", "bid_count", "leader", "reserve_met", "ends_at", "outcome", "offer", "settlement",
+	} {
 		progress[field] = auction[field]
 	}
 	return progress
@@ -290,7 +297,8 @@ func progressOf(auction object) object {
 const listingFields = `title description category images currency starting_price format preset rules
 	lot_number low_estimate high_estimate`
 
-// listen notes how watchers are told of the move. A push that shows nothing new would tell of a secret by coming at all.
+// listen notes how watchers are told of the move. A push that shows nothing new would tell of a secret by coming at
+// all.
 func (w *world) listen() {
 	before, now := w.shown, progressOf(w.Anonymous().Get(w.path).Object(""))
 	if w.shown = now; fmt.Sprint(before) == fmt.Sprint(now) {

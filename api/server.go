@@ -71,7 +71,8 @@ func New(config Config, subjects ...func(*Server)) (*Server, error) {
 	if config.Work == nil {
 		config.Work = work.NewScheduler(func() bool { return false })
 	}
-	s := &Server{Config: config, router: gin.New(), spec: newSpec(config.Version), queries: map[string]queryParameters{}}
+	s := &Server{Config: config, router: gin.New(), spec: newSpec(config.Version)}
+	s.queries = map[string]queryParameters{}
 	s.spec.OnAddOperation = []huma.AddOpFunc{documentIdempotency, s.noteQuery}
 	if err := s.buildEdge(); err != nil {
 		return nil, err

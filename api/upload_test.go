@@ -24,7 +24,8 @@ const uploadBytes = 8 << 20 // more than a socket buffers
 func serveUploads(t *testing.T, patience time.Duration) (start func() (finish func() *http.Response)) {
 	s, err := New(Config{Auth: &auth.Authenticator{}, Logger: slog.Default()}, func(s *Server) {
 		r := Route{
-			ID: "upload", Method: http.MethodPost, Path: "/file", Needs: auth.Public, TakesFile: true, MaxBody: uploadBytes,
+			ID: "upload", Method: http.MethodPost, Path: "/file", Needs: auth.Public, TakesFile: true,
+			MaxBody: uploadBytes,
 		}
 		Stream[int](s, r, func(c *Call, _ *None) error {
 			return WriteJSON(c.Gin, http.StatusOK, len(c.TakeFile()))

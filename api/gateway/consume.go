@@ -39,7 +39,8 @@ func (r *reader) run(ctx context.Context) {
 			r.next = 1
 		} else if ctx.Err() == nil && (r.attached.Load() || err.Error() != logged) {
 			logged = err.Error()
-			r.logger.Warn("not reading the NATS stream; trying again", "stream", relay.WatchStream, "error", errors.Join(err, r.conn.LastError()))
+			r.logger.Warn("not reading the NATS stream; trying again",
+				"stream", relay.WatchStream, "error", errors.Join(err, r.conn.LastError()))
 		}
 		r.become(awaitingFirst)
 		if !clock.Sleep(ctx, attachInterval) {

@@ -20,8 +20,8 @@ import (
 
 var errCutOff = fmt.Errorf("%w: it is cut off from NATS", watch.ErrUnavailable)
 
-// A feed is a gateway's watch.Source. Changes come over NATS. A snapshot comes from a node, once for all of an auction's
-// anonymous watchers and once for each bidder, since a bidder's own maximum must not cross NATS.
+// A feed is a gateway's watch.Source. Changes come over NATS. A snapshot comes from a node, once for all of an
+// auction's anonymous watchers and once for each bidder, since a bidder's own maximum must not cross NATS.
 type feed struct {
 	conn     *nats.Conn
 	node     *node
@@ -77,8 +77,8 @@ func (f *feed) find(id uuid.UUID) *followed {
 	return f.followed[id]
 }
 
-// Snapshot implements watch.Source. The hub brings the first snapshot up to date with what it has been told since. While
-// that may be stale, new watchers are sent elsewhere.
+// Snapshot implements watch.Source. The hub brings the first snapshot up to date with what it has been told since.
+// While that may be stale, new watchers are sent elsewhere.
 func (f *feed) Snapshot(ctx context.Context, id uuid.UUID, viewer watch.Viewer) (watch.Snapshot, error) {
 	if err := f.ready(ctx); err != nil {
 		return watch.Snapshot{}, err

@@ -16,12 +16,12 @@ import (
 	"go.uber.org/goleak"
 
 	"outcry/api/gateway"
-	"outcry/api/watch"
 	"outcry/cmd/outcry/node"
 	"outcry/internal/platform/listener"
 	"outcry/internal/store/backup"
 	"outcry/internal/testing/outcrytest"
 	"outcry/internal/testing/pgtest"
+	"outcry/outbox/relay"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -55,7 +55,9 @@ func startGateway(t *testing.T, node *outcrytest.Server, server *outcrytest.NATS
 }
 
 func (s site) awaitReadiness(t *testing.T, status int) {
-	outcrytest.Eventually(t, "the gateway's readiness has changed", func() bool { return s.as("").Get("/readyz").Status == status })
+	outcrytest.Eventually(t, "the gateway's readiness has changed", func() bool {
+		return s.as("").Get("/readyz").Status == status
+	})
 }
 
 // as returns a client of the gateway.
@@ -132,9 +134,11 @@ func TestAGatewayPushesWhatANodeDoes(t *testing.T) {
 
 	ann.Send(object{"type": "bid", "auction_id": id, "idempotency_key": "k", "amount": 9000})
 	require.Equal(t, "WATCH_ONLY", ann.Next("error").String("code"))
+	s.Settle()
+	relayed := len(s.nats.Messages(relay.WatchStream))
 	s.Bid(id, object{"bidder_id": "ann", "amount": 1}).Expect(http.StatusConflict)
 	s.Settle()
-	time.Sleep(2 * watch.UpdateInterval)
+	require.Len(t, s.nats.Messages(relay.WatchStream), relayed, "a refusal is not relayed")
 	s.Advance(2 * time.Hour)
 	require.Equal(t, "sold", anyone.Next("closed").String("auction.outcome.result"))
 
@@ -165,7 +169,9 @@ func TestAGatewayCatchesUpWhenNATSReturns(t *testing.T) {
 			meanwhile(t, s.nats)
 			s.nats.Resume()
 
-			require.Equal(t, "Bidder 2", ann.Until(func(m outcrytest.Reply) bool { return m.String("type") == "outbid" })[0].String("auction.leader"))
+			require.Equal(t, "Bidder 2", ann.Until(func(m outcrytest.Reply) bool {
+				return m.String("type") == "outbid"
+			})[0].String("auction.leader"))
 			s.awaitReadiness(t, http.StatusOK)
 			last := s.bid(id, "ann", 4000)
 			require.Zero(t, outbidBy(t, ann, last))

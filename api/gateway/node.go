@@ -33,7 +33,9 @@ type node struct {
 }
 
 func newNode(url string, logger *slog.Logger) *node {
-	transport := &http.Transport{MaxConnsPerHost: nodeConnections, MaxIdleConnsPerHost: nodeConnections, IdleConnTimeout: time.Minute}
+	transport := &http.Transport{
+		MaxConnsPerHost: nodeConnections, MaxIdleConnsPerHost: nodeConnections, IdleConnTimeout: time.Minute,
+	}
 	api := client.Client{URL: url, HTTP: &http.Client{Transport: transport, Timeout: 5 * time.Second}}
 	return &node{api: api, clock: clock.New(), logger: logger}
 }
@@ -53,7 +55,8 @@ func (n *node) era(ctx context.Context) string {
 func (n *node) snapshot(ctx context.Context, id uuid.UUID, token string) (watch.Snapshot, error) {
 	api, asked, status := n.api, time.Now(), 0
 	api.Key = token
-	snapshot, err := client.Ask[watch.Snapshot](ctx, api, client.Request{Path: client.Path("auctions", id.String(), "watch", "snapshot")})
+	path := client.Path("auctions", id.String(), "watch", "snapshot")
+	snapshot, err := client.Ask[watch.Snapshot](ctx, api, client.Request{Path: path})
 	if problem, refused := errors.AsType[*client.Problem](err); refused {
 		status = problem.Status
 	}

@@ -23,8 +23,9 @@ import (
 )
 
 const (
-	socketHeaders = "Connection: Upgrade\r\nUpgrade: websocket\r\nSec-WebSocket-Version: 13\r\nSec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n"
-	eventHeaders  = "Accept: text/event-stream\r\n"
+	socketHeaders = "Connection: Upgrade\r\nUpgrade: websocket\r\nSec-WebSocket-Version: 13\r\n" +
+		"Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n"
+	eventHeaders = "Accept: text/event-stream\r\n"
 )
 
 // dial connects a client that reads the first byte of the reply, and then nothing unless the test does.
@@ -88,7 +89,8 @@ func TestRefusalsAreProblemsThatNameTheirCause(t *testing.T) {
 	} {
 		anyone.WithHeader("Origin", origin).Handshake(path(id)).Expect(status)
 	}
-	anyone.WithHeader("Origin", "https://other.example").Handshake(path(id)).ExpectCode(http.StatusForbidden, "FORBIDDEN")
+	anyone.WithHeader("Origin", "https://other.example").Handshake(path(id)).
+		ExpectCode(http.StatusForbidden, "FORBIDDEN")
 	anyone.Handshake(path(uuid.NewString())).Expect(http.StatusNotFound)
 	anyone.Handshake(path("lot-1")).Expect(http.StatusNotFound)
 	anyone.Handshake(path(id)+"?token="+outcrytest.AdminKey).ExpectCode(http.StatusUnauthorized, "UNAUTHENTICATED")
@@ -98,12 +100,16 @@ func TestRefusalsAreProblemsThatNameTheirCause(t *testing.T) {
 	events.Get("/v1/watch").ExpectCode(http.StatusBadRequest, "VALIDATION")
 	events.Get("/v1/watch?auctions=lot-1").ExpectCode(http.StatusBadRequest, "VALIDATION")
 	events.Get("/v1/watch?auctions=" + id + "," + uuid.NewString()).Expect(http.StatusNotFound)
-	outcrytest.Eventually(t, "nothing is left behind", func() bool { return s.Hub.Stats().Watchers+s.Hub.Stats().Auctions == 0 })
+	outcrytest.Eventually(t, "nothing is left behind", func() bool {
+		return s.Hub.Stats().Watchers+s.Hub.Stats().Auctions == 0
+	})
 }
 
 func TestConnectionsAreLimitedByAddressByBidderAndInAll(t *testing.T) {
 	t.Parallel()
-	s := outcrytest.Start(t, func(c *node.Config) { c.Watchers = watch.Limits{Watchers: 4, PerAddress: 1, PerBidder: 1} })
+	s := outcrytest.Start(t, func(c *node.Config) {
+		c.Watchers = watch.Limits{Watchers: 4, PerAddress: 1, PerBidder: 1}
+	})
 	office, ann := s.Anonymous().WithHeader("X-Forwarded-For", "203.0.113.7"), s.Bidder("ann")
 	first := office.Watch("/v1/watch")
 	office.Handshake("/v1/watch").ExpectCode(http.StatusTooManyRequests, "TOO_MANY")
@@ -113,9 +119,12 @@ func TestConnectionsAreLimitedByAddressByBidderAndInAll(t *testing.T) {
 
 	s.Anonymous().Watch("/v1/watch") // A proxy that names no client stands for many.
 	s.Anonymous().Watch("/v1/watch")
-	require.NotEmpty(t, s.Anonymous().Handshake("/v1/watch").Expect(http.StatusServiceUnavailable).Header.Get("Retry-After"))
+	require.NotEmpty(t,
+		s.Anonymous().Handshake("/v1/watch").Expect(http.StatusServiceUnavailable).Header.Get("Retry-After"))
 	first.Close()
-	outcrytest.Eventually(t, "there is room again", func() bool { return office.Handshake("/v1/watch").Status == http.StatusSwitchingProtocols })
+	outcrytest.Eventually(t, "there is room again", func() bool {
+		return office.Handshake("/v1/watch").Status == http.StatusSwitchingProtocols
+	})
 }
 
 func TestShutdownAnswersBidsThenSaysGoodbyeAndNoTokenIsLogged(t *testing.T) {
@@ -158,7 +167,8 @@ func TestWatchingOverTLS(t *testing.T) {
 	require.NoError(t, err)
 	defer stream.Body.Close()
 
-	conn, _, err := websocket.Dial(t.Context(), secured.URL+path(id), &websocket.DialOptions{HTTPClient: secured.Client()})
+	conn, _, err := websocket.Dial(t.Context(), secured.URL+path(id),
+		&websocket.DialOptions{HTTPClient: secured.Client()})
 	require.NoError(t, err)
 	defer func() { _ = conn.CloseNow() }()
 

@@ -65,8 +65,8 @@ type conversation struct {
 	cancel     context.CancelFunc
 }
 
-// Hear implements Conversation.
-func (c *conversation) Hear(w *Watcher, data []byte) {
+// hear takes a whole message. Nothing more is read until it returns.
+func (c *conversation) hear(w *Watcher, data []byte) {
 	var message socketMessage
 	defer func() {
 		if cause := recover(); cause != nil { // net/http is no longer above this goroutine.
@@ -162,7 +162,8 @@ func (c *conversation) begin(size int) error {
 	case c.finished:
 		return api.Unavailable("this connection is closing")
 	case c.unanswered+size > maxUnanswered:
-		return fmt.Errorf("%w messages are waiting: one connection may have %d bids and subscriptions", ErrTooMany, maxUnanswered)
+		return fmt.Errorf("%w messages are waiting: one connection may have %d bids and subscriptions",
+			ErrTooMany, maxUnanswered)
 	}
 	c.unanswered += size
 	c.working.Add(1)
@@ -176,8 +177,8 @@ func (c *conversation) done(size int) {
 	c.working.Done()
 }
 
-// Finish implements Conversation.
-func (c *conversation) Finish() {
+// finish takes no more work, and returns when what was taken has been answered. It may be called at any time.
+func (c *conversation) finish() {
 	c.mu.Lock()
 	c.finished = true
 	if c.cancel != nil {

@@ -11,8 +11,8 @@ import (
 	"outcry/internal/auth"
 )
 
-// bid submits a bid, in the order of the frames, and answers it when it is decided. Unless it fails, it takes the ticket,
-// which is nil on a gateway.
+// bid submits a bid, in the order of the frames, and answers it when it is decided. Unless it fails, it takes the
+// ticket, which is nil on a gateway.
 func (c *conversation) bid(w *Watcher, message *socketMessage, ticket *commands.Ticket) (err error) {
 	s := c.server
 	var caller auth.Caller
@@ -31,7 +31,8 @@ func (c *conversation) bid(w *Watcher, message *socketMessage, ticket *commands.
 		return err
 	}
 	if s.Engine == nil {
-		return api.NewProblem(http.StatusMisdirectedRequest, "WATCH_ONLY", "a gateway takes no bids; send them to a node")
+		return api.NewProblem(http.StatusMisdirectedRequest, "WATCH_ONLY",
+			"a gateway takes no bids; send them to a node")
 	}
 	bid, err := bids.Of(&message.BatchItem, caller)
 	if err != nil {

@@ -43,7 +43,8 @@ func (c *conversation) follow(ctx context.Context, w *Watcher, id string, auctio
 	}
 }
 
-// renew takes a token, which counts for the very next message. A connection that was anonymous gets its snapshots again.
+// renew takes a token, which counts for the very next message. A connection that was anonymous gets its snapshots
+// again.
 func (c *conversation) renew(w *Watcher, message *socketMessage) error {
 	if !auth.LooksLikeToken(message.Token) {
 		return api.Invalid("token", "must be a bidder token")

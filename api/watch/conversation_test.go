@@ -14,8 +14,10 @@ import (
 // FuzzParseSocketMessage holds that a refusal is the client's fault, and keeps nothing of the message but its id.
 func FuzzParseSocketMessage(f *testing.F) {
 	for _, seed := range []string{
-		`{"type":"bid","id":"1","auction_id":"0198c5f2-7b1e-7000-8000-000000000001","idempotency_key":"k","bidder_id":"a","amount":5}`,
-		`{"type":"subscribe","auction_ids":[null,"x"]}`, `{"type":"token","token":"\u0000"}`, `{"id":"1","id":"2"}`, `null`, ``,
+		`{"type":"bid","id":"1","auction_id":"0198c5f2-7b1e-7000-8000-000000000001",` +
+			`"idempotency_key":"k","bidder_id":"a","amount":5}`,
+		`{"type":"subscribe","auction_ids":[null,"x"]}`, `{"type":"token","token":"\u0000"}`, `{"id":"1","id":"2"}`,
+		`null`, ``,
 	} {
 		f.Add([]byte(seed))
 	}

@@ -7,19 +7,22 @@ import (
 	"net"
 	"net/http"
 	"time"
+
+	"github.com/gin-gonic/gin"
+	"github.com/google/uuid"
 )
 
 // EventStream is the media type of server-sent events.
 const EventStream = "text/event-stream"
 
-// ServeEvents answers with server-sent events. It takes the connection and returns, as ServeWebSocket does.
+// serveEvents answers with server-sent events. It takes the connection and returns, as serveWebSocket does.
 // On an error, nothing has been written.
-func (h *Hub) ServeEvents(rw http.ResponseWriter, r *http.Request, request Request) error {
+func (h *Hub) serveEvents(c *gin.Context, viewer Viewer, ids []uuid.UUID) error {
 	var await func() // returns when either side has ended the stream
-	w, err := h.connect(r.Context(), request.Viewer, request.Auctions, func() (_ transport, o *outlet, err error) {
-		rw.Header().Set("Content-Type", EventStream)
-		rw.Header().Set("X-Accel-Buffering", "no") // or nginx holds events back
-		if o, await, err = takeConnection(rw, h.limits.Patience); err != nil {
+	w, err := h.connect(c.Request.Context(), viewer, ids, func() (_ transport, o *outlet, err error) {
+		c.Header("Content-Type", EventStream)
+		c.Header("X-Accel-Buffering", "no") // or nginx holds events back
+		if o, await, err = takeConnection(c.Writer, h.limits.Patience); err != nil {
 			return nil, nil, err
 		}
 		_, _ = io.WriteString(o, "retry: 1000\n\n") // A failure ends await.
@@ -57,7 +60,9 @@ func takeConnection(rw http.ResponseWriter, patience time.Duration) (_ *outlet, 
 		return nil, nil, err
 	}
 	o := newOutlet(conn, patience)
-	reply := http.Response{StatusCode: http.StatusOK, ProtoMajor: 1, ProtoMinor: 1, Header: header, Close: true, ContentLength: -1}
+	reply := http.Response{
+		StatusCode: http.StatusOK, ProtoMajor: 1, ProtoMinor: 1, Header: header, Close: true, ContentLength: -1,
+	}
 	var head bytes.Buffer
 	_ = reply.Write(&head) // A buffer does not fail.
 	_, _ = head.WriteTo(o)

@@ -1,5 +1,6 @@
-// Package watch pushes auctions' public state to WebSockets and server-sent events. A hub hears of a change once, encodes
-// it once and writes it to every watcher without waiting for any. It knows nothing of the database or of credentials.
+// Package watch pushes auctions' public state to WebSockets and server-sent events. A hub hears of a change once,
+// encodes it once and writes it to every watcher without waiting for any. The hub knows nothing of the database or of
+// credentials: the routes here admit a watcher, and a conversation answers what its WebSocket sends.
 package watch
 
 import (

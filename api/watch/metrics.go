@@ -20,15 +20,18 @@ func (h *Hub) Stats() Stats {
 // Collectors returns the hub's metrics, to be registered.
 func (h *Hub) Collectors() []prometheus.Collector {
 	gauge := func(name, help string, read func() int) prometheus.Collector {
-		return prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, func() float64 { return float64(read()) })
+		options := prometheus.GaugeOpts{Name: name, Help: help}
+		return prometheus.NewGaugeFunc(options, func() float64 { return float64(read()) })
 	}
 	counter := func(name, help string, read func() int64) prometheus.Collector {
-		return prometheus.NewCounterFunc(prometheus.CounterOpts{Name: name, Help: help}, func() float64 { return float64(read()) })
+		options := prometheus.CounterOpts{Name: name, Help: help}
+		return prometheus.NewCounterFunc(options, func() float64 { return float64(read()) })
 	}
 	return []prometheus.Collector{
 		gauge("outcry_watchers", "Open WebSockets and event streams.", func() int { return h.Stats().Watchers }),
 		gauge("outcry_watched_auctions", "Auctions with a watcher.", func() int { return h.Stats().Auctions }),
-		counter("outcry_watch_updates_total", "Updates encoded, each for all of an auction's watchers.", h.encodings.Load),
+		counter("outcry_watch_updates_total", "Updates encoded, each for all of an auction's watchers.",
+			h.encodings.Load),
 		counter("outcry_watch_pushes_total", "Updates written, each to one watcher.", h.pushes.Load),
 		counter("outcry_watchers_stalled_total", "Watchers dropped for not reading.", h.stalled.Load),
 	}

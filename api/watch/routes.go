@@ -73,7 +73,8 @@ func credentialOf(c *gin.Context) (string, error) {
 	credential, err := api.Bearer(c.Request)
 	if err == nil && credential == "" {
 		if credential = c.Query("token"); credential != "" && !auth.LooksLikeToken(credential) {
-			err = fmt.Errorf("%w: token must be a bidder token; an API key goes in Authorization", auth.ErrUnauthenticated)
+			err = fmt.Errorf("%w: token must be a bidder token; an API key goes in Authorization",
+				auth.ErrUnauthenticated)
 		}
 	}
 	return strings.Clone(credential), err // or it would keep the whole request line in memory
@@ -95,21 +96,20 @@ func (h *Hub) serve(s *api.Server, c *gin.Context, ids []uuid.UUID) error {
 			return err
 		}
 	}
-	request := Request{Auctions: ids}
+	var viewer Viewer
 	if caller.Role == auth.Bidder {
-		request.Viewer = Viewer{BidderID: caller.BidderID, Token: credential, Expires: caller.Expires}
+		viewer = Viewer{BidderID: caller.BidderID, Token: credential, Expires: caller.Expires}
 	}
 	if !caller.IsKey() {
-		request.Viewer.Address = s.Gate.Subscriber(address)
+		viewer.Address = s.Gate.Subscriber(address)
 	}
 	switch {
 	case strings.EqualFold(c.GetHeader("Upgrade"), "websocket"):
-		talk := &conversation{server: s, credential: credential, address: address}
-		return h.ServeWebSocket(c.Writer, c.Request, request, s.Edge.AllowedOrigins, talk)
+		return h.serveWebSocket(c, viewer, ids, &conversation{server: s, credential: credential, address: address})
 	case !strings.Contains(c.GetHeader("Accept"), EventStream):
 		return api.Invalid("Accept", "must be "+EventStream+", unless the request is a WebSocket handshake")
 	case len(ids) == 0:
 		return api.Invalid("auctions", "is required for server-sent events")
 	}
-	return h.ServeEvents(c.Writer, c.Request, request)
+	return h.serveEvents(c, viewer, ids)
 }

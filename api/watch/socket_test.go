@@ -34,7 +34,8 @@ func requireError(t *testing.T, w *outcrytest.Watcher, message any, status int, 
 // saleOf returns a sale that is still a draft, and its lots.
 func saleOf(s *outcrytest.Server, lots int, description string) (sale string, ids []string) {
 	sale = "/v1/sales/" + s.Post("/v1/sales", object{
-		"title": "Clocks", "seller_id": "seller", "currency": "USD", "time_zone": "UTC", "first_close_at": s.In(time.Hour), "stagger_ms": 1000,
+		"title": "Clocks", "seller_id": "seller", "currency": "USD", "time_zone": "UTC",
+		"first_close_at": s.In(time.Hour), "stagger_ms": 1000,
 	}).Expect(http.StatusCreated).String("id")
 	sheet := "lot_number,title,starting_price,description\n"
 	for i := range lots {
@@ -55,7 +56,8 @@ func TestOneSocketFollowsACatalogueOnceItIsPublished(t *testing.T) {
 	s.Handshake(path(ids[0])).Expect(http.StatusNotFound)
 	s.WithHeader("Accept", watch.EventStream).Get(path(ids[0])).Expect(http.StatusNotFound)
 	w := s.Bidder("ann").Watch("/v1/watch")
-	require.Equal(t, ids[0], requireError(t, w, object{"type": "subscribe", "auction_ids": ids[:1]}, http.StatusNotFound, "").String("auction_id"))
+	require.Equal(t, ids[0], requireError(t, w, object{"type": "subscribe", "auction_ids": ids[:1]},
+		http.StatusNotFound, "").String("auction_id"))
 	w.Next("ok")
 
 	s.Post(sale+"/publish", nil).Expect(http.StatusOK)
@@ -75,7 +77,9 @@ func TestOneSocketFollowsACatalogueOnceItIsPublished(t *testing.T) {
 	w.Send(object{"type": "subscribe", "auction_ids": ids[499:]})
 	require.Equal(t, "leading", w.Next("snapshot").String("auction.you.standing"))
 	w.Close()
-	outcrytest.Eventually(t, "the hub is empty", func() bool { return s.Hub.Stats().Watchers+s.Hub.Stats().Auctions == 0 })
+	outcrytest.Eventually(t, "the hub is empty", func() bool {
+		return s.Hub.Stats().Watchers+s.Hub.Stats().Auctions == 0
+	})
 }
 
 func TestSockets(t *testing.T) {
@@ -95,14 +99,17 @@ func TestSockets(t *testing.T) {
 		reply := w.Next("decision")
 		require.Equal(t, "first", reply.String("id"))
 		require.Nil(t, reply.Value("replayed"))
-		require.Equal(t, reply.Object("decision"), ann.WithKey("first").Bid(id, object{"max_amount": 5000}).Expect(http.StatusCreated).Object(""))
+		require.Equal(t, reply.Object("decision"),
+			ann.WithKey("first").Bid(id, object{"max_amount": 5000}).Expect(http.StatusCreated).Object(""))
 
-		refused := ann.WithKey("second").Bid(id, object{"amount": 2000}).ExpectCode(http.StatusConflict, "ALREADY_LEADING")
+		refused := ann.WithKey("second").Bid(id, object{"amount": 2000}).
+			ExpectCode(http.StatusConflict, "ALREADY_LEADING")
 		w.Send(bidMessage(id, "second", object{"amount": 2000}))
 		reply = w.Next("decision")
 		require.True(t, reply.Bool("replayed"))
 		require.Equal(t, refused.Object(""), reply.Object("decision"))
-		require.Equal(t, "IDEMPOTENCY_MISMATCH", requireError(t, w, bidMessage(id, "second", object{"amount": 3000}), 422, "").String("code"))
+		require.Equal(t, "IDEMPOTENCY_MISMATCH",
+			requireError(t, w, bidMessage(id, "second", object{"amount": 3000}), 422, "").String("code"))
 		requireError(t, w, bidMessage(uuid.NewString(), "k", object{"amount": 3000}), http.StatusNotFound, "")
 	})
 
@@ -110,7 +117,9 @@ func TestSockets(t *testing.T) {
 		const bids = 1000
 		id, w := s.Auction(object{"preset": "fixed"}), s.As(auth.Host).Watch("/v1/watch")
 		for i := range bids {
-			w.Send(bidMessage(id, fmt.Sprint(i), object{"bidder_id": fmt.Sprint("b", i%2), "amount": 1_000_000 + 25_000*i}))
+			w.Send(bidMessage(id, fmt.Sprint(i), object{
+				"bidder_id": fmt.Sprint("b", i%2), "amount": 1_000_000 + 25_000*i,
+			}))
 		}
 		stamps := make([]time.Time, bids)
 		for range bids {
@@ -129,7 +138,9 @@ func TestSockets(t *testing.T) {
 		id := s.Auction()
 		asBob := bidMessage(id, "k", object{"bidder_id": "bob", "amount": 1000})
 		requireError(t, s.Anonymous().Watch("/v1/watch"), asBob, http.StatusUnauthorized, "")
-		for _, c := range []outcrytest.Client{s.Bidder("ann"), s.As(auth.Support), s.As(auth.Analyst), s.As(auth.Audit)} {
+		for _, c := range []outcrytest.Client{
+			s.Bidder("ann"), s.As(auth.Support), s.As(auth.Analyst), s.As(auth.Audit),
+		} {
 			requireError(t, c.Watch("/v1/watch"), asBob, http.StatusForbidden, "")
 		}
 		key := s.Post("/v1/keys", object{"name": "short-lived", "role": "host"}).Expect(http.StatusCreated)
@@ -155,7 +166,8 @@ func TestSockets(t *testing.T) {
 		} {
 			requireError(t, w, message, http.StatusBadRequest, says)
 		}
-		require.Equal(t, "k", requireError(t, w, bidMessage(id, "k", object{"amount": "1,000"}), http.StatusBadRequest, "amount").String("id"))
+		require.Equal(t, "k", requireError(t, w, bidMessage(id, "k", object{"amount": "1,000"}), http.StatusBadRequest,
+			"amount").String("id"))
 		w.Send(bidMessage(id, "k", object{"amount": 1000}))
 		require.Equal(t, 2, w.Next("decision").Int("decision.sequence"))
 	})
@@ -173,7 +185,9 @@ func TestSockets(t *testing.T) {
 		refreshed, socket, stream := brief.Watch("/v1/watch"), brief.Watch(path(id)), brief.Events(path(id))
 		refreshed.Send(object{"type": "token", "token": fresh})
 		refreshed.Next("ok")
-		requireError(t, refreshed, object{"type": "token", "token": s.Bidder("bob").Credential}, http.StatusForbidden, "keeps its bidder")
+		requireError(t, refreshed, object{
+			"type": "token", "token": s.Bidder("bob").Credential,
+		}, http.StatusForbidden, "keeps its bidder")
 		requireError(t, refreshed, object{"type": "token", "token": fresh + "x"}, http.StatusUnauthorized, "")
 
 		_, err := socket.End()
@@ -205,7 +219,8 @@ func TestBidsOverASocketShareTheRateOfHTTP(t *testing.T) {
 	ann.Bid(id, object{"amount": 1000}).Expect(http.StatusCreated)
 	w.Send(bidMessage(id, "a", object{"max_amount": 2000}))
 	w.Next("decision")
-	require.Positive(t, requireError(t, w, bidMessage(id, "b", object{"max_amount": 3000}), http.StatusTooManyRequests, "").Int("retry_after_ms"))
+	require.Positive(t, requireError(t, w, bidMessage(id, "b", object{"max_amount": 3000}), http.StatusTooManyRequests,
+		"").Int("retry_after_ms"))
 	ann.Bid(id, object{"max_amount": 3000}).Expect(http.StatusTooManyRequests)
 }
 
@@ -218,7 +233,8 @@ func TestABidIsStampedWhenItsLastFragmentArrives(t *testing.T) {
 	defer func() { _ = conn.CloseNow() }()
 	message, err := conn.Writer(t.Context(), websocket.MessageText)
 	require.NoError(t, err)
-	_, err = fmt.Fprintf(message, `{"type":"bid","auction_id":%q,"idempotency_key":"k","amount":1000}%s`, id, strings.Repeat(" ", 10_000))
+	_, err = fmt.Fprintf(message, `{"type":"bid","auction_id":%q,"idempotency_key":"k","amount":1000}%s`, id,
+		strings.Repeat(" ", 10_000))
 	require.NoError(t, err)
 
 	other := s.Bidder("bob").Watch("/v1/watch")

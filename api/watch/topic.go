@@ -10,8 +10,8 @@ import (
 	"outcry/internal/view"
 )
 
-// A topic is one auction and those who watch it. It keeps the latest state and no queue, so the cost of pushing does not
-// grow with the rate of bids. Locks are taken in the order watcher, topic.
+// A topic is one auction and those who watch it. It keeps the latest state and no queue, so the cost of pushing does
+// not grow with the rate of bids. Locks are taken in the order watcher, topic.
 type topic struct {
 	hub     *Hub
 	id      uuid.UUID
@@ -52,7 +52,9 @@ type loss struct {
 }
 
 func newTopic(hub *Hub, id uuid.UUID) *topic {
-	return &topic{hub: hub, id: id, lastLoss: &loss{}, seats: map[string][]*subscription{}, attention: make(chan struct{}, 1)}
+	return &topic{
+		hub: hub, id: id, lastLoss: &loss{}, seats: map[string][]*subscription{}, attention: make(chan struct{}, 1),
+	}
 }
 
 func (t *topic) follow(ctx context.Context) error {
@@ -148,7 +150,8 @@ func (t *topic) leave(s *subscription) {
 	t.audience[s.index] = t.audience[last]
 	t.audience[s.index].index = s.index
 	t.audience = slices.Delete(t.audience, last, last+1)
-	if t.seats[s.seat] = slices.DeleteFunc(t.seats[s.seat], func(other *subscription) bool { return other == s }); len(t.seats[s.seat]) == 0 {
+	t.seats[s.seat] = slices.DeleteFunc(t.seats[s.seat], func(other *subscription) bool { return other == s })
+	if len(t.seats[s.seat]) == 0 {
 		delete(t.seats, s.seat)
 	}
 }

@@ -65,9 +65,10 @@ func play(t *testing.T, duringFetch, afterwards func(*script), expected ...strin
 		s.duringFetch = func() { duringFetch(s) }
 		hub := NewHub(s, Limits{})
 		pipe, _ := net.Pipe()
-		w, err := hub.connect(t.Context(), Viewer{BidderID: "ann"}, []uuid.UUID{{1}}, func() (transport, *outlet, error) {
-			return s, newOutlet(pipe, time.Second), nil
-		})
+		w, err := hub.connect(t.Context(), Viewer{BidderID: "ann"}, []uuid.UUID{{1}},
+			func() (transport, *outlet, error) {
+				return s, newOutlet(pipe, time.Second), nil
+			})
 		require.NoError(t, err)
 		afterwards(s)
 		time.Sleep(time.Second)

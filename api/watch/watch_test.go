@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -13,6 +14,7 @@ import (
 
 	"outcry/api/watch"
 	"outcry/internal/testing/outcrytest"
+	"outcry/internal/view"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -26,7 +28,9 @@ func path(id string) string { return "/v1/auctions/" + id + "/watch" }
 
 // overBoth runs a test over each transport, against one server.
 func overBoth(t *testing.T, s *outcrytest.Server, name string, test func(*testing.T, *outcrytest.Server, opener)) {
-	for transport, open := range map[string]opener{"WebSocket": outcrytest.Client.Watch, "events": outcrytest.Client.Events} {
+	for transport, open := range map[string]opener{
+		"WebSocket": outcrytest.Client.Watch, "events": outcrytest.Client.Events,
+	} {
 		t.Run(name+" over "+transport, func(t *testing.T) {
 			t.Parallel()
 			test(t, s.For(t), open)
@@ -58,49 +62,63 @@ func TestWatching(t *testing.T) {
 	t.Parallel()
 	s := outcrytest.Start(t)
 
-	overBoth(t, s, "a snapshot comes first, and shows nobody more than the public view", func(t *testing.T, s *outcrytest.Server, open opener) {
-		id := s.Auction(object{"reserve_price": 90_000, "external_id": uuid.NewString()})
-		bid(s, id, "ann", "max_amount", 5000)
-		ann := s.Bidder("ann")
-		for path, pair := range map[string][2]outcrytest.Client{
-			path(id):                              {s.Anonymous(), s.Anonymous()},
-			path(id) + "?":                        {s.Client, s.Anonymous()},
-			path(id) + "?token=" + ann.Credential: {s.Anonymous(), ann},
-		} {
-			shown, read := open(pair[0], path).Next("snapshot").Object("auction"), pair[1].Get("/v1/auctions/"+id).Object("")
-			require.NotEmpty(t, shown["server_time"])
-			shown["server_time"] = read["server_time"]
-			require.Equal(t, read, shown)
-		}
-	})
+	overBoth(t, s, "a snapshot comes first, and shows nobody more than the public view",
+		func(t *testing.T, s *outcrytest.Server, open opener) {
+			id := s.Auction(object{"reserve_price": 90_000, "external_id": uuid.NewString()})
+			bid(s, id, "ann", "max_amount", 5000)
+			ann := s.Bidder("ann")
+			for path, pair := range map[string][2]outcrytest.Client{
+				path(id):                              {s.Anonymous(), s.Anonymous()},
+				path(id) + "?":                        {s.Client, s.Anonymous()},
+				path(id) + "?token=" + ann.Credential: {s.Anonymous(), ann},
+			} {
+				shown, read := open(pair[0], path).Next("snapshot").Object("auction"), pair[1].Get("/v1/auctions/"+id).
+					Object("")
+				require.NotEmpty(t, shown["server_time"])
+				shown["server_time"] = read["server_time"]
+				require.Equal(t, read, shown)
+			}
+		})
 
-	overBoth(t, s, "a burst of bids is at most five states a second, ending with the last", func(t *testing.T, s *outcrytest.Server, open opener) {
-		id := s.Auction(object{"preset": "fixed"})
-		w := open(s.Anonymous(), path(id))
-		w.Next("snapshot")
-		var last int
-		for i, until := 0, time.Now().Add(time.Second); i < 20 || time.Now().Before(until); i++ {
-			last = bid(s, id, fmt.Sprint("b", i%2), "amount", 1_000_000+25_000*i)
-		}
-		updates := w.UntilSequence(last)
-		require.Equal(t, len(updates), count(updates, "update"))
-		require.Greater(t, len(updates), 1)
-		for i, update := range updates[1:] {
-			require.Greater(t, update.Int("auction.sequence"), updates[i].Int("auction.sequence"))
-			require.GreaterOrEqual(t, update.Time("auction.server_time").Sub(updates[i].Time("auction.server_time")), 200*time.Millisecond)
-		}
-		require.Equal(t, s.Get("/v1/auctions/"+id).Int("price"), updates[len(updates)-1].Int("auction.price"))
-	})
+	overBoth(t, s, "a burst of bids is at most five states a second, ending with the last",
+		func(t *testing.T, s *outcrytest.Server, open opener) {
+			id := s.Auction(object{"preset": "fixed"})
+			w := open(s.Anonymous(), path(id))
+			w.Next("snapshot")
+			var last int
+			for i, until := 0, time.Now().Add(time.Second); i < 20 || time.Now().Before(until); i++ {
+				last = bid(s, id, fmt.Sprint("b", i%2), "amount", 1_000_000+25_000*i)
+			}
+			updates := w.UntilSequence(last)
+			require.Equal(t, len(updates), count(updates, "update"))
+			require.Greater(t, len(updates), 1)
+			for i, update := range updates[1:] {
+				require.Greater(t, update.Int("auction.sequence"), updates[i].Int("auction.sequence"))
+				require.GreaterOrEqual(t,
+					update.Time("auction.server_time").Sub(updates[i].Time("auction.server_time")),
+					200*time.Millisecond)
+			}
+			require.Equal(t, s.Get("/v1/auctions/"+id).Int("price"), updates[len(updates)-1].Int("auction.price"))
+		})
 
 	overBoth(t, s, "refusals and unseen changes push nothing", func(t *testing.T, s *outcrytest.Server, open opener) {
 		id := s.Auction(object{"reserve_price": 90_000})
 		w := open(s.Anonymous(), path(id))
 		w.Next("snapshot")
+		var told atomic.Int32 // as the hub is
+		source := watch.Local{Live: s.Live, Clock: s.Clock}
+		stop, err := source.Follow(t.Context(), uuid.MustParse(id), func(view.Change) { told.Add(1) })
+		require.NoError(t, err)
+		defer stop()
+		s.Settle()
+		before := told.Load()
 		s.Bid(id, object{"bidder_id": "ann", "amount": 1}).Expect(http.StatusConflict)
 		s.Post("/v1/auctions/"+id+"/lower-reserve", object{"reserve_price": 80_000}).Expect(http.StatusOK)
 		s.Do(http.MethodPatch, "/v1/auctions/"+id, object{"metadata": object{"shelf": 4}}).Expect(http.StatusOK)
-		time.Sleep(2 * watch.UpdateInterval)
 		require.Equal(t, bid(s, id, "ann", "amount", 1000), w.Next("update").Int("auction.sequence"))
+		outcrytest.Eventually(t, "the bid is told", func() bool { return told.Load() > before })
+		s.Settle()
+		require.Equal(t, before+1, told.Load(), "only the bid is a change")
 	})
 
 	overBoth(t, s, "only an amendment carries the listing", func(t *testing.T, s *outcrytest.Server, open opener) {
@@ -113,26 +131,32 @@ func TestWatching(t *testing.T) {
 		require.Nil(t, w.Next("update").Value("auction.title"))
 	})
 
-	overBoth(t, s, "outbid goes once for each lost lead, to each of that bidder's connections alone", func(t *testing.T, s *outcrytest.Server, open opener) {
-		id := s.Auction()
-		watchers := map[*outcrytest.Watcher]int{
-			open(s.Bidder("ann"), path(id)): 2, open(s.Bidder("ann"), "/v1/watch?auctions="+id): 2,
-			open(s.Bidder("bob"), path(id)): 1, open(s.Bidder("cat"), path(id)): 0, open(s.Anonymous(), path(id)): 0,
-		}
-		for w := range watchers {
-			w.Next("snapshot")
-		}
-		var bids []object
-		for i, bidder := range []string{"ann", "bob", "ann", "cat", "bob"} { // Cat is outbid at once, and so never led.
-			bids = append(bids, object{"auction_id": id, "idempotency_key": fmt.Sprint(i), "bidder_id": bidder, "max_amount": []int{2000, 3000, 6000, 4000, 9000}[i]})
-		}
-		last := s.Post("/v1/bids", object{"bids": bids}).Expect(http.StatusOK).Int("results.4.sequence")
-		for w, lost := range watchers {
-			messages := w.UntilSequence(last)
-			require.Equal(t, lost, count(messages, "outbid"))
-			requireInOrder(t, messages)
-		}
-	})
+	overBoth(t, s, "outbid goes once for each lost lead, to each of that bidder's connections alone",
+		func(t *testing.T, s *outcrytest.Server, open opener) {
+			id := s.Auction()
+			watchers := map[*outcrytest.Watcher]int{
+				open(s.Bidder("ann"), path(id)): 2, open(s.Bidder("ann"), "/v1/watch?auctions="+id): 2,
+				open(s.Bidder("bob"), path(id)): 1, open(s.Bidder("cat"), path(id)): 0,
+				open(s.Anonymous(), path(id)): 0,
+			}
+			for w := range watchers {
+				w.Next("snapshot")
+			}
+			var bids []object
+			// Cat is outbid at once, and so never led.
+			for i, bidder := range []string{"ann", "bob", "ann", "cat", "bob"} {
+				bids = append(bids, object{
+					"auction_id": id, "idempotency_key": fmt.Sprint(i), "bidder_id": bidder,
+					"max_amount": []int{2000, 3000, 6000, 4000, 9000}[i],
+				})
+			}
+			last := s.Post("/v1/bids", object{"bids": bids}).Expect(http.StatusOK).Int("results.4.sequence")
+			for w, lost := range watchers {
+				messages := w.UntilSequence(last)
+				require.Equal(t, lost, count(messages, "outbid"))
+				requireInOrder(t, messages)
+			}
+		})
 
 	overBoth(t, s, "a pause and a withdrawal are pushed", func(t *testing.T, s *outcrytest.Server, open opener) {
 		id := s.Auction()
@@ -148,7 +172,9 @@ func TestWatching(t *testing.T) {
 func TestExtensionsTheCloseAndOffersArePushedWithServerTime(t *testing.T) {
 	t.Parallel()
 	s := outcrytest.Start(t)
-	id := s.Auction(object{"preset": "flash", "rules": object{"soft_close_window_ms": 600_000, "soft_close_extension_ms": 600_000}})
+	id := s.Auction(object{
+		"preset": "flash", "rules": object{"soft_close_window_ms": 600_000, "soft_close_extension_ms": 600_000},
+	})
 	bid(s, id, "ann", "amount", 1000)
 	watchers := []*outcrytest.Watcher{s.Anonymous().Watch(path(id)), s.Anonymous().Events(path(id))}
 	expect := func(kind, field string, value any) {

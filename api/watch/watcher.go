@@ -48,7 +48,7 @@ var (
 	tokenExpired = Farewell{4401, "the token has expired"}
 )
 
-// A Watcher is one connection. Its Conversation calls Subscribe, Unsubscribe and Following one at a time.
+// A Watcher is one connection. Its conversation calls Subscribe, Unsubscribe and Following one at a time.
 type Watcher struct {
 	hub *Hub
 
@@ -70,8 +70,11 @@ type joining struct {
 	snapshot Snapshot
 }
 
+// An opener takes over a connection.
+type opener func() (transport, *outlet, error)
+
 // connect does all that can fail before open takes over the connection, so that a refusal is still an HTTP reply.
-func (h *Hub) connect(ctx context.Context, viewer Viewer, ids []uuid.UUID, open func() (transport, *outlet, error)) (*Watcher, error) {
+func (h *Hub) connect(ctx context.Context, viewer Viewer, ids []uuid.UUID, open opener) (*Watcher, error) {
 	w, err := h.admit(viewer)
 	if err != nil {
 		return nil, err
@@ -121,7 +124,7 @@ func (w *Watcher) prepare(ctx context.Context, id uuid.UUID) (joining, error) {
 	return j, err
 }
 
-func (w *Watcher) start(open func() (transport, *outlet, error)) error {
+func (w *Watcher) start(open opener) error {
 	transport, outlet, err := open()
 	if err != nil {
 		return err

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/coder/websocket"
+	"github.com/gin-gonic/gin"
 	"github.com/google/uuid"
 
 	"outcry/api"
@@ -31,27 +32,14 @@ var (
 	ErrHandshake = api.NewProblem(http.StatusBadRequest, "VALIDATION", "not a WebSocket handshake")
 )
 
-// A Conversation answers what a client sends over a WebSocket.
-type Conversation interface {
-	// Hear takes a whole message. Nothing more is read until it returns.
-	Hear(w *Watcher, message []byte)
-	// Finish takes no more work, and returns when what was taken has been answered. It may be called at any time.
-	Finish()
-}
-
-// A Request is a client's wish to watch.
-type Request struct {
-	Viewer   Viewer
-	Auctions []uuid.UUID
-}
-
-// ServeWebSocket upgrades a request and returns, so that the request, its buffers and its goroutine's deep stack are
-// freed. Pages of the server's own site and of the given origins may connect. On an error, nothing has been written.
-func (h *Hub) ServeWebSocket(rw http.ResponseWriter, r *http.Request, request Request, origins []string, conversation Conversation) error {
-	s := &socket{conversation: conversation}
-	w, err := h.connect(r.Context(), request.Viewer, request.Auctions, func() (_ transport, _ *outlet, err error) {
-		u := &upgrader{ResponseWriter: rw, patience: h.limits.Patience}
-		if s.conn, err = websocket.Accept(u, r, &websocket.AcceptOptions{OriginPatterns: origins}); err != nil {
+// serveWebSocket upgrades a request and returns, so that the request, its buffers and its goroutine's deep stack are
+// freed. Pages of the server's own site and of the allowed origins may connect. On an error, nothing has been written.
+func (h *Hub) serveWebSocket(c *gin.Context, viewer Viewer, ids []uuid.UUID, talk *conversation) error {
+	s := &socket{conversation: talk}
+	w, err := h.connect(c.Request.Context(), viewer, ids, func() (_ transport, _ *outlet, err error) {
+		u := &upgrader{ResponseWriter: c.Writer, patience: h.limits.Patience}
+		options := &websocket.AcceptOptions{OriginPatterns: talk.server.Edge.AllowedOrigins}
+		if s.conn, err = websocket.Accept(u, c.Request, options); err != nil {
 			return nil, nil, u.refusal(err)
 		}
 		s.outlet = u.outlet
@@ -67,7 +55,7 @@ func (h *Hub) ServeWebSocket(rw http.ResponseWriter, r *http.Request, request Re
 type socket struct {
 	conn         *websocket.Conn
 	outlet       *outlet
-	conversation Conversation
+	conversation *conversation
 	closing      atomic.Bool
 }
 
@@ -78,9 +66,9 @@ func (s *socket) read(w *Watcher) {
 		if err != nil {
 			break
 		}
-		s.conversation.Hear(w, message)
+		s.conversation.hear(w, message)
 	}
-	s.conversation.Finish()
+	s.conversation.finish()
 	_ = s.conn.CloseNow()
 	w.leave()
 }
@@ -99,7 +87,7 @@ func (s *socket) ping(timeout time.Duration) error {
 }
 
 func (s *socket) goodbye(why Farewell) {
-	s.conversation.Finish()
+	s.conversation.finish()
 	s.closing.Store(true)
 	impatience := time.AfterFunc(goodbyeTimeout, func() { s.outlet.abort(nil) })
 	defer impatience.Stop()
@@ -108,19 +96,16 @@ func (s *socket) goodbye(why Farewell) {
 
 // An upgrader puts an outlet and small buffers under the library, and leaves the wording of a refusal to the caller.
 type upgrader struct {
-	http.ResponseWriter
+	gin.ResponseWriter
 	patience time.Duration
 	status   int
 	outlet   *outlet
 }
 
 func (u *upgrader) WriteHeader(status int) {
-	if u.status = status; status != http.StatusSwitchingProtocols {
-		return
-	}
-	u.ResponseWriter.WriteHeader(status)
-	if lazy, ok := u.ResponseWriter.(interface{ WriteHeaderNow() }); ok { // as gin's is
-		lazy.WriteHeaderNow()
+	if u.status = status; status == http.StatusSwitchingProtocols {
+		u.ResponseWriter.WriteHeader(status)
+		u.WriteHeaderNow() // gin only notes a status
 	}
 }
 
@@ -133,7 +118,8 @@ func (u *upgrader) refusal(err error) error {
 	return fmt.Errorf("%w: %s", ErrHandshake, errors.Unwrap(err).Error())
 }
 
-// Hijack keeps what net/http has read ahead: the handshake is answered before it stops reading, and a client can be quick.
+// Hijack keeps what net/http has read ahead: the handshake is answered before it stops reading, and a client can be
+// quick.
 func (u *upgrader) Hijack() (net.Conn, *bufio.ReadWriter, error) {
 	conn, buffered, err := http.NewResponseController(u.ResponseWriter).Hijack()
 	if err != nil {
@@ -142,7 +128,8 @@ func (u *upgrader) Hijack() (net.Conn, *bufio.ReadWriter, error) {
 	u.outlet = newOutlet(conn, u.patience)
 	early, _ := buffered.Peek(buffered.Reader.Buffered())
 	through := outletConn{conn, io.MultiReader(bytes.NewReader(bytes.Clone(early)), conn), u.outlet}
-	return through, bufio.NewReadWriter(bufio.NewReaderSize(through, readBufferBytes), bufio.NewWriterSize(through, writeBufferBytes)), nil
+	reader, writer := bufio.NewReaderSize(through, readBufferBytes), bufio.NewWriterSize(through, writeBufferBytes)
+	return through, bufio.NewReadWriter(reader, writer), nil
 }
 
 // An outletConn is a connection that is written and closed through its outlet.

@@ -51,8 +51,9 @@ func getLag(c *api.Call, _ *api.None) (wire.Lag, error) {
 	lag := wire.Lag{Overdue: domain.Millis(overdue.Milliseconds())}
 	consumers, err := c.Stored.Lags(c)
 	for _, behind := range consumers {
-		age := domain.Millis(behind.Age.Milliseconds())
-		lag.Consumers = append(lag.Consumers, wire.ConsumerLag{Name: behind.Consumer, Commits: behind.Commits, Age: age})
+		lag.Consumers = append(lag.Consumers, wire.ConsumerLag{
+			Name: behind.Consumer, Commits: behind.Commits, Age: domain.Millis(behind.Age.Milliseconds()),
+		})
 	}
 	return lag, err
 }

@@ -17,7 +17,8 @@ func TestNoTokenIsMintedUnlessThatIsLogged(t *testing.T) {
 	host.Bidder("bob")
 	reads := s.As(auth.Audit).Get("/v1/secret-reads?bidder_id=ann").Items()
 	require.Len(t, reads, 1)
-	require.Subset(t, reads[0], object{"key_name": "host", "route": "create-token", "bidder_id": "ann", "auction_id": nil})
+	require.Subset(t, reads[0],
+		object{"key_name": "host", "route": "create-token", "bidder_id": "ann", "auction_id": nil})
 
 	_, err := s.Pool.Exec(t.Context(), `ALTER TABLE secret_reads ADD CHECK (false) NOT VALID`)
 	require.NoError(t, err)

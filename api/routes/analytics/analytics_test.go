@@ -42,10 +42,11 @@ func TestAnalyticsAnswerAsJSONAndCSV(t *testing.T) {
 	require.Equal(t, 1350, analyst.Get("/v1/auctions/"+euros+"/price-curve").Expect(200).Int("items.1.price"))
 
 	for path, want := range map[string]map[string]string{
-		"/v1/analytics/results?by=category&limit=1&": {"key": "'=1+1", "hammer": "13.50", "offered": "1", "payment_rate": ""},
-		"/v1/analytics/bids?category=%3D1%2B1&":      {"voided": "0"},
-		"/v1/analytics/refusals?":                    {"code": "BID_TOO_LOW", "bids": "1"},
-		"/v1/auctions/" + euros + "/price-curve?":    {"price": "10.00", "currency": "EUR"},
+		"/v1/analytics/results?by=category&limit=1&": {"key": "'=1+1", "hammer": "13.50", "offered": "1",
+			"payment_rate": ""},
+		"/v1/analytics/bids?category=%3D1%2B1&":   {"voided": "0"},
+		"/v1/analytics/refusals?":                 {"code": "BID_TOO_LOW", "bids": "1"},
+		"/v1/auctions/" + euros + "/price-curve?": {"price": "10.00", "currency": "EUR"},
 	} {
 		body := analyst.Get(path + "format=csv").Expect(200).Body
 		require.NotContains(t, string(body), "9876.54")
@@ -60,8 +61,10 @@ func TestAnalyticsAnswerAsJSONAndCSV(t *testing.T) {
 	}
 
 	for _, query := range []string{
-		"results?from=yesterday", "results?from=2030-01-01T10:00:00Z", "results?from=2030-01-02&until=2030-01-01", "results?by=colour",
-		"results?seller_id=%00", "results?by=sale&cursor=" + first.String("next_cursor"), "bids?until=2030-01-01T10:00:01Z", "refusals?sale_id=7",
+		"results?from=yesterday", "results?from=2030-01-01T10:00:00Z", "results?from=2030-01-02&until=2030-01-01",
+		"results?by=colour",
+		"results?seller_id=%00", "results?by=sale&cursor=" + first.String("next_cursor"),
+		"bids?until=2030-01-01T10:00:01Z", "refusals?sale_id=7",
 	} {
 		analyst.Get("/v1/analytics/"+query).ExpectCode(400, "VALIDATION")
 	}

@@ -23,7 +23,9 @@ func writeAnalysis(c *gin.Context, name string, table spreadsheet.Table, asOf do
 
 func summaryTable(lines []projections.Summary) spreadsheet.Table {
 	var table spreadsheet.Table
-	eachFigure(new(projections.Summary), func(name string, _ spreadsheet.Cell) { table.Header = append(table.Header, name) })
+	eachFigure(new(projections.Summary), func(name string, _ spreadsheet.Cell) {
+		table.Header = append(table.Header, name)
+	})
 	for i := range lines {
 		var row []spreadsheet.Cell
 		eachFigure(&lines[i], func(_ string, cell spreadsheet.Cell) { row = append(row, cell) })
@@ -54,7 +56,8 @@ func eachFigure(line *projections.Summary, visit func(name string, cell spreadsh
 func activityTable(lines []projections.Activity) spreadsheet.Table {
 	table := spreadsheet.Table{Header: []string{"start", "accepted", "refused", "voided"}}
 	for _, line := range lines {
-		table.Add(spreadsheet.Text(line.Start.String()), spreadsheet.Int(line.Accepted), spreadsheet.Int(line.Refused), spreadsheet.Int(line.Voided))
+		table.Add(spreadsheet.Text(line.Start.String()), spreadsheet.Int(line.Accepted), spreadsheet.Int(line.Refused),
+			spreadsheet.Int(line.Voided))
 	}
 	return table
 }
@@ -70,7 +73,8 @@ func refusalTable(lines []projections.Refusals) spreadsheet.Table {
 func curveTable(points []projections.PricePoint, currency string) spreadsheet.Table {
 	table := spreadsheet.Table{Header: []string{"sequence", "time", "price", "currency"}}
 	for _, point := range points {
-		table.Add(spreadsheet.Int(point.Sequence), spreadsheet.Text(point.Time.String()), spreadsheet.Money(point.Price, currency), spreadsheet.Text(currency))
+		table.Add(spreadsheet.Int(point.Sequence), spreadsheet.Text(point.Time.String()),
+			spreadsheet.Money(point.Price, currency), spreadsheet.Text(currency))
 	}
 	return table
 }

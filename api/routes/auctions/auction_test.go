@@ -21,10 +21,13 @@ type object = outcrytest.JSON
 func TestAnAuctionFromCreationToSecondChance(t *testing.T) {
 	t.Parallel()
 	s := outcrytest.Start(t)
-	c, host, ann, bob, cy := apitest.ContractOf(t, s), s.As(auth.Host), s.Bidder("id-ann"), s.Bidder("id-bob"), s.Bidder("id-cy")
+	c, host := apitest.ContractOf(t, s), s.As(auth.Host)
+	ann, bob, cy := s.Bidder("id-ann"), s.Bidder("id-bob"), s.Bidder("id-cy")
 	request := outcrytest.JSON{
-		"title": `A "server_time": clock`, "seller_id": "id-seller", "starting_price": 1000, "reserve_price": 2000, "ends_at": s.In(time.Hour),
-		"external_id": "id-stock", "metadata": outcrytest.JSON{"id-shelf": 4}, "preset": "flash", "rules": outcrytest.JSON{"proxy": true},
+		"title": `A "server_time": clock`, "seller_id": "id-seller", "starting_price": 1000, "reserve_price": 2000,
+		"ends_at":     s.In(time.Hour),
+		"external_id": "id-stock", "metadata": outcrytest.JSON{"id-shelf": 4}, "preset": "flash",
+		"rules": outcrytest.JSON{"proxy": true},
 	}
 	created := c.Holds(t, "POST /v1/auctions", host.Post("/v1/auctions", request).Expect(201))
 	host.Post("/v1/auctions", request).ExpectCode(409, "EXTERNAL_ID_TAKEN")
@@ -44,8 +47,10 @@ func TestAnAuctionFromCreationToSecondChance(t *testing.T) {
 	delete(returned, "server_time")
 	require.Equal(t, returned, fetched, "the cached encoding is the plain one")
 	for field, want := range map[string]any{
-		"status": "live", "currency": "USD", "price": nil, "leader": nil, "leader_id": nil, "reserve_met": false, "reserve_price": 2000.0,
-		"min_next_bid": 1000.0, "max_bid": 11_000.0, "sequence": 1.0, "outcome": nil, "offer": nil, "settlement": nil, "sale_id": nil,
+		"status": "live", "currency": "USD", "price": nil, "leader": nil, "leader_id": nil, "reserve_met": false,
+		"reserve_price": 2000.0,
+		"min_next_bid":  1000.0, "max_bid": 11_000.0, "sequence": 1.0, "outcome": nil, "offer": nil, "settlement": nil,
+		"sale_id": nil,
 	} {
 		require.Contains(t, fetched, field)
 		require.Equal(t, want, fetched[field], field)
@@ -54,11 +59,13 @@ func TestAnAuctionFromCreationToSecondChance(t *testing.T) {
 	c.Holds(t, "POST /v1/auctions/{id}/bids", bob.Bid(id, outcrytest.JSON{"max_amount": 3000}).Expect(201))
 	c.Holds(t, "POST /v1/auctions/{id}/bids", cy.Bid(id, outcrytest.JSON{"amount": 5}).Expect(409))
 	ann.Bid(id, outcrytest.JSON{"max_amount": 7777}).Expect(201)
-	require.Equal(t, outcrytest.JSON{"alias": "Bidder 2", "standing": "leading", "max_amount": 7777.0, "offer": nil}, read(ann).Object("you"))
+	require.Equal(t, outcrytest.JSON{"alias": "Bidder 2", "standing": "leading", "max_amount": 7777.0, "offer": nil},
+		read(ann).Object("you"))
 	require.Equal(t, "outbid", read(bob).String("you.standing"))
 	require.Equal(t, "none", read(cy).String("you.standing"))
 	for role, seesReserve := range map[auth.Role]bool{
-		auth.Anonymous: false, auth.Support: false, auth.Analyst: false, auth.Host: true, auth.Audit: true, auth.Admin: true,
+		auth.Anonymous: false, auth.Support: false, auth.Analyst: false, auth.Host: true, auth.Audit: true,
+		auth.Admin: true,
 	} {
 		seen := read(s.As(role))
 		require.Equal(t, seesReserve, seen.Value("reserve_price") != nil, role)
@@ -82,7 +89,10 @@ func TestAnAuctionFromCreationToSecondChance(t *testing.T) {
 	offer(bob, "decline", outcrytest.JSON{"reason": "I have moved to 5 Elm Street"}).Expect(400)
 	paid := offer(host, "pay", outcrytest.JSON{"bidder_id": "id-bob", "actor": "till-2"}).Expect(200)
 	require.Equal(t, []any{"settled", "id-ann", "id-bob", 3000.0},
-		[]any{paid.Value("status"), paid.Value("outcome.winner_id"), paid.Value("settlement.buyer_id"), paid.Value("settlement.price")})
+		[]any{
+			paid.Value("status"), paid.Value("outcome.winner_id"), paid.Value("settlement.buyer_id"),
+			paid.Value("settlement.price"),
+		})
 	require.Equal(t, "won", read(bob).String("you.standing"))
 
 	var sequences []any
@@ -137,11 +147,13 @@ func TestADraftExistsOnlyForKeys(t *testing.T) {
 	s := outcrytest.Start(t)
 	_, id := apitest.DraftLot(s)
 	path := "/v1/auctions/" + id
-	require.Equal(t, "draft", apitest.ContractOf(t, s).Holds(t, "GET /v1/auctions/{id}", s.As(auth.Support).Get(path)).String("status"))
+	require.Equal(t, "draft",
+		apitest.ContractOf(t, s).Holds(t, "GET /v1/auctions/{id}", s.As(auth.Support).Get(path)).String("status"))
 	absent := s.Anonymous().Get("/v1/auctions/" + uuid.NewString()).Expect(404).Body
 	ann := s.Bidder("ann")
 	for _, reply := range []outcrytest.Reply{
-		s.Anonymous().Get(path), ann.Get(path + "?min_sequence=1"), ann.Bid(id, outcrytest.JSON{"amount": 1000}), ann.Post(path+"/offer/decline", nil),
+		s.Anonymous().Get(path), ann.Get(path + "?min_sequence=1"), ann.Bid(id, outcrytest.JSON{"amount": 1000}),
+		ann.Post(path+"/offer/decline", nil),
 	} {
 		require.Equal(t, string(absent), string(reply.Body))
 	}
@@ -184,7 +196,8 @@ func TestWithTheDatabaseDownCallersGet503UntilItIsBack(t *testing.T) {
 			return host.Try(http.MethodPost, "/v1/tokens", object{"bidder_id": "bob"})
 		},
 	}
-	for _, reply := range apitest.AllAtOnce(t, len(requests), func(i int) (outcrytest.Reply, error) { return requests[i]() }) {
+	for _, reply := range apitest.AllAtOnce(t, len(requests),
+		func(i int) (outcrytest.Reply, error) { return requests[i]() }) {
 		require.NotEmpty(t, reply.ExpectCode(503, "UNAVAILABLE").Header.Get("Retry-After"))
 	}
 	s.Get("/readyz").Expect(503)

@@ -14,8 +14,8 @@ import (
 	"outcry/internal/testing/outcrytest"
 )
 
-// ebayHistories holds real auctions from Jank and Shmueli's Modeling Online Auctions. Their licence is unsettled, so they
-// are kept beside the repository.
+// ebayHistories holds real auctions from Jank and Shmueli's Modeling Online Auctions. Their licence is unsettled, so
+// they are kept beside the repository.
 const ebayHistories = "../../../../shared/ebay/"
 
 func readEbay(t *testing.T, name string) (rows []map[string]string) {
@@ -45,7 +45,8 @@ func TestRealEbayAuctionsCloseAtTheirRealPrices(t *testing.T) {
 	require.Len(t, auctions, 314)
 	var increments []outcrytest.JSON
 	for _, band := range [][2]int{
-		{0, 5}, {100, 25}, {500, 50}, {2500, 100}, {10_000, 250}, {25_000, 500}, {50_000, 1000}, {100_000, 2500}, {250_000, 5000}, {500_000, 10_000},
+		{0, 5}, {100, 25}, {500, 50}, {2500, 100}, {10_000, 250}, {25_000, 500}, {50_000, 1000}, {100_000, 2500},
+		{250_000, 5000}, {500_000, 10_000},
 	} {
 		increments = append(increments, outcrytest.JSON{"from": band[0], "step": band[1]})
 	}
@@ -73,7 +74,9 @@ func TestRealEbayAuctionsCloseAtTheirRealPrices(t *testing.T) {
 			winners := map[string]string{}
 			for _, bid := range bids {
 				maximum := number(bid["max_amount"]) + replay.lift*number(bid["winning"])
-				status := s.Bid(ids[bid["auction"]], outcrytest.JSON{"bidder_id": bid["bidder"], "max_amount": maximum}).Status
+				status := s.Bid(ids[bid["auction"]], outcrytest.JSON{
+					"bidder_id": bid["bidder"], "max_amount": maximum,
+				}).Status
 				require.Contains(t, []int{201, 409}, status)
 				if bid["winning"] == "1" {
 					winners[bid["auction"]] = bid["bidder"]
@@ -85,8 +88,10 @@ func TestRealEbayAuctionsCloseAtTheirRealPrices(t *testing.T) {
 			for _, auction := range auctions {
 				if auction[replay.column] == "1" {
 					closed := s.Get("/v1/auctions/" + ids[auction["auction"]]).Expect(200)
-					require.Equal(t, number(auction["closing_price"]), closed.Int("outcome.price"), "auction %s", auction["auction"])
-					require.Equal(t, winners[auction["auction"]], closed.String("outcome.winner_id"), "auction %s", auction["auction"])
+					require.Equal(t, number(auction["closing_price"]), closed.Int("outcome.price"), "auction %s",
+						auction["auction"])
+					require.Equal(t, winners[auction["auction"]], closed.String("outcome.winner_id"), "auction %s",
+						auction["auction"])
 					matched++
 				}
 			}

@@ -26,7 +26,9 @@ func everyItem(c outcrytest.Client, path string) (items []object) {
 func TestListingAuctions(t *testing.T) {
 	t.Parallel()
 	s := outcrytest.Start(t)
-	s.Auction(object{"title": "Oak table", "ends_at": s.In(3 * time.Hour), "category": "Furniture", "external_id": "stock-1"})
+	s.Auction(object{
+		"title": "Oak table", "ends_at": s.In(3 * time.Hour), "category": "Furniture", "external_id": "stock-1",
+	})
 	s.Auction(object{"title": "Oak chair", "ends_at": s.In(time.Hour), "category": "Furniture", "seller_id": "other"})
 	s.Auction(object{"title": "Telescope", "ends_at": s.In(2 * time.Hour), "starts_at": s.In(time.Hour)})
 	apitest.DraftLot(s)
@@ -46,8 +48,11 @@ func TestListingAuctions(t *testing.T) {
 			require.NotContains(t, item, "seller_id")
 		}
 	}
-	for query, title := range map[string]string{"seller_id=other": "Oak chair", "external_id=stock-1": "Oak table", "status=draft": "Clock"} {
-		require.Equal(t, []string{title}, apitest.Columns(everyItem(s.As(auth.Host), "/v1/auctions?"+query), "title"), query)
+	for query, title := range map[string]string{
+		"seller_id=other": "Oak chair", "external_id=stock-1": "Oak table", "status=draft": "Clock",
+	} {
+		require.Equal(t, []string{title}, apitest.Columns(everyItem(s.As(auth.Host), "/v1/auctions?"+query), "title"),
+			query)
 	}
 	s.Anonymous().Get("/v1/auctions?seller_id=other").Expect(401)
 	s.Bidder("ann").Get("/v1/auctions?external_id=stock-1").Expect(403)
@@ -58,7 +63,8 @@ func TestBidHistoryAndStandings(t *testing.T) {
 	t.Parallel()
 	s := outcrytest.Start(t)
 	c, ann, bob := apitest.ContractOf(t, s), s.Bidder("ann"), s.Bidder("bob")
-	first, second := s.Auction(object{"title": "first"}), s.Auction(object{"title": "second", "ends_at": s.In(30 * 24 * time.Hour)})
+	first := s.Auction(object{"title": "first"})
+	second := s.Auction(object{"title": "second", "ends_at": s.In(30 * 24 * time.Hour)})
 	ann.Bid(first, object{"max_amount": 987_654}).Expect(201)
 	bob.Bid(first, object{"amount": 876}).Expect(409)
 	bob.Bid(first, object{"amount": 2000}).Expect(201)
@@ -71,13 +77,16 @@ func TestBidHistoryAndStandings(t *testing.T) {
 	require.Equal(t, []string{"2 Bidder 1 1000 <nil>", "4 Bidder 2 2100 <nil>", "5 Bidder 2 3100 <nil>"},
 		apitest.Columns(everyItem(bob, history), "sequence", "bidder", "price", "bidder_id"))
 	require.Equal(t, []string{"5 bob true <nil>", "4 bob true <nil>", "3 bob false BID_TOO_LOW", "2 ann true <nil>"},
-		apitest.Columns(everyItem(s.As(auth.Support), history+"order=newest"), "sequence", "bidder_id", "accepted", "code"))
-	require.NotContains(t, string(c.Holds(t, "GET /v1/auctions/{id}/bids", s.As(auth.Host).Get(history)).Body), "amount")
+		apitest.Columns(everyItem(s.As(auth.Support), history+"order=newest"), "sequence", "bidder_id", "accepted",
+			"code"))
+	require.NotContains(t, string(c.Holds(t, "GET /v1/auctions/{id}/bids", s.As(auth.Host).Get(history)).Body),
+		"amount")
 	_, draft := apitest.DraftLot(s)
 	ann.Get("/v1/auctions/" + draft + "/bids").Expect(404)
 
 	standings := func(query string) []string {
-		return apitest.Columns(everyItem(s.As(auth.Host), "/v1/bidders/ann/auctions?"+query), "title", "standing", "you")
+		return apitest.Columns(everyItem(s.As(auth.Host), "/v1/bidders/ann/auctions?"+query), "title", "standing",
+			"you")
 	}
 	require.Equal(t, []string{"second outbid <nil>", "first leading <nil>"}, standings(""))
 	own := c.Holds(t, "GET /v1/bidders/{id}/auctions", ann.Get("/v1/bidders/ann/auctions?standing=leading"))
@@ -90,6 +99,7 @@ func TestBidHistoryAndStandings(t *testing.T) {
 	s.Settle()
 	require.Equal(t, []string{"first lost <nil>"}, standings("standing=lost"))
 	require.Equal(t, object{"id": "ann", "strikes": 1.0, "blocked": true}, ann.Get("/v1/bidders/ann").Object(""))
-	require.Equal(t, object{"id": "auth0|7", "strikes": 0.0, "blocked": false}, s.Get("/v1/bidders/auth0%7C7").Object(""))
+	require.Equal(t, object{"id": "auth0|7", "strikes": 0.0, "blocked": false},
+		s.Get("/v1/bidders/auth0%7C7").Object(""))
 	require.Contains(t, s.Get("/v1/bidders/ann@shop.example").Expect(400).String("detail"), "e-mail")
 }

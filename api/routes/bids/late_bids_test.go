@@ -21,7 +21,9 @@ func TestRefusalsAfterTheEndAreStoredOnlyUpToALimit(t *testing.T) {
 	}
 	var bids []object
 	for key := range domain.MaxLateBids {
-		bids = append(bids, object{"auction_id": id, "bidder_id": "bot", "idempotency_key": fmt.Sprint(key), "amount": 1000})
+		bids = append(bids, object{
+			"auction_id": id, "bidder_id": "bot", "idempotency_key": fmt.Sprint(key), "amount": 1000,
+		})
 		if len(bids) == 250 {
 			s.Post("/v1/bids", object{"bids": bids}).Expect(200)
 			bids = nil

@@ -21,8 +21,10 @@ var hostCaller = auth.Caller{Role: auth.Host}
 // refuses is the client's fault.
 func FuzzParseBid(f *testing.F) {
 	for _, seed := range []string{
-		`{"bidder_id":"a","amount":1}`, `{"bidder_id":"a","amount":5,"max_amount":9007199254740991}`, `{"amount":"1,000"}`,
-		`{"bidder_id":"\u0061","max_amount":10.5}`, `{"bidder_id":"a\u0000"}`, `{"amount":1,"amount":2}`, `null`, `[] x`,
+		`{"bidder_id":"a","amount":1}`, `{"bidder_id":"a","amount":5,"max_amount":9007199254740991}`,
+		`{"amount":"1,000"}`,
+		`{"bidder_id":"\u0061","max_amount":10.5}`, `{"bidder_id":"a\u0000"}`, `{"amount":1,"amount":2}`, `null`,
+		`[] x`,
 	} {
 		f.Add([]byte(seed))
 	}
@@ -67,7 +69,8 @@ func FuzzParseBatch(f *testing.F) {
 func batchOf(n int) []byte {
 	items := make([]string, n)
 	for i := range items {
-		items[i] = fmt.Sprintf(`{"auction_id":"0198c5f2-7b1e-7000-8000-000000000001","idempotency_key":"k%d","bidder_id":"b%d","amount":%d}`, i, i, 100+i)
+		items[i] = fmt.Sprintf(`{"auction_id":"0198c5f2-7b1e-7000-8000-000000000001",`+
+			`"idempotency_key":"k%d","bidder_id":"b%d","amount":%d}`, i, i, 100+i)
 	}
 	return []byte(`{"bids":[` + strings.Join(items, ",") + `]}`)
 }

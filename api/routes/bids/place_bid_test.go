@@ -33,8 +33,9 @@ func TestBidding(t *testing.T) {
 		reply := s.As(auth.Host).Bid(id, outcrytest.JSON{"bidder_id": "bob", "amount": 2000}).Expect(201)
 		event := s.Get("/v1/auctions/" + id + "/events")
 		require.Equal(t, outcrytest.JSON{
-			"accepted": true, "leading": false, "price": 2100.0, "min_next_bid": 2200.0, "reserve_met": false, "sequence": 4.0,
-			"ends_at": event.Value("items.0.data.ends_at"), "hash": event.Value("items.3.hash"),
+			"accepted": true, "leading": false, "price": 2100.0, "min_next_bid": 2200.0, "reserve_met": false,
+			"sequence": 4.0,
+			"ends_at":  event.Value("items.0.data.ends_at"), "hash": event.Value("items.3.hash"),
 			"received_at": event.Value("items.3.data.received_at"), "decided_at": event.Value("items.3.time"),
 		}, reply.Object(""))
 	})
@@ -69,7 +70,9 @@ func TestBidding(t *testing.T) {
 	t.Run("retries racing their original give one event", func(t *testing.T) {
 		s := shared.For(t)
 		id, ann := s.Auction(), s.Bidder("ann").WithKey("once")
-		replies := apitest.AllAtOnce(t, 20, func(int) (outcrytest.Reply, error) { return ann.TryBid(id, outcrytest.JSON{"amount": 1000}) })
+		replies := apitest.AllAtOnce(t, 20, func(int) (outcrytest.Reply, error) {
+			return ann.TryBid(id, outcrytest.JSON{"amount": 1000})
+		})
 		replayed := 0
 		for _, reply := range replies {
 			require.Equal(t, replies[0].Body, reply.Expect(201).Body)
@@ -93,7 +96,9 @@ func TestBidding(t *testing.T) {
 			item(uuid.NewString(), "ed", 1100), item(id, "ann", 1000), item(id, "ann", 5000), item(id, "flo", 1100),
 		}}
 		reply := s.Post("/v1/bids", batch).Expect(200)
-		for i, code := range []any{nil, "BID_TOO_LOW", "VALIDATION", "VALIDATION", "VALIDATION", "NOT_FOUND", nil, "IDEMPOTENCY_MISMATCH", nil} {
+		for i, code := range []any{
+			nil, "BID_TOO_LOW", "VALIDATION", "VALIDATION", "VALIDATION", "NOT_FOUND", nil, "IDEMPOTENCY_MISMATCH", nil,
+		} {
 			result := reply.Object(fmt.Sprint("results.", i))
 			require.Equal(t, code, result["code"], i)
 			require.Equal(t, code == nil, result["accepted"], i)
@@ -102,14 +107,17 @@ func TestBidding(t *testing.T) {
 		require.Equal(t, reply.Object("results.0"), reply.Object("results.6"))
 		require.Empty(t, reply.Header.Get("Idempotent-Replayed"))
 		require.Equal(t, reply.Body, s.Post("/v1/bids", batch).Body)
-		require.Equal(t, "true", s.Post("/v1/bids", outcrytest.JSON{"bids": []any{item(id, "ann", 1000)}}).Header.Get("Idempotent-Replayed"))
-		require.Equal(t, []string{"AuctionCreated", "BidPlaced", "BidRejected", "BidPlaced"}, apitest.StoredTypes(s, id))
+		require.Equal(t, "true",
+			s.Post("/v1/bids", outcrytest.JSON{"bids": []any{item(id, "ann", 1000)}}).Header.Get("Idempotent-Replayed"))
+		require.Equal(t, []string{"AuctionCreated", "BidPlaced", "BidRejected", "BidPlaced"},
+			apitest.StoredTypes(s, id))
 	})
 
 	t.Run("a block refuses bids until it is lifted", func(t *testing.T) {
 		s := shared.For(t)
 		id, shill := s.Auction(), s.Bidder("shill")
-		s.As(auth.Support).Do(http.MethodPut, "/v1/bidders/shill/block", outcrytest.JSON{"reason": "bids on own lots"}).Expect(200)
+		s.As(auth.Support).Do(http.MethodPut, "/v1/bidders/shill/block", outcrytest.JSON{"reason": "bids on own lots"}).
+			Expect(200)
 		shill.Bid(id, outcrytest.JSON{"amount": 1000}).ExpectCode(409, "BIDDER_BLOCKED")
 		s.As(auth.Support).Do(http.MethodDelete, "/v1/bidders/shill/block", nil).Expect(200)
 		shill.Bid(id, outcrytest.JSON{"amount": 1000}).Expect(201)
@@ -125,14 +133,16 @@ func TestABodyThatArrivesAfterTheDeadlineIsLate(t *testing.T) {
 		if batch {
 			target, body = "POST /v1/bids", `{"bids":[{"auction_id":"`+id+`","idempotency_key":"k",`+body[1:]+`]}`
 		}
-		conn, reply := apitest.StartRawRequest(t, s, target, fmt.Sprint("Content-Length: ", len(body)), "Expect: 100-continue")
+		conn, reply := apitest.StartRawRequest(t, s, target, fmt.Sprint("Content-Length: ", len(body)),
+			"Expect: 100-continue")
 		status, _ := reply()
 		require.Equal(t, http.StatusContinue, status, "the handler is now reading")
 		_, err := io.WriteString(conn, body[:len(body)-1])
 		require.NoError(t, err)
 
 		s.Advance(time.Hour + time.Second)
-		require.Equal(t, "unsold", s.Get("/v1/auctions/"+id).String("status"), "an unfinished request holds up no close")
+		require.Equal(t, "unsold", s.Get("/v1/auctions/"+id).String("status"),
+			"an unfinished request holds up no close")
 		_, err = io.WriteString(conn, "}")
 		require.NoError(t, err)
 		_, decision := reply()

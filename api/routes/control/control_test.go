@@ -75,17 +75,25 @@ func TestAmendingIsFairToBidders(t *testing.T) {
 	id := s.Auction(object{"reserve_price": 5000, "description": "Brass."})
 	amend := func(fields object) outcrytest.Reply { return s.Do(http.MethodPatch, "/v1/auctions/"+id, fields) }
 
-	amended := amend(because("typo", object{"title": "Sextant", "starting_price": 2000, "rules": object{"max_extensions": 5}})).Expect(200)
-	require.Equal(t, []any{"Sextant", 2000, 5}, []any{amended.String("title"), amended.Int("min_next_bid"), amended.Int("rules.max_extensions")})
+	amended := amend(because("typo", object{
+		"title": "Sextant", "starting_price": 2000, "rules": object{"max_extensions": 5},
+	})).Expect(200)
+	require.Equal(t, []any{"Sextant", 2000, 5},
+		[]any{amended.String("title"), amended.Int("min_next_bid"), amended.Int("rules.max_extensions")})
 	requireCause(t, s, id, "AuctionAmended", "typo")
 	require.Equal(t, "titel", amend(object{"titel": "x"}).Expect(400).String("errors.0.field"))
 	require.Equal(t, "starting_price", amend(object{"starting_price": "5"}).Expect(400).String("errors.0.field"))
 
 	s.Bidder("ann").Bid(id, object{"amount": 2000}).Expect(201)
-	for field, value := range (object{"title": "Telescope", "starting_price": 1000, "reserve_price": 6000, "description": nil, "ends_at": s.In(time.Minute)}) {
-		require.Equal(t, field, amend(object{field: value}).ExpectCode(409, "UNFAIR_TO_BIDDERS").String("errors.0.field"))
+	for field, value := range (object{
+		"title": "Telescope", "starting_price": 1000, "reserve_price": 6000, "description": nil,
+		"ends_at": s.In(time.Minute),
+	}) {
+		require.Equal(t, field,
+			amend(object{field: value}).ExpectCode(409, "UNFAIR_TO_BIDDERS").String("errors.0.field"))
 	}
-	amended = amend(object{"description": "Brass. One dent.", "reserve_price": nil, "metadata": object{"shelf": 4}}).Expect(200)
+	amended = amend(object{"description": "Brass. One dent.", "reserve_price": nil, "metadata": object{"shelf": 4}}).
+		Expect(200)
 	require.Nil(t, amended.Value("reserve_price"))
 	require.Equal(t, 4, amended.Int("metadata.shelf"))
 }
@@ -136,7 +144,8 @@ func TestLiveControlOfASale(t *testing.T) {
 	ends := func(number string) time.Time { return sale.Lot(lot[number]).Time("ends_at") }
 	planned := ends("1")
 
-	require.Contains(t, s.Post(sale.Path+"/reschedule", object{"by_ms": -60_000}).ExpectCode(409, "UNFAIR_TO_BIDDERS").String("detail"), "lot 2")
+	require.Contains(t, s.Post(sale.Path+"/reschedule", object{"by_ms": -60_000}).ExpectCode(409,
+		"UNFAIR_TO_BIDDERS").String("detail"), "lot 2")
 	require.Equal(t, 3, changed("reschedule", object{"by_ms": 60_000}))
 	require.Equal(t, planned.Add(time.Minute), ends("1"))
 
@@ -148,7 +157,8 @@ func TestLiveControlOfASale(t *testing.T) {
 	require.Equal(t, 20*time.Second, ends("3").Sub(ends("1")))
 
 	require.Equal(t, 2, changed("lower-reserves", object{"percent": 25}))
-	require.Equal(t, []string{"4 10000", "1 7500", "2 9000", "3 <nil>"}, apitest.Columns(sale.Lots(), "lot_number", "reserve_price"))
+	require.Equal(t, []string{"4 10000", "1 7500", "2 9000", "3 <nil>"},
+		apitest.Columns(sale.Lots(), "lot_number", "reserve_price"))
 	require.Equal(t, 2, s.Post(sale.Path+"/lower-reserves", object{"percent": 100}).Expect(200).Int("lots_changed"))
 
 	require.Equal(t, 3, changed("withdraw", nil))

@@ -29,7 +29,8 @@ func TestADisputeThroughTheRoutes(t *testing.T) {
 	t.Run("replay", func(t *testing.T) {
 		auditor := s.For(t).As(auth.Audit)
 		then := auditor.Get(path + "/replay?sequence=2").Expect(200)
-		require.Equal(t, []any{"ann", 1000, 2000, 2}, []any{then.String("leader_id"), then.Int("price"), then.Int("leader_max_amount"), then.Int("sequence")})
+		require.Equal(t, []any{"ann", 1000, 2000, 2},
+			[]any{then.String("leader_id"), then.Int("price"), then.Int("leader_max_amount"), then.Int("sequence")})
 		decided := first.Time("decided_at")
 		for offset, want := range map[time.Duration]int{-time.Microsecond: 1, 0: 2, time.Hour: 4} {
 			at := decided.Add(offset).In(time.FixedZone("", 2*3600)).Format(time.RFC3339Nano)
@@ -44,7 +45,8 @@ func TestADisputeThroughTheRoutes(t *testing.T) {
 	t.Run("a token gets its own statement only", func(t *testing.T) {
 		ann := s.For(t).Bidder("ann")
 		statement := ann.Get(path + "/explain").Expect(200)
-		require.Equal(t, []any{"BID_TOO_LOW", 2019}, []any{statement.String("bids.1.code"), statement.Int("bids.1.amount")})
+		require.Equal(t, []any{"BID_TOO_LOW", 2019},
+			[]any{statement.String("bids.1.code"), statement.Int("bids.1.amount")})
 		require.Equal(t, first.String("hash"), statement.String("bids.0.hash"))
 		require.NotRegexp(t, `"ben"|765432|7654\.32|987654|9876\.54`, string(statement.Body))
 		require.Equal(t, statement.String("text"), string(ann.Get(path+"/explain?format=text").Expect(200).Body))
@@ -56,11 +58,13 @@ func TestADisputeThroughTheRoutes(t *testing.T) {
 	t.Run("support sees ids and no secrets", func(t *testing.T) {
 		support := s.For(t).As(auth.Support)
 		for _, route := range []string{"/timeline", "/explain?bidder_id=ben", "/explain?bidder_id=ann"} {
-			require.NotRegexp(t, `:765432|7654\.32|:987654|9876\.54|:2019|20\.19 `, string(support.Get(path+route).Expect(200).Body))
+			require.NotRegexp(t, `:765432|7654\.32|:987654|9876\.54|:2019|20\.19 `,
+				string(support.Get(path+route).Expect(200).Body))
 		}
 		page := support.Get(path + "/timeline?limit=2&order=newest")
 		require.Equal(t, "ben", page.String("items.1.bidder_id"))
-		rest := support.Get(path + "/timeline?limit=2&order=newest&cursor=" + url.QueryEscape(page.String("next_cursor")))
+		cursor := url.QueryEscape(page.String("next_cursor"))
+		rest := support.Get(path + "/timeline?limit=2&order=newest&cursor=" + cursor)
 		require.Equal(t, 2, rest.Int("items.0.sequence"))
 		require.Nil(t, rest.Value("next_cursor"))
 	})
@@ -69,7 +73,8 @@ func TestADisputeThroughTheRoutes(t *testing.T) {
 		verified, err := audit.VerifyExport(t.Context(), bytes.NewReader(s.Get(path+"/export").Expect(200).Body), nil)
 		require.NoError(t, err)
 		checked := s.Get(path + "/verify?receipt=2:" + first.String("hash")).Expect(200)
-		require.Equal(t, []any{true, 4, verified.Hash.String()}, []any{checked.Bool("ok"), checked.Int("events"), checked.String("hash")})
+		require.Equal(t, []any{true, 4, verified.Hash.String()},
+			[]any{checked.Bool("ok"), checked.Int("events"), checked.String("hash")})
 		require.Equal(t, 3, s.Get(path+"/verify?receipt=3:"+first.String("hash")).Int("fault.sequence"))
 		s.Get(path+"/verify?receipt=3").ExpectCode(400, "VALIDATION")
 	})
@@ -111,7 +116,9 @@ func TestATimelineFindsABidByItsKeyAlone(t *testing.T) {
 	t.Parallel()
 	s := outcrytest.Start(t)
 	id := s.Auction()
-	for _, key := range []string{"order-7", "0190b1f2-7c1e-4d3a-9f00-5a1b2c3d4e5f", "0190B1F2-7C1E-4D3A-9F00-5A1B2C3D4E5F"} {
+	for _, key := range []string{
+		"order-7", "0190b1f2-7c1e-4d3a-9f00-5a1b2c3d4e5f", "0190B1F2-7C1E-4D3A-9F00-5A1B2C3D4E5F",
+	} {
 		sequence := s.Bidder("ann").WithKey(key).Bid(id, outcrytest.JSON{"amount": 1000}).Int("sequence")
 		found := s.Get("/v1/auctions/" + id + "/timeline?idempotency_key=" + key)
 		require.Len(t, found.Items(), 1, key)

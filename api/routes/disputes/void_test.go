@@ -37,8 +37,11 @@ func TestAVoidIsPreviewedAndThenEverythingFollows(t *testing.T) {
 	require.Len(t, apitest.StoredTypes(s, id), 4)
 	voided := support.Post(path+"/bids/4/void", object{"reason": "shill", "actor": "staff-7"}).Expect(200)
 	for _, reply := range []outcrytest.Reply{preview, voided} {
-		require.Equal(t, []any{"ann", 1100, 2, 1}, []any{reply.String("leader_id"), reply.Int("price"), reply.Int("bid_count"), reply.Int("extensions")})
-		require.Equal(t, []any{object{"bidder_id": "shill", "notice": "bid_voided"}, object{"bidder_id": "ann", "notice": "lead_regained"}}, reply.Value("void.told"))
+		require.Equal(t, []any{"ann", 1100, 2, 1},
+			[]any{reply.String("leader_id"), reply.Int("price"), reply.Int("bid_count"), reply.Int("extensions")})
+		require.Equal(t, []any{
+			object{"bidder_id": "shill", "notice": "bid_voided"}, object{"bidder_id": "ann", "notice": "lead_regained"},
+		}, reply.Value("void.told"))
 	}
 	require.Equal(t, "staff-7", s.Get(path+"/events").String("items.4.data.cause.actor"))
 	updates := watcher.UntilSequence(6)
@@ -84,7 +87,8 @@ func TestBlockAndVoidLeavesClosedAuctionsAlone(t *testing.T) {
 }
 
 func isVoiding(t *testing.T, s *outcrytest.Server) (voiding bool) {
-	require.NoError(t, s.Pool.QueryRow(t.Context(), `SELECT EXISTS (SELECT FROM blocks WHERE voiding IS NOT NULL)`).Scan(&voiding))
+	require.NoError(t,
+		s.Pool.QueryRow(t.Context(), `SELECT EXISTS (SELECT FROM blocks WHERE voiding IS NOT NULL)`).Scan(&voiding))
 	return voiding
 }
 
@@ -116,7 +120,9 @@ func TestBlockAndVoidCarriesOnAfterItsNodeHasGone(t *testing.T) {
 	s := outcrytest.Start(t)
 	id := shilled(s)
 	cause := domain.Cause{Key: "desk", Reason: "stolen card"}
-	_, err := s.Engine.SetBlock(t.Context(), domain.SetBlock{BidderID: "shill", Blocked: true, VoidBids: true, Cause: cause})
+	_, err := s.Engine.SetBlock(t.Context(), domain.SetBlock{
+		BidderID: "shill", Blocked: true, VoidBids: true, Cause: cause,
+	})
 	require.NoError(t, err)
 	require.NoError(t, s.Stop())
 

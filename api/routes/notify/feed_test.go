@@ -40,7 +40,10 @@ func TestAFeedConsumerResumesAnywhereAndMissesNothing(t *testing.T) {
 	for round := range rounds {
 		var bids []outcrytest.JSON
 		for i := range perRound {
-			bids = append(bids, outcrytest.JSON{"auction_id": ids[i%auctions], "bidder_id": "ann", "amount": 1000, "idempotency_key": fmt.Sprint(round, "-", i)})
+			bids = append(bids, outcrytest.JSON{
+				"auction_id": ids[i%auctions], "bidder_id": "ann", "amount": 1000,
+				"idempotency_key": fmt.Sprint(round, "-", i),
+			})
 		}
 		node := []*outcrytest.Server{s, other}[round%2]
 		bidding.Go(func() { _, _ = node.Try(http.MethodPost, "/v1/bids", outcrytest.JSON{"bids": bids}) })

@@ -21,14 +21,16 @@ func TestParallelBidsOnDifferentLotsCannotBeatALimit(t *testing.T) {
 	s.Bidder("ann").Bid(lot["1"], object{"amount": 1000}).ExpectCode(409, "BIDDER_NOT_APPROVED")
 	s.Do(http.MethodPut, sale.Path+"/approvals/ann", object{"limit": 10_000}).Expect(200)
 	s.Do(http.MethodPut, sale.Path+"/approvals/bob", nil).Expect(200)
-	require.Equal(t, []string{"ann 10000", "bob <nil>"}, apitest.Columns(s.Get(sale.Path+"/approvals").Items(), "bidder_id", "limit"))
+	require.Equal(t, []string{"ann 10000", "bob <nil>"},
+		apitest.Columns(s.Get(sale.Path+"/approvals").Items(), "bidder_id", "limit"))
 
 	replies, errs, start := make([]outcrytest.Reply, 40), make([]error, 40), make(chan struct{})
 	var bidders sync.WaitGroup
 	for i := range replies {
 		bidders.Go(func() {
 			<-start
-			replies[i], errs[i] = nodes[i%2].TryBid(lot[fmt.Sprint(i+1)], object{"bidder_id": "ann", "max_amount": 3000})
+			replies[i], errs[i] = nodes[i%2].TryBid(lot[fmt.Sprint(i+1)],
+				object{"bidder_id": "ann", "max_amount": 3000})
 		})
 	}
 	close(start)
@@ -70,7 +72,8 @@ func TestLinkedLotsExtendTogether(t *testing.T) {
 func TestSpecialBidsAndConsignors(t *testing.T) {
 	t.Parallel()
 	s := outcrytest.Start(t)
-	sale, lot := apitest.LiveSale(s, nil, "Lot,Title,Start,Reserve,Buy Now,Consignor\n1,a,10,,90,carl\n2,b,10,50,90,\n3,c,10,50,90,\n")
+	sale, lot := apitest.LiveSale(s, nil,
+		"Lot,Title,Start,Reserve,Buy Now,Consignor\n1,a,10,,90,carl\n2,b,10,50,90,\n3,c,10,50,90,\n")
 	post := func(c outcrytest.Client, key, number, route string, body object) outcrytest.Reply {
 		return c.WithKey(key).Post("/v1/auctions/"+lot[number]+"/"+route, body)
 	}
@@ -84,8 +87,10 @@ func TestSpecialBidsAndConsignors(t *testing.T) {
 	post(ann, "a", "1", "absentee-bids", absentee).Expect(403)
 	post(s.Client, "", "1", "absentee-bids", absentee).Expect(400)
 	placed := post(s.Client, "a", "1", "absentee-bids", absentee).Expect(201)
-	require.Contains(t, s.Get("/v1/auctions/"+lot["1"]+"/events").String(fmt.Sprintf("items.%d.data.entered_by", placed.Int("sequence")-1)), "/desk-2")
-	require.Equal(t, "true", post(s.Client, "a", "1", "absentee-bids", absentee).Expect(201).Header.Get("Idempotent-Replayed"))
+	require.Contains(t, s.Get("/v1/auctions/"+lot["1"]+"/events").String(fmt.Sprintf("items.%d.data.entered_by",
+		placed.Int("sequence")-1)), "/desk-2")
+	require.Equal(t, "true",
+		post(s.Client, "a", "1", "absentee-bids", absentee).Expect(201).Header.Get("Idempotent-Replayed"))
 	post(bob, "late", "1", "buy-now", object{"amount": 9000}).ExpectCode(409, "BUY_NOW_UNAVAILABLE")
 
 	for _, number := range []string{"2", "3"} {

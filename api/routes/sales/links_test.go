@@ -15,7 +15,8 @@ import (
 func TestLinkedLotsKeepOneClose(t *testing.T) {
 	t.Parallel()
 	s := outcrytest.Start(t)
-	sale, lot := apitest.LiveSale(s, nil, "Lot,Title,Start,Link Group\n1,a,10,pair\n2,b,10,pair\n3,c,10,\n4,d,10,\n5,e,10,\n")
+	sale, lot := apitest.LiveSale(s, nil,
+		"Lot,Title,Start,Link Group\n1,a,10,pair\n2,b,10,pair\n3,c,10,\n4,d,10,\n5,e,10,\n")
 	path := func(number string) string { return "/v1/auctions/" + lot[number] }
 	before := sale.Closes()
 	closing := func(one, two, three, four string) map[string]string {

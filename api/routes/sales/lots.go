@@ -22,7 +22,9 @@ func addLots(c *api.Call, in *api.WithBody[wire.LotsRequest]) (page wire.Page[vi
 	if err != nil {
 		return page, api.NamingLots(err, "lots")
 	}
-	err = c.Stored.EachAuction(c, ids, func(lot *domain.State) { page.Items = append(page.Items, c.View(&lot.Auction)) })
+	err = c.Stored.EachAuction(c, ids, func(lot *domain.State) {
+		page.Items = append(page.Items, c.View(&lot.Auction))
+	})
 	return page, err
 }
 

@@ -30,7 +30,9 @@ func TestASaleFromSheetToResults(t *testing.T) {
 	premium := []object{{"from": 0, "basis_points": 2500}, {"from": 100_000, "basis_points": 2000}}
 	sale := apitest.DraftSale(s, object{"premium": premium})
 	require.Equal(t, 5, sale.Upload("", lotSheet(t, "semicolons-decimal-commas.csv")).Expect(200).Int("added"))
-	s.Post(sale.Path+"/lots", object{"lots": []object{{"lot_number": "3", "title": "=1+1", "starting_price": 500, "consignor_id": "carl"}}}).Expect(201)
+	s.Post(sale.Path+"/lots", object{
+		"lots": []object{{"lot_number": "3", "title": "=1+1", "starting_price": 500, "consignor_id": "carl"}},
+	}).Expect(201)
 	lot := sale.IDs()
 
 	s.Anonymous().Get(sale.Path).Expect(404)
@@ -42,7 +44,8 @@ func TestASaleFromSheetToResults(t *testing.T) {
 	require.Equal(t, "draft", preview.String("status"))
 	require.Equal(t, 50*time.Second, preview.Time("last_close_local").Sub(preview.Time("first_close_at")))
 	require.Regexp(t, `\+0[12]:00$`, preview.String("last_close_local"))
-	require.Equal(t, preview.String("last_close_at"), s.Post(sale.Path+"/publish", nil).Expect(200).String("last_close_at"))
+	require.Equal(t, preview.String("last_close_at"),
+		s.Post(sale.Path+"/publish", nil).Expect(200).String("last_close_at"))
 	s.Post(sale.Path+"/publish", nil).ExpectCode(409, "SALE_PUBLISHED")
 	require.Equal(t, []string{"1 <nil>", "2 <nil>", "3 <nil>", "12 <nil>", "12A <nil>", "13 <nil>"},
 		apitest.Columns(s.Anonymous().Get(sale.Path+"/lots").Items(), "lot_number", "reserve_price"))
@@ -65,18 +68,22 @@ func TestASaleFromSheetToResults(t *testing.T) {
 	s.Advance(5 * 24 * time.Hour)
 	require.Equal(t, "unpaid", results("").String("items.1.status"))
 	s.Post("/v1/auctions/"+lot["2"]+"/offer", nil).Expect(200)
-	require.Equal(t, "2 offered <nil> <nil>", apitest.Columns(results("").Items(), "lot_number", "status", "buyer_id", "price")[1])
+	require.Equal(t, "2 offered <nil> <nil>",
+		apitest.Columns(results("").Items(), "lot_number", "status", "buyer_id", "price")[1])
 	s.Post(sale.Path+"/pay", object{"bidder_id": "cy"}).ExpectCode(409, "NOT_PAYABLE")
-	s.Post(sale.Path+"/pay", object{"bidder_id": "cy", "auction_ids": []string{lot["2"], lot["1"]}}).ExpectCode(409, "NOT_PAYABLE")
+	s.Post(sale.Path+"/pay", object{"bidder_id": "cy", "auction_ids": []string{lot["2"], lot["1"]}}).
+		ExpectCode(409, "NOT_PAYABLE")
 	s.Post(sale.Path+"/pay", object{"bidder_id": "cy", "auction_ids": []string{lot["2"]}}).Expect(200)
 
 	require.Equal(t, []string{
 		"1 paid ann 150000 35000", "2 paid cy 20000 5000", "3 paid ann 500 125",
 		"12 no_bids <nil> <nil> <nil>", "12A withdrawn <nil> <nil> <nil>", "13 under_reserve <nil> <nil> <nil>",
 	}, apitest.Columns(results("").Items(), "lot_number", "status", "buyer_id", "price", "premium"))
-	require.Equal(t, []string{"carl 1 1 500", "house 5 2 170000"}, apitest.Columns(results("?by=consignor").Items(), "id", "lots", "sold", "price"))
+	require.Equal(t, []string{"carl 1 1 500", "house 5 2 170000"},
+		apitest.Columns(results("?by=consignor").Items(), "id", "lots", "sold", "price"))
 	require.Equal(t, "buyer_id,lots,sold,price,premium,total,due,currency,lot_numbers\n"+
-		"ann,2,2,1505.00,351.25,1856.25,0.00,EUR,\"1, 3\"\ncy,1,1,200.00,50.00,250.00,0.00,EUR,2\n", string(results("?by=buyer&format=csv").Body))
+		"ann,2,2,1505.00,351.25,1856.25,0.00,EUR,\"1, 3\"\ncy,1,1,200.00,50.00,250.00,0.00,EUR,2\n",
+		string(results("?by=buyer&format=csv").Body))
 	require.Contains(t, string(results("?format=csv").Body), "\n3,'=1+1,paid,ann,5.00,")
 	book, err := excelize.OpenReader(bytes.NewReader(results("?format=xlsx").Body))
 	require.NoError(t, err)
@@ -97,19 +104,24 @@ func TestSaleTerms(t *testing.T) {
 		"currency must be":            {"currency": "eur"},
 		"premium[0].from":             {"premium": []object{{"from": 5, "basis_points": 1}}},
 	} {
-		require.Contains(t, s.Post("/v1/sales", apitest.SaleTerms(s, fields)).ExpectCode(400, "VALIDATION").String("detail"), cause)
+		require.Contains(t,
+			s.Post("/v1/sales", apitest.SaleTerms(s, fields)).ExpectCode(400, "VALIDATION").String("detail"), cause)
 	}
 
-	sale := apitest.DraftSale(s, object{"first_close_at": "2061-10-30 01:30", "stagger_ms": 3_600_000, "preset": "flash"})
+	sale := apitest.DraftSale(s, object{
+		"first_close_at": "2061-10-30 01:30", "stagger_ms": 3_600_000, "preset": "flash",
+	})
 	amend := func(fields object) outcrytest.Reply { return s.Do(http.MethodPatch, sale.Path, fields) }
 	amended := amend(object{"rules": object{"max_extensions": 3}}).Expect(200)
 	require.Equal(t, "2061-10-29T23:30:00Z", amended.String("first_close_at"))
-	require.Equal(t, []int{3, 10_000}, []int{amended.Int("rules.max_extensions"), amended.Int("rules.soft_close_window_ms")})
+	require.Equal(t, []int{3, 10_000},
+		[]int{amended.Int("rules.max_extensions"), amended.Int("rules.soft_close_window_ms")})
 
 	s.Post(sale.Path+"/publish?dry_run=true", nil).Expect(409)
 	sale.Upload("", "Lot,Title,Start\n1,a,1\n2,b,1\n3,c,1\n").Expect(200)
 	amend(object{"currency": "USD"}).ExpectCode(409, "SALE_HAS_LOTS")
-	require.Equal(t, "2061-10-30T02:30:00+01:00", s.Post(sale.Path+"/publish", nil).Expect(200).String("last_close_local"))
+	require.Equal(t, "2061-10-30T02:30:00+01:00",
+		s.Post(sale.Path+"/publish", nil).Expect(200).String("last_close_local"))
 	amend(object{"stagger_ms": 0}).ExpectCode(409, "SALE_PUBLISHED")
 	require.Equal(t, "Autumn sale", amend(object{"title": "Autumn sale"}).Expect(200).String("title"))
 	require.Nil(t, s.Anonymous().Get(sale.Path).Expect(200).Value("seller_id"))
@@ -122,8 +134,10 @@ func TestLotsAddedByAPI(t *testing.T) {
 	add := func(lots ...object) outcrytest.Reply { return s.Post(sale.Path+"/lots", object{"lots": lots}) }
 	rug := object{"lot_number": "1", "title": "Rug", "starting_price": 100}
 
-	refused := add(rug, object{"lot_number": "5", "title": "Lamp", "starting_price": 100}, object{"lot_number": "6", "starting_price": 100}).Expect(400)
-	require.Equal(t, []string{"lots[1].lot_number", "lots[2].title"}, []string{refused.String("errors.0.field"), refused.String("errors.1.field")})
+	refused := add(rug, object{"lot_number": "5", "title": "Lamp", "starting_price": 100},
+		object{"lot_number": "6", "starting_price": 100}).Expect(400)
+	require.Equal(t, []string{"lots[1].lot_number", "lots[2].title"},
+		[]string{refused.String("errors.0.field"), refused.String("errors.1.field")})
 	add(object{"lot_number": "7", "title": "Vase", "starting_price": 100, "currency": "USD"}).Expect(400)
 	require.Len(t, sale.Lots(), 1)
 
@@ -153,11 +167,13 @@ func TestTheListOfSalesHidesDrafts(t *testing.T) {
 	apitest.LiveSale(s, object{"title": "Open"}, apitest.NumberedLots(2))
 	apitest.DraftSale(s, object{"title": "Draft", "seller_id": "other"})
 	s.Settle()
-	require.Equal(t, []string{"Open 2 <nil>"}, apitest.Columns(s.Anonymous().Get("/v1/sales").Items(), "title", "lot_count", "seller_id"))
+	require.Equal(t, []string{"Open 2 <nil>"},
+		apitest.Columns(s.Anonymous().Get("/v1/sales").Items(), "title", "lot_count", "seller_id"))
 	s.Anonymous().Get("/v1/sales?seller_id=house").Expect(401)
 	require.Equal(t, []string{"Open"}, apitest.Columns(s.Get("/v1/sales?seller_id=house").Items(), "title"))
 	first := s.Get("/v1/sales?limit=1")
-	require.Equal(t, []string{"Draft", "Open"}, apitest.Columns(append(first.Items(), s.Get("/v1/sales?cursor="+first.String("next_cursor")).Items()...), "title"))
+	require.Equal(t, []string{"Draft", "Open"}, apitest.Columns(append(first.Items(),
+		s.Get("/v1/sales?cursor="+first.String("next_cursor")).Items()...), "title"))
 }
 
 func TestResultsArePagedOnRequest(t *testing.T) {

@@ -73,13 +73,16 @@ func AllAtOnce(t *testing.T, n int, request func(i int) (outcrytest.Reply, error
 }
 
 // StartRawRequest sends a request's headers on a socket of its own, leaving the body to the test.
-func StartRawRequest(t *testing.T, s *outcrytest.Server, target string, headers ...string) (net.Conn, func() (int, string)) {
+func StartRawRequest(
+	t *testing.T, s *outcrytest.Server, target string, headers ...string,
+) (net.Conn, func() (int, string)) {
 	t.Helper()
 	conn, err := net.Dial("tcp", strings.TrimPrefix(s.URL, "http://"))
 	require.NoError(t, err)
 	t.Cleanup(func() { conn.Close() })
 	require.NoError(t, conn.SetDeadline(time.Now().Add(outcrytest.Patience)))
-	_, err = fmt.Fprintf(conn, "%s HTTP/1.1\r\nHost: outcry\r\nAuthorization: Bearer %s\r\nIdempotency-Key: raw\r\n%s\r\n\r\n",
+	_, err = fmt.Fprintf(conn,
+		"%s HTTP/1.1\r\nHost: outcry\r\nAuthorization: Bearer %s\r\nIdempotency-Key: raw\r\n%s\r\n\r\n",
 		target, outcrytest.AdminKey, strings.Join(headers, "\r\n"))
 	require.NoError(t, err)
 	reader := bufio.NewReader(conn)

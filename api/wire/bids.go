@@ -47,14 +47,14 @@ type Undecided struct {
 // HistoryLine is one line of an auction's bids. It leaves out the amounts that were sent, unless a close has opened
 // them: an unreached maximum and a refused amount are secrets.
 type HistoryLine struct {
-	Kind     string         `json:"kind" enum:"bid,refusal,void" doc:"A void is an operator striking out earlier bids."`
+	Kind     string         `json:"kind" enum:"bid,refusal,void" doc:"A void is an operator taking back earlier bids."`
 	Accepted bool           `json:"accepted"`
 	Sequence int64          `json:"sequence"`
 	Time     domain.Instant `json:"time"`
 	Bidder   *string        `json:"bidder" doc:"An alias. Null for a refusal." example:"Bidder 3"`
 	Price    *domain.Money  `json:"price" doc:"Right after it. Null for none, and once a void takes it back."`
-	Void     bool           `json:"void,omitzero" doc:"This bid has been struck out."`
-	Voids    []int64        `json:"voids,omitempty" doc:"The sequences that a void struck out."`
+	Void     bool           `json:"void,omitzero" doc:"This bid has been voided."`
+	Voids    []int64        `json:"voids,omitempty" doc:"The sequences that a void took back."`
 	BidderID string         `json:"bidder_id,omitzero" doc:"Only for a key."`
 	Amount   domain.Money   `json:"amount,omitzero" doc:"Only for a key, and for a sealed bid after the close."`
 	Code     domain.Code    `json:"code,omitzero" doc:"Of a refusal."`

@@ -13,28 +13,20 @@ import (
 
 // An Auction is the State of a consumer that keeps no table of auctions, and so loads them from the event log.
 type Auction struct {
-	stream  *eventlog.Stream
-	ledgers Ledgers
-	partial bool // its ledger has been let go of
+	stream *eventlog.Stream
+	ledger Ledger
 }
 
-// Ledgers says when a consumer reads an auction's ledger of bidders.
-type Ledgers bool
+// Ledger says whether a consumer reads the ledger of bidders. Without it, an auction takes the
+// same memory however many bid on it.
+type Ledger bool
 
-// With LedgerFromClose, the ledger is whole only from AuctionClosed on. An open auction then takes the same memory
-// however many bid on it, and its close may cost a load.
-const (
-	LedgerAlways    Ledgers = true
-	LedgerFromClose Ledgers = false
-)
+// The two choices.
+const WithLedger, WithoutLedger Ledger = true, false
 
 // Auctions is the Source of auctions from a log. An auction is loaded only for an event that the consumer wants.
-func Auctions(log *eventlog.Log, ledgers Ledgers, wants func(domain.Event) bool) Source[*Auction] {
-	needs := func(remembered *Auction, event domain.Event) bool {
-		if remembered != nil {
-			_, closes := event.(*domain.AuctionClosed)
-			return closes && remembered.partial
-		}
+func Auctions(log *eventlog.Log, ledger Ledger, wants func(domain.Event) bool) Source[*Auction] {
+	needs := func(event domain.Event) bool {
 		kind := event.Type().Kind() // nil for a damaged event, which must be reported
 		return kind == nil || kind.Stream == domain.AuctionStream && wants(event)
 	}
@@ -43,7 +35,7 @@ func Auctions(log *eventlog.Log, ledgers Ledgers, wants func(domain.Event) bool)
 		var ids []uuid.UUID
 		var sequences []int32
 		for _, r := range firsts {
-			auctions[r.Stream] = &Auction{stream: &eventlog.Stream{ID: r.Stream}, ledgers: ledgers}
+			auctions[r.Stream] = &Auction{stream: &eventlog.Stream{ID: r.Stream}, ledger: ledger}
 			if r.Sequence > 1 {
 				ids, sequences = append(ids, r.Stream), append(sequences, int32(r.Sequence-1))
 			}
@@ -68,7 +60,7 @@ func Auctions(log *eventlog.Log, ledgers Ledgers, wants func(domain.Event) bool)
 // storable finds damage that decodes, and would then fail every batch that stores or sends the id.
 func storable(bidderID string) error { return domain.ValidateID("bidder_id", bidderID) }
 
-// State returns the auction with its ledger.
+// State returns the auction with its ledger, which is whole only WithLedger.
 func (a *Auction) State() *domain.State { return a.stream.Auction }
 
 // Apply is part of State.
@@ -93,11 +85,8 @@ func (a *Auction) AsAuction() *domain.Auction {
 
 // Shrink is part of State.
 func (a *Auction) Shrink() int {
-	const fewBidders = 8 // are kept, to spare a quiet lot the load at its close
-	if state := a.State(); a.ledgers == LedgerFromClose && state != nil && state.Outcome == nil {
-		if len(state.Ledger) > fewBidders {
-			state.Ledger, a.partial = domain.Ledger{}, true
-		}
+	if a.ledger == WithoutLedger && a.State() != nil {
+		a.State().Ledger = domain.Ledger{}
 	}
 	return a.stream.Bytes()
 }

@@ -13,9 +13,8 @@ import (
 	"outcry/internal/store/eventlog"
 )
 
-// A State is what a consumer keeps of one stream. Its zero value stands for one that is not in memory.
+// A State is what a consumer keeps of one stream.
 type State interface {
-	comparable
 	// Apply folds in a record, and reports whether the consumer is to hear of it. An error sets the stream aside.
 	Apply(*eventlog.Record) (news bool, _ error)
 	// AsAuction is nil until the stream is known to be an auction's.
@@ -24,8 +23,14 @@ type State interface {
 	Shrink() (bytes int)
 }
 
+// held is a State that can be nil, for a stream that is not in memory.
+type held interface {
+	State
+	comparable
+}
+
 // A Step is one record, between the states before and after it. It lasts only for the call that is given it.
-type Step[S State] struct {
+type Step[S held] struct {
 	Position eventlog.Position
 	Before   domain.Auction // zero for a first record, and for a stream that is not an auction's
 	Record   *eventlog.Record
@@ -33,10 +38,10 @@ type Step[S State] struct {
 }
 
 // A Source says where a Fold finds the states that it does not remember.
-type Source[S State] struct {
-	// Needs says whether an event is worth loading its stream for, given what is remembered of that.
-	// The records of a stream that is neither remembered nor needed are passed over.
-	Needs func(remembered S, event domain.Event) bool
+type Source[S held] struct {
+	// Needs says whether an event is worth loading its stream for. The records
+	// of a stream that is neither remembered nor needed are passed over.
+	Needs func(domain.Event) bool
 	// Load is given the first record that a batch has of each stream, and returns the states before those.
 	Load func(ctx context.Context, conn *pgx.Conn, firsts []*eventlog.Record) (map[uuid.UUID]S, error)
 	// SetAside, if set, returns the streams that the consumer has stored as set aside.
@@ -46,7 +51,7 @@ type Source[S State] struct {
 // A Fold turns a consumer's batches into steps. It remembers the streams as the last batch left them, so a busy one
 // is loaded once. A stream with a record that cannot be applied is set aside: it gives no more steps, and all the
 // others go on.
-type Fold[S State] struct {
+type Fold[S held] struct {
 	SetAside map[uuid.UUID]bool
 
 	source     Source[S]
@@ -57,7 +62,7 @@ type Fold[S State] struct {
 }
 
 // NewFold returns a fold that remembers about so many bytes of states.
-func NewFold[S State](source Source[S], bytes int, logger *slog.Logger) *Fold[S] {
+func NewFold[S held](source Source[S], bytes int, logger *slog.Logger) *Fold[S] {
 	remembered := lru.New[uuid.UUID, S](bytes)
 	return &Fold[S]{SetAside: map[uuid.UUID]bool{}, source: source, logger: logger, remembered: remembered}
 }
@@ -98,9 +103,9 @@ func (f *Fold[S]) Run(ctx context.Context, batch Batch, each func(*Step[S])) (fa
 }
 
 // A slot is one stream of a batch.
-type slot[S State] struct {
+type slot[S held] struct {
 	state S
-	first *eventlog.Record // nil once the stream is listed to be loaded
+	first *eventlog.Record // set while the stream is neither remembered nor listed to be loaded
 }
 
 func (f *Fold[S]) statesBefore(ctx context.Context, batch Batch) (map[uuid.UUID]slot[S], error) {
@@ -109,11 +114,12 @@ func (f *Fold[S]) statesBefore(ctx context.Context, batch Batch) (map[uuid.UUID]
 	for _, r := range batch.Records() {
 		s, met := slots[r.Stream]
 		if !met {
-			s.state, _ = f.remembered.Get(r.Stream)
-			s.first = r
+			if s.state, met = f.remembered.Get(r.Stream); !met && !f.SetAside[r.Stream] {
+				s.first = r
+			}
 			slots[r.Stream] = s
 		}
-		if s.first != nil && f.source.Needs(s.state, r.Event) && !f.SetAside[r.Stream] {
+		if s.first != nil && f.source.Needs(r.Event) {
 			firsts, slots[r.Stream] = append(firsts, s.first), slot[S]{}
 		}
 	}

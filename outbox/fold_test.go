@@ -29,9 +29,9 @@ type folding struct {
 	after int64
 }
 
-func newFolding(t *testing.T, ledgers outbox.Ledgers, bytes int) *folding {
+func newFolding(t *testing.T, ledger outbox.Ledger, bytes int) *folding {
 	h := logtest.New(t)
-	source := outbox.Auctions(h.Log, ledgers, func(domain.Event) bool { return true })
+	source := outbox.Auctions(h.Log, ledger, func(domain.Event) bool { return true })
 	return &folding{History: h, Fold: outbox.NewFold(source, bytes, h.Logger), t: t}
 }
 
@@ -56,7 +56,7 @@ func (f *folding) outbid(id uuid.UUID, bidderID string) {
 func TestAFoldGivesTheSameStepsWhateverItRemembers(t *testing.T) {
 	t.Parallel()
 	for _, bytes := range []int{0, 1 << 20} {
-		f := newFolding(t, outbox.LedgerAlways, bytes)
+		f := newFolding(t, outbox.WithLedger, bytes)
 		ids := []uuid.UUID{f.Create(domain.Terms{}, time.Hour), f.Create(domain.Terms{}, time.Hour)}
 		f.Append(eventlog.NewID(), &domain.SaleCreated{})
 		created, _ := f.next(false)
@@ -76,29 +76,26 @@ func TestAFoldGivesTheSameStepsWhateverItRemembers(t *testing.T) {
 	}
 }
 
-func TestALedgerThatWasLetGoIsWholeAtTheClose(t *testing.T) {
+func TestALedgerIsKeptOnlyForAConsumerThatReadsIt(t *testing.T) {
 	t.Parallel()
-	f := newFolding(t, outbox.LedgerFromClose, 1<<20)
-	id := f.Create(domain.Terms{}, time.Hour)
-	for i := range 20 {
-		f.outbid(id, fmt.Sprint("bidder-", i))
+	for ledger, entries := range map[outbox.Ledger]int{outbox.WithLedger: 21, outbox.WithoutLedger: 1} {
+		f := newFolding(t, ledger, 1<<20)
+		id := f.Create(domain.Terms{}, time.Hour)
+		for i := range 20 {
+			f.outbid(id, fmt.Sprint("bidder-", i))
+		}
+		f.next(false)
+		f.outbid(id, "ann")
+		sights, _ := f.next(true)
+		require.Len(t, sights[0].ledger, entries)
+		require.Equal(t, f.Streams[id].Auction.Lead, sights[0].after.Lead)
 	}
-	f.next(false)
-	f.outbid(id, "ann")
-	open, _ := f.next(true)
-	require.Len(t, open[0].ledger, 1)
-
-	f.outbid(id, "bob")
-	f.Pass(2 * time.Hour)
-	closing, _ := f.next(true)
-	require.NotNil(t, closing[1].after.Outcome)
-	require.Len(t, closing[1].ledger, 22)
 }
 
 // An id that is not text would fail every batch that stored it, as a notice to the losers at the close does.
 func TestADamagedBidderSetsItsAuctionAsideAlsoWhenItIsLoaded(t *testing.T) {
 	t.Parallel()
-	f := newFolding(t, outbox.LedgerAlways, 1<<20)
+	f := newFolding(t, outbox.WithLedger, 1<<20)
 	bad, good := f.Create(domain.Terms{}, time.Hour), f.Create(domain.Terms{}, time.Hour)
 	f.outbid(bad, "bob")
 	f.Commit()

@@ -136,7 +136,10 @@ func (f *Follower) Run(ctx context.Context) {
 			f.Sync()
 			clock.Sleep(ctx, followRest)
 		case <-poll.C:
-			err := f.fetch(ctx)
+			more, err := f.fetch(ctx)
+			for more && err == nil {
+				more, err = f.fetch(ctx)
+			}
 			if err != nil && !failing && ctx.Err() == nil {
 				f.logger.Warn("cannot follow the outbox", "error", err)
 			}
@@ -147,19 +150,13 @@ func (f *Follower) Run(ctx context.Context) {
 	}
 }
 
-func (f *Follower) fetch(ctx context.Context) error {
-	for {
-		more, err := f.fetchBatch(ctx)
-		if err != nil {
-			return err
+// fetch takes in one batch of other nodes' commits.
+func (f *Follower) fetch(ctx context.Context) (more bool, err error) {
+	defer func() {
+		if err == nil {
+			f.polled.Store(new(time.Now()))
 		}
-		if f.polled.Store(new(time.Now())); !more {
-			return nil
-		}
-	}
-}
-
-func (f *Follower) fetchBatch(ctx context.Context) (more bool, err error) {
+	}()
 	ctx, cancel := context.WithTimeout(ctx, followTimeout)
 	defer cancel()
 	f.mu.Lock()

@@ -3,7 +3,6 @@ package projections
 import (
 	"bytes"
 	"context"
-	"maps"
 	"slices"
 
 	"github.com/go-json-experiment/json"
@@ -80,10 +79,9 @@ func (a *auction) rest() string {
 }
 
 // inOrder sorts a batch's auctions by id, so that neighbours in an index and a page are written together.
-func inOrder(auctions map[uuid.UUID]*auction) []*auction {
-	sorted := slices.AppendSeq(make([]*auction, 0, len(auctions)), maps.Values(auctions))
-	slices.SortFunc(sorted, func(a, b *auction) int { return bytes.Compare(a.ID[:], b.ID[:]) })
-	return sorted
+func inOrder(auctions []*auction) []*auction {
+	slices.SortFunc(auctions, func(a, b *auction) int { return bytes.Compare(a.ID[:], b.ID[:]) })
+	return auctions
 }
 
 func writeAuctions(s *bulk.Sender, auctions []*auction) {

@@ -13,7 +13,7 @@ import (
 
 // changes are what one batch does to the tables.
 type changes struct {
-	auctions map[uuid.UUID]*auction
+	auctions []*auction
 	sales    map[uuid.UUID]*Sale
 	bidders  []newBidder
 	refused  []newBidder
@@ -23,10 +23,8 @@ type changes struct {
 }
 
 func newChanges() *changes {
-	return &changes{
-		auctions: map[uuid.UUID]*auction{}, sales: map[uuid.UUID]*Sale{}, bids: bidCounts{},
-		imports: importChanges{importSet{}, importSet{}},
-	}
+	imports := importChanges{importSet{}, importSet{}}
+	return &changes{sales: map[uuid.UUID]*Sale{}, bids: bidCounts{}, imports: imports}
 }
 
 // add takes in one step of the fold.
@@ -36,8 +34,8 @@ func (c *changes) add(step *outbox.Step[stream]) {
 		return
 	}
 	a := step.After.(*auction)
-	if step.Before.Sequence == a.storedSequence {
-		c.auctions[a.ID] = a
+	if step.Before.Sequence == a.storedSequence { // its first step in this batch
+		c.auctions = append(c.auctions, a)
 	}
 	switch e := step.Record.Event.(type) {
 	case *domain.BidPlaced:

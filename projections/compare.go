@@ -1,6 +1,7 @@
 package projections
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -9,6 +10,7 @@ import (
 
 	"outcry/domain"
 	"outcry/internal/store/bulk"
+	"outcry/internal/store/eventlog"
 )
 
 // A Mismatch says that an auction's rows are not what its events give.
@@ -33,14 +35,13 @@ type comparison struct {
 // Rows that are behind or ahead of a state are checked against the log at their own
 // sequence, so it can run while bidding goes on and while no node is running.
 func (r *Reader) Compare(ctx context.Context, replayed ...*domain.State) (mismatches []Mismatch, _ error) {
-	options := pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}
-	err := pgx.BeginTxFunc(ctx, r.pool, options, func(tx pgx.Tx) error {
+	err := pgx.BeginTxFunc(ctx, r.pool, oneSnapshot, func(tx pgx.Tx) error {
 		c, err := startComparison(ctx, tx, replayed)
 		if err != nil {
 			return err
 		}
 		c.findMissedEvents(replayed)
-		states, err := r.asStored(ctx, c, replayed)
+		states, err := c.asStored(ctx, r.log, replayed)
 		if err != nil {
 			return err
 		}
@@ -72,11 +73,10 @@ func startComparison(ctx context.Context, tx pgx.Tx, replayed []*domain.State) (
 	return c, err
 }
 
-func (c *comparison) note(problem string, ids ...uuid.UUID) {
-	for _, id := range ids {
-		if c.problems[id] == "" {
-			c.problems[id] = problem
-		}
+// note gives a problem to the auctions that a query of some rows finds.
+func note[Row any](c *comparison, problem string, columns bulk.Columns[Row], rows []Row, sql string) {
+	for _, id := range bulk.Query(c.Sender, columns, sql, rows, pgx.RowTo[uuid.UUID]) {
+		c.problems[id] = cmp.Or(c.problems[id], problem)
 	}
 }
 
@@ -89,20 +89,20 @@ func (c *comparison) findMissedEvents(replayed []*domain.State) {
 		}
 	}
 	next := bulk.Columns[*auction]{idColumn, bulk.Integer("sequence", func(a *auction) int64 { return a.Sequence + 1 })}
-	c.note("is set aside", bulk.Query(c.Sender, next,
-		`SELECT id FROM (`+next.Rows()+`) next JOIN set_aside_streams USING (id)`, behind, pgx.RowTo[uuid.UUID])...)
-	c.note("lacks the events that follow", bulk.Query(c.Sender, next, `
+	note(c, "is set aside", next, behind, `SELECT id FROM (`+next.Rows()+`) next JOIN set_aside_streams USING (id)`)
+	note(c, "lacks the events that follow", next, behind, `
 		WITH next AS (`+next.Rows()+`)
 		SELECT id FROM next WHERE (SELECT true FROM events e WHERE e.stream = next.id AND e.sequence = next.sequence)
 		EXCEPT
 		SELECT id FROM outbox, unnest(streams, first_sequence) pending (id, sequence) JOIN next USING (id, sequence)
-		WHERE number > (SELECT coalesce(max(position), 0) FROM outbox_cursors WHERE consumer = '`+ConsumerName+`')`,
-		behind, pgx.RowTo[uuid.UUID])...)
+		WHERE number > (SELECT coalesce(max(position), 0) FROM outbox_cursors WHERE consumer = '`+ConsumerName+`')`)
 }
 
+type statesByID map[uuid.UUID]*domain.State
+
 // asStored returns the state of each auction that has rows, at the sequence of those rows.
-func (r *Reader) asStored(ctx context.Context, c *comparison, replayed []*domain.State) (map[uuid.UUID]*domain.State, error) {
-	states := map[uuid.UUID]*domain.State{}
+func (c *comparison) asStored(ctx context.Context, log *eventlog.Log, replayed []*domain.State) (statesByID, error) {
+	states := statesByID{}
 	var others []uuid.UUID
 	var sequences []int32
 	for _, state := range replayed {
@@ -113,7 +113,7 @@ func (r *Reader) asStored(ctx context.Context, c *comparison, replayed []*domain
 			others, sequences = append(others, state.ID), append(sequences, int32(sequence))
 		}
 	}
-	loaded, err := r.log.LoadEachAt(ctx, others, sequences)
+	loaded, err := log.LoadEachAt(ctx, others, sequences)
 	for _, stream := range loaded {
 		if stream.Err != nil {
 			return nil, stream.Err
@@ -124,28 +124,27 @@ func (r *Reader) asStored(ctx context.Context, c *comparison, replayed []*domain
 }
 
 // compareRows checks the state, the columns that lists filter by, and the bidders' rows.
-func (c *comparison) compareRows(states map[uuid.UUID]*domain.State) {
+func (c *comparison) compareRows(states statesByID) {
 	var bidders []newBidder
-	equal := map[uuid.UUID]*auction{}
+	var equal []*auction
 	for id, state := range states {
 		if state == nil || encode(&c.stored[id].Auction) != encode(&state.Auction) {
-			c.note("differs from the replay", id)
+			c.problems[id] = cmp.Or(c.problems[id], "differs from the replay")
 			continue
 		}
-		equal[id] = c.stored[id]
+		equal = append(equal, c.stored[id])
 		for bidderID, entry := range state.Ledger {
 			bidders = append(bidders, newBidder{bidderID, id, entry.Alias})
 		}
 	}
 	const wrongRow = "has a wrong or missing row in "
 	for _, t := range []table[*auction]{auctionsTable, termsTable} {
-		c.note(wrongRow+t.name, bulk.Query(c.Sender, t.columns, `SELECT id FROM (`+t.columns.Rows()+`) wanted WHERE (
-			SELECT (`+t.columns.List("t.%s")+`) = (`+t.columns.List("wanted.%s")+`) FROM `+t.name+` t WHERE t.id = wanted.id) IS NOT TRUE`,
-			inOrder(equal), pgx.RowTo[uuid.UUID])...)
+		same := `(` + t.columns.List("t.%s") + `) = (` + t.columns.List("wanted.%s") + `)`
+		note(c, wrongRow+t.name, t.columns, inOrder(equal), `SELECT id FROM (`+t.columns.Rows()+`) wanted
+			WHERE (SELECT `+same+` FROM `+t.name+` t WHERE t.id = wanted.id) IS NOT TRUE`)
 	}
-	c.note(wrongRow+biddersTable.name, bulk.Query(c.Sender, biddersTable.columns, `
-		SELECT auction_id FROM (`+biddersTable.columns.Rows()+`) wanted WHERE ARRAY[alias] <>
-			ARRAY(SELECT alias FROM auction_bidders WHERE bidder_id = wanted.bidder_id AND auction_id = wanted.auction_id
-				AND alias > 0)`,
-		bidders, pgx.RowTo[uuid.UUID])...)
+	note(c, wrongRow+biddersTable.name, biddersTable.columns, bidders, `
+		SELECT auction_id FROM (`+biddersTable.columns.Rows()+`) wanted WHERE ARRAY[alias] <> ARRAY(
+			SELECT alias FROM auction_bidders
+			WHERE bidder_id = wanted.bidder_id AND auction_id = wanted.auction_id AND alias > 0)`)
 }

@@ -30,11 +30,7 @@ type projector struct {
 }
 
 // A stream is an *auction or a *Sale: a state that is loaded from the tables, and not from the log.
-type stream interface {
-	Apply(*eventlog.Record) (news bool, _ error)
-	AsAuction() *domain.Auction
-	Shrink() int
-}
+type stream = outbox.State
 
 func newProjector(logger *slog.Logger) *projector {
 	source := outbox.Source[stream]{Needs: needsRows, Load: loadStreams, SetAside: loadSetAside}
@@ -74,9 +70,7 @@ func kindOf(event domain.Event) domain.StreamKind {
 }
 
 // needsRows passes over bidders' streams, since the event log keeps the table of blocks itself.
-func needsRows(remembered stream, event domain.Event) bool {
-	return remembered == nil && kindOf(event) != domain.BidderStream
-}
+func needsRows(event domain.Event) bool { return kindOf(event) != domain.BidderStream }
 
 // newStream returns the state of a record's stream before any event.
 func newStream(r *eventlog.Record) stream {

@@ -83,8 +83,9 @@ func (l listing) byStatus(f *filter, limit string) string {
 		f.add(`status BETWEEN wanted AND wanted`)
 	}
 	l.filterRest(f)
-	return `SELECT a.* FROM unnest(` + f.arg(l.statuses()) + `::text[]) wanted,
-		LATERAL (SELECT ` + listColumns + ` FROM auctions a` + f.where() + l.orderBy(leading) + limit + `) a` + l.orderBy() + limit
+	page := `SELECT ` + listColumns + ` FROM auctions a` + f.where() + l.orderBy(leading) + limit
+	statuses := `unnest(` + f.arg(l.statuses()) + `::text[]) wanted`
+	return `SELECT a.* FROM ` + statuses + `, LATERAL (` + page + `) a` + l.orderBy() + limit
 }
 
 func (l listing) filterRest(f *filter) {

@@ -37,6 +37,8 @@ func ask[T any](ctx context.Context, db outbox.Querier, scan pgx.RowToFunc[T], s
 	return values, nil
 }
 
+var oneSnapshot = pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}
+
 // A batcher is a pool or a transaction.
 type batcher interface {
 	SendBatch(context.Context, *pgx.Batch) pgx.BatchResults
@@ -44,9 +46,11 @@ type batcher interface {
 
 // askByIndex is for a query that some index can answer in order. PostgreSQL then neither
 // scans nor sorts where it has a choice, whatever its statistics say.
-func askByIndex[T any](ctx context.Context, db batcher, f *filter, scan pgx.RowToFunc[T], sql string) (values []T, _ error) {
+func askByIndex[T any](ctx context.Context, db batcher, f *filter, scan pgx.RowToFunc[T], sql string) ([]T, error) {
+	var values []T
 	var batch pgx.Batch // which is one transaction
-	batch.Queue(`SELECT set_config(name, 'off', true) FROM unnest('{enable_seqscan, enable_sort, enable_incremental_sort, jit}'::text[]) name`)
+	batch.Queue(`SELECT set_config(name, 'off', true)
+		FROM unnest('{enable_seqscan, enable_sort, enable_incremental_sort, jit}'::text[]) name`)
 	batch.Queue(sql, f.args...).Query(func(rows pgx.Rows) (err error) {
 		values, err = pgx.CollectRows(rows, scan)
 		return err

@@ -26,8 +26,8 @@ type portion struct {
 // fill writes at least the events that exist now. It may also meet later ones, which the
 // projector passes over when their commits come.
 func (r *rebuild) fill(ctx context.Context) error {
-	err := r.conn.QueryRow(ctx, `SELECT coalesce(max(number), 0), coalesce(sum(events), 0) FROM outbox`).Scan(&r.position, &r.progress.Total)
-	if err != nil {
+	const extent = `SELECT coalesce(max(number), 0), coalesce(sum(events), 0) FROM outbox`
+	if err := r.conn.QueryRow(ctx, extent).Scan(&r.position, &r.progress.Total); err != nil {
 		return err
 	}
 	group, ctx := errgroup.WithContext(ctx)
@@ -89,8 +89,9 @@ func (r *rebuild) foldStreams(ctx context.Context, done func(portion)) error {
 const copyIndexes = `
 	SELECT CASE WHEN c.oid IS NULL
 		THEN replace(pg_get_indexdef(indexrelid), format(' ON %s.', relnamespace::regnamespace), ' ON outcry_rebuild.')
-		ELSE format('ALTER TABLE outcry_rebuild.%I ADD CONSTRAINT %I %s', relname, conname, pg_get_constraintdef(c.oid)) END || ';'
-	FROM old JOIN pg_index ON indrelid = old.oid LEFT JOIN pg_constraint c ON conrelid = old.oid AND conindid = indexrelid
+		ELSE format('ALTER TABLE outcry_rebuild.%I ADD CONSTRAINT %I %s', relname, conname, pg_get_constraintdef(c.oid))
+	END || ';' FROM old JOIN pg_index ON indrelid = old.oid
+	LEFT JOIN pg_constraint c ON conrelid = old.oid AND conindid = indexrelid
 	WHERE relname = $3 AND indisvalid ORDER BY indexrelid`
 
 // index makes the filled tables ready for the projector and for queries, two at a time.
@@ -129,7 +130,9 @@ func (r *rebuild) findLostEnds(ctx context.Context) error {
 	_, err := r.conn.Exec(ctx, `
 		INSERT INTO set_aside_streams (id, sequence, reason)
 		SELECT id, stored + 1, '"it is missing"' FROM (
-			SELECT id, max(last) FROM (SELECT unnest(streams), unnest(last_sequence) FROM outbox WHERE number <= $1) shares (id, last) GROUP BY id
+			SELECT id, max(last)
+			FROM (SELECT unnest(streams), unnest(last_sequence) FROM outbox WHERE number <= $1) shares (id, last)
+			GROUP BY id
 		) ends (id, committed), LATERAL (SELECT coalesce(max(sequence), 0) FROM events WHERE stream = id) found (stored)
 		WHERE stored < committed ON CONFLICT DO NOTHING`, r.position)
 	if err != nil {

@@ -28,22 +28,24 @@ func eachTable(format string, args ...any) string {
 // prepare makes empty copies of the tables, without indexes, in place of any that a rebuild left unfinished.
 func (r *rebuild) prepare(ctx context.Context) error {
 	var alone bool
-	err := r.conn.QueryRow(ctx, `SELECT pg_try_advisory_lock($1), relnamespace::regnamespace::text FROM pg_class WHERE oid = 'auctions'::regclass`,
-		rebuildLock).Scan(&alone, &r.home)
+	err := r.conn.QueryRow(ctx, `SELECT pg_try_advisory_lock($1), relnamespace::regnamespace::text
+		FROM pg_class WHERE oid = 'auctions'::regclass`, rebuildLock).Scan(&alone, &r.home)
 	if err != nil {
 		return fmt.Errorf("start a rebuild: %w", err)
 	}
 	if !alone {
 		return ErrRebuilding
 	}
-	storage, err := r.script(ctx, `SELECT format('ALTER TABLE outcry_rebuild.%I SET (%s);', relname, array_to_string(reloptions, ','))
+	storage, err := r.script(ctx, `
+		SELECT format('ALTER TABLE outcry_rebuild.%I SET (%s);', relname, array_to_string(reloptions, ','))
 		FROM old WHERE reloptions IS NOT NULL`)
 	if err != nil {
 		return err
 	}
-	_, err = r.conn.Exec(ctx, `SET client_min_messages = warning; DROP SCHEMA IF EXISTS outcry_rebuild CASCADE; CREATE SCHEMA outcry_rebuild;`+
-		eachTable(`CREATE TABLE outcry_rebuild.%[1]s (LIKE %[1]s INCLUDING ALL EXCLUDING INDEXES)`)+storage+r.settings())
-	if err != nil {
+	const emptySchema = `SET client_min_messages = warning;
+		DROP SCHEMA IF EXISTS outcry_rebuild CASCADE; CREATE SCHEMA outcry_rebuild;`
+	copies := eachTable(`CREATE TABLE outcry_rebuild.%[1]s (LIKE %[1]s INCLUDING ALL EXCLUDING INDEXES)`)
+	if _, err := r.conn.Exec(ctx, emptySchema+copies+storage+r.settings()); err != nil {
 		return fmt.Errorf("make the new tables: %w", err)
 	}
 	return nil
@@ -51,7 +53,8 @@ func (r *rebuild) prepare(ctx context.Context) error {
 
 // settings suit a session that works on the new tables.
 func (r *rebuild) settings() string {
-	return `SET search_path = outcry_rebuild, ` + r.home + `; SET synchronous_commit = off; SET work_mem = '64MB'; SET jit = off;`
+	return `SET search_path = outcry_rebuild, ` + r.home + `;
+		SET synchronous_commit = off; SET work_mem = '64MB'; SET jit = off;`
 }
 
 // script returns the statements that a query of the catalogue gives. The query can read
@@ -65,8 +68,9 @@ func (r *rebuild) script(ctx context.Context, query string, args ...any) (string
 
 const (
 	viewsOfOld = `(SELECT * FROM pg_class WHERE relkind = 'v' AND oid IN (
-		SELECT ev_class FROM pg_rewrite rule JOIN pg_depend d ON d.classid = 'pg_rewrite'::regclass AND d.objid = rule.oid
-		WHERE d.refclassid = 'pg_class'::regclass AND d.refobjid IN (SELECT oid FROM old))) views`
+		SELECT ev_class FROM pg_rewrite rule JOIN pg_depend d ON d.objid = rule.oid
+		WHERE d.classid = 'pg_rewrite'::regclass
+			AND d.refclassid = 'pg_class'::regclass AND d.refobjid IN (SELECT oid FROM old))) views`
 
 	// A view holds on to a table, not to its name. Replacing its query with the same text binds
 	// it to the new table, and keeps its grants and whatever is built on it.
@@ -77,9 +81,11 @@ const (
 		SELECT format('ALTER TABLE outcry_rebuild.%I OWNER TO %s;', relname, relowner::regrole) FROM old
 		UNION ALL
 		SELECT format('GRANT %s %s ON outcry_rebuild.%I TO %s %s;', privilege_type, column_list, relname,
-			CASE WHEN grantee = 0 THEN 'PUBLIC' ELSE grantee::regrole::text END, CASE WHEN is_grantable THEN 'WITH GRANT OPTION' END)
+			CASE WHEN grantee = 0 THEN 'PUBLIC' ELSE grantee::regrole::text END,
+			CASE WHEN is_grantable THEN 'WITH GRANT OPTION' END)
 		FROM old, LATERAL (
-			SELECT relacl, '' UNION ALL SELECT attacl, format('(%I)', attname) FROM pg_attribute WHERE attrelid = old.oid
+			SELECT relacl, ''
+			UNION ALL SELECT attacl, format('(%I)', attname) FROM pg_attribute WHERE attrelid = old.oid
 		) lists (acl, column_list), aclexplode(acl)`
 )
 
@@ -98,9 +104,10 @@ func (r *rebuild) swap(ctx context.Context, tx pgx.Tx) (swapped bool, _ error) {
 		if err != nil {
 			return err
 		}
-		_, err = tx.Exec(ctx, grants+`CREATE SCHEMA outcry_retired;`+eachTable(`ALTER TABLE %s SET SCHEMA outcry_retired`)+
-			eachTable(`ALTER TABLE outcry_rebuild.%s SET SCHEMA %s`, r.home)+views+
-			eachTable(`DROP TABLE outcry_retired.%s`)+`DROP SCHEMA outcry_retired, outcry_rebuild`)
+		retire := `CREATE SCHEMA outcry_retired;` + eachTable(`ALTER TABLE %s SET SCHEMA outcry_retired`)
+		install := eachTable(`ALTER TABLE outcry_rebuild.%s SET SCHEMA %s`, r.home)
+		drop := eachTable(`DROP TABLE outcry_retired.%s`) + `DROP SCHEMA outcry_retired, outcry_rebuild`
+		_, err = tx.Exec(ctx, grants+retire+install+views+drop)
 		return err
 	})
 	const lockTimeout, deadlock, hasDependents = "55P03", "40P01", "2BP01"
@@ -109,7 +116,8 @@ func (r *rebuild) swap(ctx context.Context, tx pgx.Tx) (swapped bool, _ error) {
 	case refusal.Code == lockTimeout, refusal.Code == deadlock:
 		return false, nil
 	case refusal.Code == hasDependents:
-		return false, fmt.Errorf("only plain views can follow a table that is replaced; build this on the views of the schema analytics instead: %s", refusal.Detail)
+		return false, fmt.Errorf("only plain views can follow a table that is replaced; "+
+			"build this on the views of the schema analytics instead: %s", refusal.Detail)
 	}
 	return err == nil, err
 }

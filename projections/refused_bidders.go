@@ -1,8 +1,6 @@
 package projections
 
-import (
-	"outcry/internal/store/bulk"
-)
+import "outcry/internal/store/bulk"
 
 // A bidder with a refused bid has a row in auction_bidders with the alias 0, so that they can be traced to an auction
 // on which no bid of theirs was accepted. Most events of a busy auction are refusals of the same bidders, so a cached
@@ -33,8 +31,7 @@ func (a *auction) trimRefused() (bytes int) {
 	return refusedBidderBytes * len(a.refused)
 }
 
-var insertRefused = `INSERT INTO auction_bidders (` + biddersTable.columns.List("%s") + `) ` +
-	biddersTable.columns.Rows() + ` ON CONFLICT DO NOTHING`
+var insertRefused = biddersTable.into() + biddersTable.columns.Rows() + ` ON CONFLICT DO NOTHING`
 
 func writeRefused(s *bulk.Sender, bidders []newBidder) {
 	biddersTable.columns.Exec(s, insertRefused, inIndexOrder(bidders))

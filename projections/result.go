@@ -119,7 +119,8 @@ func (r *result) addPrice(a *auction) {
 	}
 	if low, high := cmp.Or(lot.LowEstimate, lot.HighEstimate), cmp.Or(lot.HighEstimate, lot.LowEstimate); low > 0 {
 		r.EstimatedHammer, r.LowEstimate, r.HighEstimate = int64(hammer), int64(low), int64(high)
-		r.BelowEstimate, r.WithinEstimate, r.AboveEstimate = one(hammer < low), one(low <= hammer && hammer <= high), one(hammer > high)
+		r.BelowEstimate, r.AboveEstimate = one(hammer < low), one(hammer > high)
+		r.WithinEstimate = one(low <= hammer && hammer <= high)
 	}
 }
 
@@ -146,11 +147,12 @@ type Figure[T any] struct {
 // Figures lists the counts.
 func (c *Counts) Figures() []Figure[int64] {
 	return []Figure[int64]{
-		{"lots", &c.Lots}, {"open", &c.Open}, {"sold", &c.Sold}, {"no_bids", &c.NoBids}, {"under_reserve", &c.UnderReserve},
-		{"unpaid", &c.Unpaid}, {"withdrawn", &c.Withdrawn}, {"awaiting_payment", &c.AwaitingPayment},
+		{"lots", &c.Lots}, {"open", &c.Open}, {"sold", &c.Sold}, {"no_bids", &c.NoBids},
+		{"under_reserve", &c.UnderReserve}, {"unpaid", &c.Unpaid}, {"withdrawn", &c.Withdrawn},
+		{"awaiting_payment", &c.AwaitingPayment},
 		{"bids", &c.Bids}, {"bidders", &c.Bidders}, {"last_minute_bids", &c.LastMinuteBids}, {"extended", &c.Extended},
-		{"below_estimate", &c.BelowEstimate}, {"within_estimate", &c.WithinEstimate}, {"above_estimate", &c.AboveEstimate},
-		{"winners_asked", &c.WinnersAsked}, {"winners_paid", &c.WinnersPaid},
+		{"below_estimate", &c.BelowEstimate}, {"within_estimate", &c.WithinEstimate},
+		{"above_estimate", &c.AboveEstimate}, {"winners_asked", &c.WinnersAsked}, {"winners_paid", &c.WinnersPaid},
 		{"second_chances", &c.SecondChances}, {"second_chances_paid", &c.SecondChancesPaid},
 	}
 }

@@ -105,7 +105,9 @@ func (r *Reader) Summaries(ctx context.Context, q SummaryQuery) ([]Summary, erro
 
 // grain returns the coarsest that can answer.
 func (q *SummaryQuery) grain() grain {
-	sale, seller, category := q.By == BySale || q.SaleID != uuid.Nil, q.By == BySeller || q.SellerID != "", q.By == ByCategory || q.Category != ""
+	sale := q.By == BySale || q.SaleID != uuid.Nil
+	seller := q.By == BySeller || q.SellerID != ""
+	category := q.By == ByCategory || q.Category != ""
 	days := q.From != 0 || q.Until != 0 || q.By.isPeriod()
 	switch {
 	case (sale || seller) && !days:
@@ -127,11 +129,11 @@ func (g Grouping) key() (string, error) {
 	if g.isPeriod() {
 		return `to_char(date_trunc('` + string(g) + `', day AT TIME ZONE 'UTC'), 'YYYY-MM-DD')`, nil
 	}
-	sql, known := map[Grouping]string{InTotal: `''::text`, BySale: `sale_id`, BySeller: `seller_id`, ByCategory: `category`}[cmp.Or(g, InTotal)]
-	if !known {
-		return "", &domain.Invalid{Field: "by", Message: "must be total, sale, seller, category, day, week, month or year"}
+	keys := map[Grouping]string{InTotal: `''::text`, BySale: `sale_id`, BySeller: `seller_id`, ByCategory: `category`}
+	if sql, known := keys[cmp.Or(g, InTotal)]; known {
+		return sql, nil
 	}
-	return sql, nil
+	return "", &domain.Invalid{Field: "by", Message: "must be total, sale, seller, category, day, week, month or year"}
 }
 
 func (k SummaryKey) validate(by Grouping) error {
@@ -157,8 +159,9 @@ func scanSummary(row pgx.CollectableRow) (s Summary, _ error) {
 	estimates, _ := new(big.Int).Add(&s.LowEstimate.Int, &s.HighEstimate.Int).Float64()
 	s.Rates = Rates{
 		SellThrough: ratio(s.Sold, s.Offered), HammerToEstimate: ratio(hammer, estimates/2),
-		BidsPerLot: ratio(s.Bids, s.Offered), BiddersPerLot: ratio(s.Bidders, s.Offered), LastMinuteShare: ratio(s.LastMinuteBids, s.Bids),
-		PaymentRate: ratio(s.WinnersPaid, s.WinnersAsked), SecondChanceRate: ratio(s.SecondChancesPaid, s.SecondChances),
+		BidsPerLot: ratio(s.Bids, s.Offered), BiddersPerLot: ratio(s.Bidders, s.Offered),
+		LastMinuteShare: ratio(s.LastMinuteBids, s.Bids), PaymentRate: ratio(s.WinnersPaid, s.WinnersAsked),
+		SecondChanceRate: ratio(s.SecondChancesPaid, s.SecondChances),
 	}
 	return s, nil
 }

@@ -37,36 +37,27 @@ type resultChange struct {
 	amounts []big.Int
 }
 
-var resultKeyColumns = slices.Concat(scopeColumns(func(c *resultChange) scope { return c.scope }), bulk.Columns[*resultChange]{
+var resultKeyColumns = append(scopeColumns(func(c *resultChange) scope { return c.scope }),
 	bulk.Integer("grain", func(c *resultChange) grain { return c.grain }),
 	bulk.Timestamp("day", func(c *resultChange) domain.Instant { return c.day }),
 	bulk.Text("currency", func(c *resultChange) string { return c.currency }),
-})
+)
 
 var figureColumns = func() (cs bulk.Columns[*resultChange]) {
 	for i, figure := range new(Counts).Figures() {
 		cs = append(cs, bulk.Bigint(figure.Name, func(c *resultChange) int64 { return c.counts[i] }))
 	}
 	for i, figure := range new(Amounts[int64]).Figures() {
-		cs = append(cs, bulk.Parsed(figure.Name, "numeric", func(c *resultChange) string { return c.amounts[i].String() }))
+		digits := func(c *resultChange) string { return c.amounts[i].String() }
+		cs = append(cs, bulk.Parsed(figure.Name, "numeric", digits))
 	}
 	return cs
 }()
 
-// A resultsTable loses a row with its last auction, since a rebuild would not make that row.
-type resultsTable struct {
-	totalsTable[*resultChange]
-	key bulk.Columns[*resultChange]
-}
-
-func newResultsTable(name string, key bulk.Columns[*resultChange]) resultsTable {
-	return resultsTable{newTotalsTable(name, key, figureColumns), key}
-}
-
 var (
-	resultTotalsTable  = newResultsTable("result_totals", resultKeyColumns)
-	stagedResultsTable = newResultsTable("staged_results",
-		slices.Concat(importColumns(func(c *resultChange) lotImport { return c.staged }), resultKeyColumns))
+	stagedKeyColumns   = importColumns(func(c *resultChange) lotImport { return c.staged })
+	resultTotalsTable  = newTotalsTable("result_totals", resultKeyColumns, figureColumns)
+	stagedResultsTable = newTotalsTable("staged_results", append(stagedKeyColumns, resultKeyColumns...), figureColumns)
 )
 
 // resultChanges sums what the changes to these auctions do to each row.
@@ -117,18 +108,16 @@ func writeResultTotals(w writer, changes []*resultChange) {
 			staged = append(staged, change)
 		}
 	}
-	resultTotalsTable.write(w, shown)
-	stagedResultsTable.write(w, staged)
+	writeResults(w, resultTotalsTable, shown)
+	writeResults(w, stagedResultsTable, staged)
 }
 
-func (t resultsTable) write(w writer, changes []*resultChange) {
+// writeResults removes a row with its last auction, since a rebuild would not make that row.
+func writeResults(w writer, t table[*resultChange], changes []*resultChange) {
 	const lots = 0 // among the counts
 	t.add(w, changes)
 	shrunk := slices.DeleteFunc(changes, func(c *resultChange) bool { return c.counts[lots] >= 0 })
-	if len(shrunk) == 0 {
-		return
-	}
+	sameKey := `(` + t.key.List("t.%s") + `) = (` + t.key.List("shrunk.%s") + `)`
 	t.key.Exec(w.Sender, `DELETE FROM `+t.name+` WHERE ctid = ANY (ARRAY(
-		SELECT (SELECT ctid FROM `+t.name+` t WHERE (`+t.key.List("t.%s")+`) = (`+t.key.List("shrunk.%s")+`) AND lots = 0)
-		FROM (`+t.key.Rows()+`) shrunk))`, shrunk)
+		SELECT (SELECT ctid FROM `+t.name+` t WHERE `+sameKey+` AND lots = 0) FROM (`+t.key.Rows()+`) shrunk))`, shrunk)
 }

@@ -45,7 +45,8 @@ func words(text string) []string {
 // searchDocument is a tsvector, as text.
 func searchDocument(t *domain.Terms) string {
 	seen := map[string]bool{}
-	distinct := slices.DeleteFunc(words(t.Title+" "+t.Category+" "+t.Lot.Number+" "+t.Description), func(word string) bool {
+	text := t.Title + " " + t.Category + " " + t.Lot.Number + " " + t.Description
+	distinct := slices.DeleteFunc(words(text), func(word string) bool {
 		defer func() { seen[word] = true }()
 		return seen[word] || len(seen) >= mostIndexed
 	})
@@ -76,7 +77,7 @@ var defaultSearchBounds = searchBounds{walk: 10, matches: 30_000}
 // searchPage reads in one snapshot. A match that closed or was extended between two queries
 // would otherwise leave the page short, which ends the list, or carry the cursor past others.
 func (r *Reader) searchPage(ctx context.Context, l listing) (page []Listed, _ error) {
-	err := pgx.BeginTxFunc(ctx, r.pool, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) (err error) {
+	err := pgx.BeginTxFunc(ctx, r.pool, oneSnapshot, func(tx pgx.Tx) (err error) {
 		if l.among, err = r.search(ctx, tx, l, searchQuery(l.Search)); err == nil && len(l.among) > 0 {
 			page, err = l.page(ctx, tx)
 		}
@@ -123,7 +124,8 @@ func (l listing) walk(ctx context.Context, tx pgx.Tx, query string, length int) 
 	return askByIndex(ctx, tx, f, func(row pgx.CollectableRow) (s step, _ error) {
 		err := row.Scan((*[16]byte)(&s.id), &s.endsAt, &s.lotOrder, &s.matches)
 		return s, err
-	}, `SELECT id, ends_at, lot_order, (SELECT search @@ `+f.arg(query)+`::text::tsquery FROM auction_terms t WHERE t.id = a.id) IS TRUE
+	}, `SELECT id, ends_at, lot_order,
+			(SELECT search @@ `+f.arg(query)+`::text::tsquery FROM auction_terms t WHERE t.id = a.id) IS TRUE
 		FROM (`+rows+`) a`+l.orderBy())
 }
 

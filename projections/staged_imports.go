@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strconv"
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
@@ -71,11 +72,8 @@ var revealImports = `
 	), moved AS (DELETE FROM staged_results s USING finished f
 		WHERE (s.import_sale, s.import_time) = (f.import_sale, f.import_time) RETURNING s.*
 	)
-	INSERT INTO result_totals AS t (` + resultKeyColumns.List("%s") + `, ` + figureColumns.List("%s") + `)
-	SELECT ` + resultKeyColumns.List("%s") + `, ` + figureColumns.List("sum(%s)") + `
-	FROM moved GROUP BY ` + resultKeyColumns.List("%s") + `
-	ON CONFLICT (` + resultKeyColumns.List("%s") + `)
-	DO UPDATE SET ` + figureColumns.List("%[1]s = t.%[1]s + excluded.%[1]s")
+	` + resultTotalsTable.into() + `SELECT ` + resultKeyColumns.List("%s") + `, ` + figureColumns.List("sum(%s)") + `
+	FROM moved GROUP BY ` + resultKeyColumns.List("%s") + resultTotalsTable.onConflict
 
 // reveal shows the lots of the staged imports that have finished.
 func (staged importSet) reveal(s *bulk.Sender, c importChanges) {
@@ -91,7 +89,7 @@ func (staged importSet) reveal(s *bulk.Sender, c importChanges) {
 
 // findFinished asks the log itself. It is for a rebuild, which may read a lot long before or after its sale.
 func (c importChanges) findFinished(s *bulk.Sender) {
-	const lotsChanged = `26` // the event's stored type
+	lotsChanged := strconv.Itoa(int(new(domain.LotsChanged).Type().Kind().Number))
 	for _, i := range bulk.Query(s, stagedColumns, `
 		SELECT import_sale, import_time FROM (`+stagedColumns.Rows()+`) begun, LATERAL (
 			SELECT FROM events WHERE stream = import_sale AND type = `+lotsChanged+`

@@ -30,7 +30,7 @@ func (e *events) handle(ctx context.Context, batch outbox.Batch) error {
 			return err
 		}
 		// This sends again what NATS acknowledged and then lost in a crash.
-		if e.sent != (position{}) {
+		if e.sent != (eventlog.Position{}) {
 			if err := outbox.Replay(budget, e.log, batch.Conn, e.sent.Commit-1, batch.After, e.relay); err != nil {
 				return err
 			}
@@ -46,7 +46,7 @@ func (e *events) relay(ctx context.Context, batch outbox.Batch) error {
 		if err != nil {
 			return err
 		}
-		posts = append(posts, post{position(at), r, EventsSubject + r.Stream.String(), payload})
+		posts = append(posts, post{at, r, EventsSubject + r.Stream.String(), payload})
 	}
 	return e.send(ctx, posts)
 }

@@ -4,6 +4,7 @@ package relay
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 
 	"github.com/google/uuid"
@@ -38,13 +39,9 @@ func Open(config Config) (*Relay, error) {
 	if err != nil {
 		return nil, err
 	}
-	toHost, err := newStream(conn, config.Log, eventsConfig)
-	if err != nil {
-		conn.Close()
-		return nil, err
-	}
-	toGateways, err := newStream(conn, config.Log, watchConfig)
-	if err != nil {
+	toHost, hostErr := newStream(conn, config.Log, EventsStream, EventsSubject, eventsAge)
+	toGateways, gatewaysErr := newStream(conn, config.Log, WatchStream, WatchSubject, watchAge)
+	if err := errors.Join(hostErr, gatewaysErr); err != nil {
 		conn.Close()
 		return nil, err
 	}

@@ -29,25 +29,18 @@ const (
 	originFormat = "%d %d %s %d %s"
 )
 
-// A position is a record's place in the outbox.
-type position eventlog.Position
-
-func (p position) after(q position) bool {
-	return cmp.Or(cmp.Compare(p.Commit, q.Commit), cmp.Compare(p.Place, q.Place)) > 0
-}
-
 // A post is a message, and the record that it came from.
 type post struct {
-	position
+	at      eventlog.Position
 	record  *eventlog.Record
 	subject string
 	payload []byte
 }
 
 // A stream appends to a JetStream stream the way the event log is appended to: each message names the sequence that it
-// expects to follow, and the stream's last message says how far the outbox has been sent. So there is no duplicate after
-// however long an outage, where JetStream's own window would have passed. And only the last message of a run needs an
-// acknowledgement, since it is stored only if all before it were.
+// expects to follow, and the stream's last message says how far the outbox has been sent. So there is no duplicate
+// after however long an outage, where JetStream's own window would have passed. And only the last message of a run
+// needs an acknowledgement, since it is stored only if all before it were.
 type stream struct {
 	conn   *nats.Conn
 	js     jetstream.JetStream
@@ -58,11 +51,12 @@ type stream struct {
 
 	// These hold only while batch follows batch without a failure.
 	sequence uint64
-	sent     position
+	sent     eventlog.Position
 	limit    int64 // on a message's size: the lower of the server's and the stream's own
 }
 
-func newStream(conn *nats.Conn, log *eventlog.Log, config jetstream.StreamConfig) (*stream, error) {
+func newStream(conn *nats.Conn, log *eventlog.Log, name, subject string, age time.Duration) (*stream, error) {
+	config := jetstream.StreamConfig{Name: name, Subjects: []string{subject + "*"}, MaxAge: age}
 	publisher := func(js wmnats.JetStreamConfig) (*wmnats.Publisher, error) {
 		return wmnats.NewPublisherWithNatsConn(conn, wmnats.PublisherPublishConfig{
 			Marshaler: &wmnats.NATSMarshaler{}, SubjectCalculator: wmnats.DefaultSubjectCalculator, JetStream: js,
@@ -71,7 +65,8 @@ func newStream(conn *nats.Conn, log *eventlog.Log, config jetstream.StreamConfig
 	js, jsErr := jetstream.New(conn)
 	unconfirmed, coreErr := publisher(wmnats.JetStreamConfig{Disabled: true})
 	confirmed, err := publisher(wmnats.JetStreamConfig{ConnectOptions: []nats.JSOpt{nats.MaxWait(sendTimeout)}})
-	return &stream{conn: conn, js: js, log: log, config: config, unconfirmed: unconfirmed, confirmed: confirmed}, errors.Join(jsErr, coreErr, err)
+	s := &stream{conn: conn, js: js, log: log, config: config, unconfirmed: unconfirmed, confirmed: confirmed}
+	return s, errors.Join(jsErr, coreErr, err)
 }
 
 // resume finds where the stream stands, having made it if need be.
@@ -93,7 +88,7 @@ func (s *stream) resume(ctx context.Context) error {
 		s.limit = min(s.limit, own)
 	}
 	state := stored.CachedInfo().State
-	s.sequence, s.sent = state.LastSeq, position{}
+	s.sequence, s.sent = state.LastSeq, eventlog.Position{}
 	if state.Msgs == 0 {
 		return nil
 	}
@@ -110,23 +105,25 @@ func (s *stream) resume(ctx context.Context) error {
 
 // positionOf is zero for a message that is not from this history, as after a restore: its commit's number may since
 // have gone to other events.
-func (s *stream) positionOf(ctx context.Context, origin string) (position, error) {
-	var p position
+func (s *stream) positionOf(ctx context.Context, origin string) (eventlog.Position, error) {
+	var p eventlog.Position
 	var r eventlog.Record
 	var id, hash string
 	_, err := fmt.Sscanf(origin, originFormat, &p.Commit, &p.Place, &id, &r.Sequence, &hash)
 	if cmp.Or(err, r.Stream.UnmarshalText([]byte(id)), r.Hash.UnmarshalText([]byte(hash))) != nil {
-		return position{}, nil
+		return eventlog.Position{}, nil
 	}
 	if held, err := s.log.Holds(ctx, r); err != nil || !held {
-		return position{}, err
+		return eventlog.Position{}, err
 	}
 	return p, nil
 }
 
 // send appends those of the posts that the stream lacks.
 func (s *stream) send(ctx context.Context, posts []post) error {
-	posts = slices.DeleteFunc(posts, func(p post) bool { return !p.after(s.sent) })
+	posts = slices.DeleteFunc(posts, func(p post) bool {
+		return cmp.Or(cmp.Compare(p.at.Commit, s.sent.Commit), cmp.Compare(p.at.Place, s.sent.Place)) <= 0
+	})
 	for run := range slices.Chunk(posts, runLength) {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -139,7 +136,7 @@ func (s *stream) send(ctx context.Context, posts []post) error {
 			if err := publisher.Publish(p.subject, p.message(s.sequence)); err != nil {
 				return fmt.Errorf("publish to the NATS stream %s: %w", s.config.Name, err)
 			}
-			s.sequence, s.sent = s.sequence+1, p.position
+			s.sequence, s.sent = s.sequence+1, p.at
 		}
 	}
 	return nil
@@ -149,6 +146,6 @@ func (p post) message(follows uint64) *message.Message {
 	r := p.record
 	m := message.NewMessage(r.Stream.String()+":"+strconv.FormatInt(r.Sequence, 10), p.payload)
 	m.Metadata.Set(nats.ExpectedLastSeqHdr, strconv.FormatUint(follows, 10))
-	m.Metadata.Set(originHeader, fmt.Sprintf(originFormat, p.Commit, p.Place, r.Stream, r.Sequence, r.Hash))
+	m.Metadata.Set(originHeader, fmt.Sprintf(originFormat, p.at.Commit, p.at.Place, r.Stream, r.Sequence, r.Hash))
 	return m
 }

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go"
-	"github.com/nats-io/nats.go/jetstream"
 
 	"outcry/internal/view"
 )
@@ -21,11 +20,8 @@ const (
 	WatchSubject  = "outcry.watch."
 )
 
-// A stream is made like this only if it does not exist, so an operator can choose replicas and limits.
-var (
-	eventsConfig = jetstream.StreamConfig{Name: EventsStream, Subjects: []string{EventsSubject + "*"}, MaxAge: 7 * 24 * time.Hour}
-	watchConfig  = jetstream.StreamConfig{Name: WatchStream, Subjects: []string{WatchSubject + "*"}, MaxAge: 10 * time.Minute}
-)
+// A stream is made with these limits only if it does not exist, so an operator can choose replicas and limits.
+const eventsAge, watchAge = 7 * 24 * time.Hour, 10 * time.Minute
 
 // An Update is a message on a watch subject. It holds nothing that the public may not see.
 type Update struct {

@@ -23,7 +23,7 @@ type updates struct {
 }
 
 func newUpdates(s *stream, config Config) *updates {
-	source := outbox.Auctions(config.Log, outbox.LedgerFromClose, func(event domain.Event) bool {
+	source := outbox.Auctions(config.Log, outbox.WithoutLedger, func(event domain.Event) bool {
 		_, refused := event.(*domain.BidRejected)
 		return !refused
 	})
@@ -34,7 +34,7 @@ func newUpdates(s *stream, config Config) *updates {
 // A change is one that a watcher could be waiting for.
 type change struct {
 	view.Change
-	position
+	at     eventlog.Position
 	record *eventlog.Record
 }
 
@@ -49,7 +49,7 @@ func (u *updates) handle(ctx context.Context, batch outbox.Batch) error {
 		c, seen := view.ChangeOf(&step.Before, step.After.AsAuction(), step.Record.Event)
 		if seen && step.Before.Public() {
 			c.Progress.ServerTime = step.Record.Time
-			changes = append(changes, change{c, position(step.Position), step.Record})
+			changes = append(changes, change{c, step.Position, step.Record})
 		}
 	})
 	if err != nil {
@@ -78,7 +78,7 @@ func (u *updates) postsOf(changes []change) (posts []post, _ error) {
 		if err != nil {
 			return nil, err
 		}
-		posts = append(posts, post{c.position, c.record, WatchSubject + id.String(), payload})
+		posts = append(posts, post{c.at, c.record, WatchSubject + id.String(), payload})
 	}
 	slices.Reverse(posts)
 	return posts, nil

@@ -28,7 +28,9 @@ type Delivery struct {
 
 // Deliveries lists up to limit of an endpoint's deliveries, by id, after the given one.
 // An empty status lists both kinds.
-func (s *Service) Deliveries(ctx context.Context, endpoint uuid.UUID, status string, after uuid.UUID, limit int) ([]Delivery, error) {
+func (s *Service) Deliveries(
+	ctx context.Context, endpoint uuid.UUID, status string, after uuid.UUID, limit int,
+) ([]Delivery, error) {
 	if err := s.mustExist(ctx, endpoint); err != nil {
 		return nil, err
 	}
@@ -36,7 +38,8 @@ func (s *Service) Deliveries(ctx context.Context, endpoint uuid.UUID, status str
 		SELECT id, status, queued_at AT TIME ZONE 'UTC', CASE WHEN dead_at IS NULL THEN due_at AT TIME ZONE 'UTC' END,
 			attempts, last_error, payload
 		FROM webhook_deliveries, LATERAL (SELECT CASE WHEN dead_at IS NULL THEN 'pending' ELSE 'dead' END) s (status)
-		WHERE endpoint_id = $1 AND $2 IN ('', status) AND id > $3 ORDER BY id LIMIT $4`, planAnew, endpoint, status, after, limit)
+		WHERE endpoint_id = $1 AND $2 IN ('', status) AND id > $3
+		ORDER BY id LIMIT $4`, planAnew, endpoint, status, after, limit)
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[Delivery])
 }
 
@@ -53,7 +56,8 @@ func (s *Service) Resend(ctx context.Context, endpoint uuid.UUID, delivery *uuid
 	// Clearing the hold keeps a call that is in flight from putting its backoff back.
 	tag, err := s.pool.Exec(ctx, `
 		UPDATE webhook_deliveries SET queued_at = $1, due_at = $1, held_until = NULL, dead_at = NULL, attempts = 0
-		WHERE endpoint_id = $2 AND id IN (SELECT id FROM webhook_deliveries WHERE `+which+` ORDER BY id FOR UPDATE)`, args...)
+		WHERE endpoint_id = $2 AND id IN (SELECT id FROM webhook_deliveries WHERE `+which+` ORDER BY id FOR UPDATE)`,
+		args...)
 	if err == nil && delivery != nil && tag.RowsAffected() == 0 {
 		return 0, ErrNoDelivery
 	}
@@ -73,7 +77,9 @@ type Attempt struct {
 
 // Attempts lists up to limit of an endpoint's calls, the newest first, before the given id
 // unless that is 0. A notice other than uuid.Nil narrows the list to its own.
-func (s *Service) Attempts(ctx context.Context, endpoint, notice uuid.UUID, before int64, limit int) ([]Attempt, error) {
+func (s *Service) Attempts(
+	ctx context.Context, endpoint, notice uuid.UUID, before int64, limit int,
+) ([]Attempt, error) {
 	if err := s.mustExist(ctx, endpoint); err != nil {
 		return nil, err
 	}

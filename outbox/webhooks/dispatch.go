@@ -171,7 +171,7 @@ func (d dispatcher) serve(ctx context.Context, s sender, slots *semaphore.Weight
 }
 
 // start makes up to so many calls, as the endpoint's slots allow, and returns how many.
-func (d dispatcher) start(ctx context.Context, s sender, most int, slots *semaphore.Weighted, results chan<- result) int {
+func (d dispatcher) start(ctx context.Context, s sender, most int, slots *semaphore.Weighted, done chan<- result) int {
 	free := 0
 	for free < most && slots.TryAcquire(1) {
 		free++
@@ -183,7 +183,7 @@ func (d dispatcher) start(ctx context.Context, s sender, most int, slots *semaph
 		go func() {
 			r := d.call(ctx, c)
 			slots.Release(1)
-			results <- r
+			done <- r
 		}()
 	}
 	return len(claims)

@@ -49,33 +49,30 @@ type EndpointChange struct {
 	Enabled     *bool   `json:"enabled,omitzero"`
 }
 
-func (s *Service) validate(c EndpointChange) error {
+func (s *Service) validate(c EndpointChange) (err error) {
 	if c.URL != nil {
-		if err := cmp.Or(domain.ValidateText("url", *c.URL, domain.MaxURLLength), s.config.Guard.CheckURL(*c.URL)); err != nil {
-			return err
+		err = cmp.Or(domain.ValidateText("url", *c.URL, domain.MaxURLLength), s.config.Guard.CheckURL(*c.URL))
+	}
+	for _, name := range *cmp.Or(c.Types, new([]Type)) {
+		if err == nil && !slices.Contains(s.config.Types, name) {
+			why := fmt.Sprintf("holds %q, which is none of %v", name, s.config.Types)
+			err = &domain.Invalid{Field: "types", Message: why}
 		}
 	}
-	if c.Types != nil {
-		for _, name := range *c.Types {
-			if !slices.Contains(s.config.Types, name) {
-				return &domain.Invalid{Field: "types", Message: fmt.Sprintf("holds %q, which is none of %v", name, s.config.Types)}
-			}
-		}
+	if err == nil && c.Description != nil {
+		err = domain.ValidateText("description", *c.Description, maxDescriptionLength)
 	}
-	if c.Description != nil {
-		return domain.ValidateText("description", *c.Description, maxDescriptionLength)
-	}
-	return nil
+	return err
 }
 
 // Create adds an endpoint, which gets the notices from now on, and returns its signing secret.
 // Creating one id twice returns the first secret.
-func (s *Service) Create(ctx context.Context, id uuid.UUID, url, description string, types []Type) (secret string, err error) {
+func (s *Service) Create(ctx context.Context, id uuid.UUID, url, description string, types []Type) (string, error) {
 	if err := s.validate(EndpointChange{URL: &url, Description: &description, Types: &types}); err != nil {
 		return "", err
 	}
 	var key []byte
-	err = s.pool.QueryRow(ctx, `
+	err := s.pool.QueryRow(ctx, `
 		INSERT INTO webhook_endpoints (id, url, description, types, secret, created_at)
 		SELECT $1, $2, $3, coalesce($4::text[], '{}'), $5, $6
 		WHERE (SELECT count(*) FROM webhook_endpoints WHERE id <> $1) < $7
@@ -90,8 +87,8 @@ func (s *Service) Change(ctx context.Context, id uuid.UUID, c EndpointChange) er
 		return err
 	}
 	return s.onEndpoint(ctx, `
-		UPDATE webhook_endpoints
-		SET url = coalesce($2, url), description = coalesce($3, description), types = coalesce($4, types), enabled = coalesce($5, enabled)
+		UPDATE webhook_endpoints SET url = coalesce($2, url), description = coalesce($3, description),
+			types = coalesce($4, types), enabled = coalesce($5, enabled)
 		WHERE id = $1`, id, c.URL, c.Description, c.Types, c.Enabled)
 }
 
@@ -120,7 +117,7 @@ const selectEndpoints = `
 	SELECT e.id, url, description, types, enabled, created_at AT TIME ZONE 'UTC', waiting - dead + packed, dead
 	FROM webhook_endpoints e,
 	LATERAL (SELECT count(*), count(dead_at) FROM webhook_deliveries WHERE endpoint_id = e.id) counts (waiting, dead),
-	LATERAL (SELECT coalesce(sum(cardinality(ids)), 0) FROM webhook_backlog WHERE e.id = ANY (endpoints)) backlog (packed)`
+	LATERAL (SELECT coalesce(sum(cardinality(ids)), 0) FROM webhook_backlog WHERE e.id = ANY (endpoints)) b (packed)`
 
 // Endpoint returns one endpoint.
 func (s *Service) Endpoint(ctx context.Context, id uuid.UUID) (Endpoint, error) {

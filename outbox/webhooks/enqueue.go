@@ -146,7 +146,8 @@ func (s *Service) unpack(ctx context.Context) (found bool, _ error) {
 			SELECT id FROM webhook_endpoints WHERE id = ANY ((SELECT endpoints FROM taken)::uuid[]) FOR KEY SHARE
 		), n AS (
 			SELECT remaining.id endpoint, notice.*, rank, queued_at
-			FROM taken, unnest(ids, notice_ids, sequences, payloads) notice (id, notice_id, sequence, payload), remaining
+			FROM remaining, taken,
+				unnest(ids, notice_ids, sequences, payloads) notice (id, notice_id, sequence, payload)
 		), delivered AS (`+deliverSQL+`)
 		SELECT EXISTS (SELECT FROM taken)`).Scan(&found)
 	return found, err

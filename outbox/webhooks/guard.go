@@ -35,7 +35,8 @@ func NewGuard(allowed []string) (Guard, error) {
 		} else if hostName.MatchString(entry) {
 			g.hosts = append(g.hosts, entry)
 		} else {
-			return Guard{}, fmt.Errorf("--webhook-allow: %q is not an address, a network such as 10.1.0.0/16, or a host name without a port", entry)
+			return Guard{}, fmt.Errorf("--webhook-allow: %q is not an address, "+
+				"a network such as 10.1.0.0/16, or a host name without a port", entry)
 		}
 	}
 	return g, nil

@@ -13,8 +13,9 @@ import (
 
 // backoff holds the wait after each failed attempt. The attempt after the last wait is the final one.
 var backoff = []time.Duration{
-	2 * time.Second, 5 * time.Second, 15 * time.Second, time.Minute, 5 * time.Minute, 15 * time.Minute, 30 * time.Minute,
-	time.Hour, 2 * time.Hour, 4 * time.Hour, 8 * time.Hour, 12 * time.Hour, 12 * time.Hour, 12 * time.Hour,
+	2 * time.Second, 5 * time.Second, 15 * time.Second, time.Minute, 5 * time.Minute, 15 * time.Minute,
+	30 * time.Minute, time.Hour, 2 * time.Hour, 4 * time.Hour, 8 * time.Hour,
+	12 * time.Hour, 12 * time.Hour, 12 * time.Hour,
 }
 
 // queryTimeout bounds each step on the queue. A claim lasts for its call and one such step.
@@ -67,8 +68,8 @@ func (s *Service) finish(ctx context.Context, endpoint uuid.UUID, results []resu
 			s.queueOutcome(&batch, endpoint, r)
 		}
 		// The row may by now hold a newer outbid notice, which is then due at once.
-		batch.Queue(`UPDATE webhook_deliveries SET held_until = NULL WHERE endpoint_id = $1 AND id = $2 AND held_until = $3`,
-			endpoint, r.ID, r.HeldUntil)
+		batch.Queue(`UPDATE webhook_deliveries SET held_until = NULL
+			WHERE endpoint_id = $1 AND id = $2 AND held_until = $3`, endpoint, r.ID, r.HeldUntil)
 	}
 	return s.pool.SendBatch(ctx, &batch).Close()
 }
@@ -92,6 +93,7 @@ func (s *Service) queueOutcome(batch *pgx.Batch, endpoint uuid.UUID, r result) {
 		wait := backoff[r.Attempt-1]
 		dueAt = dueAt.Add(max(wait+rand.N(wait/10), r.retryAfter))
 	}
-	batch.Queue(`UPDATE webhook_deliveries SET attempts = $5, last_error = $6, due_at = $7, dead_at = $8`+thisNotice+` AND held_until = $4`,
+	const putOff = `UPDATE webhook_deliveries SET attempts = $5, last_error = $6, due_at = $7, dead_at = $8`
+	batch.Queue(putOff+thisNotice+` AND held_until = $4`,
 		endpoint, r.ID, r.NoticeID, r.HeldUntil, r.Attempt, r.failure, dueAt, deadAt)
 }

@@ -33,9 +33,9 @@ func (s *Service) Sweep(ctx context.Context) error {
 		DELETE FROM webhook_attempts WHERE ctid = ANY (ARRAY(
 			SELECT old.place FROM webhook_endpoints e, LATERAL (
 				SELECT ctid FROM webhook_attempts
-				WHERE endpoint_id = e.id
-					AND id <= (SELECT id FROM webhook_attempts WHERE endpoint_id = e.id ORDER BY id DESC OFFSET $1 LIMIT 1)
-				FOR UPDATE SKIP LOCKED
+				WHERE endpoint_id = e.id AND id <= (
+					SELECT id FROM webhook_attempts WHERE endpoint_id = e.id ORDER BY id DESC OFFSET $1 LIMIT 1
+				) FOR UPDATE SKIP LOCKED
 			) old (place)
 		))`, keepAttempts)
 	return errors.Join(givingUp, burying, trimming)

@@ -28,14 +28,14 @@ type consumer struct {
 // A derived notice is one of a batch, on its way to an inbox.
 type derived struct {
 	*Notice
-	Position Position
-	cause    uuid.UUID
+	Position
+	cause uuid.UUID
 }
 
 // NewConsumer returns the consumer that fills the inboxes and queues the webhooks. Both commit together with its
 // cursor, so each notice is stored and queued once.
 func NewConsumer(log *eventlog.Log, hooks *webhooks.Service, logger *slog.Logger) outbox.Consumer {
-	source := outbox.Auctions(log, outbox.LedgerAlways, mayNotify)
+	source := outbox.Auctions(log, outbox.WithLedger, mayNotify)
 	fold := outbox.NewFold(source, machine.Caches().Notices, logger.With("consumer", ConsumerName))
 	return outbox.Consumer{Name: ConsumerName, Handle: (&consumer{fold: fold, hooks: hooks}).handle}
 }
@@ -70,8 +70,8 @@ func (c *consumer) derive(step *outbox.Step[*outbox.Auction]) {
 	c.list = Append(c.list, step.Before.Lead, *step.Record, step.After.State())
 	for i := len(c.derived); i < len(c.list); i++ {
 		at := Position{Commit: step.Position.Commit}
-		if i > 0 && c.derived[i-1].Position.Commit == at.Commit {
-			at.Place = c.derived[i-1].Position.Place + 1
+		if i > 0 && c.derived[i-1].Commit == at.Commit {
+			at.Place = c.derived[i-1].Place + 1
 		}
 		c.derived = append(c.derived, derived{Position: at, cause: causeOf(step.Record, step.After.State())})
 	}

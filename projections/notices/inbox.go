@@ -35,7 +35,7 @@ func store(ctx context.Context, conn *pgx.Conn, list []derived) error {
 		if order := strings.Compare(a.BidderID, b.BidderID); order != 0 {
 			return order
 		}
-		return cmp.Or(cmp.Compare(a.Position.Commit, b.Position.Commit), cmp.Compare(a.Position.Place, b.Position.Place))
+		return cmp.Or(cmp.Compare(a.Commit, b.Commit), cmp.Compare(a.Place, b.Place))
 	})
 	s := bulk.On(ctx, conn)
 	if columns.Insert(s, "notices", list); s.Err != nil {
@@ -45,8 +45,8 @@ func store(ctx context.Context, conn *pgx.Conn, list []derived) error {
 }
 
 var columns = bulk.Columns[derived]{
-	bulk.Bigint("commit", func(n derived) int64 { return n.Position.Commit }),
-	bulk.Integer("place", func(n derived) int32 { return n.Position.Place }),
+	bulk.Bigint("commit", func(n derived) int64 { return n.Commit }),
+	bulk.Integer("place", func(n derived) int32 { return n.Place }),
 	bulk.UUID("auction_id", func(n derived) uuid.UUID { return n.AuctionID }),
 	bulk.Integer("sequence", func(n derived) int64 { return n.Sequence }),
 	bulk.Bigint("time", func(n derived) domain.Instant { return n.Time }),
@@ -75,7 +75,8 @@ func Inbox(ctx context.Context, pool work.DB, bidderID string, before Position, 
 	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (e Entry, _ error) {
 		d := &e.Data
 		err := row.Scan(&e.Position.Commit, &e.Position.Place, &e.AuctionID, &e.Sequence, &e.Time,
-			&d.Price, &d.MinNextBid, &d.EndsAt, &d.ExpiresAt, &e.BidderID, &e.Type, &d.Currency, &d.Kind, &d.Reason, &e.ExternalID)
+			&d.Price, &d.MinNextBid, &d.EndsAt, &d.ExpiresAt,
+			&e.BidderID, &e.Type, &d.Currency, &d.Kind, &d.Reason, &e.ExternalID)
 		return e, err
 	})
 }

@@ -29,10 +29,8 @@ func (n *Node) steps() []func(context.Context) error {
 		n.startAuth,
 		n.startEngine,
 		n.startReads,
-		n.startWatching,
 		n.startNotices,
 		n.startRelay,
-		n.startCorrections,
 		n.startConsumers,
 		n.serveMetrics,
 		n.serveAPI,
@@ -84,6 +82,7 @@ func (n *Node) startEngine(ctx context.Context) (err error) {
 	return nil
 }
 
+// startReads starts the read models, and the watchers and corrections that ask them.
 func (n *Node) startReads(ctx context.Context) (err error) {
 	if n.Follower, err = outbox.NewFollower(ctx, n.Log, n.Witness, n.pools, n.config.Logger); err != nil {
 		return err
@@ -91,13 +90,13 @@ func (n *Node) startReads(ctx context.Context) (err error) {
 	n.Live = projections.NewLive(n.Follower, cmp.Or(n.config.CacheBytes, machine.Caches().Live))
 	n.Reader = projections.NewReader(n.pools, n.Log)
 	n.consumers = append(n.consumers, projections.NewConsumer(n.config.Logger))
-	return nil
-}
 
-func (n *Node) startWatching(context.Context) error {
 	n.Hub = watch.NewHub(watch.Local{Live: n.Live, Clock: n.Clock}, n.config.Watchers)
 	n.background.Go(func(ctx context.Context) { n.Hub.Guard(ctx, n.Follower.Polled) })
 	n.metrics.MustRegister(n.Hub.Collectors()...)
+
+	n.corrector = &corrections.Corrector{Engine: n.Engine, Log: n.Log, Pool: n.pools, Clock: n.Clock, Reader: n.Reader}
+	n.background.Go(func(ctx context.Context) { n.corrector.Run(work.As(ctx, work.Commands), n.config.Logger) })
 	return nil
 }
 
@@ -119,7 +118,8 @@ func (n *Node) startRelay(context.Context) error {
 	if n.config.NATSURL == "" {
 		return nil
 	}
-	r, err := relay.Open(relay.Config{URL: n.config.NATSURL, Log: n.Log, Seat: n.Auth.Signer.Seat, Logger: n.config.Logger})
+	config := relay.Config{URL: n.config.NATSURL, Log: n.Log, Seat: n.Auth.Signer.Seat, Logger: n.config.Logger}
+	r, err := relay.Open(config)
 	if err != nil {
 		return err
 	}
@@ -128,18 +128,15 @@ func (n *Node) startRelay(context.Context) error {
 	return nil
 }
 
-func (n *Node) startCorrections(context.Context) error {
-	n.corrector = &corrections.Corrector{Engine: n.Engine, Log: n.Log, Pool: n.pools, Clock: n.Clock, Reader: n.Reader}
-	n.background.Go(func(ctx context.Context) { n.corrector.Run(work.As(ctx, work.Commands), n.config.Logger) })
-	return nil
-}
-
 func (n *Node) startConsumers(ctx context.Context) error {
 	n.background.Go(n.Follower.Run)
 	config := outbox.Config{
-		Node: n.Engine.Cluster().ID, Follower: n.Follower, Logger: n.config.Logger, GiveWay: n.Engine.AwaitTimers, Busy: n.Engine.Busy,
+		Node: n.Engine.Cluster().ID, Follower: n.Follower, Logger: n.config.Logger,
+		GiveWay: n.Engine.AwaitTimers, Busy: n.Engine.Busy,
 	}
-	n.background.GoOrFail("consume the outbox", func(ctx context.Context) error { return outbox.Run(ctx, config, n.consumers...) })
+	n.background.GoOrFail("consume the outbox", func(ctx context.Context) error {
+		return outbox.Run(ctx, config, n.consumers...)
+	})
 	return n.awaitCursors(ctx)
 }
 

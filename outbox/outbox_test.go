@@ -21,8 +21,17 @@ import (
 func recorder(h *logtest.History, after func(context.Context, outbox.Batch) error) outbox.Consumer {
 	h.Exec(`CREATE TABLE IF NOT EXISTS seen (place serial, number bigint)`)
 	return outbox.Consumer{Name: "recorder", Handle: func(ctx context.Context, batch outbox.Batch) error {
-		rows := pgx.CopyFromSlice(len(batch.Commits), func(i int) ([]any, error) { return []any{batch.Commits[i].Number}, nil })
-		if _, err := batch.Conn.CopyFrom(ctx, pgx.Identifier{"seen"}, []string{"number"}, rows); err != nil || after == nil {
+		rows := pgx.CopyFromSlice(
+			len(batch.Commits),
+			func(i int) ([]any, error) { return []any{batch.Commits[i].Number}, nil },
+		)
+		if _, err := batch.Conn.CopyFrom(
+			ctx,
+			pgx.Identifier{"seen"},
+			[]string{"number"},
+			rows,
+		); err != nil ||
+			after == nil {
 			return err
 		}
 		return after(ctx, batch)
@@ -72,7 +81,8 @@ func TestAFailedBatchLeavesNothingAndComesAgain(t *testing.T) {
 			return nil
 		},
 		"failed commit": func(ctx context.Context, batch outbox.Batch) error {
-			_, err := batch.Conn.Exec(ctx, `CREATE TABLE twice (n integer UNIQUE DEFERRABLE INITIALLY DEFERRED); INSERT INTO twice VALUES (1), (1)`)
+			_, err := batch.Conn.Exec(ctx, `CREATE TABLE twice (n integer UNIQUE DEFERRABLE INITIALLY DEFERRED);
+				INSERT INTO twice VALUES (1), (1)`)
 			return err
 		},
 	} {
@@ -223,7 +233,8 @@ func TestALongForeignTransactionStallsNothing(t *testing.T) {
 	foreign, err := h.Pool.BeginTx(t.Context(), pgx.TxOptions{IsoLevel: pgx.RepeatableRead})
 	require.NoError(t, err)
 	defer func() { _ = foreign.Rollback(context.Background()) }()
-	_, err = foreign.Exec(t.Context(), `SELECT pg_current_xact_id(), (SELECT count(*) FROM outbox), (SELECT count(*) FROM outbox_cursors)`)
+	_, err = foreign.Exec(t.Context(), `SELECT pg_current_xact_id(),
+		(SELECT count(*) FROM outbox), (SELECT count(*) FROM outbox_cursors)`)
 	require.NoError(t, err)
 
 	h.Follow(h.OtherLog(), consumer)
@@ -264,10 +275,13 @@ func TestAConsumerFromNowSkipsThePast(t *testing.T) {
 	h := logtest.New(t)
 	commit(h, 3)
 	starts := make(chan int64, 1)
-	h.Follow(h.Log, outbox.Consumer{Name: "late", FromNow: true, Handle: func(_ context.Context, batch outbox.Batch) error {
-		starts <- batch.After
-		return nil
-	}})
+	h.Follow(
+		h.Log,
+		outbox.Consumer{Name: "late", FromNow: true, Handle: func(_ context.Context, batch outbox.Batch) error {
+			starts <- batch.After
+			return nil
+		}},
+	)
 	h.Settle("late")
 	commit(h, 1)
 	require.EqualValues(t, 3, <-starts)

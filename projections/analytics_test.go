@@ -98,7 +98,10 @@ func recount(a *domain.State, records []eventlog.Record) (figures map[string]int
 			}
 			if paid, ok := e.(*domain.OfferPaid); ok {
 				result, hammer = "sold", paid.Amount
-				figures[map[domain.OfferKind]string{domain.OfferWinner: "winners_paid", domain.OfferRunnerUp: "second_chances_paid"}[paid.Kind]] = 1
+				names := map[domain.OfferKind]string{
+					domain.OfferWinner: "winners_paid", domain.OfferRunnerUp: "second_chances_paid",
+				}
+				figures[names[paid.Kind]] = 1
 			}
 		}
 		replay.Evolve(r.Event, r.Time)
@@ -165,7 +168,8 @@ func TestTotalsReconcileWithTheEvents(t *testing.T) {
 	require.True(t, reached["extension_gain"])
 	require.Equal(t, w.column(`SELECT sum(hammer) || ' ' || sum(lots) FROM analytics.results`),
 		w.column(`SELECT sum(hammer) || ' ' || count(*) FROM analytics.auctions`))
-	require.Equal(t, w.column(`SELECT sum(CASE code WHEN 'ACCEPTED' THEN bids WHEN 'VOIDED' THEN -bids END)::text FROM analytics.bids`),
+	require.Equal(t, w.column(`SELECT sum(CASE code WHEN 'ACCEPTED' THEN bids WHEN 'VOIDED' THEN -bids END)::text
+		FROM analytics.bids`),
 		w.column(`SELECT sum(bids)::text FROM analytics.auctions`))
 }
 
@@ -175,7 +179,8 @@ func selects(of projections.Selection, t *domain.Terms, at domain.Instant) bool 
 }
 
 func (w *world) requireActivity(of projections.Selection) {
-	for interval, length := range map[projections.Interval]time.Duration{"minute": time.Minute, "hour": time.Hour, "day": 24 * time.Hour} {
+	lengths := map[projections.Interval]time.Duration{"minute": time.Minute, "hour": time.Hour, "day": 24 * time.Hour}
+	for interval, length := range lengths {
 		want, got, refusals := map[string]map[string]int64{}, map[string]map[string]int64{}, map[domain.Code]int64{}
 		for _, id := range w.auctions {
 			var replay domain.Auction
@@ -249,7 +254,11 @@ func TestATotalCanExceedAnInt64(t *testing.T) {
 	w.Bid(w.Create(domain.Terms{Preset: domain.PresetFixed}, time.Hour), "ann", domain.MaxMoney, 0)
 	w.Pass(time.Hour)
 	w.settle()
-	require.Equal(t, "9224000000000000000", must(w.Summaries(t.Context(), projections.SummaryQuery{Limit: 9}))[0].Hammer.String())
+	require.Equal(
+		t,
+		"9224000000000000000",
+		must(w.Summaries(t.Context(), projections.SummaryQuery{Limit: 9}))[0].Hammer.String(),
+	)
 }
 
 // readEbay reads real auctions from Jank and Shmueli's Modeling Online Auctions. Their
@@ -271,7 +280,8 @@ func TestRealEbayHistoriesSumUpToTheirRecordedPrices(t *testing.T) {
 	rules := must(domain.PresetProxy.Rules(domain.Overrides{}))
 	rules.Increments = nil
 	for _, band := range [][2]domain.Money{
-		{0, 5}, {100, 25}, {500, 50}, {2500, 100}, {10_000, 250}, {25_000, 500}, {50_000, 1000}, {100_000, 2500}, {250_000, 5000}, {500_000, 10_000},
+		{0, 5}, {100, 25}, {500, 50}, {2500, 100}, {10_000, 250}, {25_000, 500}, {50_000, 1000}, {100_000, 2500},
+		{250_000, 5000}, {500_000, 10_000},
 	} {
 		rules.Increments = append(rules.Increments, domain.Band{From: band[0], Step: band[1]})
 	}
@@ -280,7 +290,12 @@ func TestRealEbayHistoriesSumUpToTheirRecordedPrices(t *testing.T) {
 	ids, byItem, byDay := map[string]uuid.UUID{}, map[string]map[string]int64{}, map[string]int64{}
 	for _, row := range auctions {
 		if item, days, start, closing, explained := row[1], row[2], row[3], row[4], row[5]; explained == "1" {
-			terms := domain.Terms{Category: item, StartingPrice: domain.Money(number(start)), Preset: domain.PresetProxy, Rules: rules}
+			terms := domain.Terms{
+				Category:      item,
+				StartingPrice: domain.Money(number(start)),
+				Preset:        domain.PresetProxy,
+				Rules:         rules,
+			}
 			ids[row[0]] = w.Create(terms, time.Duration(number(days))*24*time.Hour)
 			add(byItem, item+" USD", "sold", 1)
 			add(byItem, item+" USD", "hammer", number(closing))

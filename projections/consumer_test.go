@@ -32,7 +32,8 @@ func TestCompareFindsAWrongRow(t *testing.T) {
 	sound := w.Create(domain.Terms{}, time.Hour)
 	for _, damage := range []string{
 		`UPDATE auction_leads SET price = 1 WHERE id = $1`,
-		`UPDATE auction_leads SET sequence = 1, price = 0, ceiling = 0, bid_count = 0, bidders = 0, leader_alias = 0, leader_id = '' WHERE id = $1`,
+		`UPDATE auction_leads SET sequence = 1, price = 0, ceiling = 0, bid_count = 0, bidders = 0,
+			leader_alias = 0, leader_id = '' WHERE id = $1`,
 		`UPDATE auctions SET status = 'closed' WHERE id = $1`,
 		`UPDATE auction_terms SET search = '' WHERE id = $1`,
 		`DELETE FROM auction_bidders WHERE auction_id = $1`,
@@ -68,8 +69,9 @@ func TestADamagedStreamIsSetAsideWhileOthersGoOn(t *testing.T) {
 	for name, damage := range map[string]string{
 		"undecodable": `UPDATE events SET data = '\xff' WHERE sequence = 3`,
 		"missing":     `DELETE FROM events WHERE sequence = 3`,
-		"not text":    `UPDATE events SET data = overlay(data PLACING '\x00ff00' FROM position('bob' IN data)) WHERE sequence = 3`,
-		"a gap":       `UPDATE outbox SET first_sequence = '{4}' WHERE number = 2`,
+		"not text": `UPDATE events SET data = overlay(data PLACING '\x00ff00' FROM position('bob' IN data))
+			WHERE sequence = 3`,
+		"a gap": `UPDATE outbox SET first_sequence = '{4}' WHERE number = 2`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -89,7 +91,11 @@ func TestADamagedStreamIsSetAsideWhileOthersGoOn(t *testing.T) {
 			w.settle()
 
 			require.Empty(t, must(w.Compare(t.Context(), w.state(good))))
-			require.Equal(t, []projections.Mismatch{{Auction: bad, Sequence: 2, Problem: "is set aside"}}, must(w.Compare(t.Context(), w.state(bad))))
+			require.Equal(
+				t,
+				[]projections.Mismatch{{Auction: bad, Sequence: 2, Problem: "is set aside"}},
+				must(w.Compare(t.Context(), w.state(bad))),
+			)
 			require.Equal(t, map[uuid.UUID]bool{bad: true}, must(w.SetAside(t.Context())))
 			require.Len(t, must(w.Auctions(t.Context(), projections.AuctionQuery{Limit: 9})), 2)
 			if name == "a gap" { // in the outbox alone, where a rebuild does not look for old events

@@ -39,7 +39,11 @@ func (w *world) where(keep func(*domain.State) bool, order func(a, b *domain.Sta
 func newest(a, b *domain.State) int { return slices.Compare(b.ID[:], a.ID[:]) }
 func ending(a, b *domain.State) int { return cmp.Or(cmp.Compare(a.EndsAt, b.EndsAt), newest(b, a)) }
 func closing(a, b *domain.State) int {
-	return cmp.Or(cmp.Compare(a.EndsAt, b.EndsAt), domain.CompareLotNumbers(a.Terms.Lot.Number, b.Terms.Lot.Number), newest(b, a))
+	return cmp.Or(
+		cmp.Compare(a.EndsAt, b.EndsAt),
+		domain.CompareLotNumbers(a.Terms.Lot.Number, b.Terms.Lot.Number),
+		newest(b, a),
+	)
 }
 
 func TestListsAgreeWithTheStreams(t *testing.T) {
@@ -62,15 +66,27 @@ func TestListsAgreeWithTheStreams(t *testing.T) {
 		order func(a, b *domain.State) int
 	}{
 		{query{}, (*domain.State).Public, newest},
-		{query{Drafts: true, Status: domain.StatusDraft}, func(a *domain.State) bool { return a.Status == domain.StatusDraft }, newest},
-		{query{Status: domain.StatusWithdrawn}, func(a *domain.State) bool { return a.Public() && a.Status == domain.StatusWithdrawn }, newest},
-		{query{Status: domain.StatusUnsold, Order: projections.ByEnding}, func(a *domain.State) bool { return a.Status == domain.StatusUnsold }, ending},
-		{query{Drafts: true, SellerID: "west", Category: "Maps"}, func(a *domain.State) bool { return a.Terms.SellerID == "west" && a.Terms.Category == "Maps" }, newest},
-		{query{Drafts: true, ExternalID: "x3"}, func(a *domain.State) bool { return a.Terms.ExternalID == "x3" }, newest},
+		{query{Drafts: true, Status: domain.StatusDraft}, func(a *domain.State) bool {
+			return a.Status == domain.StatusDraft
+		}, newest},
+		{query{Status: domain.StatusWithdrawn}, func(a *domain.State) bool {
+			return a.Public() && a.Status == domain.StatusWithdrawn
+		}, newest},
+		{query{Status: domain.StatusUnsold, Order: projections.ByEnding}, func(a *domain.State) bool {
+			return a.Status == domain.StatusUnsold
+		}, ending},
+		{query{Drafts: true, SellerID: "west", Category: "Maps"}, func(a *domain.State) bool {
+			return a.Terms.SellerID == "west" && a.Terms.Category == "Maps"
+		}, newest},
+		{query{Drafts: true, ExternalID: "x3"}, func(a *domain.State) bool {
+			return a.Terms.ExternalID == "x3"
+		}, newest},
 		{query{Search: "PERU, restor"}, func(a *domain.State) bool {
 			return a.Public() && a.Terms.Title == "Map of Perú" && a.Terms.Description != ""
 		}, newest},
-		{query{Drafts: true, SaleID: w.sales[1], Order: projections.ByEnding}, func(a *domain.State) bool { return a.Terms.Lot.SaleID == w.sales[1] }, closing},
+		{query{Drafts: true, SaleID: w.sales[1], Order: projections.ByEnding}, func(a *domain.State) bool {
+			return a.Terms.Lot.SaleID == w.sales[1]
+		}, closing},
 	} {
 		want := w.where(c.keep, c.order)
 		require.NotEmpty(t, want, "%+v", c.query)
@@ -81,7 +97,8 @@ func TestListsAgreeWithTheStreams(t *testing.T) {
 	rare := w.Create(domain.Terms{Title: "Sextant"}, 900*time.Hour)
 	rarer := w.Create(domain.Terms{Title: "Brass sextant"}, 901*time.Hour)
 	w.settle()
-	for way, bounds := range map[string][2]int{"a short walk": {1000, 1000}, "the index": {1, 1000}, "a long walk": {1, 2}} {
+	ways := map[string][2]int{"a short walk": {1000, 1000}, "the index": {1, 1000}, "a long walk": {1, 2}}
+	for way, bounds := range ways {
 		w.SetSearchBounds(bounds[0], bounds[1])
 		require.Equal(t, oak, w.list(query{Search: "oak clo", Order: projections.ByEnding}), way)
 		require.Equal(t, []uuid.UUID{rare, rarer}, w.list(query{Search: "sextant", Order: projections.ByEnding}), way)
@@ -89,7 +106,8 @@ func TestListsAgreeWithTheStreams(t *testing.T) {
 
 	seen := map[view.Standing]bool{}
 	for _, bidder := range append(bidders, "zoe") {
-		for _, standing := range []view.Standing{"", view.NoBid, view.Leading, view.Outbid, view.Offered, view.Won, view.Lost} {
+		standings := []view.Standing{"", view.NoBid, view.Leading, view.Outbid, view.Offered, view.Won, view.Lost}
+		for _, standing := range standings {
 			want := w.where(func(a *domain.State) bool {
 				tried := slices.ContainsFunc(w.Records[a.ID], func(r eventlog.Record) bool {
 					bid := eventlog.AttemptOf(r.Event)
@@ -127,7 +145,8 @@ func TestAnyTextCanBeIndexedAndSearchedFor(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	odd := w.Create(domain.Terms{Title: `O'Brien's "Ёлка" & <b>\ :* (1/2) ` + strings.Repeat("x", 400)}, time.Hour)
-	w.Create(domain.Terms{Description: strings.Repeat("\ufdfa", domain.MaxDescriptionLength)}, time.Hour) // each becomes four words
+	const fourWords = "\ufdfa" // once it is normalised
+	w.Create(domain.Terms{Description: strings.Repeat(fourWords, domain.MaxDescriptionLength)}, time.Hour)
 	w.settle()
 	for _, search := range []string{"o'brien", "ёлка", `\ :* b & (`, strings.Repeat("x", 300)} {
 		require.Equal(t, []uuid.UUID{odd}, w.list(projections.AuctionQuery{Search: search}), search)

@@ -122,7 +122,8 @@ func TestLiveMissesNothingWhileTheDatabaseIsAway(t *testing.T) {
 	live, id := newLive(h, log, machine.Caches().Live), h.Create(domain.Terms{}, time.Hour)
 	h.Commit()
 	must(live.Get(t.Context(), id, ""))
-	h.Exec(`SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE application_name = 'away' AND datname = current_database()`)
+	h.Exec(`SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+		WHERE application_name = 'away' AND datname = current_database()`)
 	h.Bid(id, "ann", 1000, 0)
 	h.Commit()
 	require.Eventually(t, func() bool {

@@ -39,7 +39,11 @@ func TestRebuildGivesIdenticalRowsAndDefinitions(t *testing.T) {
 	require.Equal(t, rows, w.dump())
 	require.Equal(t, defined, w.column(definitions))
 	require.Equal(t, []string{"7"}, w.column(`SELECT position::text FROM outbox_cursors WHERE consumer = 'notices'`))
-	require.Equal(t, []string{"true"}, w.column(`SELECT (count(*) = $1 AND count(*) = $2)::text FROM events`, done.Events, done.Total))
+	require.Equal(
+		t,
+		[]string{"true"},
+		w.column(`SELECT (count(*) = $1 AND count(*) = $2)::text FROM events`, done.Events, done.Total),
+	)
 }
 
 func TestRebuildWhileBiddingAndReadingGoOn(t *testing.T) {
@@ -59,14 +63,14 @@ func TestRebuildWhileBiddingAndReadingGoOn(t *testing.T) {
 		return nil
 	})
 	others.Go(func() error {
-		for ; ctx.Err() == nil; time.Sleep(5 * time.Millisecond) {
+		for ctx.Err() == nil {
 			if _, err := w.Auctions(t.Context(), projections.AuctionQuery{Limit: 5, Search: "clock"}); err != nil {
 				return err
 			}
 		}
 		return nil
 	})
-	for ; ctx.Err() == nil; time.Sleep(10 * time.Millisecond) {
+	for ctx.Err() == nil {
 		w.work(10)
 	}
 	require.NoError(t, others.Wait())
@@ -84,7 +88,8 @@ func TestViewsAndGrantsSurviveARebuildThatWaitsForALongQuery(t *testing.T) {
 	w.work(300)
 	w.settle()
 	role := "reporter_" + strings.ToLower(rand.Text())
-	w.Exec(`CREATE ROLE ` + role + `; GRANT USAGE ON SCHEMA analytics TO ` + role + `; GRANT SELECT ON ALL TABLES IN SCHEMA analytics TO ` + role +
+	w.Exec(`CREATE ROLE ` + role + `; GRANT USAGE ON SCHEMA analytics TO ` + role +
+		`; GRANT SELECT ON ALL TABLES IN SCHEMA analytics TO ` + role +
 		`; GRANT SELECT ON sales TO ` + role + `; GRANT SELECT (price) ON auction_leads TO ` + role +
 		`; CREATE VIEW mine AS SELECT count(*) FROM auctions JOIN analytics.auctions USING (id)`)
 	t.Cleanup(func() {
@@ -114,9 +119,13 @@ func TestViewsAndGrantsSurviveARebuildThatWaitsForALongQuery(t *testing.T) {
 
 	w.work(100)
 	w.requireEqualsReplay()
-	require.Equal(t, w.column(`SELECT count(*)::text FROM auctions WHERE published`), w.column(`SELECT count::text FROM mine`))
-	w.Exec(`SET LOCAL ROLE ` + role + `; TABLE analytics.auctions; TABLE analytics.results; TABLE analytics.bids; TABLE analytics.freshness;
-		TABLE sales; SELECT price FROM auction_leads`)
+	require.Equal(
+		t,
+		w.column(`SELECT count(*)::text FROM auctions WHERE published`),
+		w.column(`SELECT count::text FROM mine`),
+	)
+	w.Exec(`SET LOCAL ROLE ` + role + `; TABLE analytics.auctions; TABLE analytics.results;
+		TABLE analytics.bids; TABLE analytics.freshness; TABLE sales; SELECT price FROM auction_leads`)
 	_, err = w.Pool.Exec(t.Context(), `SET LOCAL ROLE `+role+`; SELECT ceiling FROM auction_leads`)
 	require.ErrorContains(t, err, "permission denied")
 }
@@ -140,7 +149,16 @@ func TestAnInterruptedRebuildChangesNothing(t *testing.T) {
 func TestARebuildSetsAsideStreamsThatHaveLostTheirEnds(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	cut, gone, whole := w.Create(domain.Terms{}, time.Hour), w.Create(domain.Terms{}, time.Hour), w.Create(domain.Terms{}, time.Hour)
+	cut, gone, whole := w.Create(
+		domain.Terms{},
+		time.Hour,
+	), w.Create(
+		domain.Terms{},
+		time.Hour,
+	), w.Create(
+		domain.Terms{},
+		time.Hour,
+	)
 	w.Bid(cut, "ann", 1000, 0)
 	w.Bid(whole, "ann", 1000, 0)
 	w.settle()

@@ -30,7 +30,13 @@ type world struct {
 
 func newWorld(t testing.TB) *world {
 	h := logtest.New(t)
-	w := &world{History: h, Reader: projections.NewReader(h.Pool, h.Log), t: t, random: rand.New(rand.NewPCG(1, 2)), stop: func() {}}
+	w := &world{
+		History: h,
+		Reader:  projections.NewReader(h.Pool, h.Log),
+		t:       t,
+		random:  rand.New(rand.NewPCG(1, 2)),
+		stop:    func() {},
+	}
 	w.restart()
 	return w
 }
@@ -90,14 +96,24 @@ func (w *world) tryBid(id uuid.UUID, amount, maximum domain.Money) {
 
 func (w *world) create() {
 	terms := domain.Terms{
-		Title: pick(w, "Walnut clock", "Oak clock", "Map of Perú"), SellerID: pick(w, sellers...), Category: pick(w, categories...),
-		Currency: pick(w, "USD", "EUR"), ReservePrice: pick[domain.Money](w, 0, 0, 1500, 9000),
-		Preset:   pick(w, domain.PresetStandard, domain.PresetStandard, domain.PresetFlash, domain.PresetFlash, domain.PresetProxy),
-		Metadata: []byte(`{"z":1.50,"a":"é"}`), ExternalID: fmt.Sprint("x", len(w.auctions)),
+		Title:        pick(w, "Walnut clock", "Oak clock", "Map of Perú"),
+		SellerID:     pick(w, sellers...),
+		Category:     pick(w, categories...),
+		Currency:     pick(w, "USD", "EUR"),
+		ReservePrice: pick[domain.Money](w, 0, 0, 1500, 9000),
+		Preset: pick(w,
+			domain.PresetStandard, domain.PresetStandard, domain.PresetFlash, domain.PresetFlash, domain.PresetProxy),
+		Metadata:   []byte(`{"z":1.50,"a":"é"}`),
+		ExternalID: fmt.Sprint("x", len(w.auctions)),
 	}
 	lasts := time.Duration(30+w.random.IntN(150)) * time.Second
 	if w.random.IntN(2) == 0 {
-		terms.Lot = domain.Lot{SaleID: w.sale(), Number: fmt.Sprint(w.random.IntN(30), pick(w, "", "A")), LowEstimate: 1200, HighEstimate: 2000}
+		terms.Lot = domain.Lot{
+			SaleID:       w.sale(),
+			Number:       fmt.Sprint(w.random.IntN(30), pick(w, "", "A")),
+			LowEstimate:  1200,
+			HighEstimate: 2000,
+		}
 		lasts = pick(w, lasts, lasts, 0)
 	}
 	id := w.Create(terms, lasts)
@@ -124,13 +140,16 @@ func (w *world) operate(id uuid.UUID) {
 		bidder = a.Offer.BidderID
 	}
 	commands := []domain.Command{
-		domain.Pay{BidderID: bidder}, domain.Decline{BidderID: bidder}, domain.CancelOffer{}, domain.MakeOffer{}, domain.MakeOffer{},
+		domain.Pay{BidderID: bidder}, domain.Decline{BidderID: bidder}, domain.CancelOffer{}, domain.MakeOffer{},
+		domain.MakeOffer{},
 		domain.MakeOffer{BidderID: bidder}, domain.MarkUnsold{}, domain.RemoveStrike{},
 	}
 	if a.Status.Open() {
 		commands = []domain.Command{
-			domain.Void{BidderID: bidder, Cause: because}, domain.Void{BidSequence: 1 + w.random.Int64N(a.Sequence), Cause: because},
-			domain.Void{BidderID: a.Lead.BidderID, Cause: because}, pick[domain.Command](w, domain.Pause{}, domain.Withdraw{}),
+			domain.Void{BidderID: bidder, Cause: because},
+			domain.Void{BidSequence: 1 + w.random.Int64N(a.Sequence), Cause: because},
+			domain.Void{BidderID: a.Lead.BidderID, Cause: because},
+			pick[domain.Command](w, domain.Pause{}, domain.Withdraw{}),
 			domain.Resume{}, domain.Resume{}, domain.Reschedule{By: 90_000}, domain.LowerReserve{ReservePrice: 1200},
 			domain.Publish{StartsAt: w.Now.Add(time.Second), EndsAt: w.Now.Add(time.Minute)},
 			domain.Amend{Patch: domain.Patch{Category: new(pick(w, categories...)), Description: new("Restored")}},

@@ -31,10 +31,22 @@ func duel(t *testing.T, s *outcrytest.Server, rounds int, ids ...string) {
 	for _, id := range ids {
 		from := s.Get("/v1/auctions/" + id).Int("bid_count")
 		for i := from; i < from+rounds; i++ {
-			bids = append(bids, object{"auction_id": id, "idempotency_key": fmt.Sprint(i), "bidder_id": fmt.Sprint("secret-id-", i%2), "amount": 1_000_000 + 25_000*i})
+			bids = append(
+				bids,
+				object{
+					"auction_id":      id,
+					"idempotency_key": fmt.Sprint(i),
+					"bidder_id":       fmt.Sprint("secret-id-", i%2),
+					"amount":          1_000_000 + 25_000*i,
+				},
+			)
 		}
 	}
-	require.NotContains(t, string(s.Post("/v1/bids", object{"bids": bids}).Expect(http.StatusOK).Body), `"accepted":false`)
+	require.NotContains(
+		t,
+		string(s.Post("/v1/bids", object{"bids": bids}).Expect(http.StatusOK).Body),
+		`"accepted":false`,
+	)
 }
 
 func fixed(s *outcrytest.Server) string {
@@ -105,9 +117,17 @@ func TestLosingNATSTouchesNoBidAndLosesOrRepeatsNoEvent(t *testing.T) {
 	requireTheFeed(t, s, server)
 
 	// Frozen, it stores what it was sent only after the relay has given up on it.
+	pool := pgtest.Connect(t, s.DatabaseURL)
+	session := func() (pid int) { // A consumer hangs up when a batch fails.
+		require.NoError(t, pool.QueryRow(t.Context(), `SELECT coalesce(max(pid), 0) FROM pg_stat_activity
+			WHERE datname = current_database() AND application_name LIKE '% nats-events'`).Scan(&pid))
+		return pid
+	}
+	before := session()
+	require.NotZero(t, before)
 	server.Signal(syscall.SIGSTOP)
 	duel(t, s, 5, id)
-	time.Sleep(2500 * time.Millisecond)
+	outcrytest.Eventually(t, "the relay has given up", func() bool { return session() != before })
 	duel(t, s, 5, id)
 	server.Signal(syscall.SIGCONT)
 	requireTheFeed(t, s, server)
@@ -129,7 +149,13 @@ func TestACursorThatWentBackSendsNothingTwice(t *testing.T) {
 	updates := len(server.Messages(relay.WatchStream))
 	require.NoError(t, s.Stop())
 
-	_, err := pgtest.Connect(t, s.DatabaseURL).Exec(t.Context(), `UPDATE outbox_cursors SET position = 0 WHERE consumer LIKE 'nats-%'`)
+	_, err := pgtest.Connect(
+		t,
+		s.DatabaseURL,
+	).Exec(
+		t.Context(),
+		`UPDATE outbox_cursors SET position = 0 WHERE consumer LIKE 'nats-%'`,
+	)
 	require.NoError(t, err)
 	requireTheFeed(t, s.Join(server.Relay), server)
 	require.Len(t, server.Messages(relay.WatchStream), updates)

@@ -25,10 +25,18 @@ func TestManagingEndpoints(t *testing.T) {
 		require.Equal(t, field, s.Post("/v1/webhooks", body).ExpectCode(400, "VALIDATION").String("errors.0.field"))
 		s.Do(http.MethodPatch, r.path, body).ExpectCode(400, "VALIDATION")
 	}
-	require.Equal(t, []any{"won"}, s.Do(http.MethodPatch, r.path, JSON{"description": "Billing"}).Expect(200).Value("types"))
+	require.Equal(
+		t,
+		[]any{"won"},
+		s.Do(http.MethodPatch, r.path, JSON{"description": "Billing"}).Expect(200).Value("types"),
+	)
 	s.Do(http.MethodPatch, r.path, JSON{"types": []string{}}).Expect(200)
 	listed := s.Get("/v1/webhooks")
-	require.Subset(t, listed.Items()[0], JSON{"url": r.URL, "description": "Billing", "types": []any{}, "enabled": true})
+	require.Subset(
+		t,
+		listed.Items()[0],
+		JSON{"url": r.URL, "description": "Billing", "types": []any{}, "enabled": true},
+	)
 	require.NotContains(t, string(listed.Body), "secret")
 
 	s.Do(http.MethodDelete, r.path, nil).Expect(204)
@@ -71,7 +79,10 @@ func TestTheTablesStayBounded(t *testing.T) {
 	require.Equal(t, []int{0, 0}, after(2))
 
 	var kept, oldest int
-	require.NoError(t, s.Pool.QueryRow(t.Context(), `SELECT count(*), min(id) FROM webhook_attempts`).Scan(&kept, &oldest))
+	require.NoError(
+		t,
+		s.Pool.QueryRow(t.Context(), `SELECT count(*), min(id) FROM webhook_attempts`).Scan(&kept, &oldest),
+	)
 	require.Equal(t, []int{50_000, 8}, []int{kept, oldest})
 }
 
@@ -84,7 +95,8 @@ func TestACallCostsTheSameHoweverLongTheBacklog(t *testing.T) {
 		require.NoError(t, err)
 	}
 	const queue = `INSERT INTO webhook_deliveries (endpoint_id, id, notice_id, queued_at, due_at, payload)
-		SELECT id, gen_random_uuid(), gen_random_uuid(), now(), now(), '{}' FROM webhook_endpoints, generate_series(1, $1)`
+		SELECT id, gen_random_uuid(), gen_random_uuid(), now(), now(), '{}'
+		FROM webhook_endpoints, generate_series(1, $1)`
 	exec(`ALTER TABLE webhook_deliveries SET (autovacuum_enabled = false)`)
 	exec(queue, 1)
 	r.awaitDrained(s.Client)
@@ -101,7 +113,8 @@ func TestACallCostsTheSameHoweverLongTheBacklog(t *testing.T) {
 	var read, delivered int
 	outcrytest.Eventually(t, "the node's sessions have reported", func() bool {
 		require.NoError(t, db.QueryRow(t.Context(), `
-			SELECT seq_tup_read + idx_tup_fetch, n_tup_del FROM pg_stat_user_tables WHERE relname = 'webhook_deliveries'`).Scan(&read, &delivered))
+			SELECT seq_tup_read + idx_tup_fetch, n_tup_del
+			FROM pg_stat_user_tables WHERE relname = 'webhook_deliveries'`).Scan(&read, &delivered))
 		return delivered >= calls*3/4
 	})
 	require.Less(t, read, 3*backlog+100*delivered)

@@ -28,10 +28,16 @@ type story struct {
 func begin(t *testing.T, preset domain.Preset, reserve domain.Money, overrides domain.Overrides) *story {
 	rules, err := preset.Rules(overrides)
 	require.NoError(t, err)
-	s := &story{t: t, state: domain.State{Auction: domain.Auction{ID: auctionID}}, now: domain.InstantOf(time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC))}
+	s := &story{
+		t:     t,
+		state: domain.State{Auction: domain.Auction{ID: auctionID}},
+		now:   domain.InstantOf(time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)),
+	}
 	s.gives("", domain.Create{EndsAt: s.now.Add(time.Hour), Terms: domain.Terms{
-		Title: "Telescope", SellerID: "sam", Currency: "USD", StartingPrice: 1000, ReservePrice: reserve, BuyNowPrice: 90_000,
-		BuyNowUntil: map[bool]domain.BuyNowUntil{true: domain.UntilReserveMet}[reserve > 0], Preset: preset, Rules: rules,
+		Title: "Telescope", SellerID: "sam", Currency: "USD", StartingPrice: 1000, ReservePrice: reserve,
+		BuyNowPrice: 90_000,
+		BuyNowUntil: map[bool]domain.BuyNowUntil{true: domain.UntilReserveMet}[reserve > 0], Preset: preset,
+		Rules: rules,
 	}})
 	return s
 }
@@ -57,7 +63,11 @@ func (s *story) gives(want string, command domain.Command) {
 	}
 	var got []string
 	for _, n := range s.all[earlier:] {
-		text := strings.ReplaceAll(fmt.Sprintf("%s %s %d %s", n.Type, n.BidderID, n.Data.Price, n.Data.Reason), " 0 ", " ")
+		text := strings.ReplaceAll(
+			fmt.Sprintf("%s %s %d %s", n.Type, n.BidderID, n.Data.Price, n.Data.Reason),
+			" 0 ",
+			" ",
+		)
 		got = append(got, strings.Join(strings.Fields(text), " "))
 	}
 	require.Equal(s.t, want, strings.Join(got, ", "))

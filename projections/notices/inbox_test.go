@@ -41,8 +41,9 @@ func TestAnInboxListsItsBiddersNoticesNewestFirst(t *testing.T) {
 	require.Equal(t, []any{"sold", "won", "outbid"}, types)
 	outbid := inbox(bob, "bob", 100)[1]
 	require.Equal(t, JSON{
-		"id": outbid["id"], "type": "outbid", "time": taken.Value("decided_at"), "auction_id": id, "external_id": "sku-1",
-		"sequence": 4.0, "bidder_id": "bob",
+		"id": outbid["id"], "type": "outbid", "time": taken.Value("decided_at"), "auction_id": id,
+		"external_id": "sku-1",
+		"sequence":    4.0, "bidder_id": "bob",
 		"data": JSON{"currency": "EUR", "price": 5200.0, "min_next_bid": 5400.0, "ends_at": taken.Value("ends_at")},
 	}, outbid)
 
@@ -56,7 +57,8 @@ func duel(c outcrytest.Client, auction string, from, to int) {
 	var bids []JSON
 	for i := from; i < to; i++ {
 		bids = append(bids, JSON{
-			"auction_id": auction, "bidder_id": []string{"ann", "bob"}[i%2], "idempotency_key": fmt.Sprint(i), "amount": 25_000 * (i + 1),
+			"auction_id": auction, "bidder_id": []string{"ann", "bob"}[i%2], "idempotency_key": fmt.Sprint(i),
+			"amount": 25_000 * (i + 1),
 		})
 	}
 	c.Post("/v1/bids", JSON{"bids": bids}).Expect(200)
@@ -109,7 +111,8 @@ func TestABatchThatFailsAfterStoringIsStoredOnce(t *testing.T) {
 		CREATE SEQUENCE tries;
 		CREATE FUNCTION fail_twice() RETURNS trigger LANGUAGE plpgsql AS $$
 		BEGIN IF nextval('tries') <= 2 THEN RAISE 'the disk is full'; END IF; RETURN NULL; END $$;
-		CREATE CONSTRAINT TRIGGER fail AFTER INSERT ON notices INITIALLY DEFERRED FOR EACH ROW EXECUTE FUNCTION fail_twice()`)
+		CREATE CONSTRAINT TRIGGER fail AFTER INSERT ON notices INITIALLY DEFERRED
+		FOR EACH ROW EXECUTE FUNCTION fail_twice()`)
 	require.NoError(t, err)
 	duel(s.Client, id, 4, 10)
 	requireEachLostLeadOnce(t, s.Client, 10)
@@ -127,7 +130,8 @@ func TestADamagedStreamHoldsUpNoOthersNotices(t *testing.T) {
 	_, err := pgtest.Connect(t, s.DatabaseURL).Exec(t.Context(), `
 		ALTER TABLE events DISABLE TRIGGER append_only;
 		UPDATE events SET data = '' WHERE sequence = 2 AND stream = '`+emptied+`';
-		UPDATE events SET data = set_byte(data, position('ann' IN data), 0) WHERE sequence = 2 AND stream = '`+garbled+`';
+		UPDATE events SET data = set_byte(data, position('ann' IN data), 0)
+		WHERE sequence = 2 AND stream = '`+garbled+`';
 		TRUNCATE notices;
 		UPDATE outbox_cursors SET position = 0 WHERE consumer = 'notices'`)
 	require.NoError(t, err)

@@ -58,7 +58,11 @@ func startHosted(t *testing.T) hostedDatabase {
 }
 
 func (h hostedDatabase) urlAt(port int) string {
-	return fmt.Sprintf("postgres://%s@127.0.0.1:%d/tenant?sslmode=disable", url.UserPassword("tenant", h.password), port)
+	return fmt.Sprintf(
+		"postgres://%s@127.0.0.1:%d/tenant?sslmode=disable",
+		url.UserPassword("tenant", h.password),
+		port,
+	)
 }
 
 func TestAHostedDatabaseNeedsNoSuperuser(t *testing.T) {

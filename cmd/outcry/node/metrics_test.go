@@ -44,14 +44,20 @@ func TestMetrics(t *testing.T) {
 		}
 	})
 	t.Run("include all that the alerts and the runbook name", func(t *testing.T) {
-		for _, name := range regexp.MustCompile(`outcry_\w+`).FindAllString(doc(t, "deploy/alerts.yaml")+doc(t, "runbook.md"), -1) {
+		pages := doc(t, "deploy/alerts.yaml") + doc(t, "runbook.md")
+		for _, name := range regexp.MustCompile(`outcry_\w+`).FindAllString(pages, -1) {
 			require.Regexp(t, `(?m)^(# TYPE )?`+name+`\b`, scrape)
 		}
 	})
 	t.Run("are all documented", func(t *testing.T) {
 		page := doc(t, "monitoring.md")
 		for _, match := range regexp.MustCompile(`# TYPE (outcry_\w+)`).FindAllStringSubmatch(scrape, -1) {
-			require.True(t, regexp.MustCompile("`"+match[1]+"[`{]").MatchString(page), "docs/monitoring.md lacks %s", match[1])
+			require.True(
+				t,
+				regexp.MustCompile("`"+match[1]+"[`{]").MatchString(page),
+				"docs/monitoring.md lacks %s",
+				match[1],
+			)
 		}
 	})
 }

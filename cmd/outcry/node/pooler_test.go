@@ -45,7 +45,8 @@ func TestPgBouncer(t *testing.T) {
 	hosted := startHosted(t)
 	t.Run("works in session mode", func(t *testing.T) { runAuction(t, hosted.throughPgBouncer(t, "session")) })
 
-	for _, mode := range []string{"transaction", "statement", "transaction\nserver_round_robin = 1\nmin_pool_size = 3"} {
+	modes := []string{"transaction", "statement", "transaction\nserver_round_robin = 1\nmin_pool_size = 3"}
+	for _, mode := range modes {
 		t.Run("is refused when it shares sessions", func(t *testing.T) {
 			config := database.Config{URL: hosted.throughPgBouncer(t, mode), AllowFsyncOff: true}
 			_, err := database.Open(t.Context(), config, "test", 1)

@@ -20,19 +20,17 @@ import (
 // from the summary and its flags from the fields of the body, except where wordings has something else.
 func (c *cli) addActions(actions []control.Action) {
 	for _, action := range actions {
-		flags := newActionFlags(action)
-		if action.Subject == "sales" {
-			c.Sale.Plugins = append(c.Sale.Plugins, subcommand(saleAction{actionFlags: flags}, action, "sale"))
+		if flags := newActionFlags(action); action.Subject == "sales" {
+			c.Sale.Plugins = append(c.Sale.Plugins, subcommand(saleAction{actionFlags: flags}, action))
 		} else {
-			command := subcommand(auctionAction{actionFlags: flags}, action, "auction")
-			c.Auction.Plugins = append(c.Auction.Plugins, command)
+			c.Auction.Plugins = append(c.Auction.Plugins, subcommand(auctionAction{actionFlags: flags}, action))
 		}
 	}
 }
 
 // subcommand returns a kong plugin that holds one command. kong.DynamicCommand adds only to the top level.
-func subcommand[Command any](command Command, action control.Action, subject string) any {
-	words := wordings[action.ID]
+func subcommand[Command any](command Command, action control.Action) any {
+	words, subject := wordings[action.ID], strings.TrimSuffix(action.Subject, "s")
 	tag := fmt.Sprintf(`cmd:"" route:%q name:%q help:%q example:%q`,
 		action.ID, cmp.Or(words.name, strings.TrimSuffix(action.ID, "-"+subject)),
 		cmp.Or(words.help, action.Summary+"."), strings.TrimSpace(strings.ToUpper(subject)+" "+words.example))

@@ -61,7 +61,7 @@ func FuzzParseBatch(f *testing.F) {
 			require.Equal(t, http.StatusBadRequest, api.ProblemFor(fault).Status)
 		}
 		for _, bid := range parsed.bids {
-			require.NoError(t, bid.Bid.Validate())
+			require.NoError(t, bid.Validate())
 		}
 	})
 }

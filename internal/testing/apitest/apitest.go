@@ -89,6 +89,7 @@ func StartRawRequest(
 	return conn, func() (int, string) {
 		response, err := http.ReadResponse(reader, nil)
 		require.NoError(t, err)
+		defer response.Body.Close()
 		body, err := io.ReadAll(response.Body)
 		require.NoError(t, err)
 		return response.StatusCode, string(body)

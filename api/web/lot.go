@@ -50,8 +50,12 @@ func (l lot) PriceLabel() string {
 	switch {
 	case l.Settlement != nil:
 		return "Sold for"
+	case l.Unopened():
+		return "Sealed bids from"
 	case l.Price == nil:
 		return "Starting price"
+	case l.Rules.Pays == domain.PaysSecond:
+		return "Winner's price"
 	case l.Status.Open():
 		return "Current bid"
 	case l.Status == domain.StatusClosed && l.Outcome != nil && l.Outcome.Result == domain.ResultSold:
@@ -72,8 +76,25 @@ func (l lot) State() string {
 	}
 }
 
-// UnderReserve reports whether there is a reserve and it is not met.
-func (l lot) UnderReserve() bool { return l.ReserveMet != nil && !*l.ReserveMet }
+// Sealed reports whether the lot takes sealed bids, and Unopened whether they are still a secret.
+func (l lot) Sealed() bool   { return l.Format == domain.Sealed }
+func (l lot) Unopened() bool { return l.Sealed() && l.Outcome == nil }
+
+// UnderReserve reports whether there is a reserve, and it is known not to be met.
+func (l lot) UnderReserve() bool { return l.ReserveMet != nil && !*l.ReserveMet && !l.Unopened() }
+
+// ReserveNote says what anyone may know of the reserve, if there is one.
+func (l lot) ReserveNote() string {
+	switch {
+	case l.ReserveMet == nil:
+		return ""
+	case l.Unopened():
+		return "Has a reserve"
+	case *l.ReserveMet:
+		return "Reserve met"
+	}
+	return "Reserve not met"
+}
 
 // Mine is where the visitor stands, or "" if they have no part.
 func (l lot) Mine() view.Standing {

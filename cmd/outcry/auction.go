@@ -31,6 +31,8 @@ func (auctionCommand) Help() string {
 Example:
 
   outcry auction create --title "Oak clock" --seller house --starting-price 600 --ends-in 1h
+  outcry auction create --title Tender --seller house --starting-price 600 --ends-in 1h \
+    --format sealed --rules '{"pays": "second"}'
   outcry auction pause AUCTION --reason "wrong photograph"
   outcry auction lower-reserve AUCTION 800`
 }
@@ -106,6 +108,7 @@ type auctionCreate struct {
 	EndsIn      time.Duration `help:"How long from now it closes." required:"" xor:"end"`
 	Currency    string        `help:"An ISO 4217 code." default:"USD"`
 	ExternalID  string        `help:"Your own id for the auction." placeholder:"ID"`
+	Format      domain.Format `help:"How it is bid on: timed or sealed." default:"timed"`
 	itemFlags   `embed:""`
 	termFlags   `embed:""`
 }
@@ -117,7 +120,7 @@ func (c *auctionCreate) Run(ctx context.Context) error {
 		Title: c.Title, Description: client.OrZero(c.Description), Category: client.OrZero(c.Category),
 		Images: c.Image, SellerID: c.Seller, ExternalID: c.ExternalID, Currency: c.Currency,
 		StartingPrice: client.OrZero(item.StartingPrice), ReservePrice: client.OrZero(item.ReservePrice),
-		BuyNowPrice: client.OrZero(item.BuyNowPrice), BuyNowUntil: c.BuyNowUntil,
+		BuyNowPrice: client.OrZero(item.BuyNowPrice), BuyNowUntil: c.BuyNowUntil, Format: c.Format,
 		Preset: c.Preset, Rules: client.OrZero(read.rules(c.Rules)), StartsAt: read.instant("starts_at", c.Starts),
 		EndsAt: cmp.Or(read.instant("ends_at", c.Ends), domain.InstantOf(time.Now().Add(c.EndsIn))),
 	}

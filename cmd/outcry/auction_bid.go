@@ -30,9 +30,12 @@ func (c bidFlags) bid(ctx context.Context, request client.Request, read *flagRea
 	}
 	request.IdempotencyKey = cmp.Or(c.IdempotencyKey, uuid.NewString())
 	err := call(ctx, c.remoteFlags, request, func(d view.Decision) client.Table {
+		leading, price := fmt.Sprint(d.Leading), showAmount(d.Price, read.currency)
+		if d.Price == nil {
+			leading, price = "sealed", "sealed"
+		}
 		return client.Table{
-			{"leading", fmt.Sprint(d.Leading)}, {"price", showAmount(d.Price, read.currency)},
-			{"ends", d.EndsAt.String()}, {"receipt", d.Hash.String()},
+			{"leading", leading}, {"price", price}, {"ends", d.EndsAt.String()}, {"receipt", d.Hash.String()},
 		}
 	})
 	// A refused bid is answered with its decision, which has a code and no words.
@@ -46,7 +49,7 @@ func (c bidFlags) bid(ctx context.Context, request client.Request, read *flagRea
 type auctionAbsenteeBid struct {
 	bidFlags `embed:""`
 	Max      string `help:"The most to bid for them." placeholder:"AMOUNT"`
-	Amount   string `help:"A price to go to at once." placeholder:"AMOUNT"`
+	Amount   string `help:"A price to go to at once, or a sealed bid." placeholder:"AMOUNT"`
 	Actor    string `help:"Who took the bid, as recorded in the event."`
 }
 

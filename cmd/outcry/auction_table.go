@@ -23,6 +23,7 @@ func auctionTable(a view.Auction) client.Table {
 		{"bids", fmt.Sprint(a.BidCount)},
 		{"leader", leaderOf(a)},
 		{"ends", showTime(a.EndsAt)},
+		{"format", showFormat(a.Format, a.Rules)},
 	}
 	if o := a.Offer; o != nil {
 		amount := showAmount(&o.Amount, a.Currency)
@@ -50,7 +51,19 @@ func leaderOf(a view.Auction) string {
 }
 
 // showPrice is where the bidding stands, for every table that shows an auction.
-func showPrice(a view.Auction) string { return showAmount(a.Price, a.Currency) }
+func showPrice(a view.Auction) string {
+	if a.Price == nil && a.BidCount > 0 && a.Outcome == nil {
+		return "sealed"
+	}
+	return showAmount(a.Price, a.Currency)
+}
+
+func showFormat(format domain.Format, rules domain.Rules) string {
+	if rules.Pays == "" {
+		return format.String()
+	}
+	return fmt.Sprintf("%s, pays %s", format, rules.Pays)
+}
 
 func showAmount(amount *domain.Money, currency string) string {
 	if client.OrZero(amount) == 0 {

@@ -57,16 +57,17 @@ func (c saleRef) reader(ctx context.Context) *flagReader {
 
 // saleOptions are the terms that have a default.
 type saleOptions struct {
-	Starts          string        `help:"When bidding opens. By default, on publishing." placeholder:"TIME"`
-	Preset          domain.Preset `help:"The rules: standard, flash, fixed or proxy." placeholder:"STRING"`
-	Rules           string        `help:"Rules that differ from the preset's." placeholder:"JSON"`
-	RequireApproval *bool         `help:"Let only approved bidders bid." negatable:""`
-	Premium         []string      `help:"The buyer's premium: 25 is a flat 25%, and 25,1000:20 takes 20% of the part above 1000." placeholder:"[FROM:]PERCENT"`
+	Starts          string         `help:"When bidding opens. By default, on publishing." placeholder:"TIME"`
+	Format          *domain.Format `help:"How its lots are bid on: timed or sealed."`
+	Preset          domain.Preset  `help:"The rules: standard, flash, fixed or proxy." placeholder:"STRING"`
+	Rules           string         `help:"Rules that differ from the preset's." placeholder:"JSON"`
+	RequireApproval *bool          `help:"Let only approved bidders bid." negatable:""`
+	Premium         []string       `help:"The buyer's premium: 25 is a flat 25%, and 25,1000:20 takes 20% of the part above 1000." placeholder:"[FROM:]PERCENT"`
 }
 
 func (o saleOptions) options(read *flagReader, why wire.Why) wire.SaleOptions {
 	options := wire.SaleOptions{
-		StartsAt: o.Starts, Preset: o.Preset, Rules: client.OrZero(read.rules(o.Rules)),
+		StartsAt: o.Starts, Format: o.Format, Preset: o.Preset, Rules: client.OrZero(read.rules(o.Rules)),
 		RequireApproval: o.RequireApproval, Why: why,
 	}
 	for _, text := range o.Premium {
@@ -163,5 +164,6 @@ func saleTable(s view.Sale) client.Table {
 		{"first close", s.FirstCloseLocal + " (" + s.TimeZone + ")"},
 		{"stagger", s.Stagger.Duration().String()},
 		{"preset", string(s.Preset)},
+		{"format", showFormat(s.Format, s.Rules)},
 	}
 }

@@ -132,3 +132,23 @@ func TestAnAuctionFromTheCommandLine(t *testing.T) {
 	require.Contains(t, c.exits(1, "auction withdraw "+id), "AUCTION_CLOSED")
 	require.Contains(t, c.exits(1, "auction pause --api-key wrong "+id), "UNAUTHENTICATED")
 }
+
+func TestSealedBidsFromTheCommandLine(t *testing.T) {
+	t.Parallel()
+	s := outcrytest.Start(t)
+	c := terminal{t, s.URL}
+	id := c.id("auction create --title Tender --seller house --starting-price 600 --ends-in 1h --format sealed",
+		"--rules", `{"pays": "second"}`)
+	c.prints("leading sealed price sealed", "auction absentee-bid "+id+" ann --amount 900 --actor desk")
+	c.prints("leading sealed price sealed", "auction absentee-bid "+id+" ben --amount 700 --actor desk")
+	c.prints("price sealed bids 2 leader -", "auction show "+id)
+	s.Advance(2 * time.Hour)
+	c.prints("price 700.00 bids 2 leader ann", "auction show "+id)
+	c.prints("format sealed, pays second", "auction show "+id)
+
+	sale := c.id("sale create --title Land --seller house --currency EUR --time-zone UTC --format sealed",
+		"--first-close", s.In(time.Hour))
+	c.prints("format sealed, pays own", "sale show "+sale)
+	c.prints("format timed", "sale amend "+sale+" --format timed")
+	require.Contains(t, c.exits(80, "sale amend "+sale+" --format dutch"), "must be timed or sealed")
+}

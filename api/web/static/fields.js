@@ -34,7 +34,7 @@ function valueOf(field) {
 
 /**
  * Reads data-api, such as "PUT /v1/bidders/{bidder}/block". Fields named in the path go there, and the rest that are
- * filled in make the body.
+ * filled in make the body. A choice of the type "members" stands for several members of the body, as a JSON object.
  * @param {HTMLFormElement} form
  */
 export function requestOf(form) {
@@ -45,7 +45,9 @@ export function requestOf(form) {
   for (const field of /** @type {NodeListOf<Field>} */ (form.querySelectorAll(":is(input, select, textarea)[name]"))) {
     const slot = `{${field.name}}`;
     if (template.includes(slot)) path = path.replace(slot, encodeURIComponent(field.value.trim()));
-    else if (field.value !== "") body[field.name] = valueOf(field);
+    else if (field.value === "") continue;
+    else if (field.dataset.type === "members") Object.assign(body, JSON.parse(field.value));
+    else body[field.name] = valueOf(field);
   }
   return { method, path, body: JSON.stringify(body) };
 }

@@ -68,12 +68,13 @@ function finish(form, { status, answer }) {
   if (status < 300 && form.dataset.then) return location.assign(form.dataset.then.replace("{id}", answer.id ?? ""));
   refresh();
   if (status === 401) throw new Error("Your session has ended. Please sign in again.");
-  const { accepted, leading, code = "", detail } = answer;
+  const { accepted, leading, price, code = "", detail } = answer;
   if (accepted === false) throw new Error(refusals[code] ?? `Your bid was refused: ${code}.`);
   if (status >= 300) throw new Error((detail || `status ${status}`).replace(/^./, (first) => first.toUpperCase()));
   form.reset();
   form.closest("dialog")?.close();
-  if (accepted) toast(leading ? "Your bid is in." : "Your bid is in, but another bidder's maximum still leads.");
+  if (accepted && price === null) toast("Your sealed bid is in.");
+  else if (accepted) toast(leading ? "Your bid is in." : "Your bid is in, but another bidder's maximum still leads.");
   else toast(form.dataset.done ?? "Done.");
 }
 

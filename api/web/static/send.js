@@ -7,6 +7,7 @@ import { sleep, toast } from "./dom.js";
  * @property {string} [id]
  * @property {boolean} [accepted]
  * @property {boolean} [leading]
+ * @property {number | null} [price]
  * @property {string} [code]
  * @property {string} [detail]
  */

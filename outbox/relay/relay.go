@@ -1,5 +1,6 @@
 // Package relay copies the outbox to NATS JetStream: events for the host's own consumers, and public updates for
 // gateways. Each is a consumer of the outbox, so nothing waits for NATS but its cursor.
+// It reads the event log, shows it only through package view, and writes no table.
 package relay
 
 import (

@@ -3,6 +3,8 @@
 // Deliveries are queued in the transaction that stores their notices, and any node may make
 // the calls. Each endpoint is served apart from the others, so a slow one delays only itself.
 // The many notices of one cause rank behind the rest, so they too delay only themselves.
+//
+// It touches only its own tables, and does not know what a notice says.
 package webhooks
 
 import (

@@ -87,8 +87,8 @@ func inOrder(auctions []*auction) []*auction {
 func writeAuctions(s *bulk.Sender, auctions []*auction) {
 	var created, moved, restated, amended []*auction
 	for _, a := range auctions {
-		switch {
-		case a.storedSequence == 0:
+		switch a.storedSequence {
+		case 0:
 			created = append(created, a)
 		default:
 			if moved = append(moved, a); a.restated {

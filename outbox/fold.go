@@ -29,7 +29,8 @@ type held interface {
 	comparable
 }
 
-// A Step is one record, between the auction before it and the state after it. It lasts only for the call that is given it.
+// A Step is one record, between the auction before it and the state after it.
+// It lasts only for the call that is given it.
 type Step[S held] struct {
 	Position eventlog.Position
 	Before   domain.Auction // zero for a first record, and for a stream that is not an auction's

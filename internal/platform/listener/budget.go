@@ -6,14 +6,14 @@ import (
 	"sync/atomic"
 )
 
-// A budget bounds the memory that connections hold between them. Past it, those that have been still for longest are
-// cut. Were the newcomer refused instead, a few stalled clients could keep everyone else from a large request.
+// A budget bounds the memory that connections hold between them. Past it, those that have made no progress for
+// longest are cut. Refusing the newcomer instead would let a few stalled clients keep everyone from a large request.
 type budget struct {
 	limit      int64
 	held, cuts atomic.Int64
 
 	mu      sync.Mutex
-	holders list.List // of *connection, the longest still first
+	holders list.List // of *connection, the longest without progress first
 }
 
 // record takes what c now holds, and returns the connections to cut. No connection counts for more than half
@@ -27,11 +27,11 @@ func (b *budget) record(c *connection) (stalled []*connection) {
 		return nil
 	}
 	for b.holders.Len() > 0 && b.held.Load()+bytes > b.limit {
-		stillest := b.holders.Front().Value.(*connection)
-		stillest.gone = true
-		b.remove(stillest)
+		oldest := b.holders.Front().Value.(*connection)
+		oldest.gone = true
+		b.remove(oldest)
 		b.cuts.Add(1)
-		stalled = append(stalled, stillest)
+		stalled = append(stalled, oldest)
 	}
 	c.place = b.holders.PushBack(c)
 	c.recorded.Store(bytes)

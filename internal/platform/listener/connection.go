@@ -30,7 +30,7 @@ type connection struct {
 	exempt        atomic.Bool
 	decrypted     atomic.Bool // TLS is up, and what it yields is counted in place of the socket's bytes
 
-	// The budget's lock guards these, but for a look at recorded.
+	// The budget's lock guards these, though recorded may be read without it.
 	recorded atomic.Int64
 	place    *list.Element
 	gone     bool

@@ -89,11 +89,11 @@ func (s *Scheduler) Lane(class Class) *Lane {
 	}
 }
 
-// A Turn is one piece of work's leave to run.
+// A Turn lets one piece of work run. A class has only so many, as a semaphore has slots.
 type Turn struct {
 	class Class
 	lane  *Lane // nil if the class takes no turns
-	kept  bool  // its end is for a Keep to decide
+	kept  bool  // End and Yield leave it alone: see Keep
 
 	mu    sync.Mutex
 	since time.Time // zero while it is given up
@@ -112,7 +112,7 @@ func (l *Lane) Take(ctx context.Context) (context.Context, *Turn, error) {
 		keeper.replace(turn)
 	}
 	defer l.queued.Add(-1)
-	// Were all equally patient, a flood would be refused and come back in waves, each of which stalls bids.
+	// The timeout has jitter. Otherwise a flood is refused all at once, and comes back in waves that stall bids.
 	waiting, cancel := context.WithTimeout(ctx, l.patience-rand.N(l.patience/2))
 	defer cancel()
 	if l.queued.Add(1) > mostWaiting || turn.resume(waiting) != nil {
@@ -184,7 +184,7 @@ func Yield(ctx context.Context) {
 	}
 }
 
-// pace comes before each query. So long work rests as it goes, without code of its own for that.
+// pace runs before each query, so that long work rests between its queries without any code of its own for that.
 func (t *Turn) pace(ctx context.Context) error {
 	if t.lane == nil {
 		return nil

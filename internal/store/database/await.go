@@ -40,7 +40,7 @@ func Await(ctx context.Context, config Config, logger *slog.Logger) error {
 	}
 }
 
-// notUpYet believes a server's own word first, since an error holds the failures of all the URL's hosts.
+// notUpYet goes by a server's own error code if there is one, since err joins the failures of all the hosts.
 func notUpYet(err error) bool {
 	if errors.Is(err, ErrUnfit) {
 		return false

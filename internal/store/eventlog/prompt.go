@@ -11,9 +11,9 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 )
 
-const lookInterval = 2 * time.Millisecond
+const pollInterval = 2 * time.Millisecond
 
-// A promptConn looks for a reply every so often. Go tells a goroutine that its socket is
+// A promptConn polls its socket for a reply, on a timer. Go tells a goroutine that its socket is
 // ready only after all the sockets that were ready before, so on a saturated node each round
 // trip to the database would wait behind every client. Timers do not wait.
 type promptConn struct {
@@ -37,7 +37,7 @@ func (c *promptConn) NetConn() net.Conn { return c.Conn }
 
 func (c *promptConn) Read(p []byte) (int, error) {
 	for {
-		until, deadline := time.Now().Add(lookInterval), *c.readDeadline.Load()
+		until, deadline := time.Now().Add(pollInterval), *c.readDeadline.Load()
 		last := !deadline.IsZero() && deadline.Before(until)
 		if last {
 			until = deadline

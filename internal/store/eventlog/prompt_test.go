@@ -24,7 +24,7 @@ func dialPair(t *testing.T) (prompt, far net.Conn) {
 
 func TestAPromptConnectionWaitsAsLongAsItsReplyTakes(t *testing.T) {
 	prompt, far := dialPair(t)
-	time.AfterFunc(10*lookInterval, func() {
+	time.AfterFunc(10*pollInterval, func() {
 		_, _ = io.WriteString(far, "late")
 		_ = far.Close()
 	})
@@ -37,7 +37,7 @@ func TestAPromptConnectionWaitsAsLongAsItsReplyTakes(t *testing.T) {
 
 func TestADeadlineEndsAPromptConnectionsReadThatIsUnderWay(t *testing.T) {
 	prompt, _ := dialPair(t)
-	time.AfterFunc(5*lookInterval, func() { _ = prompt.SetDeadline(time.Now()) })
+	time.AfterFunc(5*pollInterval, func() { _ = prompt.SetDeadline(time.Now()) })
 
 	_, err := prompt.Read(make([]byte, 1))
 

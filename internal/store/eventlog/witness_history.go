@@ -70,7 +70,7 @@ func (w *Witness) examine(ctx context.Context, conn *pgconn.PgConn) error {
 	return context.Cause(w.lost)
 }
 
-// meet takes a server for the node's own from now on, unless it may have lost something.
+// meet accepts a server as the node's database from now on, unless it may have lost commits.
 func (w *Witness) meet(s server, hasLastCommits bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -92,7 +92,7 @@ func (w *Witness) meet(s server, hasLastCommits bool) {
 	}
 }
 
-// noteMissing takes a dropped database or table for the first step of a restore.
+// noteMissing counts the history as lost when the database or a table has been dropped, as a restore begins so.
 func (w *Witness) noteMissing(err error) {
 	const noDatabase, noTable = "3D000", "42P01"
 	refusal, ok := errors.AsType[*pgconn.PgError](err)

@@ -25,6 +25,7 @@ linters:
     - gocognit
     - gocritic
     - intrange
+    - lll
     - makezero
     - misspell
     - nilnesserr
@@ -36,6 +37,9 @@ linters:
   settings:
     gocognit:
       min-complexity: 25
+    lll:
+      line-length: 120
+      tab-width: 4
     nolintlint:
       require-explanation: true
       require-specific: true
@@ -43,6 +47,8 @@ linters:
       forbid:
         - pattern: ^time\.(Now|Since|Until)$
           msg: time comes into the domain and the core as a value
+        - pattern: ^time\.Sleep$
+          msg: a test waits on a condition (outcrytest.Eventually), a signal or a clock that it moves
         - pattern: ^[cs]\.(Replies|\w+\.(Log|Pool))$
           msg: routes call commands and projections
     # The import directions of docs/architecture.md.
@@ -118,5 +124,14 @@ linters:
       - linters: [forbidigo]
         text: routes call
         path-except: ^api/(routes|watch)/
-      - linters: [bodyclose, forbidigo, gocognit]
+      - linters: [forbidigo]
+        text: time comes into|routes call
         path: _test\.go$
+      - linters: [forbidigo]
+        text: a test waits
+        path-except: _test\.go$
+      - linters: [bodyclose, gocognit]
+        path: _test\.go$
+      # A struct tag or a URL cannot be wrapped.
+      - linters: [lll]
+        source: '`\w+:".*"`|https?://'

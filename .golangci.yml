@@ -73,7 +73,7 @@ linters:
             - { pkg: crypto/rand, desc: the same inputs give the same outputs }
             - { pkg: math/rand, desc: the same inputs give the same outputs }
         commands:
-          files: ["**/commands/**", "!$test", "!**/commands/corrections/*"]
+          files: ["**/commands/**", "!$test"]
           deny:
             - { pkg: outcry/projections, desc: bidding never waits for a read model }
             - { pkg: outcry/outbox, desc: bidding never waits for a consumer }

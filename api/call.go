@@ -11,6 +11,7 @@ import (
 	"outcry/domain"
 	"outcry/internal/auth"
 	"outcry/internal/store/eventlog"
+	"outcry/internal/store/replies"
 	"outcry/internal/view"
 	"outcry/projections"
 	"outcry/projections/audit"
@@ -25,7 +26,6 @@ type Call struct {
 	Caller auth.Caller
 	Cause  domain.Cause // of a write: the caller, with the checked wire.Why of the body if it has one
 
-	id   uuid.UUID
 	file []byte
 }
 
@@ -35,7 +35,7 @@ func callOf(ctx context.Context) *Call { return ctx.Value(callKey{}).(*Call) }
 
 // NewID is the id for the thing that this request creates. A retry under the same Idempotency-Key gets the same id, so
 // a handler that finds it taken should answer with what is there.
-func (c *Call) NewID() uuid.UUID { return cmp.Or(c.id, eventlog.NewID()) }
+func (c *Call) NewID() uuid.UUID { return cmp.Or(replies.IDOf(c), eventlog.NewID()) }
 
 // TakeFile returns the body of a route that declares TakesFile. Nothing else keeps it, so its memory is free once the
 // handler has read it.

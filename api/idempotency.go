@@ -9,10 +9,10 @@ import (
 	"strings"
 
 	"github.com/gin-gonic/gin"
-	"github.com/google/uuid"
 
 	"outcry/domain"
 	"outcry/internal/auth"
+	"outcry/internal/platform/listener"
 	"outcry/internal/store/replies"
 )
 
@@ -44,11 +44,9 @@ func (p pipeline) once(call *Call, body []byte) error {
 		return Invalid(IdempotencyHeader, fmt.Sprintf("must be at most %d bytes", domain.MaxKeyLength))
 	}
 	request := identify(c.Request, call.Caller, key, body)
-	request.Cumulative = p.route.Cumulative
-	reply, replayed, err := call.Replies.Once(ctx, request, func(id uuid.UUID) replies.Reply {
-		call.id = id
-		// The write outlives a client that gives up, so that the retry finds its reply.
-		return record(c, func() { p.run(context.WithoutCancel(ctx), call) })
+	request.Cumulative, request.Atomic = p.route.Cumulative, p.route.Atomic
+	reply, replayed, err := call.Replies.Once(ctx, request, func(ctx context.Context) replies.Reply {
+		return record(c, func() { p.run(ctx, call) })
 	})
 	if err != nil {
 		return err
@@ -56,7 +54,10 @@ func (p pipeline) once(call *Call, body []byte) error {
 	if replayed {
 		c.Header(ReplayedHeader, "true")
 	}
-	c.Data(reply.Status, reply.ContentType, reply.Body)
+	listener.Hold(ctx, len(reply.Body))
+	c.Header("Content-Type", reply.ContentType)
+	c.Status(reply.Status)
+	_ = reply.WriteBody(c.Writer) // A client that has gone needs no answer.
 	return nil
 }
 
@@ -74,12 +75,24 @@ func identify(r *http.Request, caller auth.Caller, key string, body []byte) repl
 
 // record holds back what respond writes, so that nobody sees a reply before it is stored.
 func record(c *gin.Context, respond func()) replies.Reply {
-	held := &heldWriter{ResponseWriter: c.Writer}
+	held := &recordingWriter{heldWriter: heldWriter{ResponseWriter: c.Writer}}
 	c.Writer = held
 	defer func() { c.Writer = held.ResponseWriter }()
 	respond()
-	return replies.Reply{Status: held.Status(), ContentType: held.Header().Get("Content-Type"), Body: held.body.Bytes()}
+	return held.recorder.Reply(held.Status(), held.Header().Get("Content-Type"))
 }
+
+type recordingWriter struct {
+	heldWriter
+	recorder replies.Recorder
+}
+
+func (w *recordingWriter) Write(p []byte) (int, error) {
+	w.started = true
+	return w.recorder.Write(p)
+}
+
+func (w *recordingWriter) WriteString(s string) (int, error) { return w.Write([]byte(s)) }
 
 type heldWriter struct {
 	gin.ResponseWriter

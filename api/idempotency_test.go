@@ -86,29 +86,6 @@ func TestWritesAreSafeToRetry(t *testing.T) {
 	})
 }
 
-func TestAWriteThatAddsUpIsNotRunAgainWhenItsReplyWasLost(t *testing.T) {
-	t.Parallel()
-	s := outcrytest.Start(t)
-	auction := "/v1/auctions/" + s.Auction()
-	sale := "/v1/sales/" + s.Post("/v1/sales", outcrytest.JSON{
-		"title": "Sale", "seller_id": "house", "currency": "EUR", "time_zone": "UTC", "first_close_at": s.In(time.Hour),
-		"stagger_ms": 0,
-	}).Expect(201).String("id")
-	s.Post(sale+"/import", "lot,title,start,reserve\n1,Clock,10,90\n").Expect(200)
-	s.Post(sale+"/publish", nil).Expect(200)
-	retry := func(path string, body outcrytest.JSON) outcrytest.Reply {
-		s.WithKey(path).Post(path, body).Expect(200)
-		_, err := s.Pool.Exec(t.Context(), `UPDATE idempotent_replies SET sealed_reply = NULL, held_until = now()`)
-		require.NoError(t, err)
-		return s.WithKey(path).Post(path, body)
-	}
-
-	retry(auction+"/reschedule", outcrytest.JSON{"by_ms": 1000}).ExpectCode(409, "OUTCOME_UNKNOWN")
-	retry(sale+"/reschedule", outcrytest.JSON{"by_ms": 1000}).ExpectCode(409, "OUTCOME_UNKNOWN")
-	retry(sale+"/lower-reserves", outcrytest.JSON{"percent": 10}).ExpectCode(409, "OUTCOME_UNKNOWN")
-	retry(auction+"/pause", outcrytest.JSON{}).ExpectCode(409, "AUCTION_NOT_LIVE")
-}
-
 func TestAKeyInQuotesIsTheSameKey(t *testing.T) {
 	t.Parallel()
 	s := outcrytest.Start(t)

@@ -19,6 +19,7 @@ import (
 
 	"outcry/api/wire"
 	"outcry/internal/platform/listener"
+	"outcry/internal/store/replies"
 )
 
 const jsonType = "application/json"
@@ -158,6 +159,14 @@ var jsonHeader = []string{jsonType}
 func WriteJSON[T any](c *gin.Context, status int, value T) error {
 	if status == http.StatusNoContent {
 		c.Status(status)
+		return nil
+	}
+	if held, ok := c.Writer.(*recordingWriter); ok { // It holds the reply back already.
+		if err := json.MarshalWrite(&held.recorder, value); err != nil {
+			held.recorder = replies.Recorder{}
+			return err
+		}
+		WriteEncoded(c, status, nil)
 		return nil
 	}
 	body := pieces{first: TakeBuffer()}

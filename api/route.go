@@ -32,8 +32,10 @@ type Route struct {
 	MaxBody     int64           // bytes; MaxJSONBody if left out
 	Timeout     time.Duration   // of the handler; if left out, HandlerTimeout for Handle, and none for Stream
 
-	// Cumulative says that running it twice would double its effect, so a retry whose first outcome is unknown is
-	// refused.
+	// Atomic is for a write that goes to a table and not to the engine. It is committed together with its reply, so
+	// a retry after a crash finds both or neither.
+	Atomic bool
+	// Cumulative marks the released routes whose effect adds up: see replies.Request. A new route needs no mark.
 	Cumulative bool
 	// Durable says that the reply needs no confirmation, and so goes on while a synchronous standby is away. That is
 	// true of a bid, which is answered only after its own commit is confirmed; of a read that stops at the last

@@ -65,13 +65,15 @@ func TestASaleIsRunThroughANodeThatDoesNotOwnIt(t *testing.T) {
 	owner, other := w.start(), w.start()
 	w.awaitSpread(owner, other)
 	sale := owner.ownedID()
-	lot := domain.LotChange{ID: eventlog.LotID(sale, eventlog.NewID()), Patch: domain.Patch{Title: new("Vase"), LotNumber: new("1")}}
+	vase := domain.Patch{Title: new("Vase"), LotNumber: new("1")}
+	lot := domain.LotChange{ID: eventlog.LotID(sale, eventlog.NewID()), Patch: vase}
 	run := func(command domain.SaleCommand) (commands.Result, error) {
 		return other.ExecuteSale(t.Context(), sale, command)
 	}
 	_, err := run(domain.CreateSale{Terms: domain.SaleTerms{
-		Title: "Spring", SellerID: "house", Currency: "EUR", TimeZone: "UTC", FirstCloseAt: w.clock.Now().Add(time.Hour),
-		Rules: terms(t, domain.PresetStandard, domain.Overrides{}).Rules,
+		Title: "Spring", SellerID: "house", Currency: "EUR", TimeZone: "UTC",
+		FirstCloseAt: w.clock.Now().Add(time.Hour),
+		Rules:        terms(t, domain.PresetStandard, domain.Overrides{}).Rules,
 	}})
 	require.NoError(t, err)
 
@@ -82,7 +84,8 @@ func TestASaleIsRunThroughANodeThatDoesNotOwnIt(t *testing.T) {
 
 	lot.Patch.StartingPrice = new(domain.Money(100))
 	for _, command := range []domain.SaleCommand{
-		domain.ChangeLots{Sequence: 1, Lots: []domain.LotChange{lot}}, domain.PublishSale{}, domain.EachLot{Command: domain.Pause{}},
+		domain.ChangeLots{Sequence: 1, Lots: []domain.LotChange{lot}}, domain.PublishSale{},
+		domain.EachLot{Command: domain.Pause{}},
 	} {
 		result, err := run(command)
 		require.NoError(t, err)
@@ -96,7 +99,8 @@ func TestNoClientCanSupplyAStamp(t *testing.T) {
 	id := n.create(domain.PresetStandard)
 	body := fmt.Sprintf(`{"jobs":[{"stream":%q,"received_at":"2001-01-01T00:00:00Z","hold_ms":5000,
 		"bid":{"bidder_id":"ann","idempotency_key":"k","amount":100}}]}`, id)
-	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, n.url+commands.ForwardPath, strings.NewReader(body))
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, n.url+commands.ForwardPath,
+		strings.NewReader(body))
 	require.NoError(t, err)
 	request.Header.Set("Authorization", "Outcry-Node guess")
 	request.Close = true
@@ -135,7 +139,7 @@ func TestARollingRestartFailsNoBid(t *testing.T) {
 		return race(len(ids), func(i int) (count int64) {
 			for ; !done.Load(); count++ {
 				require.Equal(t, count+2, steady.bid(ids[i], "ann", 1).Sequence)
-				time.Sleep(2 * time.Millisecond)
+				time.Sleep(2 * time.Millisecond) // the bidder's pace, which is this test's load
 			}
 			return count
 		})
@@ -159,7 +163,8 @@ func TestANodeStaysReadyWhileItTakesOverFromOneThatDrains(t *testing.T) {
 	w.awaitSpread(leaving, staying)
 	drained := inBackground(func() error { return leaving.Drain(t.Context()) })
 
-	for end := time.Now().Add(patience); staying.Cluster().View().OwnedBy(staying.Cluster().ID) != eventlog.AllPartitions; runtime.Gosched() {
+	ownsAll := func() bool { return staying.Cluster().View().OwnedBy(staying.Cluster().ID) == eventlog.AllPartitions }
+	for end := time.Now().Add(patience); !ownsAll(); runtime.Gosched() {
 		require.True(t, staying.Ready())
 		require.True(t, time.Now().Before(end), "it never took over")
 	}
@@ -177,7 +182,8 @@ func TestANodeThatWasDeclaredDeadRejoins(t *testing.T) {
 		nodes := n.Cluster().View().Nodes
 		return len(nodes) == 1 && nodes[0].JoinedAt.After(joined)
 	})
-	require.ErrorIs(t, n.PlaceBids(held, bidOn(id, "bob", 100))[0].Err, commands.ErrUnavailable, "nobody waited for its old stamps")
+	require.ErrorIs(t, n.PlaceBids(held, bidOn(id, "bob", 100))[0].Err, commands.ErrUnavailable,
+		"nobody waited for its old stamps")
 	n.eventually(func() bool { return n.send(bidOn(id, "ann", 100)).Err == nil })
 	require.EqualValues(t, 2, n.auction(id).Sequence)
 }

@@ -49,14 +49,13 @@ type Config struct {
 
 // An Engine is one node's write side. It is safe for concurrent use.
 type Engine struct {
-	log      *eventlog.Log
+	log      *eventlog.Log // on the connections of the caller's class; the owner has its own
 	member   *cluster.Member
 	owner    *owner
 	router   *router
 	metrics  *metrics
 	maxQueue int64
 	waiting  atomic.Int64
-	started  atomic.Bool // it has been ready
 
 	background *background.Group
 }
@@ -73,13 +72,13 @@ func Start(ctx context.Context, config Config) (*Engine, error) {
 		ownLog.Close()
 		return nil, err
 	}
-	e := &Engine{log: ownLog, member: member, maxQueue: int64(cmp.Or(config.MaxQueue, 1<<16))}
+	e := &Engine{log: config.Log, member: member, maxQueue: int64(cmp.Or(config.MaxQueue, 1<<16))}
 	e.metrics = newMetrics(e)
 	e.owner = &owner{
-		store:  &store{Log: ownLog, member: member, metrics: e.metrics},
+		store:  &store{Log: ownLog, Member: member, metrics: e.metrics},
 		member: member, clock: config.Clock, logger: logger, metrics: e.metrics,
 	}
-	e.router = newRouter(member, e.owner, logger)
+	e.router = newRouter(e.owner)
 	e.owner.disown = e.router.hold
 	e.owner.start(cmp.Or(config.CacheBytes, 128<<20))
 
@@ -96,14 +95,7 @@ func (e *Engine) Open(ctx context.Context) error { return e.member.Open(ctx) }
 // Ready reports whether a bid sent to this node now can be expected to be decided. Only a
 // node that is starting waits for its share of the partitions: were one unready while it took
 // over from another that drains, a load balancer would find neither ready.
-func (e *Engine) Ready() bool {
-	standing, view := e.standing(), e.member.View()
-	serving := e.member.Admits() && !e.member.Draining() && standing.Working
-	if serving && view.Assigned()&view.Free()&^standing.Owned == 0 && view.OwnedBy(e.member.ID)&^standing.Owned == 0 {
-		e.started.Store(true)
-	}
-	return serving && e.started.Load()
-}
+func (e *Engine) Ready() bool { return e.owner.started.Load() && e.owner.serving() }
 
 func (e *Engine) standing() *core.Standing { return e.owner.standing.Load() }
 
@@ -142,7 +134,7 @@ func (e *Engine) Stop(ctx context.Context) error {
 	e.owner.stoppedAt.CompareAndSwap(0, int64(e.owner.clock.Now()))
 	err := until(ctx, func() bool { return e.waiting.Load() == 0 })
 	e.background.Stop()
-	e.log.Close()
+	e.owner.store.Close()
 	leaving, cancel := context.WithTimeout(context.WithoutCancel(ctx), leaveTimeout)
 	defer cancel()
 	return errors.Join(err, e.member.Leave(leaving))

@@ -8,6 +8,7 @@ import (
 	"outcry/commands/core"
 	"outcry/domain"
 	"outcry/internal/store/eventlog"
+	"outcry/internal/store/replies"
 )
 
 // A Result is what a committed command left.
@@ -16,9 +17,18 @@ type Result = core.Result
 // Execute runs any command but a bid on an auction. It is stamped now, waits for the bids
 // stamped before it, and runs a close that is due first. If ctx ends, it may still run.
 //
-// A new auction's id is from eventlog.NewID. Cause.Validate is left to the caller.
+// A new auction's id is from eventlog.NewID. Cause.Validate is left to the caller. If ctx has a request's id
+// (replies.WithID), only one attempt takes effect and each gets its result. That holds for all the commands here.
 func (e *Engine) Execute(ctx context.Context, auction uuid.UUID, command domain.Command) (Result, error) {
-	return e.executeOne(ctx, auction, core.Command{Auction: command})
+	result, err := e.executeOne(ctx, auction, core.Command{Auction: command})
+	if !result.Replayed {
+		return result, err
+	}
+	then, err := e.log.LoadAt(ctx, auction, result.Sequence)
+	if err == nil {
+		result.Auction = then.Auction.Auction
+	}
+	return result, err
 }
 
 // ExecuteSale runs a command on a sale and its lots, all or nothing. A new lot's id is
@@ -65,13 +75,14 @@ func (e *Engine) SetBlock(ctx context.Context, command domain.SetBlock) (Result,
 func (e *Engine) AwaitBlocks(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, holdLimit)
 	defer cancel()
-	if e.member.Refresh(ctx) != nil || e.member.AwaitSeen(ctx, e.member.View().LastCommit) != nil {
+	if e.member.AwaitBlocks(ctx) != nil {
 		return ErrUnavailable
 	}
 	return nil
 }
 
 func (e *Engine) executeOne(ctx context.Context, stream uuid.UUID, command core.Command) (Result, error) {
+	command.Request = replies.IDOf(ctx)
 	jobs := []core.Job{{Stream: stream, Command: command}}
 	if err := e.execute(ctx, jobs); err != nil {
 		return Result{}, err

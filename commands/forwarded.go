@@ -30,7 +30,7 @@ func credential(secret []byte, to uuid.UUID) string {
 // It streams each answer as it comes. A batch answered whole could wait for ever: a late
 // bid in it waits for the sender's watermark, which waits for the answer to a timely one.
 func (e *Engine) ServeForwarded(w http.ResponseWriter, r *http.Request) {
-	if !hmac.Equal([]byte(r.Header.Get("Authorization")), []byte(credential(e.member.Secret(), e.member.ID))) {
+	if !hmac.Equal([]byte(r.Header.Get("Authorization")), []byte(credential(e.member.Secret, e.member.ID))) {
 		http.Error(w, "this route is for the cluster's own nodes", http.StatusUnauthorized)
 		return
 	}

@@ -100,7 +100,9 @@ func (w *world) eventually(condition func() bool) {
 func terms(t *testing.T, preset domain.Preset, overrides domain.Overrides) domain.Terms {
 	rules, err := preset.Rules(overrides)
 	require.NoError(t, err)
-	return domain.Terms{Title: "Clock", SellerID: "seller", Currency: "USD", StartingPrice: 100, Preset: preset, Rules: rules}
+	return domain.Terms{
+		Title: "Clock", SellerID: "seller", Currency: "USD", StartingPrice: 100, Preset: preset, Rules: rules,
+	}
 }
 
 // create opens an auction that ends in an hour.
@@ -121,7 +123,8 @@ func (n *node) must(id uuid.UUID, command domain.Command) domain.Auction {
 }
 
 func bidOn(id uuid.UUID, bidder string, amount domain.Money) commands.Bid {
-	return commands.Bid{AuctionID: id, Bid: domain.Bid{BidderID: bidder, IdempotencyKey: uuid.NewString(), Amount: amount}}
+	bid := domain.Bid{BidderID: bidder, IdempotencyKey: uuid.NewString(), Amount: amount}
+	return commands.Bid{AuctionID: id, Bid: bid}
 }
 
 func (n *node) send(bid commands.Bid) commands.Decision { return n.PlaceBids(n.Receive(), bid)[0] }
@@ -194,8 +197,9 @@ func (w *world) stall(bid func() commands.Decision) (release func() commands.Dec
 	require.NoError(w.t, err)
 	stuck := inBackground(bid)
 	w.eventually(func() (waits bool) {
-		return w.pool.QueryRow(w.t.Context(), `SELECT count(*) > 0 FROM pg_locks WHERE NOT granted AND relation = 'events'::regclass
-			AND database = (SELECT oid FROM pg_database WHERE datname = current_database())`).Scan(&waits) == nil && waits
+		const waiting = `SELECT count(*) > 0 FROM pg_locks WHERE NOT granted AND relation = 'events'::regclass
+			AND database = (SELECT oid FROM pg_database WHERE datname = current_database())`
+		return w.pool.QueryRow(w.t.Context(), waiting).Scan(&waits) == nil && waits
 	})
 	return func() commands.Decision {
 		require.NoError(w.t, lock.Rollback(w.t.Context()))

@@ -18,8 +18,9 @@ const manyLots = 1200
 
 func (n *node) createSale(id uuid.UUID) uuid.UUID {
 	_, err := n.ExecuteSale(n.t.Context(), id, domain.CreateSale{Terms: domain.SaleTerms{
-		Title: "Spring", SellerID: "house", Currency: "EUR", TimeZone: "UTC", FirstCloseAt: n.clock.Now().Add(time.Hour),
-		Stagger: 10_000, Rules: terms(n.t, domain.PresetStandard, domain.Overrides{}).Rules,
+		Title: "Spring", SellerID: "house", Currency: "EUR", TimeZone: "UTC",
+		FirstCloseAt: n.clock.Now().Add(time.Hour),
+		Stagger:      10_000, Rules: terms(n.t, domain.PresetStandard, domain.Overrides{}).Rules,
 	}})
 	require.NoError(n.t, err)
 	return id
@@ -30,7 +31,9 @@ func importOf(sale uuid.UUID) domain.ChangeLots {
 	for i := range manyLots {
 		change.Lots = append(change.Lots, domain.LotChange{
 			ID: eventlog.LotID(sale, eventlog.NewID()), ExternalID: fmt.Sprint("stock-", i),
-			Patch: domain.Patch{Title: new("Vase"), LotNumber: new(fmt.Sprint(i + 1)), StartingPrice: new(domain.Money(100))},
+			Patch: domain.Patch{
+				Title: new("Vase"), LotNumber: new(fmt.Sprint(i + 1)), StartingPrice: new(domain.Money(100)),
+			},
 		})
 	}
 	return change
@@ -54,7 +57,8 @@ func (w *world) count(sql string) (n int) {
 // failWhen has the commits that meet a condition fail without a verdict, until it is undone.
 func (w *world) failWhen(change, table, condition string) (undo func()) {
 	w.exec(fmt.Sprintf(`CREATE SEQUENCE failures;
-		CREATE FUNCTION fail() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN PERFORM nextval('failures'); RAISE disk_full; END $$;
+		CREATE FUNCTION fail() RETURNS trigger LANGUAGE plpgsql AS $$
+			BEGIN PERFORM nextval('failures'); RAISE disk_full; END $$;
 		CREATE TRIGGER fail BEFORE %s ON %s FOR EACH ROW WHEN (%s) EXECUTE FUNCTION fail()`, change, table, condition))
 	return func() { w.exec(`DROP TRIGGER fail ON ` + table) }
 }
@@ -65,7 +69,8 @@ func TestALargeCommandCommitsInSlicesThroughAnyNode(t *testing.T) {
 	w.awaitSpread(owner, other)
 	sale := other.createSale(owner.ownedID())
 
-	for _, command := range []domain.SaleCommand{importOf(sale), domain.PublishSale{}, domain.EachLot{Command: domain.Pause{}}} {
+	pause := domain.EachLot{Command: domain.Pause{}}
+	for _, command := range []domain.SaleCommand{importOf(sale), domain.PublishSale{}, pause} {
 		result, err := other.ExecuteSale(t.Context(), sale, command)
 		require.NoError(t, err)
 		require.Len(t, result.Changed, manyLots)
@@ -151,7 +156,8 @@ func TestALaterLotFollowsAnOutageWhicheverIsLookedAtFirst(t *testing.T) {
 	last := lots.Lots[manyLots-1].ID
 	before, now := w.auction(last).EndsAt, w.clock.Now()
 	n.stop()
-	w.exec(`INSERT INTO outages VALUES (1, -1, $1, $2, 'declared', '', '', '')`, now.Add(-time.Minute).Time(), now.Time())
+	w.exec(`INSERT INTO outages VALUES (1, -1, $1, $2, 'declared', '', '', '')`,
+		now.Add(-time.Minute).Time(), now.Time())
 	w.exec(`DELETE FROM timers`) // so that none gets to the first lot first
 
 	paused := w.start().must(last, domain.Pause{})

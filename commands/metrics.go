@@ -23,26 +23,31 @@ func newMetrics(e *Engine) *metrics {
 		return prometheus.NewCounter(prometheus.CounterOpts{Name: name, Help: help})
 	}
 	histogram := func(name, help string, lowest float64) prometheus.Histogram {
-		return prometheus.NewHistogram(prometheus.HistogramOpts{Name: name, Help: help, Buckets: prometheus.ExponentialBuckets(lowest, 2, 16)})
+		buckets := prometheus.ExponentialBuckets(lowest, 2, 16)
+		return prometheus.NewHistogram(prometheus.HistogramOpts{Name: name, Help: help, Buckets: buckets})
 	}
 	gauge := func(name, help string, read func() int) prometheus.Collector {
-		return prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, func() float64 { return float64(read()) })
+		value := func() float64 { return float64(read()) }
+		return prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, value)
 	}
 	m := &metrics{
 		decisions: prometheus.NewCounterVec(prometheus.CounterOpts{
-			Name: "outcry_bid_decisions_total", Help: "Bids answered by this node, by refusal code, ACCEPTED, REPLAYED, BUSY, UNAVAILABLE or ERROR.",
+			Name: "outcry_bid_decisions_total",
+			Help: "Bids answered by this node, by refusal code, ACCEPTED, REPLAYED, BUSY, UNAVAILABLE or ERROR.",
 		}, []string{"code"}),
 		latency:   histogram("outcry_bid_seconds", "Time from a bid request's arrival to its answer.", 0.00025),
 		groupSize: histogram("outcry_commit_events", "Events in one commit.", 1),
 		commits:   histogram("outcry_commit_seconds", "Time that one commit took.", 0.00025),
-		failures:  counter("outcry_commit_failures_total", "Times that the owner threw away its uncommitted decisions."),
-		damaged:   counter("outcry_owner_damaged_streams_total", "Loads of a stream that could not be decoded."),
+		failures: counter("outcry_commit_failures_total",
+			"Times that the owner threw away its uncommitted decisions."),
+		damaged: counter("outcry_owner_damaged_streams_total", "Loads of a stream that could not be decoded."),
 	}
 	m.accepted = m.decisions.WithLabelValues("ACCEPTED")
 	m.all = []prometheus.Collector{
 		m.decisions, m.latency, m.groupSize, m.commits, m.failures, m.damaged,
 		gauge("outcry_queue_depth", "Commands waiting for an answer.", func() int { return int(e.waiting.Load()) }),
-		gauge("outcry_partitions_owned", "Partitions that this node leases.", func() int { return e.standing().Owned.Count() }),
+		gauge("outcry_partitions_owned", "Partitions that this node leases.",
+			func() int { return e.standing().Owned.Count() }),
 		gauge("outcry_nodes", "Live nodes in the cluster.", func() int { return len(e.member.View().Nodes) }),
 		gauge("outcry_outages", "Outages stored so far.", func() int { return len(e.member.View().Outages) }),
 	}

@@ -52,7 +52,8 @@ func TestAStuckAppendIsAnOutage(t *testing.T) {
 
 func TestADeclaredOutageMovesOpenLotsAndOffersAtOnce(t *testing.T) {
 	n := newWorld(t).start()
-	sold := n.createAs(eventlog.NewID(), terms(t, domain.PresetStandard, domain.Overrides{PaymentWindow: new(domain.Millis(3_600_000))}))
+	anHourToPay := domain.Overrides{PaymentWindow: new(domain.Millis(3_600_000))}
+	sold := n.createAs(eventlog.NewID(), terms(t, domain.PresetStandard, anHourToPay))
 	n.bid(sold, "ann", 100)
 	n.advanceTo(sold, 0)
 	closed := n.awaitStatus(sold, domain.StatusClosed)
@@ -85,7 +86,7 @@ func TestNoLotIsSoldWhileBidsFailAndEmptyCommitsPass(t *testing.T) {
 			n.exec(trouble.begin)
 			refused := inBackground(func() bool {
 				for n.send(bidOn(id, "seller", 100)).Err == nil {
-					time.Sleep(50 * time.Millisecond)
+					time.Sleep(50 * time.Millisecond) // the bidder's pace, which is this test's load
 				}
 				return true
 			})
@@ -116,7 +117,8 @@ func TestANodeThatNeverOpensServesNoPartition(t *testing.T) {
 		failing, err := commands.Start(t.Context(), commands.Config{Log: w.log, Clock: w.clock})
 		require.NoError(t, err)
 		require.NoError(t, failing.Drain(t.Context()))
-		require.Never(t, func() bool { return w.auction(id).Sequence > 1 }, 3*cluster.HeartbeatInterval, 10*time.Millisecond)
+		moved := func() bool { return w.auction(id).Sequence > 1 }
+		require.Never(t, moved, 3*cluster.HeartbeatInterval, 10*time.Millisecond)
 		require.NoError(t, failing.Stop(t.Context()))
 	}
 

@@ -32,6 +32,7 @@ type owner struct {
 
 	inbox     *queue
 	standing  atomic.Pointer[core.Standing]
+	started   atomic.Bool  // it has held its share of the partitions
 	stoppedAt atomic.Int64 // when the node stopped admitting commands for good
 	tasks     sync.WaitGroup
 
@@ -69,6 +70,15 @@ func (o *owner) moment() core.Moment {
 	}
 }
 
+func (o *owner) serving() bool {
+	return o.member.Admits() && !o.member.Draining() && o.standing.Load().Working
+}
+
+func (o *owner) holdsShare() bool {
+	view := o.member.View()
+	return (view.Assigned()&view.Free()|view.OwnedBy(o.member.ID))&^o.standing.Load().Owned == 0
+}
+
 // run steps the core whenever jobs have come or it has asked to be woken, until ctx ends.
 func (o *owner) run(ctx context.Context) {
 	timer := time.NewTimer(0)
@@ -82,6 +92,7 @@ func (o *owner) run(ctx context.Context) {
 		o.mu.Lock()
 		o.wakeAt = 0
 		o.spawn(ctx, o.step(ctx))
+		o.started.Store(o.started.Load() || o.serving() && o.holdsShare())
 		sleep := o.core.Sleep()
 		o.wakeAt = steady() + sleep
 		o.mu.Unlock()

@@ -56,7 +56,8 @@ func (p *peer) sendBatches(ctx context.Context) {
 		for jobs := range slices.Chunk(jobs, batchLength) {
 			err := p.send(ctx, jobs)
 			if err != nil && !failing && ctx.Err() == nil {
-				p.logger.Warn("cannot forward to a node; check its --advertise if this lasts", "url", p.node.URL, "error", err)
+				p.owner.logger.Warn("cannot forward to a node; check its --advertise if this lasts",
+					"url", p.node.URL, "error", err)
 			}
 			if failing = err != nil; failing {
 				p.hold(p.outgoing.takeAll()...) // their owner may have changed meanwhile
@@ -107,7 +108,7 @@ func (p *peer) post(ctx context.Context, body []byte) (io.ReadCloser, error) {
 	if err != nil {
 		return nil, err
 	}
-	request.Header.Set("Authorization", credential(p.member.Secret(), p.node.ID))
+	request.Header.Set("Authorization", credential(p.member.Secret, p.node.ID))
 	response, err := p.client.Do(request)
 	if err != nil {
 		return nil, err
@@ -147,8 +148,8 @@ func (p *peer) readAnswers(body io.Reader, jobs []*core.Job, limit *time.Timer) 
 	}
 }
 
-// giveBack holds unanswered jobs for another try. A bid's key makes that safe even if it
-// was decided, and catching up twice does no harm; any other command that may have been decided is its caller's to repeat.
+// giveBack holds unanswered jobs for another try. A bid's key makes that safe even if it was decided, and
+// catching up twice does no harm. Any other command that may have been decided is its caller's to repeat.
 func (p *peer) giveBack(jobs []*core.Job, mayBeDecided bool) {
 	for _, j := range jobs {
 		if mayBeDecided && !j.IsBid() && !j.CatchUp {

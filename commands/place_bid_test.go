@@ -93,7 +93,8 @@ func TestABadBidInABatchFailsAlone(t *testing.T) {
 	n := newWorld(t).start()
 	id := n.create(domain.PresetFixed)
 
-	decisions := n.PlaceBids(n.Receive(), bidOn(id, "ann", 100), bidOn(uuid.New(), "ann", 100), bidOn(id, "a@b.example", 200), bidOn(id, "bob", 200))
+	decisions := n.PlaceBids(n.Receive(), bidOn(id, "ann", 100), bidOn(uuid.New(), "ann", 100),
+		bidOn(id, "a@b.example", 200), bidOn(id, "bob", 200))
 
 	require.ErrorIs(t, decisions[1].Err, domain.ErrNoAuction)
 	require.ErrorContains(t, decisions[2].Err, "e-mail")
@@ -152,7 +153,8 @@ func TestAnExternalIDIsTakenOnce(t *testing.T) {
 	w := newWorld(t)
 	nodes := []*node{w.start(), w.start()}
 	w.awaitSpread(nodes...)
-	create := domain.Create{Terms: terms(t, domain.PresetFixed, domain.Overrides{}), EndsAt: w.clock.Now().Add(time.Hour)}
+	fixed := terms(t, domain.PresetFixed, domain.Overrides{})
+	create := domain.Create{Terms: fixed, EndsAt: w.clock.Now().Add(time.Hour)}
 	create.Terms.ExternalID = "sku-1"
 
 	created := 0

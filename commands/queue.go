@@ -1,6 +1,7 @@
 package commands
 
 import (
+	"math"
 	"slices"
 	"sync"
 
@@ -63,13 +64,7 @@ func (q *queue) take(into []*core.Job, limit int) []*core.Job {
 	return into
 }
 
-func (q *queue) takeAll() []*core.Job {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	jobs := q.jobs
-	q.jobs = nil
-	return jobs
-}
+func (q *queue) takeAll() []*core.Job { return q.take(nil, math.MaxInt) }
 
 func (q *queue) length() int {
 	q.mu.Lock()

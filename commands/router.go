@@ -3,11 +3,10 @@ package commands
 import (
 	"context"
 	"errors"
-	"log/slog"
-	"math"
 	"net/http"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/google/uuid"
@@ -27,17 +26,17 @@ type router struct {
 	member *cluster.Member
 	owner  *owner
 	client *http.Client
-	logger *slog.Logger
 	held   *queue
 
 	mu      sync.Mutex
-	peers   map[uuid.UUID]*peer // nil once the router has stopped
+	peers   map[uuid.UUID]*peer
+	stopped atomic.Bool
 	workers sync.WaitGroup
 }
 
-func newRouter(member *cluster.Member, o *owner, logger *slog.Logger) *router {
+func newRouter(o *owner) *router {
 	client := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 64, IdleConnTimeout: 30 * time.Second}}
-	return &router{member: member, owner: o, client: client, logger: logger, held: newQueue(), peers: map[uuid.UUID]*peer{}}
+	return &router{member: o.member, owner: o, client: client, held: newQueue(), peers: map[uuid.UUID]*peer{}}
 }
 
 // dispatch sends jobs on their way, keeping the order of those with one destination.
@@ -64,7 +63,7 @@ func (r *router) forward(j *core.Job, view *cluster.View) {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.peers == nil {
+	if r.stopped.Load() {
 		fail(j, ErrUnavailable)
 		return
 	}
@@ -91,7 +90,7 @@ func (r *router) hold(jobs ...*core.Job) {
 func (r *router) run(ctx context.Context) {
 	for clock.Sleep(ctx, holdWait) {
 		r.dropPeers(r.member.View())
-		jobs := r.held.take(nil, math.MaxInt)
+		jobs := r.held.takeAll()
 		if !r.member.Connected() {
 			failAll(jobs, ErrUnavailable)
 			continue
@@ -100,7 +99,8 @@ func (r *router) run(ctx context.Context) {
 		r.dispatch(r.stillWanted(jobs))
 	}
 	r.held.close(ErrUnavailable)
-	r.dropPeers(nil)
+	r.stopped.Store(true)
+	r.dropPeers(&cluster.View{})
 	r.workers.Wait()
 	r.client.CloseIdleConnections()
 }
@@ -128,20 +128,14 @@ func failAll(jobs []*core.Job, err error) {
 	}
 }
 
-// dropPeers stops talking to the nodes that a view no longer has, or to all for good.
+// dropPeers stops talking to the nodes that a view no longer has.
 func (r *router) dropPeers(view *cluster.View) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for id, p := range r.peers {
-		if view != nil {
-			if _, alive := view.Node(id); alive {
-				continue
-			}
+		if _, alive := view.Node(id); !alive {
+			p.stop()
+			delete(r.peers, id)
 		}
-		p.stop()
-		delete(r.peers, id)
-	}
-	if view == nil {
-		r.peers = nil
 	}
 }

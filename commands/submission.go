@@ -45,7 +45,8 @@ func (e *Engine) prepare(ticket *Ticket, jobs []core.Job) (*Submission, []*core.
 		if j.Err != nil {
 			continue
 		}
-		j.ReceivedAt, j.Expires, j.Listener = ticket.ReceivedAt, ticket.Issued.Sub(processStart)+holdLimit, (*listener)(s)
+		j.ReceivedAt, j.Listener = ticket.ReceivedAt, (*listener)(s)
+		j.Expires = ticket.Issued.Sub(processStart) + holdLimit
 		if partitions, valid = partitions.With(j.Partition()), append(valid, j); s.covered != nil {
 			s.covered[j.Partition()].Add(1)
 		}

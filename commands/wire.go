@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -15,47 +16,42 @@ import (
 	"outcry/internal/store/eventlog"
 )
 
-// forwardable holds the commands that can cross to another node, by their type's name.
-var forwardable = func() map[string]reflect.Type {
-	types := map[string]reflect.Type{}
-	for _, command := range domain.Commands {
-		types[reflect.TypeOf(command).Name()] = reflect.TypeOf(command)
-	}
-	for _, command := range domain.SaleCommands {
-		types[reflect.TypeOf(command).Name()] = reflect.TypeOf(command)
-	}
-	return types
-}()
+// tagging has a command that stands in an interface cross to another node with its type's name.
+var tagging = json.JoinOptions(
+	json.RejectUnknownMembers(true),
+	json.WithMarshalers(json.JoinMarshalers(
+		json.MarshalToFunc(encodeTagged[domain.Command]), json.MarshalToFunc(encodeTagged[domain.SaleCommand]))),
+	json.WithUnmarshalers(json.JoinUnmarshalers(decodeTagged(domain.Commands), decodeTagged(domain.SaleCommands))),
+)
 
-// A tagged command names its type beside its fields.
-type tagged[C any] struct{ command C }
-
-type taggedJSON struct {
+type tagged struct {
 	Type   string         `json:"type"`
 	Fields jsontext.Value `json:"fields"`
 }
 
-func (t tagged[C]) MarshalJSON() ([]byte, error) {
-	fields, err := json.Marshal(t.command)
+func encodeTagged[C any](encoder *jsontext.Encoder, command *C) error {
+	fields, err := json.Marshal(*command, encoder.Options())
 	if err != nil {
-		return nil, err
-	}
-	return json.Marshal(taggedJSON{reflect.TypeOf(t.command).Name(), fields})
-}
-
-func (t *tagged[C]) UnmarshalJSON(text []byte) error {
-	var raw taggedJSON
-	if err := json.Unmarshal(text, &raw); err != nil {
 		return err
 	}
-	kind := forwardable[raw.Type]
-	if kind == nil || !kind.Implements(reflect.TypeFor[C]()) {
-		return fmt.Errorf("this node does not know the command %q", raw.Type)
-	}
-	value := reflect.New(kind)
-	err := json.Unmarshal(raw.Fields, value.Interface(), json.RejectUnknownMembers(true))
-	t.command, _ = reflect.TypeAssert[C](value.Elem())
-	return err
+	return json.MarshalEncode(encoder, tagged{reflect.TypeOf(*command).Name(), fields})
+}
+
+func decodeTagged[C any](known []C) *json.Unmarshalers {
+	return json.UnmarshalFromFunc(func(decoder *jsontext.Decoder, command *C) error {
+		var sent tagged
+		if err := json.UnmarshalDecode(decoder, &sent); err != nil {
+			return err
+		}
+		i := slices.IndexFunc(known, func(c C) bool { return reflect.TypeOf(c).Name() == sent.Type })
+		if i < 0 {
+			return fmt.Errorf("this node does not know the command %q", sent.Type)
+		}
+		value := reflect.New(reflect.TypeOf(known[i]))
+		err := json.Unmarshal(sent.Fields, value.Interface(), decoder.Options())
+		*command, _ = reflect.TypeAssert[C](value.Elem())
+		return err
+	})
 }
 
 // A forwardedBatch has each job encoded by itself, so that one that cannot be read fails alone.
@@ -68,13 +64,7 @@ type forwardedJob struct {
 	Stream     uuid.UUID      `json:"stream"`
 	ReceivedAt domain.Instant `json:"received_at,omitzero"` // 0: the owner stamps it
 	HoldMs     int64          `json:"hold_ms"`              // how much longer the sender waits
-
-	Bid     domain.Bid                 `json:"bid,omitzero"`
-	Auction tagged[domain.Command]     `json:"auction,omitzero"`
-	EachLot tagged[domain.Command]     `json:"each_lot,omitzero"`
-	Sale    tagged[domain.SaleCommand] `json:"sale,omitzero"`
-	Block   *domain.SetBlock           `json:"block,omitzero"`
-	CatchUp bool                       `json:"catch_up,omitzero"`
+	core.Command
 }
 
 // encodeBatch fails the jobs that cannot be encoded, and returns the others with their batch.
@@ -92,36 +82,20 @@ func encodeBatch(sender uuid.UUID, jobs []*core.Job) (sent []*core.Job, body []b
 }
 
 func encodeJob(j *core.Job) ([]byte, error) {
-	f := forwardedJob{
-		Stream: j.Stream, HoldMs: (j.Expires - steady()).Milliseconds(),
-		Bid: j.Bid, Block: j.Block, CatchUp: j.CatchUp,
-	}
-	if f.Auction.command = j.Auction; !j.Dropped {
+	f := forwardedJob{Stream: j.Stream, HoldMs: (j.Expires - steady()).Milliseconds(), Command: j.Command}
+	if !j.Dropped {
 		f.ReceivedAt = j.ReceivedAt
 	}
-	if each, ok := j.Sale.(domain.EachLot); ok {
-		f.EachLot.command = each.Command
-	} else {
-		f.Sale.command = j.Sale
-	}
-	return json.Marshal(f)
+	return json.Marshal(f, tagging)
 }
 
 func decodeJob(sender uuid.UUID, text jsontext.Value) (*core.Job, error) {
 	var f forwardedJob
-	if err := json.Unmarshal(text, &f, json.RejectUnknownMembers(true)); err != nil {
+	if err := json.Unmarshal(text, &f, tagging); err != nil {
 		return &core.Job{}, fmt.Errorf("the node that owns it cannot read the command: %w", err)
 	}
-	j := &core.Job{
-		Stream: f.Stream, ReceivedAt: f.ReceivedAt, Sender: sender,
-		Expires: steady() + time.Duration(f.HoldMs)*time.Millisecond,
-		Command: core.Command{
-			Bid: f.Bid, Auction: f.Auction.command, Sale: f.Sale.command, Block: f.Block, CatchUp: f.CatchUp,
-		},
-	}
-	if f.EachLot.command != nil {
-		j.Sale = domain.EachLot{Command: f.EachLot.command}
-	}
+	j := &core.Job{Stream: f.Stream, ReceivedAt: f.ReceivedAt, Sender: sender, Command: f.Command}
+	j.Expires = steady() + time.Duration(f.HoldMs)*time.Millisecond
 	return j, nil
 }
 

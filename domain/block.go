@@ -35,6 +35,7 @@ func (*BidderUnblocked) Type() EventType { return "BidderUnblocked" }
 // stamp: an auction whose deadline is after that does not close before they are void.
 type Voiding struct {
 	BidderID string
+	Sequence int64 // of the block, in the bidder's stream
 	Cause    Cause
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
 
 	"outcry/domain"
 	"outcry/internal/store/bulk"
@@ -128,7 +129,7 @@ const withState = `
 	LATERAL (SELECT terms FROM auction_terms WHERE id = a.id OFFSET 0) t`
 
 func scanAuction(row pgx.CollectableRow) (*auction, error) {
-	var state, terms []byte
+	var state, terms pgtype.DriverBytes // not copied, and so valid only until the next row
 	var hot domain.Auction
 	a, lead := new(auction), &hot.Lead
 	err := row.Scan(&state, &terms, &hot.Sequence, &lead.Price, &lead.Ceiling, &hot.BidCount, &hot.Bidders, &lead.Alias,

@@ -159,18 +159,8 @@ func (r *Reader) entry(ctx context.Context, a *domain.Auction, bidderID string) 
 	return entry, unlessDamaged(err)
 }
 
-// OpenAuctionsOf returns the open auctions on which a bidder has a bid that stands. It first
-// waits for the tables to reach a commit, so it misses no bid made up to then.
-func (r *Reader) OpenAuctionsOf(ctx context.Context, bidderID string, commit int64) ([]uuid.UUID, error) {
-	if err := outbox.WaitFor(ctx, r.pool, ConsumerName, commit); err != nil {
-		return nil, err
-	}
-	return ask(ctx, r.pool, pgx.RowTo[uuid.UUID],
-		`SELECT id FROM `+bidderAuctions+`
-		WHERE bidder_id = $1 AND `+isOpen+` AND NOT `+hasNoBid+` ORDER BY auction_id`, bidderID)
-}
-
-// AuctionsOfSince is OpenAuctionsOf for all that the bidder has tried and that had not ended before an instant.
+// AuctionsOfSince returns, by id, the auctions that a bidder has tried to bid on and that had not ended before an
+// instant. It first waits for the tables to reach a commit, so it misses no bid made up to then.
 func (r *Reader) AuctionsOfSince(
 	ctx context.Context, bidderID string, commit int64, since domain.Instant,
 ) ([]uuid.UUID, error) {

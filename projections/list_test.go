@@ -128,7 +128,9 @@ func TestListsAgreeWithTheStreams(t *testing.T) {
 			require.Empty(t, must(w.BidderAuctions(t.Context(), q)))
 		}
 		open := w.where(func(a *domain.State) bool { return a.Status.Open() && a.Ledger[bidder].Ceiling > 0 }, newest)
-		require.ElementsMatch(t, open, must(w.OpenAuctionsOf(t.Context(), bidder, w.Last)))
+		listed := must(w.AuctionsOfSince(t.Context(), bidder, w.Last, w.Now+1))
+		require.Subset(t, listed, open)
+		require.Subset(t, w.where(func(a *domain.State) bool { return a.Status.Open() }, newest), listed)
 		struck := w.where(func(a *domain.State) bool { return a.StruckID == bidder }, newest)
 		require.Equal(t, projections.Bidder{Strikes: len(struck)}, must(w.Bidder(t.Context(), bidder)))
 	}

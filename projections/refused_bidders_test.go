@@ -32,7 +32,7 @@ func TestABidderWithOnlyRefusalsIsTracedToTheAuction(t *testing.T) {
 	}
 	require.Equal(t, []view.Standing{view.NoBid}, standings(view.NoBid))
 	require.Empty(t, standings(view.Outbid))
-	require.Empty(t, must(w.OpenAuctionsOf(t.Context(), "ann", w.Last)))
+	require.Len(t, must(w.AuctionsOfSince(t.Context(), "ann", w.Last, w.Now)), 1, "an auction that she has tried")
 
 	w.Bid(id, "ann", 1000, 0)
 	require.Equal(t, []view.Standing{view.Leading}, standings(""))

@@ -153,8 +153,11 @@ func (c *Core) record(j *Job, s *stream, events []domain.Event, at domain.Instan
 	if roster := c.rosterWith(s); roster != nil {
 		roster.Remove(s.Auction, events[0])
 	}
-	if voided, ok := events[0].(*domain.BidVoided); ok && j.CatchUp && s.ID == j.Stream {
-		j.voids = append(j.voids, Void{s.Auction.Lead, voided})
+	if _, voids := events[0].(*domain.BidVoided); voids && j.CatchUp && s.ID == j.Stream {
+		j.voids = append(j.voids, Void{Before: s.Auction.Lead})
+		for _, event := range events {
+			j.voids[len(j.voids)-1].Add(event)
+		}
 	}
 	g := c.commits.open
 	g.writtenBy(j)
@@ -164,7 +167,7 @@ func (c *Core) record(j *Job, s *stream, events []domain.Event, at domain.Instan
 			return fmt.Errorf("%w: %w", errFaulty, err)
 		}
 		if c.noteRecord(j, s, r); j.chore != slicesChore {
-			g.witness = r
+			g.evidence = r
 		}
 	}
 	if roster := c.rosterWith(s); roster != nil {
@@ -199,7 +202,7 @@ func (c *Core) noteRecord(j *Job, s *stream, r eventlog.Record) {
 	} else if created, ok := r.Event.(*domain.AuctionCreated); ok {
 		c.memory.externalIDs.learn(created.ExternalID, true)
 	}
-	if s.recount != nil {
+	if s.readBids = nil; s.recount != nil {
 		s.recount.later = append(s.recount.later, r.Event)
 	}
 }

@@ -28,9 +28,9 @@ type group struct {
 	chores   int // how many of the jobs nobody is waiting for
 
 	authors []*Job // of its events and rows, whether or not they are decided yet
-	// witness is an event that is stored only if the group is. One from a staged slice would not do,
+	// evidence is an event that is stored only if the group is. One from a staged slice would not do,
 	// since another node may append the very same.
-	witness  eventlog.Record
+	evidence eventlog.Record
 	hasSlice bool
 	closed   bool // it takes no more jobs
 	suspect  *Job // it has nothing but this job's work
@@ -76,9 +76,13 @@ type commits struct {
 	flown        int    // how many commands the latest commit had
 	lastNumber   int64  // the highest in the outbox that the core knows of
 
-	// By sale, for staged slices that the database has refused.
-	rejectedSlices map[uuid.UUID]int
-	slicesAt       map[uuid.UUID]time.Duration
+	refused map[uuid.UUID]refusedSlices // by sale
+}
+
+// refusedSlices outlasts a reset, so that staged slices which the database keeps refusing are put off.
+type refusedSlices struct {
+	rejections int
+	retryAt    time.Duration
 }
 
 // uncommitted yields the groups, the older first.

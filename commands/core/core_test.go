@@ -34,7 +34,7 @@ func (emptyStore) Due(context.Context, *[eventlog.Partitions]domain.Instant, int
 	return nil, nil
 }
 
-func (emptyStore) Load(_ context.Context, ids []uuid.UUID, _ func(int, eventlog.Key)) (streams []*eventlog.Stream, _ error) {
+func (emptyStore) Load(_ context.Context, ids []uuid.UUID, _ eventlog.Saw) (streams []*eventlog.Stream, _ error) {
 	for _, id := range ids {
 		streams = append(streams, &eventlog.Stream{ID: id})
 	}
@@ -43,13 +43,15 @@ func (emptyStore) Load(_ context.Context, ids []uuid.UUID, _ func(int, eventlog.
 
 func TestAColdLoadHoldsUpNoOtherAuction(t *testing.T) {
 	self := cluster.Node{ID: uuid.New(), Eligible: true, Watermarks: make([]int64, eventlog.Partitions)}
-	now := core.Moment{Now: domaintest.Start, Admits: true, Connected: true, View: &cluster.View{Nodes: []cluster.Node{self}}}
+	view := &cluster.View{Nodes: []cluster.Node{self}}
+	now := core.Moment{Now: domaintest.Start, Admits: true, Connected: true, View: view}
 	for partition := range now.View.Owners {
 		now.View.Owners[partition] = self.ID
 	}
 	now.View.Complete(self.ID, false, now.Now)
 	c := core.New(core.Config{
-		Self: self.ID, CacheBytes: 1 << 20, FilterBytes: 1 << 10, Secret: func() domain.Digest { return domain.Digest{} },
+		Self: self.ID, CacheBytes: 1 << 20, FilterBytes: 1 << 10,
+		Secret:     func() domain.Digest { return domain.Digest{} },
 		Watermarks: func(*cluster.View) cluster.Watermarks { return cluster.Watermarks{} },
 	}, now)
 	var answered []*core.Job

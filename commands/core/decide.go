@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/google/uuid"
+
 	"outcry/domain"
 	"outcry/internal/store/eventlog"
 )
@@ -19,13 +21,16 @@ func (c *Core) decide(j *Job) error {
 		return errWait
 	}
 	var first eventlog.Record
+	var effect eventlog.Effect
 	var unknown error
-	if j.IsBid() { // asked now, so that the bids in a queue share one query
+	if j.IsBid() { // asked now, so that the jobs in a queue share one query
 		first, unknown = c.firstUse(j, s)
+	} else {
+		effect, unknown = c.earlierEffect(j)
 	}
 	j.sale = s.saleID()
 	if h := c.memory.holds[j.sale]; h != nil {
-		return conclude(j, s, c.meetHold(j, h))
+		return c.conclude(j, s, c.meetHold(j, h))
 	}
 	if j.behind = earlier(c.waiting.first, j, s.ID); j.behind != nil {
 		return waitFor(j.behind.adopted)
@@ -37,38 +42,42 @@ func (c *Core) decide(j *Job) error {
 		return cmp.Or(s.Err, unknown)
 	case first.Event != nil:
 		return replay(j, first)
+	case effect.Request != uuid.Nil:
+		j.Result = &Result{Effect: effect, Replayed: true}
+		return nil
 	case j.IsBid():
 		return c.decideBid(j, s)
 	case j.seal != unsealed:
-		return conclude(j, s, nil)
+		return c.conclude(j, s, nil)
+	case j.Sale != nil:
+		return c.conclude(j, s, c.decideSale(j, s))
+	case j.Block != nil:
+		return c.conclude(j, s, c.decideBlock(j, s))
 	}
-	return conclude(j, s, c.decideCommand(j, s))
+	return c.conclude(j, s, c.decideAuction(j, s))
 }
 
 // conclude completes the result of a command whose events have all been recorded.
-func conclude(j *Job, s *stream, err error) error {
-	if err == nil && j.Result != nil {
-		if j.Result.Sequence = s.Sequence; s.Auction != nil {
-			j.Result.Auction = s.Auction.Auction
-		}
+func (c *Core) conclude(j *Job, s *stream, err error) error {
+	if err != nil || j.Result == nil {
+		return err
 	}
-	return err
+	if j.Result.Sequence = s.Sequence; s.Auction != nil {
+		j.Result.Auction = s.Auction.Auction
+	}
+	if j.seal == unsealed { // or else the seal's group had it
+		c.recordEffect(j)
+	}
+	return nil
 }
 
-func (c *Core) decideCommand(j *Job, s *stream) error {
-	switch {
-	case j.Sale != nil:
-		return c.decideSale(j, s)
-	case j.Block != nil:
-		f := c.facts(j, s)
-		events, err := domain.DecideBlock(s.Blocked, *j.Block, f)
-		if err != nil {
-			return err
-		}
-		j.Result = &Result{Before: s.Sequence}
-		return c.record(j, s, events, f.DecidedAt)
+func (c *Core) decideBlock(j *Job, s *stream) error {
+	f := c.facts(j, s)
+	events, err := domain.DecideBlock(s.Blocked, *j.Block, f)
+	if j.Result = resultAfter(s); err != nil {
+		return err
 	}
-	return c.decideAuction(j, s)
+	return c.record(j, s, events, f.DecidedAt)
 }
 
 func (c *Core) decideBid(j *Job, s *stream) error {
@@ -133,7 +142,8 @@ func (c *Core) decideAuction(j *Job, s *stream) error {
 			return err
 		}
 	}
-	if j.Result = (&Result{Before: s.Sequence, Voids: j.voids}); j.CatchUp {
+	if j.Result = resultAfter(s); j.CatchUp {
+		j.Result.Voids = j.voids
 		return nil
 	}
 	return c.run(j, s, j.Auction, c.facts(j, s), true)
@@ -193,7 +203,7 @@ func (c *Core) decideSale(j *Job, s *stream) error {
 		}
 		d.reach = domain.ReachSale
 	}
-	j.Result = &Result{Before: s.Sequence}
+	j.Result = resultAfter(s)
 	return c.carryOut(j, s, d)
 }
 

@@ -85,8 +85,9 @@ func (f *fetcher[K, V]) start(c *Core, lane Lane, batch []*entry[K, V]) {
 		keys[i] = e.key
 	}
 	var values []V
+	read := f.read
 	c.read(lane, func(ctx context.Context, store Store) (err error) {
-		values, err = f.read(ctx, store, keys)
+		values, err = read(ctx, store, keys)
 		return err
 	}, func(ok bool) {
 		if !ok {

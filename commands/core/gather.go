@@ -113,7 +113,7 @@ func (c *Core) roster(j *Job) (*domain.Roster, error) {
 	return sale.roster, nil
 }
 
-// gather returns the auctions within a reach of a stream, once all are in memory. It leaves out lots that cannot be read.
+// gather returns the readable auctions within a reach of a stream, once all are in memory.
 func (c *Core) gather(j *Job, s *stream, reach domain.Reach) ([]*stream, error) {
 	switch {
 	case reach == domain.ReachAuction && s.Auction != nil:
@@ -132,7 +132,8 @@ func (c *Core) gather(j *Job, s *stream, reach domain.Reach) ([]*stream, error) 
 		return c.gatherFew(j, linked)
 	}
 	lots, err := c.gatherSale(j)
-	lots = slices.DeleteFunc(slices.Clone(lots), func(lot *stream) bool { return lot.Auction.Terms.Lot.LinkGroup != group })
+	unlinked := func(lot *stream) bool { return lot.Auction.Terms.Lot.LinkGroup != group }
+	lots = slices.DeleteFunc(slices.Clone(lots), unlinked)
 	slices.SortFunc(lots, byID) // as the roster has them
 	return lots, err
 }

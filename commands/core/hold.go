@@ -29,12 +29,11 @@ type hold struct {
 	seenCommit  int64 // its decision respects the blocks up to this outbox number
 	needs       needs
 
-	computing bool  // the task of step 1 is reading the lots
-	plan      *plan // from step 1
-	sealedBy  *Job  // whose own command the slices are
-	staging   eventlog.Staging
-	stored    bool    // all its slices can be read back
-	ahead     []needs // of the slices that step 4 is reading
+	plan     *plan // from step 1
+	sealedBy *Job  // whose own command the slices are
+	staging  eventlog.Staging
+	stored   bool    // all its slices can be read back
+	ahead    []needs // of the slices that step 4 is reading
 }
 
 // A plan is a large decision, made.
@@ -44,7 +43,8 @@ type plan struct {
 	final   bool
 	err     error
 
-	slices []eventlog.PackedSlice
+	slices    []eventlog.PackedSlice
+	ownEvents int64 // of the job's own stream
 }
 
 // decideApart takes a hold on a job's sale, and has a task make the decision.
@@ -53,7 +53,7 @@ func (c *Core) decideApart(j *Job, d decision, lots []*stream) error {
 		return errHeld
 	}
 	h := &hold{
-		by: j, computing: true, staging: eventlog.Staging{Sale: j.sale, First: 1},
+		by: j, staging: eventlog.Staging{Sale: j.sale, First: 1},
 		decidesBids: j.IsBid() && d.final, seenCommit: c.now.View.LastCommit,
 	}
 	put(&c.memory.holds, j.sale, h)
@@ -65,18 +65,25 @@ func (c *Core) decideApart(j *Job, d decision, lots []*stream) error {
 			return err
 		}
 		return p.cut(subject, events)
-	}, func(err error) { h.plan, p.err, h.computing = p, err, false })
+	}, func(err error) { h.plan, p.err = p, err })
 	return errWaitLong
 }
 
 // cut packs the changes. Those of the job's own stream go last, so that a reader who sees a sale's
 // event has seen all that it did to the lots.
 func (p *plan) cut(subject uuid.UUID, events int) (err error) {
-	isOwn := func(change domain.Change) bool { return change.Stream == subject }
-	own := slices.DeleteFunc(slices.Clone(p.changes), func(change domain.Change) bool { return !isOwn(change) })
-	changes := append(slices.DeleteFunc(slices.Clone(p.changes), isOwn), own...)
-	changes = slices.DeleteFunc(changes, func(change domain.Change) bool { return len(change.Events) == 0 })
-	if p.slices, err = eventlog.Pack(changes, p.at, events); err != nil || len(p.slices) <= 1 {
+	var own []domain.Change
+	changes := make([]domain.Change, 0, len(p.changes))
+	for _, change := range p.changes {
+		switch {
+		case len(change.Events) == 0:
+		case change.Stream == subject:
+			own, p.ownEvents = append(own, change), p.ownEvents+int64(len(change.Events))
+		default:
+			changes = append(changes, change)
+		}
+	}
+	if p.slices, err = eventlog.Pack(append(changes, own...), p.at, events); err != nil || len(p.slices) <= 1 {
 		return err
 	}
 	p.changes = nil
@@ -130,7 +137,10 @@ func (c *Core) stage(j *Job, h *hold) error {
 	if h.staging.Sealed, h.lastGroup = true, g.serial; p.final {
 		j.seal, h.sealedBy = sealSent, j
 	}
-	j.noteChanged(p.changed)
+	if j.noteChanged(p.changed); p.final && !j.IsBid() {
+		j.Result.Sequence = j.Result.Before + p.ownEvents
+		c.recordEffect(j)
+	}
 	c.passToChore(h)
 	return errHeld
 }
@@ -173,7 +183,8 @@ func (c *Core) abandonHold(j *Job) {
 // endHolds lets the jobs of the holds that are over wait with the others.
 func (c *Core) endHolds() {
 	for _, h := range c.memory.sortedHolds() {
-		if h.ended && !h.computing && h.lastGroup < c.commits.oldest() {
+		computing := h.plan == nil && h.staging.Last == 0 // the task of step 1 is still reading the lots
+		if h.ended && !computing && h.lastGroup < c.commits.oldest() {
 			h.needs.release()
 			delete(c.memory.holds, h.staging.Sale)
 			c.waiting.jobs = append(h.queue, c.waiting.jobs...)

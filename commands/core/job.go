@@ -17,13 +17,18 @@ var (
 	ErrUnavailable = errors.New("the command could not be committed in time")
 )
 
-// A Command is what a job asks for. One of its fields is set.
+// A Command is what a job asks for.
 type Command struct {
-	Bid     domain.Bid
-	Auction domain.Command
-	Sale    domain.SaleCommand
-	Block   *domain.SetBlock
-	CatchUp bool // do what is due on an auction, such as the void that a block asks for, and nothing else
+	// Request is the same for every attempt at a command that may be retried, so that only one takes effect.
+	// A bid has its idempotency key instead.
+	Request uuid.UUID `json:"request,omitzero"`
+
+	// One of these is set.
+	Bid     domain.Bid         `json:"bid,omitzero"`
+	Auction domain.Command     `json:"auction,omitzero"`
+	Sale    domain.SaleCommand `json:"sale,omitzero"`
+	Block   *domain.SetBlock   `json:"block,omitzero"`
+	CatchUp bool               `json:"catch_up,omitzero"` // only do what is due on an auction, such as a block's void
 }
 
 // IsBid reports whether the command is a bid.
@@ -110,18 +115,26 @@ func decisionOf(r eventlog.Record) Decision {
 
 // A Result is what a committed command left.
 type Result struct {
+	eventlog.Effect
 	Auction  domain.Auction `json:"auction,omitzero"`  // after a command on one auction
-	Changed  []uuid.UUID    `json:"changed,omitempty"` // the lots that a sale's command gave events
 	Voids    []Void         `json:"voids,omitempty"`   // some of those that catching up made; the events have all
-	Before   int64          `json:"before"`            // the sequence that the command's events follow
-	Sequence int64          `json:"sequence"`          // of the stream that the command named
 	Commit   int64          `json:"commit"`            // a projection at this outbox number shows the command
+	Replayed bool           `json:"replayed,omitzero"` // an earlier attempt had the effect; Auction is left out
 }
 
-// A Void is one that a block was owed, with the lead before it.
+func resultAfter(s *stream) *Result { return &Result{Effect: eventlog.Effect{Before: s.Sequence}} }
+
+// A Void is what one void did to an auction.
 type Void struct {
-	Before domain.Lead       `json:"before"`
-	Event  *domain.BidVoided `json:"event"`
+	Before domain.Lead         `json:"before"`
+	Events []*domain.BidVoided `json:"events"` // the first was asked for, and spending limits gave the others
+}
+
+// Add takes one of the void's events, and passes over an extension.
+func (v *Void) Add(event domain.Event) {
+	if voided, ok := event.(*domain.BidVoided); ok {
+		v.Events = append(v.Events, voided)
+	}
 }
 
 // Partition returns the partition of the job's stream.

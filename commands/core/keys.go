@@ -3,6 +3,7 @@ package core
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"outcry/domain"
 	"outcry/internal/store/eventlog"
@@ -123,13 +124,10 @@ func (c *Core) checkExternalIDs(n *needs, ids []eventlog.ExternalID, lane Lane) 
 
 func readExternalIDs(ctx context.Context, store Store, ids []string) ([]bool, error) {
 	found, err := store.TakenExternalIDs(ctx, ids)
-	isTaken := map[string]bool{}
-	for _, id := range found {
-		isTaken[id] = true
-	}
+	slices.Sort(found)
 	taken := make([]bool, len(ids))
 	for i, id := range ids {
-		taken[i] = isTaken[id]
+		_, taken[i] = slices.BinarySearch(found, id)
 	}
 	return taken, err
 }

@@ -13,11 +13,12 @@ import (
 // A stream is the state of one stream, with its uncommitted events applied.
 type stream struct {
 	*eventlog.Stream
-	bytes       int            // as the cache last weighed it; 0 while it is not in the cache
-	lastGroup   int64          // the serial of the last group that changed it
-	keysKnownIn int            // the generation of the key filter that has all its keys, if any
-	readKeys    []eventlog.Key // from its loading until they are in the filter
-	recount     *recount       // if set, it follows the new events
+	bytes       int             // as the cache last weighed it; 0 while it is not in the cache
+	lastGroup   int64           // the serial of the last group that changed it
+	keysKnownIn int             // the generation of the key filter that has all its keys, if any
+	readKeys    []eventlog.Key  // from its loading until they are in the filter
+	readBids    *domain.Recount // from its loading until its next event; see streamReader
+	recount     *recount        // if set, it follows the new events
 
 	// Of a sale. Both can be worked out again from its lots, and so are lost without harm.
 	roster      *domain.Roster
@@ -30,6 +31,7 @@ type memory struct {
 	cache       *lru.Cache[uuid.UUID, *stream]
 	streams     fetcher[uuid.UUID, *stream]
 	keys        fetcher[eventlog.Key, eventlog.Record] // a zero record: the key is new
+	effects     fetcher[uuid.UUID, eventlog.Effect]    // by request; a zero effect: it is new
 	externalIDs fetcher[string, bool]                  // whether each is taken
 	recounts    fetcher[*recount, eventlog.Recount]
 	slices      fetcher[eventlog.SliceKey, eventlog.Slice]
@@ -40,8 +42,9 @@ type memory struct {
 
 func (c *Core) newMemory() *memory {
 	m := &memory{cache: lru.New[uuid.UUID, *stream](c.config.CacheBytes)}
-	m.streams = fetcher[uuid.UUID, *stream]{read: readStreams, arrived: c.takeLoaded, batch: 500}
+	m.streams = fetcher[uuid.UUID, *stream]{arrived: c.takeLoaded, batch: 500}
 	m.keys = fetcher[eventlog.Key, eventlog.Record]{read: readKeys, batch: groupLimit}
+	m.effects = fetcher[uuid.UUID, eventlog.Effect]{read: readEffects, batch: groupLimit}
 	m.externalIDs = fetcher[string, bool]{read: readExternalIDs, batch: groupLimit}
 	m.recounts = fetcher[*recount, eventlog.Recount]{read: readRecounts, batch: 500}
 	m.slices = fetcher[eventlog.SliceKey, eventlog.Slice]{read: readSlice, batch: 1}
@@ -51,9 +54,13 @@ func (c *Core) newMemory() *memory {
 // ask starts the reads that jobs are waiting for, those that end a job's wait first.
 func (m *memory) ask(c *Core) {
 	m.keys.ask(c)
+	m.effects.ask(c)
 	m.externalIDs.ask(c)
 	m.recounts.ask(c)
 	m.slices.ask(c)
+	if m.streams.read = readStates; len(c.now.View.Voidings) > 0 {
+		m.streams.read = readStatesAndBids
+	}
 	m.streams.ask(c)
 }
 
@@ -118,15 +125,36 @@ func (c *Core) Evict(chosen func(uuid.UUID) bool) {
 	}
 }
 
-func readStreams(ctx context.Context, store Store, ids []uuid.UUID) ([]*stream, error) {
-	keys := make([][]eventlog.Key, len(ids))
-	loaded, err := store.Load(ctx, ids, func(i int, key eventlog.Key) { keys[i] = append(keys[i], key) })
-	streams := make([]*stream, len(loaded))
+// A streamReader loads streams. While blocks are owed voids, it also keeps the bids of each short auction, which
+// spares its void a second read.
+type streamReader struct{ withBids bool }
+
+func (sr streamReader) read(ctx context.Context, store Store, ids []uuid.UUID) ([]*stream, error) {
+	streams := make([]*stream, len(ids))
+	for i := range streams {
+		streams[i] = new(stream)
+	}
+	loaded, err := store.Load(ctx, ids, func(i int, r eventlog.Record, key eventlog.Key) {
+		s := streams[i]
+		if key != (eventlog.Key{}) {
+			s.readKeys = append(s.readKeys, key)
+		}
+		if _, created := r.Event.(*domain.AuctionCreated); created && sr.withBids {
+			s.readBids = new(domain.Recount)
+		} else if r.Sequence > shortStream {
+			s.readBids = nil
+		}
+		if s.readBids != nil {
+			s.readBids.Add(r.Event)
+		}
+	})
 	for i := range loaded {
-		streams[i] = &stream{Stream: loaded[i], readKeys: keys[i]}
+		streams[i].Stream = loaded[i]
 	}
 	return streams, err
 }
+
+var readStates, readStatesAndBids = streamReader{false}.read, streamReader{true}.read
 
 func (c *Core) takeLoaded(s *stream) {
 	for _, key := range s.readKeys {

@@ -69,7 +69,8 @@ func (c *Core) busyPartitions() (busy eventlog.PartitionSet) {
 func (c *Core) release() {
 	leaving, servedUntil := c.handOver.leaving, c.proof.until
 	c.handOver.leaving = 0
-	c.change(func(ctx context.Context, store Store) error { return store.Release(ctx, leaving, servedUntil) }, func() {})
+	release := func(ctx context.Context, store Store) error { return store.Release(ctx, leaving, servedUntil) }
+	c.change(release, func() {})
 }
 
 func (c *Core) claim(free eventlog.PartitionSet) {

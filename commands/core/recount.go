@@ -9,8 +9,10 @@ import (
 	"outcry/internal/store/eventlog"
 )
 
-// longStream is the length from which a recount is a large command's work.
-const longStream = 20_000
+const (
+	shortStream = 256    // up to this length, the bids may be kept when the stream is loaded
+	longStream  = 20_000 // from this length, a recount is a large command's work
+)
 
 // A recount reads an auction's bids for a void. A task reads the events that are stored. Bidding goes
 // on meanwhile, and its events are added when the task has finished.
@@ -40,6 +42,9 @@ func (n *needs) recounting() bool {
 
 // recount returns the count for a void, up to the auction's last event.
 func (c *Core) recount(j *Job, s *stream) (*domain.Recount, error) {
+	if s.readBids != nil && s.readBids.Sequence == s.Sequence {
+		return s.readBids, nil
+	}
 	if s.recount == nil {
 		s.recount = c.newRecount(s)
 	}

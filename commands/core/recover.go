@@ -66,7 +66,7 @@ func (c *Core) commitFailed(g *group, err error) {
 func (c *Core) blame(g *group) {
 	for _, j := range g.authors {
 		if j.rejections++; j.chore == slicesChore {
-			put(&c.commits.rejectedSlices, j.sale, j.rejections)
+			put(&c.commits.refused, j.sale, refusedSlices{rejections: j.rejections})
 		}
 	}
 }
@@ -79,7 +79,7 @@ func (c *Core) condemn(j *Job, cause error) {
 		j.putOff, j.rejections = true, 0
 		c.waiting.jobs = append(c.waiting.jobs, j)
 	case slicesChore:
-		put(&c.commits.slicesAt, j.sale, c.now.Steady+troubleDelay)
+		put(&c.commits.refused, j.sale, refusedSlices{j.rejections, c.now.Steady + troubleDelay})
 	case noChore:
 		c.fail(j, cause)
 	}
@@ -96,8 +96,8 @@ func (c *Core) disconnect(cause error) {
 	c.reset(offline)
 }
 
-// renew takes a new epoch. A commit that gave no verdict may still have succeeded, but the old session
-// can no longer commit, so a look for one of the group's events settles it.
+// renew takes a new epoch, after which the old session can no longer commit. A COMMIT that gave no verdict may
+// still have succeeded, so renew then checks whether one of that group's events is stored.
 func (c *Core) renew() {
 	if c.now.Steady < c.tasks.writeAt {
 		return
@@ -106,7 +106,7 @@ func (c *Core) renew() {
 	var owned eventlog.PartitionSet
 	var stored bool
 	if g := c.commits.doubtful; g != nil {
-		last = g.witness
+		last = g.evidence
 	}
 	c.change(func(ctx context.Context, store Store) (err error) {
 		if owned, err = store.Renew(ctx); err == nil && last.Event != nil {

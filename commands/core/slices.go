@@ -14,7 +14,7 @@ func (c *Core) passToChore(h *hold) {
 	sale := h.staging.Sale
 	h.needs.release()
 	h.by, h.plan = &Job{Stream: sale, sale: sale, chore: slicesChore}, nil
-	h.by.rejections = c.commits.rejectedSlices[sale]
+	h.by.rejections = c.commits.refused[sale].rejections
 	c.waiting.jobs, c.waiting.stirred = append(c.waiting.jobs, h.by), true
 }
 
@@ -42,7 +42,8 @@ func (c *Core) resolveSeals() {
 // finishSlices appends a sale's next staged slice, or throws it away if there is no seal.
 func (c *Core) finishSlices(j *Job) error {
 	h, g := c.memory.holds[j.sale], c.commits.open
-	if h.stored = h.stored || h.lastGroup < c.commits.oldest(); !h.stored || c.now.Steady < c.commits.slicesAt[j.sale] {
+	h.stored = h.stored || h.lastGroup < c.commits.oldest()
+	if !h.stored || c.now.Steady < c.commits.refused[j.sale].retryAt {
 		return errWait
 	}
 	if h.sealedBy != nil {
@@ -67,8 +68,7 @@ func (c *Core) finishSlices(j *Job) error {
 	}
 	g.events.Unstaged = append(g.events.Unstaged, eventlog.SliceKey{Sale: j.sale, Number: eventlog.SealNumber})
 	h.ended = true
-	delete(c.commits.rejectedSlices, j.sale)
-	delete(c.commits.slicesAt, j.sale)
+	delete(c.commits.refused, j.sale)
 	return nil
 }
 

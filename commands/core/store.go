@@ -33,9 +33,10 @@ type Writer interface {
 
 // A Reader reads what is stored, as the methods of these names on eventlog.Log do.
 type Reader interface {
-	Load(ctx context.Context, ids []uuid.UUID, sawKey func(int, eventlog.Key)) ([]*eventlog.Stream, error)
+	Load(ctx context.Context, ids []uuid.UUID, saw eventlog.Saw) ([]*eventlog.Stream, error)
 	ScanEach(ctx context.Context, ids []uuid.UUID, through []int32, visit func(int, eventlog.Record)) error
 	FindKeys(ctx context.Context, keys []eventlog.Key) (map[eventlog.Key]eventlog.Record, error)
+	FindEffects(ctx context.Context, requests []uuid.UUID) ([]eventlog.Effect, error)
 	TakenExternalIDs(ctx context.Context, ids []string) ([]string, error)
 	Holds(ctx context.Context, r eventlog.Record) (bool, error)
 	Due(ctx context.Context, by *[eventlog.Partitions]domain.Instant, limit int) ([]uuid.UUID, error)

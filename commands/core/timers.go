@@ -34,12 +34,12 @@ type timers struct {
 	hastened int // outages for which timers have been brought forward
 }
 
-// settled returns the instant up to which time may act on a partition's auctions.
-func (c *Core) settled(partition int) domain.Instant {
+// finalUntil returns the instant up to which time may act on a partition's auctions.
+func (c *Core) finalUntil(partition int) domain.Instant {
 	return min(c.watermark(partition), c.proof.until)
 }
 
-// fetchTimers lists the streams whose timers have come in settled time, once the last list is used up.
+// fetchTimers lists the streams whose timers have come in final time, once the last list is used up.
 func (c *Core) fetchTimers() {
 	t := &c.timers
 	if t.fetching || len(t.due) > 0 || c.now.Steady < t.fetchAt || c.standing.Owned == 0 || !c.mayRead(QuickLane) {
@@ -48,7 +48,7 @@ func (c *Core) fetchTimers() {
 	var by [eventlog.Partitions]domain.Instant
 	for partition := range by {
 		if c.standing.Owned.Has(partition) {
-			by[partition] = c.settled(partition)
+			by[partition] = c.finalUntil(partition)
 		}
 	}
 	// Timers that are waiting for a held sale are listed again, and must not crowd out the others.
@@ -75,12 +75,12 @@ func (c *Core) timersToTake() int {
 	return min(len(c.timers.due), timersPerGroup-c.commits.open.chores-c.waiting.timers)
 }
 
-// takeTimers gives some of the streams whose timers have come a job, stamped with the settled time.
+// takeTimers gives some of the streams whose timers have come a job, stamped with finalUntil.
 func (c *Core) takeTimers() {
 	t := &c.timers
 	for n := c.timersToTake(); n > 0 && c.phase == running; n-- {
 		j := &Job{Stream: t.due[0], chore: timerChore}
-		j.ReceivedAt, t.due = c.settled(j.Partition()), t.due[1:]
+		j.ReceivedAt, t.due = c.finalUntil(j.Partition()), t.due[1:]
 		put(&t.taken, j.Stream, true)
 		c.attempt(j)
 	}

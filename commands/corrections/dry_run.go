@@ -7,6 +7,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"outcry/commands/core"
 	"outcry/domain"
 	"outcry/internal/store/eventlog"
 )
@@ -21,20 +22,15 @@ type dryRun struct {
 	rosters map[uuid.UUID]*domain.Roster // by sale, from the first lot on which a limit may matter
 }
 
-// A preview is what a void would do to one auction, or why it would be refused.
-type preview struct {
-	Correction
-	err error
-}
-
 func (c *Corrector) newDryRun(void domain.Void) *dryRun {
 	return &dryRun{c.Log, void, c.Clock.Now(), map[uuid.UUID]*domain.Sale{}, map[uuid.UUID]*domain.Roster{}}
 }
 
-func (d *dryRun) preview(ctx context.Context, auctions []uuid.UUID) ([]preview, error) {
+// preview shows what the void would do to each auction, or why it would be refused, until show returns an error.
+func (d *dryRun) preview(ctx context.Context, auctions []uuid.UUID, show func(Correction, error) error) error {
 	streams, err := d.log.Load(ctx, auctions, nil)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	through := make([]int32, len(streams))
 	for i, s := range streams {
@@ -43,24 +39,22 @@ func (d *dryRun) preview(ctx context.Context, auctions []uuid.UUID) ([]preview, 
 		}
 	}
 	recounts, err := eventlog.Recounts(ctx, d.log, auctions, through)
-	if err != nil {
-		return nil, err
-	}
-	previews := make([]preview, len(streams))
-	for i, s := range streams {
-		if previews[i].err = cmp.Or(s.Err, recounts[i].Err); previews[i].err == nil {
-			previews[i].Correction, previews[i].err = d.try(ctx, s.Auction, recounts[i].Recount)
+	for i := 0; i < len(streams) && err == nil; i++ {
+		if err = cmp.Or(streams[i].Err, recounts[i].Err); err == nil {
+			err = show(d.try(ctx, streams[i].Auction, recounts[i].Recount))
 		}
 	}
-	return previews, nil
+	return err
 }
+
+var errPastDeadline = &domain.Refusal{Code: domain.CodeAuctionClosed, Message: "the auction's deadline has passed"}
 
 func (d *dryRun) try(ctx context.Context, a *domain.State, recount *domain.Recount) (Correction, error) {
 	switch {
 	case a == nil:
 		return Correction{}, domain.ErrNoAuction
 	case a.Status.Open() && a.Deadline() != 0 && a.Deadline() <= d.now:
-		return Correction{}, &domain.Refusal{Code: domain.CodeAuctionClosed, Message: "the auction's deadline has passed"}
+		return Correction{}, errPastDeadline
 	}
 	facts := domain.Facts{ReceivedAt: d.now, DecidedAt: d.now, Recount: recount}
 	sale, roster, err := d.limitsOn(ctx, a)
@@ -75,15 +69,16 @@ func (d *dryRun) try(ctx context.Context, a *domain.State, recount *domain.Recou
 		}
 	}
 	events, err := domain.Decide(a, d.void, facts)
-	var unstored []eventlog.Record
-	for _, event := range events {
-		unstored = append(unstored, eventlog.Record{Time: d.now, Event: event})
-	}
 	if roster != nil {
 		roster.Remove(a, nil)
 		defer roster.Add(a, nil)
 	}
-	return correct(a, unstored), err
+	void := core.Void{Before: a.Lead}
+	for _, event := range events {
+		void.Add(event)
+		a.Evolve(event, d.now)
+	}
+	return Correction{void, a.Auction}, err
 }
 
 // limitsOn returns an auction's sale and its roster, unless none of the auction's bidders has a limit.

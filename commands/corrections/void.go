@@ -1,63 +1,56 @@
-// Package corrections voids bids, one at a time or all of a blocked bidder's, and previews
-// doing so. A correction is a new event, never a deletion. A projection is read only to list
-// the auctions on which a blocked bidder has bid.
+// Package corrections voids bids, one at a time or all of a blocked bidder's, and previews doing so.
+// A correction is a new event, never a deletion. It uses the engine and the event log, and is told
+// which auctions a blocked bidder has bid on.
 package corrections
 
 import (
-	"cmp"
 	"context"
-	"slices"
+	"sync"
 
 	"github.com/google/uuid"
 
 	"outcry/commands"
+	"outcry/commands/core"
 	"outcry/domain"
 	"outcry/internal/platform/clock"
-	"outcry/internal/platform/work"
 	"outcry/internal/store/eventlog"
-	"outcry/projections"
-	"outcry/projections/notices"
 )
 
 // A Corrector voids bids, or shows what voiding them would do.
 type Corrector struct {
 	Engine *commands.Engine
 	Log    *eventlog.Log
-	Reader *projections.Reader
 	Clock  *clock.Clock
-	Pool   work.DB
+
+	// AuctionsOf lists, by id, the auctions that a bidder has bid on up to an outbox number, unless they
+	// ended before an instant.
+	AuctionsOf func(ctx context.Context, bidderID string, commit int64, since domain.Instant) ([]uuid.UUID, error)
+
+	working sync.Map // has each domain.Voiding that a request to this node is carrying out
 }
 
-// A Correction is an auction right after a void.
+// A Correction is a void, and its auction right afterwards.
 type Correction struct {
+	core.Void
 	Auction domain.Auction
-	Voided  *domain.BidVoided
-	Told    []notices.Notice
-}
-
-// add takes in one of the void's records, given the lead before it and the state after it.
-func (c *Correction) add(before domain.Lead, r eventlog.Record, after *domain.State) {
-	if voided, ok := r.Event.(*domain.BidVoided); ok && !voided.OverLimit {
-		c.Voided = voided
-	}
-	c.Auction, c.Told = after.Auction, notices.Append(c.Told, before, r, after)
 }
 
 // Void voids a bid, or all of one bidder's. A dry run stores nothing.
 func (c *Corrector) Void(ctx context.Context, auction uuid.UUID, void domain.Void, dryRun bool) (Correction, error) {
 	if dryRun {
-		previews, err := c.newDryRun(void).preview(ctx, []uuid.UUID{auction})
-		if err != nil {
-			return Correction{}, err
-		}
-		return previews[0].Correction, previews[0].err
+		var made Correction
+		err := c.newDryRun(void).preview(ctx, []uuid.UUID{auction}, func(preview Correction, refusal error) error {
+			made = preview
+			return refusal
+		})
+		return made, err
 	}
 	result, err := c.Engine.Execute(ctx, auction, void)
 	if err != nil {
 		return Correction{}, err
 	}
 	own := eventlog.Page{After: result.Before, Before: result.Sequence + 1, Limit: eventlog.Latest}
-	made, err := c.Log.Read(ctx, auction, own)
+	records, err := c.Log.Read(ctx, auction, own)
 	if err != nil {
 		return Correction{}, err
 	}
@@ -65,39 +58,9 @@ func (c *Corrector) Void(ctx context.Context, auction uuid.UUID, void domain.Voi
 	if err != nil {
 		return Correction{}, err
 	}
-	return correct(before.Auction, made), nil
-}
-
-// correct applies a void's records to the state before them.
-func correct(state *domain.State, records []eventlog.Record) (c Correction) {
+	made := Correction{core.Void{Before: before.Auction.Lead}, result.Auction}
 	for _, r := range records {
-		before := state.Lead
-		state.Evolve(r.Event, r.Time)
-		c.add(before, r, state)
+		made.Add(r.Event)
 	}
-	return c
-}
-
-// replay shows visit each record of some auctions in turn, with the lead before it and the state after it.
-func (c *Corrector) replay(
-	ctx context.Context, auctions []uuid.UUID, visit func(*eventlog.Stream, domain.Lead, eventlog.Record),
-) error {
-	var s eventlog.Stream
-	var damage error
-	through := slices.Repeat([]int32{eventlog.Latest}, len(auctions))
-	err := c.Log.ScanEach(ctx, auctions, through, func(_ int, r eventlog.Record) {
-		var before domain.Lead
-		if s.ID != r.Stream {
-			s = eventlog.Stream{ID: r.Stream}
-		} else if s.Auction != nil {
-			before = s.Auction.Lead
-		}
-		if s.Err == nil {
-			s.Err = s.Apply(r)
-		}
-		if damage = cmp.Or(damage, s.Err); s.Err == nil {
-			visit(&s, before, r)
-		}
-	})
-	return cmp.Or(err, damage)
+	return made, nil
 }

@@ -3,6 +3,7 @@
 package edits
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -14,6 +15,7 @@ import (
 	"outcry/domain"
 	"outcry/internal/platform/clock"
 	"outcry/internal/store/eventlog"
+	"outcry/internal/store/replies"
 )
 
 // An Editor changes the terms of auctions and sales.
@@ -94,7 +96,11 @@ func (e *Editor) Reschedule(
 		return nil, err
 	}
 	if notEarlier != nil && (command.By < 0 || command.EndsAt != 0 && command.EndsAt < auction.EndsAt) {
-		return nil, notEarlier
+		// A retry may look so only because the close has moved on since it took effect.
+		effects, err := e.Log.FindEffects(ctx, []uuid.UUID{replies.IDOf(ctx)})
+		if err != nil || effects[0].Request == uuid.Nil {
+			return nil, cmp.Or(err, notEarlier)
+		}
 	}
 	if !auction.Terms.InSale() || auction.Terms.Lot.LinkGroup == "" {
 		result, err := e.Engine.Execute(ctx, id, command)

@@ -1,13 +1,16 @@
 package edits
 
 import (
+	"cmp"
 	"context"
 
+	"github.com/go-json-experiment/json"
 	"github.com/google/uuid"
 
 	"outcry/commands/lotimport"
 	"outcry/domain"
 	"outcry/internal/sheets/lotsheet"
+	"outcry/internal/store/replies"
 )
 
 // An Import asks for a sheet's rows to be added to a sale, or to amend its lots.
@@ -44,7 +47,13 @@ func (e *Editor) Import(ctx context.Context, id uuid.UUID, in Import) (done Impo
 		if done.Currency != sale.Terms.Currency {
 			return nil, domain.ErrSaleChanged
 		}
-		if done.Plan, err = e.plan(ctx, sale, sheet, in); err != nil || in.DryRun || len(done.Changes) == 0 {
+		if done.Plan, err = e.plan(ctx, sale, sheet, in); in.DryRun {
+			return nil, err
+		}
+		if earlier, failure := e.keepReply(ctx, id, &done); earlier || failure != nil {
+			return nil, failure
+		}
+		if err != nil || len(done.Changes) == 0 {
 			return nil, err
 		}
 		done.Command.Cause = in.Cause
@@ -72,4 +81,22 @@ func (e *Editor) plan(
 		return nil, err
 	}
 	return lotimport.Prepare(sheet, in.Visibility, target)
+}
+
+// keepReply stores what an import will report if it takes effect, since a retry would find the sale agreeing with the
+// sheet already. If an earlier attempt has taken effect, it puts that attempt's report in done instead.
+func (e *Editor) keepReply(ctx context.Context, sale uuid.UUID, done *Imported) (earlier bool, _ error) {
+	request := replies.IDOf(ctx)
+	if request == uuid.Nil {
+		return false, nil
+	}
+	report, err := json.Marshal(done)
+	if err != nil {
+		return false, err
+	}
+	if report, err = e.Log.KeepReply(ctx, request, report); err != nil || report == nil {
+		return false, err
+	}
+	*done = Imported{}
+	return true, cmp.Or(json.Unmarshal(report, done), e.Log.AwaitSlices(ctx, sale))
 }

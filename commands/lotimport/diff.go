@@ -18,10 +18,11 @@ type FieldChange struct {
 // differ builds the patch from a lot's terms to a row, and notes each change.
 type differ struct {
 	sheet   *lotsheet.Sheet
+	public  map[string]bool // by heading, for those that are to be shown or hidden
 	changes []FieldChange
 }
 
-func (d *differ) patch(t *domain.Terms, row *lotsheet.Row, public map[string]bool) domain.Patch {
+func (d *differ) patch(t *domain.Terms, row *lotsheet.Row) domain.Patch {
 	patch := domain.Patch{
 		LotNumber:     d.text(lotsheet.LotNumber, t.Lot.Number, row.LotNumber),
 		Title:         d.text(lotsheet.Title, t.Title, row.Title),
@@ -39,11 +40,11 @@ func (d *differ) patch(t *domain.Terms, row *lotsheet.Row, public map[string]boo
 		patch.Images = &row.Images
 		d.note(string(lotsheet.Images), Value{Images: new(t.Images)}, Value{Images: &row.Images})
 	}
-	patch.Details, patch.Extra = d.extraColumns(&t.Lot, row, public)
+	patch.Details, patch.Extra = d.extraColumns(&t.Lot, row)
 	return patch
 }
 
-func (d *differ) extraColumns(lot *domain.Lot, row *lotsheet.Row, public map[string]bool) (details, extra map[string]string) {
+func (d *differ) extraColumns(lot *domain.Lot, row *lotsheet.Row) (details, extra map[string]string) {
 	if len(d.sheet.Extra) == 0 {
 		return nil, nil
 	}
@@ -53,7 +54,7 @@ func (d *differ) extraColumns(lot *domain.Lot, row *lotsheet.Row, public map[str
 		publicName, isPublic := findFolded(publicNames, heading)
 		privateName, isPrivate := findFolded(privateNames, heading)
 		shown, hidden := lot.Details[publicName], row.Extra[heading]
-		switch show, named := public[heading]; {
+		switch show, named := d.public[heading]; {
 		case show, !named && isPublic && !isPrivate:
 			shown, hidden = hidden, ""
 		case named:

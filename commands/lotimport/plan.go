@@ -34,7 +34,7 @@ type Target struct {
 
 // A Plan is what an import would do.
 type Plan struct {
-	Command domain.ChangeLots
+	Command domain.ChangeLots `json:"-"` // the rest is kept as JSON, for a retry
 	// Changes describes Command.Lots, index for index.
 	Changes   []Change
 	Unchanged int
@@ -91,8 +91,8 @@ func Prepare(sheet *lotsheet.Sheet, visibility Visibility, target Target) (*Plan
 	if len(faults) == 0 && !target.DryRun {
 		return plan, nil // The owner decides it anyway, and a trial would hold every lot a second time.
 	}
-	noSecret := func() domain.Digest { return domain.Digest{} }
-	_, err := domain.DecideSale(sale, lots, plan.Command, domain.Facts{ReceivedAt: now, DecidedAt: now, Secret: noSecret})
+	facts := domain.Facts{ReceivedAt: now, DecidedAt: now, Secret: func() domain.Digest { return domain.Digest{} }}
+	_, err := domain.DecideSale(sale, lots, plan.Command, facts)
 	if err = plan.Locate(err); err != nil {
 		more, inSheet := errors.AsType[lotsheet.Faults](err)
 		if !inSheet {
@@ -118,13 +118,14 @@ func inNumberOrder(rows []lotsheet.Row) []*lotsheet.Row {
 }
 
 func (p *Plan) addRow(row *lotsheet.Row, lot *domain.State, public map[string]bool) {
-	change, action, terms := domain.LotChange{ID: eventlog.LotID(p.saleID, eventlog.NewID()), ExternalID: row.ExternalID}, ActionAdd, &domain.Terms{}
+	change := domain.LotChange{ID: eventlog.LotID(p.saleID, eventlog.NewID()), ExternalID: row.ExternalID}
+	action, terms := ActionAdd, &domain.Terms{}
 	if lot != nil {
 		change, action, terms = domain.LotChange{ID: lot.ID}, ActionChange, lot.Terms
 		p.Absent--
 	}
-	d := differ{sheet: p.sheet}
-	change.Patch = d.patch(terms, row, public)
+	d := differ{sheet: p.sheet, public: public}
+	change.Patch = d.patch(terms, row)
 	if len(d.changes) == 0 {
 		p.Unchanged++
 		return
@@ -141,7 +142,7 @@ func (p *Plan) addRow(row *lotsheet.Row, lot *domain.State, public map[string]bo
 func (p *Plan) listed(fields []FieldChange) []FieldChange {
 	const syntax = 40
 	for _, f := range fields {
-		p.listedBytes += syntax + len(f.Field) + f.From.bytes() + f.To.bytes()
+		p.listedBytes += syntax + len(f.Field) + len(f.From.Words()) + len(f.To.Words())
 	}
 	if p.Abridged = p.listedBytes > mostListedBytes; p.Abridged {
 		return nil
@@ -173,26 +174,21 @@ func (p *Plan) fault(line int, err error) lotsheet.Fault {
 	}
 	_, extraColumn, _ := strings.Cut(field, ".")
 	field, _, _ = strings.Cut(field, "[")
-	return lotsheet.Fault{Line: line, Column: cmp.Or(extraColumn, p.sheet.Column(lotsheet.Field(field))), Message: err.Error()}
+	column := cmp.Or(extraColumn, p.sheet.Column(lotsheet.Field(field)))
+	return lotsheet.Fault{Line: line, Column: column, Message: err.Error()}
 }
 
 // resolve says, for each heading that v names, whether it is to be public.
 func (v Visibility) resolve(sheet *lotsheet.Sheet) (public map[string]bool, faults lotsheet.Faults) {
 	public = map[string]bool{}
-	mark := func(names []string, show bool) {
-		for _, name := range names {
-			heading, found := findFolded(sheet.Extra, strings.TrimSpace(name))
-			if !found {
-				faults = append(faults, lotsheet.Fault{
-					Line: sheet.HeaderLine, Column: name,
-					Message: fmt.Sprintf("there is no such extra column to show or hide; the sheet has %q", sheet.Extra),
-				})
-			}
-			public[heading] = show
+	for i, name := range slices.Concat(v.Public, v.Private) {
+		heading, found := findFolded(sheet.Extra, strings.TrimSpace(name))
+		if !found {
+			message := fmt.Sprintf("there is no such extra column to show or hide; the sheet has %q", sheet.Extra)
+			faults = append(faults, lotsheet.Fault{Line: sheet.HeaderLine, Column: name, Message: message})
 		}
+		public[heading] = i < len(v.Public)
 	}
-	mark(v.Public, true)
-	mark(v.Private, false)
 	return public, faults
 }
 

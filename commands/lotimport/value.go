@@ -45,13 +45,3 @@ func (v *Value) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 	}
 	return json.UnmarshalDecode(decoder, &v.Images)
 }
-
-func (v Value) bytes() int {
-	size := len(v.Text)
-	if v.Images != nil {
-		for _, image := range *v.Images {
-			size += len(image)
-		}
-	}
-	return size
-}

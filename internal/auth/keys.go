@@ -15,6 +15,8 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
+
+	"outcry/internal/platform/work"
 )
 
 // keyPrefix lets people and secret scanners recognise a key that Outcry made.
@@ -71,7 +73,7 @@ func (k *Keys) Create(ctx context.Context, name string, role Role) (Key, string,
 	}
 	secret := newSecret()
 	hash := digestOf(secret)
-	rows, _ := k.pool.Query(ctx, `
+	rows, _ := work.In(ctx, k.pool).Query(ctx, `
 		INSERT INTO api_keys (id, name, role, hash) VALUES ($1, $2, $3, $4) RETURNING `+keyColumns,
 		uuid.Must(uuid.NewV7()), name, role, hash[:])
 	key, err := pgx.CollectOneRow(rows, pgx.RowToStructByPos[Key])

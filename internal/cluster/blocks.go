@@ -3,10 +3,9 @@ package cluster
 import (
 	"cmp"
 	"context"
-	"fmt"
+	"errors"
 	"slices"
 
-	"github.com/go-json-experiment/json"
 	"github.com/jackc/pgx/v5"
 
 	"outcry/domain"
@@ -28,29 +27,27 @@ type voidingBlock struct {
 
 // readVoidings gives a view its voidings. It reads the event of each only once.
 func (m *Member) readVoidings(ctx context.Context, view *View, blocks []voidingBlock) error {
-	causes := make(map[voidingBlock]domain.Cause, len(blocks))
+	read := make(map[voidingBlock]domain.Voiding, len(blocks))
 	for _, block := range blocks {
-		cause, known := m.causes[block]
+		voiding, known := m.voidings[block]
 		if !known {
-			var data []byte
-			var event domain.BidderBlocked
-			if err := m.pool.QueryRow(ctx, `SELECT (SELECT data FROM events WHERE stream = $1 AND sequence = $2)`,
-				eventlog.BidderStream(block.BidderID), block.Sequence).Scan(&data); err != nil {
-				return fmt.Errorf("read a block: %w", err)
+			var err error
+			voiding, err = eventlog.ReadVoiding(ctx, m.pool, block.BidderID, block.Sequence)
+			if _, damaged := errors.AsType[*eventlog.Damaged](err); damaged { // one bad row must not stop the heartbeat
+				m.logger.Error("a block is damaged, so its voids are not made",
+					"bidder_id", block.BidderID, "error", err)
+			} else if err != nil {
+				return err
 			}
-			if err := json.Unmarshal(data, &event); err != nil { // one bad row must not stop the heartbeat
-				m.logger.Error("a block is damaged, so its voids are not made", "bidder_id", block.BidderID, "error", err)
-			}
-			cause = event.Cause
 		}
-		if causes[block] = cause; cause.ReceivedAt != 0 {
-			view.Voidings = append(view.Voidings, domain.Voiding{BidderID: block.BidderID, Cause: cause})
+		if read[block] = voiding; voiding.Sequence != 0 {
+			view.Voidings = append(view.Voidings, voiding)
 		}
 	}
 	slices.SortFunc(view.Voidings, func(a, b domain.Voiding) int {
 		return cmp.Or(cmp.Compare(a.Cause.ReceivedAt, b.Cause.ReceivedAt), cmp.Compare(a.BidderID, b.BidderID))
 	})
-	m.causes = causes
+	m.voidings = read
 	return nil
 }
 
@@ -68,18 +65,14 @@ func (m *Member) noteBlocks(rows pgx.Rows) error {
 	return err
 }
 
-// AwaitSeen returns once every live node decides with the blocks up to an outbox number,
+// AwaitBlocks returns once every live node decides with the blocks that are stored now,
 // and has committed all that it decided without them.
-func (m *Member) AwaitSeen(ctx context.Context, commit int64) error {
-	for {
-		if err := m.Refresh(ctx); err != nil {
-			return err
-		}
-		if !slices.ContainsFunc(m.View().Nodes, func(n Node) bool { return n.SeenCommit < commit }) {
-			return nil
-		}
-		if !clock.Sleep(ctx, HeartbeatInterval/4) {
-			return ctx.Err()
-		}
+func (m *Member) AwaitBlocks(ctx context.Context) error {
+	err := m.Refresh(ctx)
+	commit := m.View().LastCommit
+	for err == nil && slices.ContainsFunc(m.View().Nodes, func(n Node) bool { return n.SeenCommit < commit }) {
+		clock.Sleep(ctx, HeartbeatInterval/4)
+		err = m.Refresh(ctx)
 	}
+	return err
 }

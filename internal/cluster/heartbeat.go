@@ -46,7 +46,8 @@ func (m *Member) beat(ctx context.Context) error {
 	}
 	if _, member := view.Node(m.ID); !member { // new, or declared dead while it was cut off
 		// This commits before the next reading: of two that join at once, one sees the other.
-		if _, err := m.pool.Exec(ctx, `INSERT INTO nodes VALUES ($1, $2, clock_timestamp(), clock_timestamp(), false, $3, 0, $4)`,
+		if _, err := m.pool.Exec(ctx, `
+			INSERT INTO nodes VALUES ($1, $2, clock_timestamp(), clock_timestamp(), false, $3, 0, $4)`,
 			m.ID, m.url, m.committedAt.Load(), m.Stamps.Watermarks()); err != nil {
 			return err
 		}
@@ -85,25 +86,27 @@ func (m *Member) exchange(ctx context.Context, last *View) (*View, error) {
 	var batch pgx.Batch
 	// A lost heartbeat only makes a node look older, so it waits for no disk or standby.
 	batch.Queue(`SELECT set_config('synchronous_commit', 'off', true)`)
-	batch.Queue(`UPDATE nodes SET heartbeat_at = clock_timestamp(), eligible = $2, committed_at = $3, seen_commit = $4, watermarks = $5
-		WHERE id = $1`, m.ID, last.known && !m.Draining(), m.committedAt.Load(), m.seenCommit.Load(), m.Stamps.Watermarks())
+	batch.Queue(`UPDATE nodes SET heartbeat_at = clock_timestamp(), eligible = $2, committed_at = $3,
+		seen_commit = $4, watermarks = $5 WHERE id = $1`,
+		m.ID, last.known && !m.Draining(), m.committedAt.Load(), m.seenCommit.Load(), m.Stamps.Watermarks())
 	batch.Queue(`SELECT id, url, joined_at, heartbeat_at, eligible, seen_commit, watermarks FROM nodes ORDER BY id`).
 		Query(func(rows pgx.Rows) (err error) {
 			view.Nodes, err = pgx.CollectRows(rows, pgx.RowToStructByPos[Node])
 			return err
 		})
-	batch.Queue(`SELECT clock_timestamp(), (SELECT coalesce(max(number), 0) FROM outbox), ARRAY(SELECT node FROM partitions ORDER BY number)`).
+	batch.Queue(`SELECT clock_timestamp(), (SELECT coalesce(max(number), 0) FROM outbox),
+		ARRAY(SELECT node FROM partitions ORDER BY number)`).
 		QueryRow(func(row pgx.Row) error { return row.Scan(&view.databaseTime, &view.LastCommit, &owners) })
-	batch.Queue(selectOutagesSQL, len(last.Outages)).Query(func(rows pgx.Rows) error {
-		outages, err := pgx.CollectRows(rows, scanOutage)
-		view.Outages = append(slices.Clip(view.Outages), outages...)
+	batch.Queue(selectOutagesSQL, len(last.Outages)).Query(func(rows pgx.Rows) (err error) {
+		view.Outages, err = pgx.AppendRows(slices.Clip(view.Outages), rows, scanOutage)
 		return err
 	})
 	batch.Queue(`SELECT bidder_id, blocked FROM blocks WHERE commit > $1`, last.LastCommit).Query(m.noteBlocks)
-	batch.Queue(`SELECT bidder_id, voiding FROM blocks WHERE voiding IS NOT NULL`).Query(func(rows pgx.Rows) (err error) {
-		voiding, err = pgx.CollectRows(rows, pgx.RowToStructByPos[voidingBlock])
-		return err
-	})
+	batch.Queue(`SELECT bidder_id, voiding FROM blocks WHERE voiding IS NOT NULL`).
+		Query(func(rows pgx.Rows) (err error) {
+			voiding, err = pgx.CollectRows(rows, pgx.RowToStructByPos[voidingBlock])
+			return err
+		})
 
 	asked := time.Now()
 	if err := m.pool.SendBatch(ctx, &batch).Close(); err != nil {

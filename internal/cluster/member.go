@@ -47,18 +47,19 @@ const (
 type Member struct {
 	ID     uuid.UUID
 	Stamps *Stamps
+	Secret []byte // shared by all the nodes of a database, and by nobody else
 
 	url    string
 	clock  *clock.Clock
 	logger *slog.Logger
 	pool   *pgxpool.Pool
-	secret []byte
+	lease  eventlog.Lease // from the latest RenewLease
 
-	beating sync.Mutex // one heartbeat at a time, so that views never go back
-	view    atomic.Pointer[View]
-	blocked sync.Map                      // of bidder ids
-	unseen  sync.Map                      // of the tickets given to ReleaseOnceSeen
-	causes  map[voidingBlock]domain.Cause // of the view's voidings; guarded by beating
+	beating  sync.Mutex // one heartbeat at a time, so that views never go back
+	view     atomic.Pointer[View]
+	blocked  sync.Map                        // of bidder ids
+	unseen   sync.Map                        // of the tickets given to ReleaseOnceSeen
+	voidings map[voidingBlock]domain.Voiding // of the view's voidings; guarded by beating
 
 	committedAt atomic.Int64
 	seenCommit  atomic.Int64
@@ -71,8 +72,11 @@ type Member struct {
 
 // Join enters the cluster of a database and starts the heartbeat. Other nodes reach this
 // one at url. A node that had the same url must be dead, and is replaced at once.
-func Join(ctx context.Context, database *pgxpool.Config, url string, clk *clock.Clock, logger *slog.Logger) (*Member, error) {
-	m := &Member{ID: uuid.New(), Stamps: NewStamps(clk.Now), url: url, clock: clk, logger: logger, hurry: make(chan struct{}, 1)}
+func Join(
+	ctx context.Context, database *pgxpool.Config, url string, clk *clock.Clock, logger *slog.Logger,
+) (*Member, error) {
+	m := &Member{ID: uuid.New(), Stamps: NewStamps(clk.Now), url: url, clock: clk, logger: logger}
+	m.hurry = make(chan struct{}, 1)
 	m.view.Store(&View{})
 	if err := m.connect(ctx, database.Copy()); err != nil {
 		return nil, err
@@ -109,7 +113,7 @@ func (m *Member) enter(ctx context.Context) error {
 	asked := time.Now()
 	err := m.pool.QueryRow(ctx, `
 		SELECT clock_timestamp(), secret, ARRAY(SELECT id FROM nodes WHERE url = $1 AND url <> '') FROM cluster_secret`,
-		m.url).Scan(&now, &m.secret, &predecessors)
+		m.url).Scan(&now, &m.Secret, &predecessors)
 	if err != nil {
 		return err
 	}
@@ -166,9 +170,6 @@ func (m *Member) Open(ctx context.Context) error {
 
 // View returns what the last heartbeat saw.
 func (m *Member) View() *View { return m.view.Load() }
-
-// Secret is shared by all the nodes of a database, and by nobody else.
-func (m *Member) Secret() []byte { return m.secret }
 
 // Connected reports whether the database has answered lately.
 func (m *Member) Connected() bool { return time.Since(m.View().read) < Patience }

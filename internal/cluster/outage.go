@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"outcry/domain"
 	"outcry/internal/store/eventlog"
+	"outcry/internal/store/replies"
 )
 
 // ShortestOutage is the shortest gap in service that counts as an outage.
@@ -82,30 +84,24 @@ func (o *Outage) store(ctx context.Context, tx pgx.Tx) error {
 	if _, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock('outages'::regclass::integer, 0)`); err != nil {
 		return err
 	}
+	request := replies.IDOf(ctx) // a retry of a declaration gets the id that the first attempt stored
 	return tx.QueryRow(ctx, `
-		INSERT INTO outages VALUES ((SELECT coalesce(max(id), 0) + 1 FROM outages), $1, $2, $3, $4, $5, $6, $7, $8) RETURNING id`,
+		INSERT INTO outages VALUES ((SELECT coalesce(max(id), 0) + 1 FROM outages), $1, $2, $3, $4, $5, $6, $7, $8, $9)
+		ON CONFLICT (request) DO UPDATE SET request = excluded.request RETURNING id`,
 		int64(o.Partitions), o.Start.Time(), o.End.Time(), o.Kind, o.Cause.Key, o.Cause.Actor, o.Cause.Reason,
-		o.KnownAt.Time()).Scan(&o.ID)
+		o.KnownAt.Time(), uuid.NullUUID{UUID: request, Valid: request != uuid.Nil}).Scan(&o.ID)
 }
 
-// storeGap stores a gap in service if it is long enough to be an outage.
-func storeGap(ctx context.Context, tx pgx.Tx, kind OutageKind, partitions eventlog.PartitionSet, start, end domain.Instant) error {
+// storeGap stores a gap in service from start until now, if it is long enough to be an outage.
+func (m *Member) storeGap(
+	ctx context.Context, tx pgx.Tx, kind OutageKind, partitions eventlog.PartitionSet, start domain.Instant,
+) error {
+	end := m.clock.Now()
 	if end.Sub(start) < ShortestOutage {
 		return nil
 	}
 	outage := Outage{Outage: domain.Outage{Start: start, End: end}, Partitions: partitions, Kind: kind, KnownAt: end}
 	return outage.store(ctx, tx)
-}
-
-// ReportGap stores that this node could not commit for its partitions from start until now.
-func (m *Member) ReportGap(ctx context.Context, lease eventlog.Lease, partitions eventlog.PartitionSet, start domain.Instant) error {
-	err := m.underLease(ctx, lease, func(tx pgx.Tx) error {
-		return storeGap(ctx, tx, KindCommitGap, partitions, start, m.clock.Now())
-	})
-	if err != nil {
-		return fmt.Errorf("store an outage: %w", err)
-	}
-	return nil
 }
 
 // Declare stores an outage that the engine could not see, for every auction. An end of 0
@@ -122,7 +118,8 @@ func (m *Member) Declare(ctx context.Context, start, end domain.Instant, cause d
 	case start > now || start < now.Add(-longestDeclaredPast):
 		return Outage{}, &domain.Invalid{Field: "started_at", Message: "must be within the last 7 days"}
 	case end < start.Add(ShortestOutage) || end > now.Add(longestDeclaredFuture):
-		return Outage{}, &domain.Invalid{Field: "ended_at", Message: "must be 2 seconds or more after started_at, and at most a day from now"}
+		const message = "must be 2 seconds or more after started_at, and at most a day from now"
+		return Outage{}, &domain.Invalid{Field: "ended_at", Message: message}
 	}
 	if err := cause.Validate(); err != nil {
 		return Outage{}, err
@@ -131,5 +128,8 @@ func (m *Member) Declare(ctx context.Context, start, end domain.Instant, cause d
 	if err := pgx.BeginFunc(ctx, m.pool, func(tx pgx.Tx) error { return outage.store(ctx, tx) }); err != nil {
 		return Outage{}, fmt.Errorf("declare an outage: %w", err)
 	}
-	return outage, m.Refresh(ctx)
+	if err := m.Refresh(ctx); err != nil {
+		return Outage{}, err
+	}
+	return m.View().Outages[outage.ID-1], nil
 }

@@ -45,14 +45,15 @@ func (m *Member) bury(ctx context.Context, node uuid.UUID, silence time.Duration
 	}
 	err := pgx.BeginFunc(ctx, m.pool, func(tx pgx.Tx) error {
 		var committedAt, lastWatermark domain.Instant
-		if err := tx.QueryRow(ctx, `SELECT committed_at, (SELECT min(mark) FROM unnest(watermarks) mark) `+stillSilent+` FOR UPDATE`,
+		if err := tx.QueryRow(ctx, `
+			SELECT committed_at, (SELECT min(mark) FROM unnest(watermarks) mark) `+stillSilent+` FOR UPDATE`,
 			node, silence).Scan((*int64)(&committedAt), (*int64)(&lastWatermark)); err != nil {
 			return err
 		}
 		if err := depart(ctx, tx, node, committedAt); err != nil {
 			return err
 		}
-		return storeGap(ctx, tx, KindNodeVanished, eventlog.AllPartitions, lastWatermark, m.clock.Now())
+		return m.storeGap(ctx, tx, KindNodeVanished, eventlog.AllPartitions, lastWatermark)
 	})
 	switch {
 	case errors.Is(err, pgx.ErrNoRows): // it came back, or another node was quicker

@@ -1,6 +1,7 @@
 package notices
 
 import (
+	"iter"
 	"maps"
 	"slices"
 
@@ -22,12 +23,8 @@ func Append(list []Notice, before domain.Lead, r eventlog.Record, after *domain.
 			t.tell(Outbid, before.BidderID, Data{Price: e.Price, MinNextBid: e.MinNextBid, EndsAt: e.EndsAt})
 		}
 	case *domain.BidVoided:
-		t.tell(BidVoided, e.BidderID, t.bidding())
-		for _, lowering := range e.Lowered {
-			t.tell(MaximumLowered, lowering.BidderID, t.bidding())
-		}
-		if leader := e.Lead.BidderID; leader != "" && leader != before.BidderID {
-			t.tell(LeadRegained, leader, t.bidding())
+		for what, bidderID := range OfVoid(before, e) {
+			t.tell(what, bidderID, t.bidding())
 		}
 	case *domain.ReserveLowered:
 		// Whether the leader's ceiling now reaches the reserve plays no part: that would give the reserve away.
@@ -44,6 +41,19 @@ func Append(list []Notice, before domain.Lead, r eventlog.Record, after *domain.
 		t.payment(e)
 	}
 	return t.list
+}
+
+// OfVoid yields the notices that an event of a void gives, each with its bidder, given the lead before the event.
+func OfVoid(before domain.Lead, e *domain.BidVoided) iter.Seq2[Type, string] {
+	return func(yield func(Type, string) bool) {
+		more := yield(BidVoided, e.BidderID)
+		for _, lowering := range e.Lowered {
+			more = more && yield(MaximumLowered, lowering.BidderID)
+		}
+		if leader := e.Lead.BidderID; more && leader != "" && leader != before.BidderID {
+			yield(LeadRegained, leader)
+		}
+	}
 }
 
 type teller struct {

@@ -16,7 +16,7 @@ import (
 func Routes(s *api.Server) {
 	api.Handle(s, api.Route{
 		ID: "create-key", Method: http.MethodPost, Path: "/v1/keys", Tag: "Access", Needs: auth.Administer,
-		Status: http.StatusCreated, Summary: "Make an API key",
+		Status: http.StatusCreated, Atomic: true, Summary: "Make an API key",
 	}, createKey)
 	api.Handle(s, api.Route{
 		ID: "list-keys", Method: http.MethodGet, Path: "/v1/keys", Tag: "Access", Needs: auth.ReadOperations,

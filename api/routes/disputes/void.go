@@ -1,10 +1,13 @@
 package disputes
 
 import (
+	"slices"
+
 	"outcry/api"
 	"outcry/api/wire"
 	"outcry/commands/corrections"
 	"outcry/domain"
+	"outcry/projections/notices"
 	"outcry/projections/stored"
 )
 
@@ -31,9 +34,13 @@ func voidBid(c *api.Call, in *voidBidInput) (wire.VoidedAuction, error) {
 }
 
 func voidedAuction(c *api.Call, made corrections.Correction, dryRun bool) wire.VoidedAuction {
-	summary := wire.VoidSummary{DryRun: dryRun, BidderID: made.Voided.BidderID, BidSequences: made.Voided.BidSequences}
-	for _, notice := range made.Told {
-		summary.Told = append(summary.Told, wire.VoidNotice{BidderID: notice.BidderID, Notice: string(notice.Type)})
+	asked, before := made.Events[0], made.Before
+	summary := wire.VoidSummary{DryRun: dryRun, BidderID: asked.BidderID, BidSequences: asked.BidSequences}
+	for _, event := range made.Events {
+		for notice, bidderID := range notices.OfVoid(before, event) {
+			summary.Told = append(summary.Told, wire.VoidNotice{BidderID: bidderID, Notice: string(notice)})
+		}
+		before = event.Lead
 	}
 	return wire.VoidedAuction{Auction: c.View(&made.Auction), Void: summary}
 }
@@ -47,14 +54,16 @@ type blockAndVoidInput struct {
 const mostListedBytes = 5 * api.PageBytes
 
 func blockAndVoid(c *api.Call, in *blockAndVoidInput) (wire.VoidedBidder, error) {
-	made, err := c.Corrector.BlockAndVoid(c, in.BidderID, c.Cause, in.dryRun())
-	reply, listed := wire.VoidedBidder{BidderID: in.BidderID, DryRun: in.dryRun(), AuctionCount: len(made)}, 0
-	reply.Auctions = make([]wire.VoidedAuction, 0, len(made))
-	for i := range made {
-		reply.BidCount += len(made[i].Voided.BidSequences)
-		if listed += stored.AuctionBytes(&made[i].Auction); listed <= mostListedBytes {
-			reply.Auctions = append(reply.Auctions, voidedAuction(c, made[i], in.dryRun()))
+	reply, listed := wire.VoidedBidder{BidderID: in.BidderID, DryRun: in.dryRun()}, 0
+	err := c.Corrector.BlockAndVoid(c, in.BidderID, c.Cause, in.dryRun(), func(made corrections.Correction) {
+		reply.AuctionCount++
+		reply.BidCount += len(made.Events[0].BidSequences)
+		if len(reply.Auctions) == cap(reply.Auctions) { // append would grow a long list in many small steps
+			reply.Auctions = slices.Grow(reply.Auctions, 2*len(reply.Auctions))
 		}
-	}
+		if listed += stored.AuctionBytes(&made.Auction); listed <= mostListedBytes {
+			reply.Auctions = append(reply.Auctions, voidedAuction(c, made, in.dryRun()))
+		}
+	})
 	return reply, err
 }

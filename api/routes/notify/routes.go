@@ -20,6 +20,7 @@ func Routes(s *api.Server) {
 	api.Handle(s, api.Route{
 		ID: "create-webhook", Method: http.MethodPost, Path: "/v1/webhooks", Tag: "Webhooks", Needs: auth.Administer,
 		Status: http.StatusCreated, Summary: "Add an endpoint", Description: "It gets the notices from now on.",
+		Atomic: true,
 	}, createWebhook)
 	api.Handle(s, api.Route{
 		ID: "list-webhooks", Method: http.MethodGet, Path: "/v1/webhooks", Tag: "Webhooks", Needs: auth.ReadOperations,
@@ -32,14 +33,17 @@ func Routes(s *api.Server) {
 	api.Handle(s, api.Route{
 		ID: "change-webhook", Method: http.MethodPatch, Path: "/v1/webhooks/{id}", Tag: "Webhooks",
 		Needs: auth.Administer, Summary: "Change, disable or enable an endpoint",
+		Atomic: true,
 	}, changeWebhook)
 	api.Handle(s, api.Route{
 		ID: "delete-webhook", Method: http.MethodDelete, Path: "/v1/webhooks/{id}", Tag: "Webhooks",
 		Needs: auth.Administer, Status: http.StatusNoContent, Summary: "Delete an endpoint, with its deliveries",
+		Atomic: true,
 	}, deleteWebhook)
 	api.Handle(s, api.Route{
 		ID: "rotate-webhook-secret", Method: http.MethodPost, Path: "/v1/webhooks/{id}/rotate-secret", Tag: "Webhooks",
 		Needs: auth.Administer, Summary: "Give an endpoint a new secret",
+		Atomic: true,
 	}, rotateWebhookSecret)
 	api.Handle(s, api.Route{
 		ID: "list-webhook-deliveries", Method: http.MethodGet, Path: "/v1/webhooks/{id}/deliveries", Tag: "Webhooks",
@@ -52,5 +56,6 @@ func Routes(s *api.Server) {
 	api.Handle(s, api.Route{
 		ID: "resend-webhooks", Method: http.MethodPost, Path: "/v1/webhooks/{id}/resend", Tag: "Webhooks",
 		Needs: auth.Administer, Summary: "Send dead letters and waiting deliveries now",
+		Atomic: true,
 	}, resendWebhooks)
 }

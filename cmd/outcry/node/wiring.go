@@ -95,7 +95,9 @@ func (n *Node) startReads(ctx context.Context) (err error) {
 	n.background.Go(func(ctx context.Context) { n.Hub.Guard(ctx, n.Follower.Polled) })
 	n.metrics.MustRegister(n.Hub.Collectors()...)
 
-	n.corrector = &corrections.Corrector{Engine: n.Engine, Log: n.Log, Pool: n.pools, Clock: n.Clock, Reader: n.Reader}
+	n.corrector = &corrections.Corrector{
+		Engine: n.Engine, Log: n.Log, Clock: n.Clock, AuctionsOf: n.Reader.AuctionsOfSince,
+	}
 	n.background.Go(func(ctx context.Context) { n.corrector.Run(work.As(ctx, work.Commands), n.config.Logger) })
 	return nil
 }

@@ -12,10 +12,7 @@ import (
 
 // A DB runs queries: Pools in a node, and a plain pool in a program that does one thing.
 type DB interface {
-	Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error)
-	QueryRow(ctx context.Context, sql string, args ...any) pgx.Row
-	Exec(ctx context.Context, sql string, args ...any) (pgconn.CommandTag, error)
-	SendBatch(ctx context.Context, batch *pgx.Batch) pgx.BatchResults
+	Querier
 	BeginTx(ctx context.Context, options pgx.TxOptions) (pgx.Tx, error)
 	Config() *pgxpool.Config
 	Close()
@@ -103,28 +100,51 @@ func (p *Pools) choose(ctx context.Context) (*pgxpool.Pool, context.Context) {
 	return p.classes[turn.class], ctx
 }
 
+// A Querier is a pool or a transaction.
+type Querier interface {
+	Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error)
+	QueryRow(ctx context.Context, sql string, args ...any) pgx.Row
+	Exec(ctx context.Context, sql string, args ...any) (pgconn.CommandTag, error)
+	SendBatch(ctx context.Context, batch *pgx.Batch) pgx.BatchResults
+}
+
+type txKey struct{}
+
+// Within returns a context whose queries on Pools run in a transaction.
+func Within(ctx context.Context, tx pgx.Tx) context.Context {
+	return context.WithValue(ctx, txKey{}, tx)
+}
+
+// In returns the context's transaction if it has one, and otherwise db.
+func In(ctx context.Context, db Querier) Querier {
+	if tx, ok := ctx.Value(txKey{}).(pgx.Tx); ok {
+		return tx
+	}
+	return db
+}
+
 // Query implements DB.
 func (p *Pools) Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error) {
 	pool, ctx := p.choose(ctx)
-	return pool.Query(ctx, sql, args...)
+	return In(ctx, pool).Query(ctx, sql, args...)
 }
 
 // QueryRow implements DB.
 func (p *Pools) QueryRow(ctx context.Context, sql string, args ...any) pgx.Row {
 	pool, ctx := p.choose(ctx)
-	return pool.QueryRow(ctx, sql, args...)
+	return In(ctx, pool).QueryRow(ctx, sql, args...)
 }
 
 // Exec implements DB.
 func (p *Pools) Exec(ctx context.Context, sql string, args ...any) (pgconn.CommandTag, error) {
 	pool, ctx := p.choose(ctx)
-	return pool.Exec(ctx, sql, args...)
+	return In(ctx, pool).Exec(ctx, sql, args...)
 }
 
 // SendBatch implements DB.
 func (p *Pools) SendBatch(ctx context.Context, batch *pgx.Batch) pgx.BatchResults {
 	pool, ctx := p.choose(ctx)
-	return pool.SendBatch(ctx, batch)
+	return In(ctx, pool).SendBatch(ctx, batch)
 }
 
 // BeginTx implements DB.

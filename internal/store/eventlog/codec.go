@@ -1,6 +1,7 @@
 package eventlog
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
 
@@ -53,7 +54,7 @@ var (
 	strictly     = json.RejectUnknownMembers(true)
 	sharingRules = json.JoinOptions(strictly, json.WithUnmarshalers(json.UnmarshalFromFunc(decodeRules)))
 
-	knownRules, _ = lru.New[string, domain.Rules](64) // only a size under 1 fails
+	knownRules, _ = lru.New[[sha256.Size]byte, domain.Rules](64) // only a size under 1 fails
 )
 
 // decodeRules decodes each wording of the rules once. They are most of an auction's first
@@ -64,12 +65,13 @@ func decodeRules(decoder *jsontext.Decoder, rules *domain.Rules) error {
 		return err
 	}
 	var known bool
-	if *rules, known = knownRules.Get(string(text)); known {
+	wording := sha256.Sum256(text) // a key that need not be allocated
+	if *rules, known = knownRules.Get(wording); known {
 		return nil
 	}
 	if err := json.Unmarshal(text, rules, strictly); err != nil {
 		return err
 	}
-	knownRules.Add(string(text), *rules)
+	knownRules.Add(wording, *rules)
 	return nil
 }

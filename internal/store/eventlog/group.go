@@ -31,6 +31,7 @@ type Rows struct {
 	Freed       []ExternalID                 // by slices that are thrown away
 	Staged      []StagedSlice
 	Unstaged    []SliceKey
+	Effects     map[uuid.UUID]Effect // by request
 }
 
 // An ExternalID is a host's id for an auction, which no other auction may have.

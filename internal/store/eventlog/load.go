@@ -29,11 +29,14 @@ const loadSQL = `
 		ORDER BY sequence
 	) e`
 
+// Saw is shown a record as it is loaded.
+type Saw = func(index int, r Record, key Key)
+
 // Load returns the present state of each stream, in order, in one round trip. A stream
-// with no events has Sequence 0, and a damaged one has Err. If sawKey is not nil, it gets
-// the key of each bid that was read, with the index of its stream.
-func (l *Log) Load(ctx context.Context, ids []uuid.UUID, sawKey func(int, Key)) ([]*Stream, error) {
-	return l.load(ctx, ids, slices.Repeat([]int32{Latest}, len(ids)), sawKey)
+// with no events has Sequence 0, and a damaged one has Err. If saw is not nil, it gets
+// each record that was read, with the index of its stream and, for a bid, its key.
+func (l *Log) Load(ctx context.Context, ids []uuid.UUID, saw Saw) ([]*Stream, error) {
+	return l.load(ctx, ids, slices.Repeat([]int32{Latest}, len(ids)), saw)
 }
 
 // LoadEachAt is Load for the state of each stream after the sequence that stands beside its id.
@@ -74,7 +77,7 @@ func (l *Log) Sale(ctx context.Context, id uuid.UUID) (*domain.Sale, error) {
 	return stream.Sale, nil
 }
 
-func (l *Log) load(ctx context.Context, ids []uuid.UUID, through []int32, sawKey func(int, Key)) ([]*Stream, error) {
+func (l *Log) load(ctx context.Context, ids []uuid.UUID, through []int32, saw Saw) ([]*Stream, error) {
 	streams := make([]*Stream, len(ids))
 	// read loads the streams from first up to end, starting at their snapshots of a format.
 	read := func(first, end, format int) error {
@@ -90,8 +93,10 @@ func (l *Log) load(ctx context.Context, ids []uuid.UUID, through []int32, sawKey
 			default:
 				stream.Err = stream.Apply(r)
 			}
-			if key != nil && sawKey != nil {
-				sawKey(i, Key(key))
+			if saw != nil {
+				var bid Key
+				copy(bid[:], key)
+				saw(i, r, bid)
 			}
 		}, loadSQL, bulk.RawIDs(ids[first:end]), through[first:end], format)
 	}

@@ -74,6 +74,7 @@ func (g *Group) statements(lease Lease, known heads) []statement {
 	steps = withRows(steps, freeExternalIDsSQL, externalIDColumns, g.Freed)
 	steps = withRows(steps, stageSQL, sliceColumns, g.Staged)
 	steps = withRows(steps, unstageSQL, sliceKeyColumns, g.Unstaged)
+	steps = withRows(steps, saveEffectsSQL, effectColumns, valuesOf(g.Effects))
 	steps = withRows(steps, saveSnapshotsSQL, snapshotColumns, valuesOf(g.snapshots))
 	fence := [][]byte{lease.Node[:], binary.BigEndian.AppendUint64(nil, uint64(lease.Epoch))}
 	unknown := slices.DeleteFunc(pointers(g.appends), known.vouchFor)

@@ -47,14 +47,11 @@ type Request struct {
 	// KeyAsSent is Key with any quotes that it came in. Format 1 stored it so, and a reply under it is still given.
 	KeyAsSent string
 
-	Cumulative bool // running it again would add to its effect
-}
-
-// Reply is an HTTP answer.
-type Reply struct {
-	Status      int
-	ContentType string
-	Body        []byte
+	// Cumulative says that running it again would add to its effect. That matters only if format 1 took the first
+	// attempt, since it kept no record of what a request did.
+	Cumulative bool
+	// Atomic says that its writes heed work.Within, and so can share a transaction with its reply.
+	Atomic bool
 }
 
 // Store keeps replies in PostgreSQL.
@@ -63,10 +60,11 @@ type Store struct{ pool work.DB }
 // NewStore returns a store on the pool.
 func NewStore(pool work.DB) *Store { return &Store{pool: pool} }
 
-// Once returns the stored reply to the request, or else runs it. Every attempt under one key gets the same id to
-// create things with, so that a crash between the write and its reply cannot make two.
+// Once returns the stored reply to the request, or else runs it. A crash can come between a write and its reply, so
+// a write is committed together with something that its retry can find. An atomic request has the reply itself. Any
+// other stores its effect under the id in its context (IDOf), which is the same for every attempt.
 func (s *Store) Once(
-	ctx context.Context, request Request, run func(id uuid.UUID) Reply,
+	ctx context.Context, request Request, run func(context.Context) Reply,
 ) (_ Reply, replayed bool, err error) {
 	request.Key, err = s.keyAsStored(ctx, request)
 	if err != nil {
@@ -77,13 +75,14 @@ func (s *Store) Once(
 	waiting, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	for {
-		fresh := uuid.Must(uuid.NewV7())
-		resource, err := a.claim(waiting, fresh)
-		if retried := resource != fresh; err == nil && retried && request.Cumulative {
+		id, ofFormat1, err := a.claim(waiting)
+		if err == nil && ofFormat1 && request.Cumulative {
 			return Reply{}, false, errors.Join(ErrOutcomeUnknown, a.holdFor(waiting, 0))
 		}
 		if err == nil {
-			return a.run(context.WithoutCancel(ctx), func() Reply { return run(resource) }), false, nil
+			// The write outlives a client that gives up, so that the retry finds its reply.
+			reply, err := a.run(WithID(context.WithoutCancel(ctx), id), run)
+			return reply, false, err
 		}
 		if !errors.Is(err, pgx.ErrNoRows) {
 			return Reply{}, false, fmt.Errorf("claim an idempotency key: %w", err)
@@ -123,7 +122,7 @@ type attempt struct {
 
 // claim takes the key if it is new, or if an attempt at the same request let go of it without a reply. Each claim also
 // deletes a few expired rows, which keeps the table bounded with no background job.
-func (a attempt) claim(ctx context.Context, fresh uuid.UUID) (resource uuid.UUID, err error) {
+func (a attempt) claim(ctx context.Context) (id uuid.UUID, ofFormat1 bool, err error) {
 	err = a.pool.QueryRow(ctx, `
 		WITH expired AS (
 			DELETE FROM idempotent_replies WHERE key_hash IN (
@@ -133,9 +132,9 @@ func (a attempt) claim(ctx context.Context, fresh uuid.UUID) (resource uuid.UUID
 		VALUES ($1, $2, $3, $4, now() + $5::interval)
 		ON CONFLICT (key_hash) DO UPDATE SET attempt = excluded.attempt, held_until = excluded.held_until
 		WHERE old.sealed_reply IS NULL AND old.held_until <= now() AND old.request_hash = excluded.request_hash
-		RETURNING resource_id`,
-		a.keyHash, a.request.Hash[:], fresh, a.id, hold, Retention).Scan(&resource)
-	return resource, err
+		RETURNING resource_id, format_1`,
+		a.keyHash, a.request.Hash[:], uuid.Must(uuid.NewV7()), a.id, hold, Retention).Scan(&id, &ofFormat1)
+	return id, ofFormat1, err
 }
 
 func (a attempt) firstReply(ctx context.Context) (_ Reply, done bool, _ error) {

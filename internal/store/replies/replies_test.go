@@ -1,6 +1,7 @@
 package replies_test
 
 import (
+	"context"
 	"crypto/sha256"
 	"fmt"
 	"net/http"
@@ -8,7 +9,6 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/google/uuid"
 	"github.com/stretchr/testify/require"
 
 	"outcry/internal/store/replies"
@@ -19,9 +19,9 @@ func request(key, body string) replies.Request {
 	return replies.Request{Key: key, Secret: "the caller's key", Hash: sha256.Sum256([]byte(body))}
 }
 
-func answer(status int) func(uuid.UUID) replies.Reply {
-	return func(id uuid.UUID) replies.Reply {
-		return replies.Reply{Status: status, ContentType: "text/plain", Body: []byte(id.String())}
+func answer(status int) func(context.Context) replies.Reply {
+	return func(ctx context.Context) replies.Reply {
+		return replies.Reply{Status: status, ContentType: "text/plain", Body: []byte(replies.IDOf(ctx).String())}
 	}
 }
 
@@ -41,10 +41,11 @@ func TestOnce(t *testing.T) {
 		for i := range got {
 			racers.Go(func() {
 				store := replies.NewStore(pool)
-				got[i], _, errs[i] = store.Once(t.Context(), request("race", "a"), func(id uuid.UUID) replies.Reply {
-					runs.Add(1)
-					return answer(201)(id)
-				})
+				got[i], _, errs[i] = store.Once(t.Context(), request("race", "a"),
+					func(ctx context.Context) replies.Reply {
+						runs.Add(1)
+						return answer(201)(ctx)
+					})
 			})
 		}
 		racers.Wait()
@@ -74,10 +75,11 @@ func TestOnce(t *testing.T) {
 		failed, _ := once(t, request("crash", "a"), 503)
 		var crashed string
 		require.Panics(t, func() {
-			_, _, _ = replies.NewStore(pool).Once(t.Context(), request("crash", "a"), func(id uuid.UUID) replies.Reply {
-				crashed = id.String()
-				panic("the node dies")
-			})
+			_, _, _ = replies.NewStore(pool).Once(t.Context(), request("crash", "a"),
+				func(ctx context.Context) replies.Reply {
+					crashed = replies.IDOf(ctx).String()
+					panic("the node dies")
+				})
 		})
 		_, err := pool.Exec(t.Context(), `UPDATE idempotent_replies SET held_until = now()`)
 		require.NoError(t, err)
@@ -105,11 +107,14 @@ func TestOnce(t *testing.T) {
 	})
 }
 
-func TestACumulativeWriteIsNotRunAgainAfterAnUnknownOutcome(t *testing.T) {
+func TestACumulativeWriteThatFormat1LeftUnansweredIsNotRunAgain(t *testing.T) {
 	t.Parallel()
-	store, shift := replies.NewStore(pgtest.Pool(t)), request("key", "five minutes later")
+	pool := pgtest.Pool(t)
+	store, shift := replies.NewStore(pool), request("key", "five minutes later")
 	shift.Cumulative = true
 	_, _, err := store.Once(t.Context(), shift, answer(http.StatusServiceUnavailable))
+	require.NoError(t, err)
+	_, err = pool.Exec(t.Context(), `UPDATE idempotent_replies SET format_1 = true`)
 	require.NoError(t, err)
 
 	for range 2 {

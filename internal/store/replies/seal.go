@@ -8,7 +8,6 @@ import (
 	"fmt"
 
 	"github.com/go-json-experiment/json"
-	"github.com/klauspost/compress/s2"
 )
 
 // cipher protects a stored reply, which can hold a new key, a token or a webhook's secret.
@@ -24,26 +23,12 @@ func (r Request) cipher() (cipher.AEAD, error) {
 	return cipher.NewGCMWithRandomNonce(block)
 }
 
-// A storedReply is a Reply as it is sealed.
-type storedReply struct {
-	Reply
-	Compressed bool `json:",omitzero"`
-}
-
-// compressAbove is far above any reply that holds a secret. A body is copied five times on its
-// way to the database, and that of a command on a whole sale can have tens of megabytes.
-const compressAbove = 64 << 10
-
 func (r Request) seal(reply Reply) ([]byte, error) {
 	aead, err := r.cipher()
 	if err != nil {
 		return nil, err
 	}
-	stored := storedReply{reply, len(reply.Body) > compressAbove}
-	if stored.Compressed {
-		stored.Body = s2.Encode(nil, reply.Body)
-	}
-	plain, err := json.Marshal(stored)
+	plain, err := json.Marshal(reply)
 	return aead.Seal(nil, nil, plain, r.Hash[:]), err
 }
 
@@ -56,9 +41,6 @@ func (r Request) unseal(sealed []byte) (reply Reply, _ error) {
 	if err != nil {
 		return reply, fmt.Errorf("open a stored reply: %w", err)
 	}
-	var stored storedReply
-	if err = json.Unmarshal(plain, &stored); err == nil && stored.Compressed {
-		stored.Body, err = s2.Decode(nil, stored.Body)
-	}
-	return stored.Reply, err
+	err = json.Unmarshal(plain, &reply)
+	return reply, err
 }

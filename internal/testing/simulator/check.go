@@ -88,6 +88,9 @@ func (c *checker) commandAnswered(stream uuid.UUID, cause domain.Cause, answer *
 		c.failf("command %s on %s failed: %v", cause.Actor, stream, err)
 	}
 	result := answer.Result
+	if result.Replayed {
+		c.report["commands replayed"]++
+	}
 	if int64(len(c.db.records(stream))) < result.Sequence || result.Commit > c.db.lastCommit {
 		c.failf("command %s on %s was answered before it was stored", cause.Actor, stream)
 	}

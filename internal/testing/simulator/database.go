@@ -20,6 +20,7 @@ type database struct {
 	streams     map[uuid.UUID]*stored
 	ids         []uuid.UUID // in the order of their creation
 	keys        map[eventlog.Key]*eventlog.Record
+	effects     map[uuid.UUID]eventlog.Effect
 	externalIDs map[string]uuid.UUID
 	timers      map[uuid.UUID]domain.Instant
 	earliest    domain.Instant // no timer is before it
@@ -40,12 +41,12 @@ type database struct {
 type stored struct {
 	eventlog.Stream
 	records []eventlog.Record
-	keys    []eventlog.Key
+	keys    []eventlog.Key // beside the records
 }
 
 func newDatabase(w *world) *database {
 	return &database{
-		world: w, blocked: map[string]bool{},
+		world: w, blocked: map[string]bool{}, effects: map[uuid.UUID]eventlog.Effect{},
 		streams: map[uuid.UUID]*stored{}, keys: map[eventlog.Key]*eventlog.Record{},
 		externalIDs: map[string]uuid.UUID{}, timers: map[uuid.UUID]domain.Instant{},
 		staged: map[eventlog.SliceKey][]byte{},
@@ -126,12 +127,12 @@ func (db *database) append(r eventlog.Record, key eventlog.Key) {
 	if err := s.Apply(r); err != nil {
 		db.failf("an append does not follow its stream's last event: %v", err)
 	}
-	s.records, db.events = append(s.records, r), db.events+1
+	s.records, s.keys, db.events = append(s.records, r), append(s.keys, key), db.events+1
 	if key != (eventlog.Key{}) {
 		if db.keys[key] != nil {
 			db.failf("event %d of %s has an idempotency key that was decided before", r.Sequence, r.Stream)
 		}
-		db.keys[key], s.keys = &s.records[len(s.records)-1], append(s.keys, key)
+		db.keys[key] = &s.records[len(s.records)-1]
 	}
 	switch e := r.Event.(type) {
 	case *domain.BidderBlocked:
@@ -166,6 +167,12 @@ func (db *database) writeRows(rows *eventlog.Rows) {
 	}
 	for _, wanted := range rows.ExternalIDs {
 		db.externalIDs[wanted.ID] = wanted.Stream
+	}
+	for request, effect := range rows.Effects {
+		if _, found := db.effects[request]; found {
+			db.failf("the request %s was carried out twice", request)
+		}
+		db.effects[request] = effect
 	}
 	for _, freed := range rows.Freed {
 		delete(db.externalIDs, freed.ID)

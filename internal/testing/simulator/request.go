@@ -78,6 +78,21 @@ func (w *world) submit(stream uuid.UUID, command core.Command, then func(*core.J
 	}
 }
 
+// submitUntilDecided sends a command that has a request's id again, as a client would, when it gets no answer.
+func (w *world) submitUntilDecided(stream uuid.UUID, command core.Command, retries int, then func(*core.Job)) {
+	w.submit(stream, command, func(answer *core.Job) {
+		if !undecided(answer.Err) || command.Request == uuid.Nil || retries == 0 {
+			then(answer)
+			return
+		}
+		w.open++
+		w.after(milliseconds(w.random, 5, 100, 1000), func() {
+			w.submitUntilDecided(stream, command, retries-1, then)
+			w.open--
+		})
+	})
+}
+
 func (n *node) releaseOnceSeen(ticket *cluster.Ticket) {
 	n.unseen = append(n.unseen, ticket)
 	n.hurry()

@@ -23,6 +23,7 @@ func TestAFewSeedsPassAndReachEveryCommandAndFault(t *testing.T) {
 	kinds := []string{
 		"bids accepted",
 		"bids replayed",
+		"commands replayed",
 		"bids refused: AUCTION_CLOSED",
 		"bids refused: OVER_SPENDING_LIMIT",
 		"SetBlock accepted",

@@ -113,16 +113,14 @@ func (s *store) Hasten(_ context.Context, partitions eventlog.PartitionSet, now,
 	return s.read()
 }
 
-func (s *store) Load(_ context.Context, ids []uuid.UUID, sawKey func(int, eventlog.Key)) ([]*eventlog.Stream, error) {
+func (s *store) Load(_ context.Context, ids []uuid.UUID, saw eventlog.Saw) ([]*eventlog.Stream, error) {
 	streams := make([]*eventlog.Stream, len(ids))
 	for i, id := range ids {
 		streams[i] = &eventlog.Stream{ID: id}
 		if kept := s.db.streams[id]; kept != nil {
-			for _, r := range kept.records {
+			for n, r := range kept.records {
 				_ = streams[i].Apply(r) // it has been applied before
-			}
-			for _, key := range kept.keys {
-				sawKey(i, key)
+				saw(i, r, kept.keys[n])
 			}
 		}
 	}
@@ -148,6 +146,14 @@ func (s *store) FindKeys(_ context.Context, keys []eventlog.Key) (map[eventlog.K
 		}
 	}
 	return found, s.read()
+}
+
+func (s *store) FindEffects(_ context.Context, requests []uuid.UUID) ([]eventlog.Effect, error) {
+	effects := make([]eventlog.Effect, len(requests))
+	for i, request := range requests {
+		effects[i] = s.db.effects[request]
+	}
+	return effects, s.read()
 }
 
 func (s *store) TakenExternalIDs(_ context.Context, ids []string) ([]string, error) {

@@ -161,7 +161,10 @@ func (l *workload) cause() domain.Cause { return domain.Cause{Actor: l.next(), R
 
 func (l *workload) submit(kind any, stream uuid.UUID, command core.Command, cause domain.Cause, then func(*core.Job)) {
 	name := reflect.TypeOf(kind).Name()
-	l.w.submit(stream, command, func(answer *core.Job) {
+	if l.w.report["commands"]%4 != 0 { // it has an idempotency key
+		command.Request = uuid.NewSHA1(stream, []byte(cause.Actor))
+	}
+	l.w.submitUntilDecided(stream, command, 2, func(answer *core.Job) {
 		if l.w.tracef("%s %s on %s, stamped %s: %v", name, cause.Actor, stream, answer.ReceivedAt.Sub(epoch),
 			answer.Err); answer.Err == nil {
 			l.w.report[name+" accepted"]++

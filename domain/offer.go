@@ -93,15 +93,15 @@ func (s *State) afterUnpaidOffer(f Facts) (events []Event, blocked []string) {
 // runnerUp returns the best bidder after the winner whose ceiling reaches the
 // reserve, or "", and the better ones that it passed over for being blocked.
 func (s *State) runnerUp(f Facts) (bidderID string, blocked []string) {
-	for _, id := range s.Ledger.ranked() {
+	for _, bidder := range s.Ledger.ranked() {
 		switch {
-		case id == s.Outcome.WinnerID:
-		case s.Ledger[id].Ceiling < s.Terms.ReservePrice:
+		case bidder.id == s.Outcome.WinnerID:
+		case bidder.Ceiling < s.Terms.ReservePrice:
 			return "", blocked
-		case f.blocked(id):
-			blocked = append(blocked, id)
+		case f.blocked(bidder.id):
+			blocked = append(blocked, bidder.id)
 		default:
-			return id, blocked
+			return bidder.id, blocked
 		}
 	}
 	return "", blocked

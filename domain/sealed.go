@@ -68,16 +68,16 @@ func (sealed) award(s *State) Lead {
 	if len(ranked) == 0 {
 		return Lead{}
 	}
-	best, t := s.Ledger[ranked[0]], s.Terms
+	best, t := ranked[0], s.Terms
 	price := best.Ceiling
 	if t.Rules.Pays == PaysSecond {
 		least := max(t.StartingPrice, t.ReservePrice)
 		if len(ranked) > 1 {
-			least = max(least, s.Ledger[ranked[1]].Ceiling)
+			least = max(least, ranked[1].Ceiling)
 		}
 		price = min(price, least)
 	}
-	return Lead{ranked[0], best.Alias, best.Ceiling, price}
+	return Lead{best.id, best.Alias, best.Ceiling, price}
 }
 
 func (sealed) stakeOf(s *State, bidderID string) Money { return s.Ledger[bidderID].Ceiling }

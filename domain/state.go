@@ -55,17 +55,21 @@ func (s *State) aliasFor(bidderID string) int {
 	return cmp.Or(s.Ledger[bidderID].Alias, s.Bidders+1)
 }
 
-// ranked returns the bidders with a standing bid: the highest ceiling first, and the
-// earlier first in a tie.
-func (l Ledger) ranked() []string {
-	ids := make([]string, 0, len(l))
+type rankedBidder struct {
+	id string
+	Bidder
+}
+
+// ranked returns the bidders with a standing bid: the highest ceiling first, and the earlier first in a tie.
+func (l Ledger) ranked() []rankedBidder {
+	ranked := make([]rankedBidder, 0, len(l))
 	for id, bidder := range l {
 		if bidder.Ceiling > 0 {
-			ids = append(ids, id)
+			ranked = append(ranked, rankedBidder{id, bidder})
 		}
 	}
-	slices.SortFunc(ids, func(a, b string) int {
-		return cmp.Or(cmp.Compare(l[b].Ceiling, l[a].Ceiling), cmp.Compare(l[a].Sequence, l[b].Sequence))
+	slices.SortFunc(ranked, func(a, b rankedBidder) int {
+		return cmp.Or(cmp.Compare(b.Ceiling, a.Ceiling), cmp.Compare(a.Sequence, b.Sequence))
 	})
-	return ids
+	return ranked
 }

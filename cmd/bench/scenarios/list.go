@@ -17,6 +17,7 @@ var usual = []scenario{
 	{"spread", spread, "10,000 auctions, each with 15 of 50,000 bidders, single requests on 256 connections."},
 	{"batch", batch, "One auction through `POST /v1/bids`, beside the row lock's single requests."},
 	{"socket", socket, "One auction, bids over 256 WebSockets with one bid out on each, beside single requests."},
+	{"sealed", sealed, "One second-price auction with 50,000 bidders, beside a timed one; then its close."},
 	{"lone", lone, "One bid at a time, on one connection."},
 	{"reads", reads, "Anonymous `GET /v1/auctions/{id}` on 256 connections, " +
 		"beside gin sending the same bytes from memory."},

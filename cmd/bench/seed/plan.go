@@ -22,6 +22,7 @@ type Plan struct {
 	EndsAt   time.Time     // zero: spread over the week after next
 	Stagger  time.Duration // from each close to the next, after EndsAt; the auctions then take the partitions in turn
 	Leader   string        // places one more bid on each
+	Sealed   bool          // at the second price, and with no grace, so that a restart does not move the close
 	Finished bool          // closed and paid over the last 90 days; some had no bids or missed their reserve
 }
 
@@ -41,6 +42,9 @@ var (
 // Bids in flight together overtake each other by more steps than the preset allows.
 var unlimited, _ = domain.PresetStandard.Rules(domain.Overrides{MaxJumpSteps: new(int64(0))})
 
+var secondPrice, _ = domain.Sealed.Rules(domain.Rules{}, new(domain.PresetStandard),
+	domain.Overrides{Pays: new(domain.PaysSecond), OutageGrace: new(domain.Millis(0))})
+
 // Terms returns those of the plan's auction with this index.
 func (p Plan) Terms(auction int) domain.Terms {
 	thing := things[auction%len(things)]
@@ -50,6 +54,9 @@ func (p Plan) Terms(auction int) domain.Terms {
 		Category:    thing, SellerID: "seller-" + strconv.Itoa(auction%1000),
 		Currency: "USD", StartingPrice: startingPrice,
 		Preset: domain.PresetStandard, Rules: *cmp.Or(p.Rules, &unlimited),
+	}
+	if p.Sealed {
+		terms.Format, terms.Rules = domain.Sealed, secondPrice
 	}
 	if p.Finished && auction%10 == 1 {
 		terms.ReservePrice = Amount(p.Bids)
@@ -61,7 +68,7 @@ func (p Plan) Terms(auction int) domain.Terms {
 // another bidder. Every fourth is a maximum.
 func (p Plan) Bid(auction, n int) (bidder int, amount domain.Money, isMaximum bool) {
 	const prime = 7919 // scatters an auction's bidders over the population
-	return (auction*31 + n%p.Bidders*prime) % population, Amount(n), n%4 == 3
+	return (auction*31 + n%p.Bidders*prime) % population, Amount(n), n%4 == 3 && !p.Sealed
 }
 
 // Amount returns that of the nth bid on any auction.

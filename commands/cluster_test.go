@@ -139,7 +139,7 @@ func TestARollingRestartFailsNoBid(t *testing.T) {
 		return race(len(ids), func(i int) (count int64) {
 			for ; !done.Load(); count++ {
 				require.Equal(t, count+2, steady.bid(ids[i], "ann", 1).Sequence)
-				time.Sleep(2 * time.Millisecond) // the bidder's pace, which is this test's load
+				time.Sleep(2 * time.Millisecond) //nolint:forbidigo // the bidder's pace
 			}
 			return count
 		})

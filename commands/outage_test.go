@@ -42,7 +42,7 @@ func TestAStuckAppendIsAnOutage(t *testing.T) {
 	release := w.stall(func() commands.Decision { return n.bid(other, "ann", 100) })
 	w.advanceTo(id, -time.Second)
 
-	time.Sleep(cluster.ShortestOutage + 100*time.Millisecond) // the outage itself, with the deadline inside it
+	time.Sleep(cluster.ShortestOutage + 100*time.Millisecond) //nolint:forbidigo // the outage itself
 
 	require.Empty(t, release().Code)
 	w.eventually(func() bool { return w.auction(id).Sequence > 1 })
@@ -86,7 +86,7 @@ func TestNoLotIsSoldWhileBidsFailAndEmptyCommitsPass(t *testing.T) {
 			n.exec(trouble.begin)
 			refused := inBackground(func() bool {
 				for n.send(bidOn(id, "seller", 100)).Err == nil {
-					time.Sleep(50 * time.Millisecond) // the bidder's pace, which is this test's load
+					time.Sleep(50 * time.Millisecond) //nolint:forbidigo // the bidder's pace
 				}
 				return true
 			})
@@ -95,7 +95,7 @@ func TestNoLotIsSoldWhileBidsFailAndEmptyCommitsPass(t *testing.T) {
 			}
 			n.advanceTo(id, -time.Second)
 
-			time.Sleep(cluster.ShortestOutage + 200*time.Millisecond) // the outage itself, with the deadline inside it
+			time.Sleep(cluster.ShortestOutage + 200*time.Millisecond) //nolint:forbidigo // the outage itself
 			n.exec(trouble.end)
 
 			n.eventually(func() bool { return n.auction(id).LastOutage.ID != 0 })

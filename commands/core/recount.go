@@ -60,7 +60,7 @@ func (c *Core) recount(j *Job, s *stream) (*domain.Recount, error) {
 	}
 	if result.Err == nil {
 		for _, event := range r.later {
-			result.Recount.Add(event)
+			result.Add(event)
 		}
 	}
 	r.later = nil

@@ -143,7 +143,7 @@ func (c *Corrector) findVoids(
 			return
 		case extends, isVoid && voided.OverLimit: // it belongs to the event before
 		case isVoid && s.Auction != nil && voided.BidderID == voiding.BidderID &&
-			voided.Cause.ReceivedAt >= voiding.Cause.ReceivedAt:
+			voided.ReceivedAt >= voiding.Cause.ReceivedAt:
 			made, at = append(made, Correction{Void: core.Void{Before: s.Auction.Lead}}), r.Time
 		default:
 			at = 0

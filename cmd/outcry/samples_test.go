@@ -112,6 +112,9 @@ func sampleAuctions(s *outcrytest.Server) string {
 	sold := s.Auction(fields{"external_id": "sold", "starts_at": s.In(time.Minute), "reserve_price": 2500})
 	declined, withdrawn := s.Auction(), s.Auction()
 	do := func(id, action string, body any) { s.Post("/v1/auctions/"+id+"/"+action, body).Expect(ok) }
+	sealed := s.Auction(fields{"external_id": "sealed", "format": "sealed", "rules": fields{"pays": "second"}})
+	s.Bid(sealed, fields{"bidder_id": "dee", "amount": 9000}).Expect(http.StatusCreated)
+	s.Bid(sealed, fields{"bidder_id": "eli", "amount": 4000}).Expect(http.StatusCreated)
 	do(withdrawn, "withdraw", fields{"reason": "damaged in store"})
 	s.Advance(2 * time.Minute)
 

@@ -31,6 +31,9 @@ func (a *Auction) Disclosed(event Event, takenBack bool) Bid {
 // BidsOpened reports whether every key may see the amount of every accepted bid.
 func (a *Auction) BidsOpened() bool { return a.Terms.format().opened(a) }
 
+// PreviewsLimits reports whether a dry run may show what spending limits would make of a void.
+func (a *Auction) PreviewsLimits() bool { return a.Terms.format().previewsLimits() }
+
 // disclosed has no amounts: a refused bid's stay secret in every format.
 func (e *BidRejected) disclosed() Bid {
 	bid := formats[e.Format].announced(&e.Attempt)

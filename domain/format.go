@@ -46,6 +46,8 @@ type format interface {
 	// those that no bid of theirs can change.
 	commit(sum commitments, s *State, bidderID string, sign Money)
 
+	// previewsLimits reports whether a dry run may tell how a stake compares with a spending limit.
+	previewsLimits() bool
 	// announced returns as much of an accepted bid as keys may see when it is made, and disclosed as much as they
 	// may see with the auction as it stands now. If a void has taken back the price after it, that is secret again.
 	announced(bid *Attempt) Bid

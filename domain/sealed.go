@@ -95,6 +95,9 @@ func (sealed) commit(sum commitments, s *State, bidderID string, sign Money) {
 	}
 }
 
+// previewsLimits is false, or one dry run after another, each under a new limit, would find a bid to the penny.
+func (sealed) previewsLimits() bool { return false }
+
 // announced leaves out the idempotency key too. With it, a host key could send the bid again with one amount after
 // another, until it got the first answer in place of a mismatch.
 func (sealed) announced(bid *Attempt) Bid {

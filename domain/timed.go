@@ -62,6 +62,8 @@ func (timed) commit(sum commitments, s *State, _ string, sign Money) {
 	sum.add(s.Lead.BidderID, sign*s.Lead.Ceiling)
 }
 
+func (timed) previewsLimits() bool { return true } // the void itself would show it, in the lead
+
 func (timed) announced(bid *Attempt) Bid {
 	shown := bid.Bid
 	shown.MaxAmount = 0

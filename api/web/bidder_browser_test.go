@@ -62,6 +62,7 @@ func TestTwoBiddersDuelThroughAnExtensionAndAClose(t *testing.T) {
 
 	s.Advance(96 * time.Hour)
 	s.Post("/v1/auctions/"+id+"/offer", object{}).Expect(200)
+	ann.sees("#standing", "You won, but the lot was not paid for")
 	bob.sees("#standing", "An offer is waiting for you")
 	bob.press("#decline button")
 	bob.confirm("Decline this offer?")

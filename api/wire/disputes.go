@@ -32,6 +32,8 @@ type VoidSummary struct {
 	DryRun       bool         `json:"dry_run"`
 	BidderID     string       `json:"bidder_id"`
 	BidSequences []int64      `json:"bid_sequences"`
+	Standing     int64        `json:"standing_sequence,omitzero" doc:"The bidder's own bid that counts afterwards, if any."`
+	OverLimit    []int64      `json:"over_limit_sequences,omitempty" doc:"Other bids that are voided too, as they would count again and a spending limit does not cover them."`
 	Told         []VoidNotice `json:"told" doc:"Who gets a notice, or would."`
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"outcry/api/client"
 	"outcry/api/wire"
+	"outcry/domain"
 )
 
 type voidCommand struct {
@@ -37,6 +38,15 @@ func voidsTable(dryRun bool, voids ...wire.VoidedAuction) client.Table {
 		}
 		table.Add(v.ID.String(), fmt.Sprint(len(v.Void.BidSequences)), leaderOf(v.Auction), showPrice(v.Auction),
 			showTime(v.EndsAt), strings.Join(told, ", "))
+	}
+	for _, v := range voids {
+		if over := v.Void.OverLimit; over != nil {
+			table.Add(fmt.Sprintf("On %s, a spending limit voids the bids %v too.", v.ID, over))
+		}
+		if v.Void.Standing != 0 && v.Format == domain.Sealed {
+			table.Add(fmt.Sprintf("The bid %d of %s stands, if any spending limit covers it.",
+				v.Void.Standing, v.Void.BidderID))
+		}
 	}
 	if dryRun {
 		table.Add("A dry run: nothing was changed.")

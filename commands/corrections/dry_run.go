@@ -81,14 +81,14 @@ func (d *dryRun) try(ctx context.Context, a *domain.State, recount *domain.Recou
 	return Correction{void, a.Auction}, err
 }
 
-// limitsOn returns an auction's sale and its roster, unless none of the auction's bidders has a limit.
+// limitsOn returns an auction's sale and its roster, unless no limit can bear on the preview.
 func (d *dryRun) limitsOn(ctx context.Context, a *domain.State) (_ *domain.Sale, _ *domain.Roster, err error) {
 	id := a.Terms.Lot.SaleID
 	if a.Terms.InSale() && d.sales[id] == nil {
 		d.sales[id], err = d.log.Sale(ctx, id)
 	}
 	sale := d.sales[id]
-	if sale == nil || !sale.LimitsAnyOf(a.Ledger) {
+	if sale == nil || !a.PreviewsLimits() || !sale.LimitsAnyOf(a.Ledger) {
 		return nil, nil, err
 	}
 	if d.rosters[id] == nil {

@@ -24,7 +24,12 @@ func (sealedTeller) placed(n narrator, entry *Entry, before *domain.Auction, e *
 	return text + "."
 }
 
-func (sealedTeller) afterVoid(narrator, *Entry, *domain.BidVoided) string { return "" }
+func (sealedTeller) afterVoid(n narrator, _ *Entry, e *domain.BidVoided) string {
+	if e.Remaining.Sequence == 0 {
+		return ""
+	}
+	return fmt.Sprintf(", which left %s bid #%d standing", n.whose(e.BidderID), e.Remaining.Sequence)
+}
 
 func (t sealedTeller) standing(d *dossier) (Verdict, string) {
 	if d.now.Ledger[d.you].Ceiling == 0 {
@@ -48,25 +53,25 @@ func (t sealedTeller) price(d *dossier) (Verdict, string) {
 	case d.now.Lead.BidderID != d.you:
 		return "", ""
 	case d.now.Terms.Rules.Pays == domain.PaysOwn:
-		return OwnBid, "You won with " + t.yours(d) + ", your last. The winner pays their own bid."
+		return OwnBid, "You won with " + t.yours(d) + ". The winner pays their own bid."
 	}
-	return SecondPrice, fmt.Sprintf("You won with %s, your last. The winner pays the highest of the next bid, "+
+	return SecondPrice, fmt.Sprintf("You won with %s. The winner pays the highest of the next bid, "+
 		"the reserve and the starting price, which was %s.", t.yours(d), d.money(d.now.Lead.Price))
 }
 
-// margin answers "I bid enough". A second price does not show the winner's own bid, so it cannot tell of a tie.
+// margin answers "I bid enough". A second price does not show the winner's own bid, so it tells of no gap or tie.
 func (t sealedTeller) margin(d *dossier) (Verdict, string) {
 	lead, own := d.now.Lead, d.now.Ledger[d.you].Ceiling
-	if own == 0 || lead.BidderID == "" || lead.BidderID == d.you {
+	text := "Of a bidder's bids only the last that stands counts, and that was " + t.yours(d) + ". "
+	switch winner := d.name(lead.BidderID); {
+	case own == 0 || lead.BidderID == "" || lead.BidderID == d.you:
 		return "", ""
+	case d.now.Terms.Rules.Pays == domain.PaysSecond:
+		return Beaten, text + winner + " bid more, or the same before you did. They pay the second price, " +
+			"which can be well under their own bid, so it does not show what it would have taken to win."
+	case own == lead.Price:
+		return Tie, text + winner + " bid the same. In a tie the earlier bid wins, and theirs came first."
+	default:
+		return Beaten, text + winner + " bid " + d.money(lead.Price-own) + " more."
 	}
-	text := "Only a bidder's last bid counts, and that was " + t.yours(d) + ". "
-	switch {
-	case own < lead.Price:
-		return Beaten, text + "The price is " + d.money(lead.Price-own) + " above it."
-	case d.now.Terms.Rules.Pays == domain.PaysOwn:
-		return Tie, text + d.name(lead.BidderID) +
-			" bid the same. In a tie the earlier bid wins, and theirs came first."
-	}
-	return Beaten, text + d.name(lead.BidderID) + " bid more, or the same before you did. Your bid set their price."
 }

@@ -40,7 +40,12 @@ func voidedAuction(c *api.Call, made corrections.Correction, dryRun bool) wire.V
 		for notice, bidderID := range notices.OfVoid(before, event) {
 			summary.Told = append(summary.Told, wire.VoidNotice{BidderID: bidderID, Notice: string(notice)})
 		}
-		before = event.Lead
+		if before = event.Lead; event.BidderID == asked.BidderID {
+			summary.Standing = event.Remaining.Sequence
+		}
+		if event.OverLimit {
+			summary.OverLimit = append(summary.OverLimit, event.BidSequences...)
+		}
 	}
 	return wire.VoidedAuction{Auction: c.View(&made.Auction), Void: summary}
 }

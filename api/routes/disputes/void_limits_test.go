@@ -77,3 +77,30 @@ func TestBlockAndVoidSharesOutOneLimitAsItsDryRunSays(t *testing.T) {
 		"To stay within your spending limit, your maximum was lowered")
 	apitest.RequireVerified(t, s)
 }
+
+func TestAPreviewDoesNotHoldASealedBidAgainstALimit(t *testing.T) {
+	t.Parallel()
+	s := outcrytest.Start(t)
+	sale, lot := apitest.LiveSale(s, object{"format": "sealed"}, apitest.NumberedLots(1))
+	bid := func(amount int) int {
+		return s.Bidder("ann").Bid(lot["1"], object{"amount": amount}).Expect(201).Int("sequence")
+	}
+	lowest, replaced, last := bid(1000), bid(4400), bid(4300)
+	void := func(limit int, dryRun bool) outcrytest.Reply {
+		s.Do(http.MethodPut, sale.Path+"/approvals/ann", object{"limit": limit}).Expect(200)
+		path := fmt.Sprintf("/v1/auctions/%s/bids/%d/void", lot["1"], last)
+		return s.Post(path, object{"reason": "a slip", "dry_run": dryRun}).Expect(200)
+	}
+
+	covered, uncovered := void(4400, true), void(4399, true)
+	require.Equal(t, covered.Object("void"), uncovered.Object("void"))
+	require.Equal(t, covered.Int("bid_count"), uncovered.Int("bid_count"))
+	require.Equal(t, replaced, covered.Int("void.standing_sequence"))
+
+	made := void(4399, false)
+	require.Equal(t, []any{float64(replaced)}, made.Value("void.over_limit_sequences"))
+	require.Equal(t, lowest, made.Int("void.standing_sequence"))
+	statement := s.Get("/v1/auctions/" + lot["1"] + "/explain?bidder_id=ann").String("text")
+	require.Contains(t, statement, fmt.Sprintf("which left your bid #%d standing", lowest))
+	apitest.RequireVerified(t, s)
+}

@@ -18,8 +18,9 @@ var (
 // Events has every kind of event. An entry gives, in this order:
 //
 //   - its stored number, which never changes its meaning;
-//   - its meaning, which is also how a timeline words it unless it has more to tell;
-//   - the fields that keys may see, besides its Cause. Any other is for admin and audit keys alone;
+//   - its meaning, which is how timelines and bidders' statements word it unless the audit package has more to tell.
+//     A member's JSON name in braces stands for its value;
+//   - the Go names of the fields that keys may see, besides its Cause. Any other is for admin and audit keys alone;
 //   - the command that gives it, so that a history can be decided again. That is nil for an event
 //     that only ever follows another in the same decision.
 var Events = []*Kind{
@@ -35,25 +36,25 @@ var Events = []*Kind{
 		func(*AuctionClosed) Command { return Advance{} }),
 	ofAuction(6, "A bidder was given time to pay for the lot.", shown{keys: "Offer"},
 		func(e *OfferMade) Command { return MakeOffer{e.BidderID, e.Amount, e.ExpiresAt, e.Cause} }),
-	ofAuction(7, "The lot was paid for.", shown{keys: "Kind BidderID Amount"},
+	ofAuction(7, "{bidder_id} paid {amount}.", shown{keys: "Kind BidderID Amount"},
 		func(e *OfferPaid) Command { return Pay{e.BidderID, e.Cause} }),
-	ofAuction(8, "An offer ran out unpaid.", shown{keys: "Offer"},
+	ofAuction(8, "The offer to {bidder_id} expired unpaid at {expires_at}.", shown{keys: "Offer"},
 		func(*OfferExpired) Command { return Advance{} }),
-	ofAuction(9, "A bidder declined an offer.", shown{keys: "Offer"},
+	ofAuction(9, "{bidder_id} declined the offer.", shown{keys: "Offer"},
 		func(e *OfferDeclined) Command { return Decline{e.BidderID, e.Cause} }),
 	ofAuction(10, "One bidder's bids were voided.", shown{keys: "BidSequences BidderID Lead"},
 		(*BidVoided).command),
 	ofAuction(11, "Bidding started.", shown{},
 		func(*AuctionStarted) Command { return Advance{} }),
-	ofAuction(12, "A draft lot was published.", shown{keys: "StartsAt EndsAt"},
+	ofAuction(12, "The lot was published, to run from {starts_at} to {ends_at}.", shown{keys: "StartsAt EndsAt"},
 		func(e *AuctionPublished) Command { return Publish(*e) }),
 	ofAuction(13, "The terms were changed.", shown{keys: "Changed Terms StartsAt"},
 		func(e *AuctionAmended) Command { return Amend{e.Patch, e.Cause} }),
 	ofAuction(14, "An operator paused the auction, and its clock stopped.", shown{},
 		func(e *AuctionPaused) Command { return Pause(*e) }),
-	ofAuction(15, "An operator resumed the auction.", shown{keys: "EndsAt"},
+	ofAuction(15, "An operator resumed the auction, to end at {ends_at}.", shown{keys: "EndsAt"},
 		func(e *AuctionResumed) Command { return Resume{e.Cause} }),
-	ofAuction(16, "An operator moved the deadline.", shown{keys: "From EndsAt"},
+	ofAuction(16, "An operator moved the deadline from {from} to {ends_at}.", shown{keys: "From EndsAt"},
 		func(e *AuctionRescheduled) Command { return Reschedule{EndsAt: e.EndsAt, Cause: e.Cause} }),
 	ofAuction(17, "The auction was withdrawn.", shown{},
 		func(e *AuctionWithdrawn) Command { return Withdraw(*e) }),
@@ -63,11 +64,11 @@ var Events = []*Kind{
 		func(e *ReserveLowered) Command { return LowerReserve(*e) }),
 	ofAuction(20, "An operator or an outage gave the open offer more time.", shown{keys: "From ExpiresAt Outage"},
 		(*OfferExtended).command),
-	ofAuction(21, "An operator cancelled the open offer.", shown{keys: "Offer"},
+	ofAuction(21, "An operator cancelled the offer to {bidder_id}.", shown{keys: "Offer"},
 		func(e *OfferCancelled) Command { return CancelOffer{e.Cause} }),
-	ofAuction(22, "The winner got a strike for not paying.", shown{keys: "BidderID"},
+	ofAuction(22, "{bidder_id} got a strike for not paying.", shown{keys: "BidderID"},
 		func(*StrikeGiven) Command { return nil }),
-	ofAuction(23, "A strike was removed.", shown{keys: "BidderID"},
+	ofAuction(23, "The strike against {bidder_id} was removed.", shown{keys: "BidderID"},
 		func(e *StrikeRemoved) Command { return RemoveStrike{e.Cause} }),
 
 	ofSale(24, "The sale was created, as a draft.", shown{keys: "SaleTerms"},

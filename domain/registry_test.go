@@ -56,7 +56,7 @@ func TestTheRegistryIsComplete(t *testing.T) {
 		of := reflect.TypeOf(kind.New()).Elem()
 		require.EqualValues(t, i+1, kind.Number, "%s takes the next number", kind.Type)
 		require.EqualValues(t, of.Name(), kind.Type, "an event's Type is the name of its struct")
-		require.Regexp(t, `^[A-Z].+\.$`, kind.Meaning, "the meaning of %s is a sentence", kind.Type)
+		require.Regexp(t, `^[A-Z{].+\.$`, kind.Meaning, "the meaning of %s is a sentence", kind.Type)
 		requireFields(t, of, kind.shown)
 		if cause, has := of.FieldByName("Cause"); has {
 			require.True(t, cause.Anonymous, "%s must embed its Cause", kind.Type)

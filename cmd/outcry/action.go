@@ -21,19 +21,21 @@ import (
 func (c *cli) addActions(actions []control.Action) {
 	for _, action := range actions {
 		if flags := newActionFlags(action); action.Subject == "sales" {
-			c.Sale.Plugins = append(c.Sale.Plugins, subcommand(saleAction{actionFlags: flags}, action))
+			c.Sale.Plugins = append(c.Sale.Plugins, subcommand(saleAction{actionFlags: flags}, flags))
 		} else {
-			c.Auction.Plugins = append(c.Auction.Plugins, subcommand(auctionAction{actionFlags: flags}, action))
+			c.Auction.Plugins = append(c.Auction.Plugins, subcommand(auctionAction{actionFlags: flags}, flags))
 		}
 	}
 }
 
 // subcommand returns a kong plugin that holds one command. kong.DynamicCommand adds only to the top level.
-func subcommand[Command any](command Command, action control.Action) any {
+func subcommand[Command any](command Command, flags actionFlags) any {
+	action := flags.action
 	words, subject := wordings[action.ID], strings.TrimSuffix(action.Subject, "s")
+	example := strings.ToUpper(subject) + " " + cmp.Or(words.example, flags.required)
 	tag := fmt.Sprintf(`cmd:"" route:%q name:%q help:%q example:%q`,
 		action.ID, cmp.Or(words.name, strings.TrimSuffix(action.ID, "-"+subject)),
-		cmp.Or(words.help, action.Summary+"."), strings.TrimSpace(strings.ToUpper(subject)+" "+words.example))
+		cmp.Or(words.help, action.Summary+"."), strings.TrimSpace(example))
 	field := reflect.StructField{Name: "Command", Type: reflect.TypeFor[Command](), Tag: reflect.StructTag(tag)}
 	plugin := reflect.New(reflect.StructOf([]reflect.StructField{field}))
 	plugin.Elem().Field(0).Set(reflect.ValueOf(command))
@@ -73,6 +75,7 @@ type actionFlags struct {
 	kong.Plugins // one struct, with a flag for each field of the body but its cause
 	causeFlags   `embed:""`
 	action       control.Action
+	required     string // the flags that an example must have
 }
 
 // A flag's name is its field's, less the ending that says what kind of value it holds.
@@ -80,6 +83,7 @@ var flagName = strings.NewReplacer("_id ", "", "_at ", "", "_ms ", "", " ", "", 
 
 func newActionFlags(action control.Action) actionFlags {
 	var flags []reflect.StructField
+	var required string
 	for _, field := range reflect.VisibleFields(action.Body) {
 		if _, isCause := reflect.TypeFor[wire.Why]().FieldByName(field.Name); isCause || field.Anonymous {
 			continue
@@ -90,6 +94,7 @@ func newActionFlags(action control.Action) actionFlags {
 			flagName.Replace(name+" "), cmp.Or(field.Tag.Get("doc"), "The request's "+name+"."), field.Tag.Get("json"))
 		if options == "" {
 			tag += ` required:""`
+			required += fmt.Sprintf("--%s %s ", flagName.Replace(name+" "), strings.ToUpper(name))
 		}
 		switch field.Type {
 		case reflect.TypeFor[domain.Money](), reflect.TypeFor[*domain.Money]():
@@ -101,7 +106,8 @@ func newActionFlags(action control.Action) actionFlags {
 		}
 		flags = append(flags, reflect.StructField{Name: field.Name, Type: field.Type, Tag: reflect.StructTag(tag)})
 	}
-	return actionFlags{Plugins: kong.Plugins{reflect.New(reflect.StructOf(flags)).Interface()}, action: action}
+	plugin := reflect.New(reflect.StructOf(flags)).Interface()
+	return actionFlags{Plugins: kong.Plugins{plugin}, action: action, required: required}
 }
 
 // request asks the server for the currency only if the body has an amount.

@@ -51,6 +51,7 @@ func TestANewActionGetsItsSubcommandFromItsDeclaration(t *testing.T) {
 			return err
 		}
 		require.Equal(t, "List it again.", command.Selected().Help)
+		require.Equal(t, "AUCTION --bidder BIDDER_ID", command.Selected().Tag.Get("example"))
 		command.BindTo(t.Context(), (*context.Context)(nil))
 		return command.Run()
 	}

@@ -89,9 +89,12 @@ func TestWriteSamples(t *testing.T) {
 	s.Bid(s.Auction(fields{"external_id": "open"}), fields{"bidder_id": "ann", "max_amount": 2000}).
 		Expect(http.StatusCreated)
 	s.Settle()
-	var types int
-	require.NoError(t, s.Pool.QueryRow(t.Context(), `SELECT count(DISTINCT type) FROM events`).Scan(&types))
-	require.Len(t, domain.Events, types, "the samples must hold every type of event")
+	for _, kind := range domain.Events {
+		var found bool
+		const query = `SELECT EXISTS (SELECT FROM events WHERE type = $1)`
+		require.NoError(t, s.Pool.QueryRow(t.Context(), query, kind.Number).Scan(&found))
+		require.True(t, found, "have sampleAuctions or sampleSale give %s, and run make samples", kind.Type)
+	}
 	if !*writeSamples {
 		return
 	}

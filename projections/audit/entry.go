@@ -1,7 +1,6 @@
 package audit
 
 import (
-	"cmp"
 	"math/big"
 	"strconv"
 	"strings"
@@ -59,7 +58,7 @@ func (n narrator) entry(before *domain.Auction, r eventlog.Record) Entry {
 		entry.Code = e.Code
 		entry.Text = n.bid(&entry, &e.Attempt) + ", which was refused: " + n.refusal(r.Sequence, e) + "."
 	default:
-		entry.Text = cmp.Or(n.bidding(&entry, r.Event), n.payment(&entry, r.Event), entry.Type.Kind().Meaning)
+		entry.Text = n.tell(&entry, r.Event)
 	}
 	entry.Text = strings.ToUpper(entry.Text[:1]) + entry.Text[1:]
 	return entry

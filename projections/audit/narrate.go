@@ -2,22 +2,21 @@ package audit
 
 import (
 	"fmt"
+	"reflect"
 	"strings"
 
 	"outcry/domain"
+	"outcry/internal/view"
 )
 
-// bidding tells the events up to the close, other than bids, that have more to them than their kind's meaning.
-func (n narrator) bidding(entry *Entry, event domain.Event) string {
+// tell words an event other than a bid.
+func (n narrator) tell(entry *Entry, event domain.Event) string {
 	switch e := event.(type) {
 	case *domain.AuctionCreated:
 		if entry.EndsAt = e.EndsAt; e.EndsAt == 0 {
 			return "The lot was created as a draft."
 		}
 		return fmt.Sprintf("The auction was created, to run from %s to %s.", when(e.StartsAt), when(e.EndsAt))
-	case *domain.AuctionPublished:
-		entry.EndsAt = e.EndsAt
-		return fmt.Sprintf("The lot was published, to run from %s to %s.", when(e.StartsAt), when(e.EndsAt))
 	case *domain.AuctionAmended:
 		return "The auction was amended: " + strings.Join(e.Changed, ", ") + "."
 	case *domain.ReserveLowered:
@@ -30,16 +29,44 @@ func (n narrator) bidding(entry *Entry, event domain.Event) string {
 		entry.EndsAt = e.EndsAt
 		return fmt.Sprintf("%s moved the deadline by %s, to %s.", extender(e), span(e.EndsAt.Sub(e.From)),
 			when(e.EndsAt))
-	case *domain.AuctionRescheduled:
-		entry.EndsAt = e.EndsAt
-		return fmt.Sprintf("An operator moved the deadline from %s to %s.", when(e.From), when(e.EndsAt))
-	case *domain.AuctionResumed:
-		entry.EndsAt = e.EndsAt
-		return "An operator resumed the auction, to end at " + when(e.EndsAt) + "."
 	case *domain.AuctionClosed:
 		return n.closed(entry, e)
+	case *domain.OfferMade:
+		return fmt.Sprintf("The lot was offered to %s %s, for %s until %s.",
+			n.concerns(entry, e.BidderID), offerKinds[e.Kind], n.money(e.Amount), when(e.ExpiresAt))
+	case *domain.OfferExtended:
+		if e.Outage.ID != 0 {
+			return fmt.Sprintf("An %s moved the open offer's expiry to %s.", outage(e.Outage), when(e.ExpiresAt))
+		}
+		return "An operator moved the open offer's expiry to " + when(e.ExpiresAt) + "."
 	}
-	return ""
+	return n.meaning(entry, event)
+}
+
+// meaning fills an event's values into the sentence that the registry has for it.
+func (n narrator) meaning(entry *Entry, event domain.Event) string {
+	text, of := event.Type().Kind().Meaning, reflect.ValueOf(event).Elem()
+	var words []string
+	for _, field := range view.FieldsOf(of.Type()) {
+		slot := "{" + field.Member + "}"
+		if field.Visibility != domain.ToKeys || !strings.Contains(text, slot) {
+			continue
+		}
+		value := of.FieldByIndex(field.Index)
+		word := fmt.Sprint(value)
+		switch {
+		case field.Member == "bidder_id":
+			word = n.concerns(entry, word)
+		case field.Type == reflect.TypeFor[domain.Money]():
+			word = n.money(domain.Money(value.Int()))
+		case field.Type == reflect.TypeFor[domain.Instant]():
+			if word = when(domain.Instant(value.Int())); field.Member == "ends_at" {
+				entry.EndsAt = domain.Instant(value.Int())
+			}
+		}
+		words = append(words, slot, word)
+	}
+	return strings.NewReplacer(words...).Replace(text)
 }
 
 func extender(e *domain.AuctionExtended) string {
@@ -110,31 +137,4 @@ var offerKinds = map[domain.OfferKind]string{
 	domain.OfferWinner:    "as the winner",
 	domain.OfferRunnerUp:  "as the runner-up",
 	domain.OfferAfterSale: "after it went unsold",
-}
-
-// payment does the same for the events that follow the close.
-func (n narrator) payment(entry *Entry, event domain.Event) string {
-	switch e := event.(type) {
-	case *domain.OfferMade:
-		return fmt.Sprintf("The lot was offered to %s %s, for %s until %s.",
-			n.concerns(entry, e.BidderID), offerKinds[e.Kind], n.money(e.Amount), when(e.ExpiresAt))
-	case *domain.OfferExtended:
-		if e.Outage.ID != 0 {
-			return fmt.Sprintf("An %s moved the open offer's expiry to %s.", outage(e.Outage), when(e.ExpiresAt))
-		}
-		return "An operator moved the open offer's expiry to " + when(e.ExpiresAt) + "."
-	case *domain.OfferPaid:
-		return fmt.Sprintf("%s paid %s.", n.concerns(entry, e.BidderID), n.money(e.Amount))
-	case *domain.OfferExpired:
-		return fmt.Sprintf("The offer to %s expired unpaid at %s.", n.concerns(entry, e.BidderID), when(e.ExpiresAt))
-	case *domain.OfferDeclined:
-		return n.concerns(entry, e.BidderID) + " declined the offer."
-	case *domain.OfferCancelled:
-		return "An operator cancelled the offer to " + n.concerns(entry, e.BidderID) + "."
-	case *domain.StrikeGiven:
-		return n.concerns(entry, e.BidderID) + " got a strike for not paying."
-	case *domain.StrikeRemoved:
-		return "The strike against " + n.concerns(entry, e.BidderID) + " was removed."
-	}
-	return ""
 }

@@ -6,7 +6,6 @@ import (
 
 	"outcry/domain"
 	"outcry/internal/store/eventlog"
-	"outcry/internal/view"
 )
 
 // An auction's bid history has no table. Its stream is that table already: it is in order
@@ -49,14 +48,14 @@ type Bid struct {
 
 // Bids returns a page of an auction's history, as far as the given state of it goes.
 func (r *Reader) Bids(ctx context.Context, a *domain.Auction, q BidQuery) ([]Bid, error) {
-	prices, err := view.PastPricesOf(ctx, r.log, a)
+	prices, err := PastPricesOf(ctx, r.log, a)
 	if err != nil {
 		return nil, err
 	}
 	return r.bids(ctx, a, q, prices)
 }
 
-func (r *Reader) bids(ctx context.Context, a *domain.Auction, q BidQuery, prices view.PastPrices) ([]Bid, error) {
+func (r *Reader) bids(ctx context.Context, a *domain.Auction, q BidQuery, prices PastPrices) ([]Bid, error) {
 	page := eventlog.Page{Before: a.Sequence + 1, Limit: q.Limit, Newest: q.Newest, Except: allButStandingBids}
 	if q.Refusals {
 		page.Except = allButBids

@@ -10,7 +10,6 @@ import (
 	"github.com/google/uuid"
 
 	"outcry/domain"
-	"outcry/internal/store/eventlog"
 )
 
 // Event is an event as the feed and the relay give it out.
@@ -24,16 +23,25 @@ type Event struct {
 	Data      jsontext.Value   `json:"data" doc:"As the schema with the type's name has it, less the secrets that the key may not see."`
 }
 
+// An eventlog.Record is assignable to record. Importing that package would make every client of the API link pgx.
+type record = struct {
+	Stream   uuid.UUID
+	Sequence int64
+	Time     domain.Instant
+	Hash     domain.Digest
+	Event    domain.Event
+}
+
 var errEventsNeedIDs = errors.New("events name bidders, so they have no public view")
 
 // EventOf shows a record to an audience that may see ids. One that may see ceilings gets
 // the event as it is stored. Any other gets the fields that domain.Events names.
-func EventOf(r eventlog.Record, to Audience) (Event, error) {
+func EventOf(r record, to Audience) (Event, error) {
 	if !to.IDs {
 		return Event{}, errEventsNeedIDs
 	}
 	shown := Event{StreamID: r.Stream, Sequence: r.Sequence, Type: r.Event.Type(), Time: r.Time, Hash: r.Hash}
-	if _, damaged := r.Event.(*eventlog.Damaged); damaged {
+	if _, damaged := r.Event.(error); damaged { // the log puts its error in the place of such an event
 		shown.Data = jsontext.Value("{}")
 		return shown, nil
 	}

@@ -9,6 +9,7 @@ import (
 	"outcry/domain"
 	"outcry/internal/store/eventlog"
 	"outcry/internal/view"
+	"outcry/projections"
 )
 
 // An Entry is one event in plain words, with the facts that its reader may see.
@@ -38,7 +39,7 @@ type narrator struct {
 	now     *domain.State
 	you     string // the bidder whom a statement addresses; empty for a timeline
 	secrets bool   // the reader may see secrets: in a statement, only that bidder's
-	prices  view.PastPrices
+	prices  projections.PastPrices
 }
 
 // entry tells a record, given the auction before it. Only an accepted bid needs that, and

@@ -11,14 +11,14 @@ import (
 
 	"outcry/domain"
 	"outcry/internal/store/eventlog"
-	"outcry/internal/view"
+	"outcry/projections"
 )
 
 // A History is one auction's events, as far as they went when it was opened.
 type History struct {
 	Now    *domain.State // after the last of them
 	log    *eventlog.Log
-	prices view.PastPrices
+	prices projections.PastPrices
 }
 
 // Open returns an auction's history with every answered write, or domain.ErrNoAuction.
@@ -27,7 +27,7 @@ func Open(ctx context.Context, log *eventlog.Log, id uuid.UUID) (*History, error
 	if err != nil {
 		return nil, err
 	}
-	prices, err := view.PastPricesOf(ctx, log, &now.Auction)
+	prices, err := projections.PastPricesOf(ctx, log, &now.Auction)
 	if err != nil {
 		return nil, err
 	}

@@ -15,8 +15,8 @@ import (
 	"outcry/domain"
 	"outcry/internal/platform/work"
 	"outcry/internal/store/eventlog"
-	"outcry/internal/view"
 	"outcry/outbox"
+	"outcry/projections"
 	"outcry/projections/audit"
 	"outcry/projections/notices"
 )
@@ -62,8 +62,8 @@ func (r *Reader) Verify(ctx context.Context, id uuid.UUID, receipts []audit.Rece
 }
 
 // PastPrices says which of an auction's past prices may still be shown.
-func (r *Reader) PastPrices(ctx context.Context, a *domain.Auction) (view.PastPrices, error) {
-	return view.PastPricesOf(ctx, r.log, a)
+func (r *Reader) PastPrices(ctx context.Context, a *domain.Auction) (projections.PastPrices, error) {
+	return projections.PastPricesOf(ctx, r.log, a)
 }
 
 // Inbox lists a bidder's notices before a position, the newest first.

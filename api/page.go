@@ -30,15 +30,7 @@ func (p OptionalPaging) Of(rows int) Paging { return Paging{p.Cursor, cmp.Or(p.L
 func Paginate[T, Position any](
 	paging Paging, find func(after Position, limit int) ([]T, error), position func(T) Position,
 ) (wire.Page[T], error) {
-	last, err := parseCursor[Position](paging.Cursor)
-	if err != nil {
-		return wire.Page[T]{}, err
-	}
-	items, err := find(last, paging.Limit+1)
-	if err != nil {
-		return wire.Page[T]{}, err
-	}
-	return pageOf(items, paging.Limit, position)
+	return paginate(paging, paging.Limit+1, find, position, func(T) int { return 0 })
 }
 
 const (
@@ -49,54 +41,45 @@ const (
 	largeAtOnce = 251
 )
 
-// PaginateLarge is paginate for items that can be large. It finds a few at a time, and ends the page early once they
+// PaginateLarge is Paginate for items that can be large. It finds a few at a time, and ends the page early once they
 // fill PageBytes.
 func PaginateLarge[T, Position any](
 	paging Paging, find func(after Position, limit int) ([]T, error), position func(T) Position, size func(T) int,
 ) (wire.Page[T], error) {
-	last, err := parseCursor[Position](paging.Cursor)
-	if err != nil {
-		return wire.Page[T]{}, err
+	return paginate(paging, largeAtOnce, find, position, size)
+}
+
+func paginate[T, Position any](
+	paging Paging, atOnce int, find func(Position, int) ([]T, error), position func(T) Position, size func(T) int,
+) (page wire.Page[T], _ error) {
+	var last Position
+	encoded, err := base64.RawURLEncoding.DecodeString(paging.Cursor)
+	if paging.Cursor != "" && (err != nil || DecodeJSON(encoded, &last) != nil) {
+		return page, Invalid("cursor", "is not one that this list gave out")
 	}
 	var items []T
-	for fit, bytes := 0, 0; ; {
-		wanted := min(largeAtOnce, paging.Limit+1-len(items))
+	for fit, bytes := 0, 0; ; last = position(items[fit-1]) {
+		wanted := min(atOnce, paging.Limit+1-len(items))
 		found, err := find(last, wanted)
 		if err != nil {
-			return wire.Page[T]{}, err
+			return page, err
 		}
-		items = append(items, found...)
+		items = append(items, found[:min(len(found), wanted)]...)
 		for ; fit < min(len(items), paging.Limit) && bytes < PageBytes; fit++ {
 			bytes += size(items[fit])
 		}
-		if fit < len(items) || len(found) < wanted {
-			return pageOf(items, fit, position)
+		if page.Items = items[:fit]; fit < len(items) {
+			cursor, err := json.Marshal(position(items[fit-1]))
+			page.NextCursor = new(base64.RawURLEncoding.EncodeToString(cursor))
+			return page, err
 		}
-		last = position(items[len(items)-1])
+		if len(found) < wanted {
+			return page, nil
+		}
 	}
 }
 
-func parseCursor[Position any](cursor string) (last Position, _ error) {
-	if cursor == "" {
-		return last, nil
-	}
-	encoded, err := base64.RawURLEncoding.DecodeString(cursor)
-	if err != nil || DecodeJSON(encoded, &last) != nil {
-		return last, Invalid("cursor", "is not one that this list gave out")
-	}
-	return last, nil
-}
-
-// pageOf returns the first so many items, with a cursor if there are more.
-func pageOf[T, Position any](items []T, length int, position func(T) Position) (wire.Page[T], error) {
-	if len(items) <= length {
-		return wire.Page[T]{Items: items}, nil
-	}
-	encoded, err := json.Marshal(position(items[length-1]))
-	return wire.Page[T]{Items: items[:length], NextCursor: new(base64.RawURLEncoding.EncodeToString(encoded))}, err
-}
-
-// PaginateSorted is paginate for a list that is in memory, in the order of its positions.
+// PaginateSorted is Paginate for a list that is in memory, in the order of its positions.
 func PaginateSorted[T, Position any](
 	paging Paging, items []T, position func(T) Position, compare func(a, b Position) int,
 ) (wire.Page[T], error) {

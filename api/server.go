@@ -43,7 +43,7 @@ type Config struct {
 	Auth    *auth.Authenticator
 	Clock   *clock.Clock
 	Advance func(context.Context, time.Duration) error // moves the clock; nil but on a throwaway database
-	Ready   func(context.Context) error                // nil once the node can take bids
+	Ready   func() bool                                // whether the node can take bids
 	Work    *work.Scheduler
 	Witness *eventlog.Witness
 	Replies *replies.Store
@@ -78,7 +78,7 @@ func New(config Config, subjects ...func(*Server)) (*Server, error) {
 		return nil, err
 	}
 	s.uploads = newUploads(s.Edge.RequestTimeout)
-	s.probe("get-health", "/healthz", "Whether the process lives", func(context.Context) error { return nil })
+	s.probe("get-health", "/healthz", "Whether the process lives", func() bool { return true })
 	s.probe("get-readiness", "/readyz", "Whether the node can take bids", s.Ready)
 	for _, declare := range subjects {
 		declare(s)
@@ -88,9 +88,9 @@ func New(config Config, subjects ...func(*Server)) (*Server, error) {
 
 // probe declares a route outside the rate limits, since a probe must get the truth. It takes the HEAD that some
 // monitors send.
-func (s *Server) probe(id, path, summary string, healthy func(context.Context) error) {
+func (s *Server) probe(id, path, summary string, healthy func() bool) {
 	answer := func(_ *Server, c *gin.Context) error {
-		if healthy(c.Request.Context()) != nil {
+		if !healthy() {
 			return Unavailable("this node is not ready")
 		}
 		return WriteJSON(c, http.StatusOK, wire.Health{Status: "ok"})

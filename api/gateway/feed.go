@@ -46,12 +46,7 @@ type followed struct {
 	latest  view.Progress
 }
 
-func (f *feed) ready(context.Context) error {
-	if !f.attached.Load() || !f.conn.IsConnected() {
-		return errCutOff
-	}
-	return nil
-}
+func (f *feed) ready() bool { return f.attached.Load() && f.conn.IsConnected() }
 
 // Now implements watch.Source.
 func (f *feed) Now() domain.Instant { return f.node.clock.Now() }
@@ -80,8 +75,8 @@ func (f *feed) find(id uuid.UUID) *followed {
 // Snapshot implements watch.Source. The hub brings the first snapshot up to date with what it has been told since.
 // While that may be stale, new watchers are sent elsewhere.
 func (f *feed) Snapshot(ctx context.Context, id uuid.UUID, viewer watch.Viewer) (watch.Snapshot, error) {
-	if err := f.ready(ctx); err != nil {
-		return watch.Snapshot{}, err
+	if !f.ready() {
+		return watch.Snapshot{}, errCutOff
 	}
 	auction := f.find(id)
 	if viewer.Token != "" {

@@ -36,9 +36,7 @@ func (f *feed) doubtAll() {
 }
 
 // hearing reports whether changes come over NATS, as far as the gateway can tell.
-func (f *feed) hearing() bool {
-	return f.attached.Load() && f.conn.IsConnected() && !f.node.unrelayed.Load()
-}
+func (f *feed) hearing() bool { return f.ready() && !f.node.unrelayed.Load() }
 
 // current is for watch.Hub.Guard.
 func (f *feed) current() time.Time {
@@ -80,25 +78,16 @@ func (f *feed) refreshDoubted(ctx context.Context) error {
 	clear(f.stale)
 	f.mu.Unlock()
 	for i, id := range ids {
-		if err := f.refreshOne(ctx, id); err != nil {
+		auction := f.find(id)
+		if auction == nil {
+			continue
+		}
+		if snapshot, err := f.node.snapshot(ctx, id, ""); err == nil {
+			auction.correct(snapshot.Auction)
+		} else if !errors.Is(err, domain.ErrNoAuction) {
 			f.doubt(ids[i:]...)
 			return err
 		}
-	}
-	return nil
-}
-
-func (f *feed) refreshOne(ctx context.Context, id uuid.UUID) error {
-	auction := f.find(id)
-	if auction == nil {
-		return nil
-	}
-	snapshot, err := f.node.snapshot(ctx, id, "")
-	switch {
-	case err == nil:
-		auction.correct(snapshot.Auction)
-	case !errors.Is(err, domain.ErrNoAuction):
-		return err
 	}
 	return nil
 }

@@ -15,19 +15,22 @@ import (
 // A parser reads the body of a request that places one bid.
 type parser func(body []byte, caller auth.Caller, idempotencyKey string) (domain.Bid, error)
 
-func parseBid(body []byte, caller auth.Caller, idempotencyKey string) (domain.Bid, error) {
-	var request wire.BidRequest
-	if err := decodeKeyed(body, idempotencyKey, &request); err != nil {
-		return domain.Bid{}, err
+var parseBid, parseAbsenteeBid, parseBuyNow = parserOf(bidOf), parserOf(absenteeBidOf), parserOf(buyNowOf)
+
+func parserOf[Request any](toBid func(Request, auth.Caller, string) (domain.Bid, error)) parser {
+	return func(body []byte, caller auth.Caller, idempotencyKey string) (bid domain.Bid, _ error) {
+		var request Request
+		if err := api.DecodeJSON(body, &request); err != nil {
+			return bid, err
+		}
+		if idempotencyKey == "" {
+			return bid, api.Invalid(api.IdempotencyHeader, "is a required header: it makes a bid safe to send again")
+		}
+		return toBid(request, caller, idempotencyKey)
 	}
-	return bidOf(request, caller, idempotencyKey)
 }
 
-func parseAbsenteeBid(body []byte, caller auth.Caller, idempotencyKey string) (domain.Bid, error) {
-	var request wire.AbsenteeBid
-	if err := decodeKeyed(body, idempotencyKey, &request); err != nil {
-		return domain.Bid{}, err
-	}
+func absenteeBidOf(request wire.AbsenteeBid, caller auth.Caller, idempotencyKey string) (domain.Bid, error) {
 	if err := caller.Cause(request.Actor, "").Validate(); err != nil {
 		return domain.Bid{}, err
 	}
@@ -36,26 +39,13 @@ func parseAbsenteeBid(body []byte, caller auth.Caller, idempotencyKey string) (d
 	return bid, err
 }
 
-func parseBuyNow(body []byte, caller auth.Caller, idempotencyKey string) (domain.Bid, error) {
-	var request wire.BuyNowRequest
-	if err := decodeKeyed(body, idempotencyKey, &request); err != nil {
-		return domain.Bid{}, err
-	}
+func buyNowOf(request wire.BuyNowRequest, caller auth.Caller, idempotencyKey string) (domain.Bid, error) {
 	if request.Amount <= 0 {
 		return domain.Bid{}, api.Invalid("amount", "must be the buy-now price")
 	}
 	bid, err := bidOf(wire.BidRequest{BidderID: request.BidderID, Amount: request.Amount}, caller, idempotencyKey)
 	bid.BuyNow = true
 	return bid, err
-}
-
-// decodeKeyed decodes the body of a request that must have an idempotency key.
-func decodeKeyed[T any](body []byte, idempotencyKey string, into *T) error {
-	err := api.DecodeJSON(body, into)
-	if err == nil && idempotencyKey == "" {
-		return api.Invalid(api.IdempotencyHeader, "is a required header: it makes a bid safe to send again")
-	}
-	return err
 }
 
 // bidOf returns the well-formed bid that the caller may make with this request.

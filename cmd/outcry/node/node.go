@@ -155,16 +155,7 @@ func (n *Node) handOver() {
 	time.Sleep(n.config.DrainDelay)
 }
 
-var errNotReady = errors.New("the node cannot take bids")
-
 func (n *Node) isReady() bool { return n.Engine.Ready() && n.Witness.Confirming() }
-
-func (n *Node) ready(context.Context) error {
-	if !n.isReady() {
-		return errNotReady
-	}
-	return nil
-}
 
 func (n *Node) awaitReady(ctx context.Context) error { return n.awaitStart(ctx, n.isReady) }
 

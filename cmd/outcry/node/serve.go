@@ -20,7 +20,7 @@ func (n *Node) serveAPI(ctx context.Context) (err error) {
 		Stored: stored.NewReader(n.Log, n.pools, n.Witness), Replies: replies.NewStore(n.pools),
 		Clock: n.Clock, Auth: n.Auth, Engine: n.Engine, Corrector: n.corrector,
 		Witness: n.Witness, Follower: n.Follower, Live: n.Live, Reader: n.Reader, Webhooks: n.Webhooks,
-		Work: n.scheduler, Ready: n.ready, Edge: n.config.Edge, Logger: n.config.Logger, Version: n.config.Version,
+		Work: n.scheduler, Ready: n.isReady, Edge: n.config.Edge, Logger: n.config.Logger, Version: n.config.Version,
 	}
 	if n.config.TestClock {
 		config.Advance = n.Advance

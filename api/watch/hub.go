@@ -188,7 +188,7 @@ func (h *Hub) release(t *topic) {
 		delete(h.topics, t.id)
 	}
 	h.mu.Unlock()
-	if last {
-		t.unfollow()
+	if last && t.stop != nil {
+		t.stop()
 	}
 }

@@ -62,7 +62,3 @@ func encodeState(kind Kind, progress view.Progress, amended *view.Listing) *fram
 	}
 	return encode(Message[view.Progress]{kind, progress})
 }
-
-func encodeSnapshot(auction view.Auction) *frame {
-	return encode(Message[view.Auction]{KindSnapshot, auction})
-}

@@ -42,17 +42,13 @@ func newOutlet(to net.Conn, patience time.Duration) *outlet {
 		o.raw, _ = socket.SyscallConn() // Without it, every write is queued.
 		o.try = o.writeOnce
 	}
-	if socket, ok := socketUnder(to).(interface{ SetWriteBuffer(int) error }); ok {
+	if secured, ok := to.(interface{ NetConn() net.Conn }); ok {
+		to = secured.NetConn()
+	}
+	if socket, ok := to.(interface{ SetWriteBuffer(int) error }); ok {
 		_ = socket.SetWriteBuffer(kernelBuffer) // A closed connection fails the first write.
 	}
 	return o
-}
-
-func socketUnder(to net.Conn) net.Conn {
-	if secured, ok := to.(interface{ NetConn() net.Conn }); ok {
-		return secured.NetConn()
-	}
-	return to
 }
 
 func (o *outlet) Write(p []byte) (int, error) {

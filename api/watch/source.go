@@ -11,7 +11,8 @@ import (
 
 // A Source tells a hub about auctions: a node's own memory, or a gateway's feed.
 type Source interface {
-	// Follow calls tell with each change to the auction from now until stop. tell does not block.
+	// Follow calls tell with each change to the auction from now until stop, which is nil after an error.
+	// tell does not block.
 	Follow(ctx context.Context, id uuid.UUID, tell func(view.Change)) (stop func(), err error)
 	// Snapshot returns a followed auction, with every change that Follow will not tell. A draft is domain.ErrNoAuction.
 	Snapshot(ctx context.Context, id uuid.UUID, viewer Viewer) (Snapshot, error)

@@ -57,23 +57,13 @@ func newTopic(hub *Hub, id uuid.UUID) *topic {
 	}
 }
 
-func (t *topic) follow(ctx context.Context) error {
+func (t *topic) follow(ctx context.Context) (err error) {
 	t.following.Lock()
 	defer t.following.Unlock()
-	if t.stop != nil {
-		return nil
-	}
-	stop, err := t.hub.source.Follow(ctx, t.id, t.hear)
-	if err == nil {
-		t.stop = stop
+	if t.stop == nil {
+		t.stop, err = t.hub.source.Follow(ctx, t.id, t.hear)
 	}
 	return err
-}
-
-func (t *topic) unfollow() {
-	if t.stop != nil {
-		t.stop()
-	}
 }
 
 // hear notes a change. One that is told twice, or after a later one, never takes the state back.
@@ -103,14 +93,10 @@ func (t *topic) noteLoss(l *loss) {
 	t.lastLoss.next, t.lastLoss = l, l
 	if seated := t.seats[l.seat]; len(seated) > 0 {
 		t.due.outbid = append(t.due.outbid, outbid{slices.Clone(seated), l.sequence, t.latest})
-		t.nudge()
-	}
-}
-
-func (t *topic) nudge() {
-	select {
-	case t.attention <- struct{}{}:
-	default:
+		select {
+		case t.attention <- struct{}{}:
+		default:
+		}
 	}
 }
 

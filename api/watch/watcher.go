@@ -13,6 +13,7 @@ import (
 	"github.com/google/uuid"
 
 	"outcry/api"
+	"outcry/internal/view"
 )
 
 // A Viewer is who holds a connection. The zero Viewer is anonymous, and under no limit of their own.
@@ -79,7 +80,16 @@ func (h *Hub) connect(ctx context.Context, viewer Viewer, ids []uuid.UUID, open 
 	if err != nil {
 		return nil, err
 	}
-	joinings, err := w.prepareAll(ctx, ids)
+	if len(ids) > MaxAuctions {
+		err = errTooManyAuctions
+	}
+	var joinings []joining
+	for i := 0; i < len(ids) && err == nil; i++ {
+		var j joining
+		if j, err = w.prepare(ctx, ids[i]); err == nil {
+			joinings = append(joinings, j)
+		}
+	}
 	if err == nil {
 		err = w.start(open)
 	}
@@ -94,20 +104,6 @@ func (h *Hub) connect(ctx context.Context, viewer Viewer, ids []uuid.UUID, open 
 		w.join(ctx, j)
 	}
 	return w, nil
-}
-
-func (w *Watcher) prepareAll(ctx context.Context, ids []uuid.UUID) (joinings []joining, _ error) {
-	if len(ids) > MaxAuctions {
-		return nil, errTooManyAuctions
-	}
-	for _, id := range ids {
-		j, err := w.prepare(ctx, id)
-		if err != nil {
-			return joinings, err
-		}
-		joinings = append(joinings, j)
-	}
-	return joinings, nil
 }
 
 func (w *Watcher) prepare(ctx context.Context, id uuid.UUID) (joining, error) {
@@ -149,7 +145,7 @@ func (w *Watcher) join(ctx context.Context, j joining) {
 	w.subscriptions[j.topic.id] = s
 	lost := j.topic.join(s, &auction, j.mark)
 	auction.ServerTime = w.hub.source.Now()
-	w.send(encodeSnapshot(auction))
+	w.send(encode(Message[view.Auction]{KindSnapshot, auction}))
 	for range lost {
 		w.send(encodeState(KindOutbid, auction.Progress, nil))
 	}

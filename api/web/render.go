@@ -45,20 +45,12 @@ type page[Data any] struct {
 }
 
 func show[Data any](v *visit, name string, data Data) error {
-	return render(v, http.StatusOK, name, data)
+	return showPart(v, name, "layout", page[Data]{v, data})
 }
 
-func render[Data any](v *visit, status int, name string, data Data) error {
-	return execute(v, status, name, "layout", page[Data]{v, data})
-}
-
-// showPart answers a script with one part of a page.
+// showPart answers with one part of a page, as scripts ask for. It writes nothing unless every call to the API
+// succeeded and the whole template ran.
 func showPart[Data any](v *visit, name, part string, data Data) error {
-	return execute(v, http.StatusOK, name, part, data)
-}
-
-// execute writes nothing unless every call to the API succeeded and the whole template ran.
-func execute[Data any](v *visit, status int, name, part string, data Data) error {
 	if v.failure != nil {
 		return v.failure
 	}
@@ -69,7 +61,7 @@ func execute[Data any](v *visit, status int, name, part string, data Data) error
 	work.Release(v.r.Context())
 	listener.Hold(v.r.Context(), html.Len())
 	v.w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	v.w.WriteHeader(status)
+	v.w.WriteHeader(v.status)
 	_, _ = html.WriteTo(v.w) // The visitor has left.
 	return nil
 }

@@ -129,7 +129,8 @@ func signIn(v *visit) error {
 		return err
 	}
 	if !v.SignedIn() {
-		return render(v, http.StatusUnauthorized, "console/sign-in", signInPage{Refused: true})
+		v.status = http.StatusUnauthorized
+		return show(v, "console/sign-in", signInPage{Refused: true})
 	}
 	v.setSession(v.site.api.Auth.Signer.Seal(v.credential, consoleSessionLife), consoleSessionLife)
 	if next := v.Param("next"); strings.HasPrefix(next, operators.Home+"/") && !strings.Contains(next, `\`) {

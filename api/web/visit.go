@@ -25,6 +25,7 @@ type visit struct {
 	w          http.ResponseWriter
 	r          *http.Request
 	credential string
+	status     int   // of the reply
 	failure    error // of the first call to the API that failed
 }
 
@@ -39,7 +40,7 @@ func (s *Site) serve(in *area, needs auth.Permission, page func(*visit) error) h
 		header.Set("Referrer-Policy", "same-origin")
 		header.Set("X-Content-Type-Options", "nosniff")
 		header.Set("Cache-Control", "no-store")
-		v := &visit{Area: in, site: s, w: w, r: r.WithContext(work.Keep(r.Context()))}
+		v := &visit{Area: in, site: s, w: w, r: r.WithContext(work.Keep(r.Context())), status: http.StatusOK}
 		defer work.Release(v.r.Context())
 		if err := v.open(needs, page); err != nil {
 			v.fail(err)
@@ -93,8 +94,8 @@ func (v *visit) fail(err error) {
 	if problem.Status == http.StatusServiceUnavailable || problem.Status == http.StatusTooManyRequests {
 		v.w.Header().Set("Retry-After", "1")
 	}
-	v.failure = nil
-	if err := render(v, problem.Status, "problem", problem); err != nil {
+	v.failure, v.status = nil, problem.Status
+	if err := show(v, "problem", problem); err != nil {
 		http.Error(v.w, problem.Detail, problem.Status)
 	}
 }

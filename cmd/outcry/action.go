@@ -48,10 +48,7 @@ type auctionAction struct {
 }
 
 func (c *auctionAction) Run(ctx context.Context) error {
-	request, err := c.request(c.Auction, func() *flagReader { return c.reader(ctx) })
-	if err != nil {
-		return err
-	}
+	request := c.request(c.Auction, &c.read, func() *flagReader { return c.reader(ctx) })
 	return call(ctx, c.remoteFlags, request, auctionTable)
 }
 
@@ -61,10 +58,7 @@ type saleAction struct {
 }
 
 func (c *saleAction) Run(ctx context.Context) error {
-	request, err := c.request(c.Sale, func() *flagReader { return c.reader(ctx) })
-	if err != nil {
-		return err
-	}
+	request := c.request(c.Sale, &c.read, func() *flagReader { return c.reader(ctx) })
 	return call(ctx, c.remoteFlags, request, func(r wire.ChangedLots) client.Table {
 		return client.Table{{"lots changed", fmt.Sprint(r.LotsChanged)}}
 	})
@@ -111,20 +105,17 @@ func newActionFlags(action control.Action) actionFlags {
 }
 
 // request asks the server for the currency only if the body has an amount.
-func (f *actionFlags) request(id string, withCurrency func() *flagReader) (client.Request, error) {
+func (f *actionFlags) request(id string, read *flagReader, withCurrency func() *flagReader) client.Request {
 	body := reflect.New(f.action.Body).Elem()
 	body.FieldByName("Actor").SetString(f.Actor)
 	body.FieldByName("Reason").SetString(f.Reason)
 	for field, flag := range reflect.ValueOf(f.Plugins[0]).Elem().Fields() {
 		name, options, _ := strings.Cut(field.Tag.Get("json"), ",")
-		read := &flagReader{}
 		switch into := body.FieldByName(field.Name).Addr().Interface().(type) {
 		case **domain.Money:
-			read = withCurrency()
-			*into = read.amount(name, flag.String())
+			*into = withCurrency().amount(name, flag.String())
 		case *domain.Money:
-			read = withCurrency()
-			*into = client.OrZero(read.amount(name, flag.String()))
+			*into = client.OrZero(withCurrency().amount(name, flag.String()))
 			if *into == 0 && options != "" && !flag.IsZero() { // It would be left out, and so mean the default.
 				read.check(name, errors.New("must be above 0"))
 			}
@@ -133,10 +124,7 @@ func (f *actionFlags) request(id string, withCurrency func() *flagReader) (clien
 		default:
 			reflect.ValueOf(into).Elem().Set(flag)
 		}
-		if read.err != nil {
-			return client.Request{}, read.err
-		}
 	}
 	path := append([]string{f.action.Subject, id}, strings.Split(f.action.Verb, "/")...)
-	return client.Post(body.Interface(), path...), nil
+	return client.Post(body.Interface(), path...)
 }

@@ -44,9 +44,9 @@ type auctionRef struct {
 }
 
 // reader reads amounts in the auction's currency.
-func (c auctionRef) reader(ctx context.Context) *flagReader {
+func (c *auctionRef) reader(ctx context.Context) *flagReader {
 	auction, err := client.Ask[view.Auction](ctx, c.client(), client.Get(nil, "auctions", c.Auction))
-	return &flagReader{auction.Currency, err}
+	return c.read.in(auction.Currency, err)
 }
 
 // itemFlags say what is sold, and for how much.
@@ -114,7 +114,7 @@ type auctionCreate struct {
 }
 
 func (c *auctionCreate) Run(ctx context.Context) error {
-	read := &flagReader{currency: c.Currency}
+	read := c.read.in(c.Currency, nil)
 	item := c.patch(read)
 	body := wire.AuctionRequest{
 		Title: c.Title, Description: client.OrZero(c.Description), Category: client.OrZero(c.Category),
@@ -123,9 +123,6 @@ func (c *auctionCreate) Run(ctx context.Context) error {
 		BuyNowPrice: client.OrZero(item.BuyNowPrice), BuyNowUntil: c.BuyNowUntil, Format: c.Format,
 		Preset: c.Preset, Rules: client.OrZero(read.rules(c.Rules)), StartsAt: read.instant("starts_at", c.Starts),
 		EndsAt: cmp.Or(read.instant("ends_at", c.Ends), domain.InstantOf(time.Now().Add(c.EndsIn))),
-	}
-	if read.err != nil {
-		return read.err
 	}
 	return call(ctx, c.remoteFlags, client.Post(body, "auctions"), auctionTable)
 }
@@ -143,9 +140,6 @@ func (c *auctionAmend) Run(ctx context.Context) error {
 	body := wire.Amendment{Patch: c.addTo(c.patch(read), read), Why: c.why()}
 	body.StartsAt = view.OrNull(read.instant("starts_at", c.Starts))
 	body.Preset, body.Rules = view.OrNull(c.Preset), read.rules(c.Rules)
-	if read.err != nil {
-		return read.err
-	}
 	return call(ctx, c.remoteFlags, client.Write(http.MethodPatch, body, "auctions", c.Auction), auctionTable)
 }
 

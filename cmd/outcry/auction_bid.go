@@ -23,14 +23,10 @@ type bidFlags struct {
 	IdempotencyKey string `help:"Repeat it to retry safely. By default, a new one." placeholder:"KEY"`
 }
 
-// bid sends a request whose amounts read has read.
-func (c bidFlags) bid(ctx context.Context, request client.Request, read *flagReader) error {
-	if read.err != nil {
-		return read.err
-	}
+func (c bidFlags) bid(ctx context.Context, request client.Request) error {
 	request.IdempotencyKey = cmp.Or(c.IdempotencyKey, uuid.NewString())
 	err := call(ctx, c.remoteFlags, request, func(d view.Decision) client.Table {
-		leading, price := fmt.Sprint(d.Leading), showAmount(d.Price, read.currency)
+		leading, price := fmt.Sprint(d.Leading), showAmount(d.Price, c.read.currency)
 		if d.Price == nil {
 			leading, price = "sealed", "sealed"
 		}
@@ -57,7 +53,7 @@ func (c *auctionAbsenteeBid) Run(ctx context.Context) error {
 	read, body := c.reader(ctx), wire.AbsenteeBid{Actor: c.Actor}
 	body.BidderID = c.Bidder
 	body.Amount, body.MaxAmount = client.OrZero(read.amount("amount", c.Amount)), read.amount("max_amount", c.Max)
-	return c.bid(ctx, client.Post(body, "auctions", c.Auction, "absentee-bids"), read)
+	return c.bid(ctx, client.Post(body, "auctions", c.Auction, "absentee-bids"))
 }
 
 type auctionBuyNow struct {
@@ -66,7 +62,6 @@ type auctionBuyNow struct {
 }
 
 func (c *auctionBuyNow) Run(ctx context.Context) error {
-	read := c.reader(ctx)
-	body := wire.BuyNowRequest{BidderID: c.Bidder, Amount: client.OrZero(read.amount("amount", c.Amount))}
-	return c.bid(ctx, client.Post(body, "auctions", c.Auction, "buy-now"), read)
+	body := wire.BuyNowRequest{BidderID: c.Bidder, Amount: client.OrZero(c.reader(ctx).amount("amount", c.Amount))}
+	return c.bid(ctx, client.Post(body, "auctions", c.Auction, "buy-now"))
 }

@@ -15,10 +15,16 @@ import (
 )
 
 // A flagReader turns flags, as they were typed, into the values of a request. An empty flag is one that was left out.
-// It keeps its first error, so that a request can be written as one literal and checked once.
+// It keeps its first error, so that a request can be written as one literal. After one, call sends nothing.
 type flagReader struct {
 	currency string
 	err      error
+}
+
+// in sets the currency of amounts, given the error of looking it up.
+func (r *flagReader) in(currency string, err error) *flagReader {
+	r.currency, r.err = currency, cmp.Or(r.err, err)
+	return r
 }
 
 func (r *flagReader) check(field string, err error) {

@@ -15,15 +15,19 @@ import (
 
 // remoteFlags belong to every subcommand that is a client of a running server.
 type remoteFlags struct {
-	URL    string `help:"The server's address." default:"http://127.0.0.1:8080"`
-	APIKey string `help:"An API key. Set it in the environment to keep it out of the process list." name:"api-key" placeholder:"KEY"`
-	JSON   bool   `help:"Print the server's JSON instead of a table." name:"json"`
+	URL    string     `help:"The server's address." default:"http://127.0.0.1:8080"`
+	APIKey string     `help:"An API key. Set it in the environment to keep it out of the process list." name:"api-key" placeholder:"KEY"`
+	JSON   bool       `help:"Print the server's JSON instead of a table." name:"json"`
+	read   flagReader // of the subcommand's other flags
 }
 
 func (f remoteFlags) client() client.Client { return client.Client{URL: f.URL, Key: f.APIKey} }
 
 // call sends one request and prints its reply: as JSON, or decoded and laid out as a table.
 func call[T any](ctx context.Context, f remoteFlags, r client.Request, layOut func(T) client.Table) error {
+	if f.read.err != nil {
+		return f.read.err
+	}
 	body, err := f.client().Do(ctx, r)
 	return printReply(f, body, err, layOut)
 }

@@ -50,9 +50,9 @@ type saleRef struct {
 }
 
 // reader reads amounts in the sale's currency.
-func (c saleRef) reader(ctx context.Context) *flagReader {
+func (c *saleRef) reader(ctx context.Context) *flagReader {
 	sale, err := client.Ask[view.Sale](ctx, c.client(), client.Get(nil, "sales", c.Sale))
-	return &flagReader{sale.Currency, err}
+	return c.read.in(sale.Currency, err)
 }
 
 // saleOptions are the terms that have a default.
@@ -103,13 +103,10 @@ type saleCreate struct {
 }
 
 func (c *saleCreate) Run(ctx context.Context) error {
-	read := &flagReader{currency: c.Currency}
+	read := c.read.in(c.Currency, nil)
 	body := wire.SaleRequest{
 		Title: c.Title, SellerID: c.Seller, Currency: c.Currency, TimeZone: c.TimeZone, FirstCloseAt: c.FirstClose,
 		Stagger: c.Stagger, SaleOptions: c.options(read, c.why()),
-	}
-	if read.err != nil {
-		return read.err
 	}
 	return call(ctx, c.remoteFlags, client.Post(body, "sales"), saleTable)
 }
@@ -129,9 +126,6 @@ func (c *saleAmend) Run(ctx context.Context) error {
 	body := wire.SalePatch{
 		Title: view.OrNull(c.Title), TimeZone: view.OrNull(c.TimeZone), FirstCloseAt: view.OrNull(c.FirstClose),
 		Stagger: c.Stagger, SaleOptions: c.options(read, c.why()),
-	}
-	if read.err != nil {
-		return read.err
 	}
 	return call(ctx, c.remoteFlags, client.Write(http.MethodPatch, body, "sales", c.Sale), saleTable)
 }

@@ -18,9 +18,6 @@ type saleApprove struct {
 func (c *saleApprove) Run(ctx context.Context) error {
 	read := c.reader(ctx)
 	body := wire.ApprovalRequest{Limit: read.amount("limit", c.Limit), Why: c.why()}
-	if read.err != nil {
-		return read.err
-	}
 	request := client.Write(http.MethodPut, body, "sales", c.Sale, "approvals", c.Bidder)
 	return call(ctx, c.remoteFlags, request, func(a wire.Approval) client.Table {
 		return approvalsTable([]wire.Approval{a})

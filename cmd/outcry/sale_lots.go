@@ -74,9 +74,6 @@ type saleAddLot struct {
 func (c *saleAddLot) Run(ctx context.Context) error {
 	read := c.reader(ctx)
 	lot := wire.LotRequest{ExternalID: c.ExternalID, Patch: c.addTo(c.patch(read), read)}
-	if read.err != nil {
-		return read.err
-	}
 	request := client.Post(wire.LotsRequest{Lots: []wire.LotRequest{lot}, Why: c.why()}, "sales", c.Sale, "lots")
 	return call(ctx, c.remoteFlags, request, func(added wire.Page[view.Auction]) client.Table {
 		return auctionsTable(added.Items)

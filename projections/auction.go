@@ -88,16 +88,15 @@ func inOrder(auctions []*auction) []*auction {
 func writeAuctions(s *bulk.Sender, auctions []*auction) {
 	var created, moved, restated, amended []*auction
 	for _, a := range auctions {
-		switch a.storedSequence {
-		case 0:
+		if a.storedSequence == 0 {
 			created = append(created, a)
-		default:
-			if moved = append(moved, a); a.restated {
-				restated = append(restated, a)
-			}
-			if a.Terms != a.storedTerms {
-				amended = append(amended, a)
-			}
+			continue
+		}
+		if moved = append(moved, a); a.restated {
+			restated = append(restated, a)
+		}
+		if a.Terms != a.storedTerms {
+			amended = append(amended, a)
 		}
 	}
 	auctionsTable.insert(s, created)
@@ -133,8 +132,7 @@ func scanAuction(row pgx.CollectableRow) (*auction, error) {
 	var hot domain.Auction
 	a, lead := new(auction), &hot.Lead
 	err := row.Scan(&state, &terms, &hot.Sequence, &lead.Price, &lead.Ceiling, &hot.BidCount, &hot.Bidders, &lead.Alias,
-		&lead.BidderID,
-		&a.held.minute, &a.held.bids)
+		&lead.BidderID, &a.held.minute, &a.held.bids)
 	if err != nil {
 		return nil, err
 	}

@@ -58,7 +58,7 @@ func (c *changes) write(w writer, staged importSet) {
 	auctions := inOrder(c.auctions)
 	writeAuctions(w.Sender, auctions)
 	biddersTable.insert(w.Sender, inIndexOrder(c.bidders))
-	writeRefused(w.Sender, c.refused)
+	biddersTable.columns.Exec(w.Sender, insertRefused, inIndexOrder(c.refused))
 	salesTable.add(w, slices.Collect(maps.Values(c.sales)))
 	setAsideTable.insert(w.Sender, c.faults)
 	writeBidTotals(w, c.bids)

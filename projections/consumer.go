@@ -40,7 +40,7 @@ func newProjector(logger *slog.Logger) *projector {
 
 func (p *projector) handle(ctx context.Context, batch outbox.Batch) (err error) {
 	if !batch.Continues {
-		if p.staged, err = loadStaged(ctx, batch.Conn); err != nil {
+		if p.staged, err = askSet(ctx, batch.Conn, scanImport, `TABLE staged_imports`); err != nil {
 			return err
 		}
 	}

@@ -20,21 +20,26 @@ var ErrNotYet = errors.New("the auction has not reached that sequence yet")
 // Live holds the present state of the auctions that this node's readers ask for. Each is
 // loaded from the log and then kept current from the outbox, so it never waits for the
 // SQL projections. An event of an auction that nobody reads costs one look in a map.
-type Live struct{ cache *liveCache }
+type Live struct {
+	follower *outbox.Follower
+
+	mu      sync.Mutex
+	entries map[uuid.UUID]*liveEntry
+	unused  *lru.Cache[uuid.UUID, *liveEntry] // those without pins, which alone count
+}
 
 // NewLive returns a cache of about maxBytes, pinned auctions aside, that listens to follower.
 func NewLive(follower *outbox.Follower, maxBytes int) *Live {
 	unused := lru.New[uuid.UUID, *liveEntry](maxBytes)
-	cache := &liveCache{follower: follower, entries: map[uuid.UUID]*liveEntry{}, unused: unused}
-	follower.Listen(cache)
-	return &Live{cache}
+	l := &Live{follower: follower, entries: map[uuid.UUID]*liveEntry{}, unused: unused}
+	follower.Listen(l)
+	return l
 }
 
-// lock returns the cache, locked, once it has taken in this node's own commits.
-func (l *Live) lock() *liveCache {
-	l.cache.follower.Sync()
-	l.cache.mu.Lock()
-	return l.cache
+// lock first takes in this node's own commits.
+func (l *Live) lock() {
+	l.follower.Sync()
+	l.mu.Lock()
 }
 
 // A Snapshot is a copy of an auction. It holds secrets, and may be of a draft.
@@ -60,20 +65,20 @@ func (m *Memo) Body(audience int, encode func() []byte) []byte {
 
 // Get returns an auction, or domain.ErrNoAuction. bidderID may be empty.
 func (l *Live) Get(ctx context.Context, id uuid.UUID, bidderID string) (Snapshot, error) {
-	c := l.lock()
-	defer c.mu.Unlock()
-	return c.read(ctx, c.open(make([]*liveEntry, 0, 1), id)[0], bidderID)
+	l.lock()
+	defer l.mu.Unlock()
+	return l.read(ctx, l.open(make([]*liveEntry, 0, 1), id)[0], bidderID)
 }
 
 // GetAtLeast is Get once the auction has reached a sequence, even its first. It returns
 // ErrNotYet if ctx ends before that.
 func (l *Live) GetAtLeast(ctx context.Context, id uuid.UUID, bidderID string, sequence int64) (Snapshot, error) {
-	c := l.lock()
-	defer c.mu.Unlock()
-	e := c.pin(id)
-	defer c.unpin(e)
+	l.lock()
+	defer l.mu.Unlock()
+	e := l.pin(id)
+	defer l.unpin(e)
 	for {
-		snapshot, err := c.read(ctx, e, bidderID)
+		snapshot, err := l.read(ctx, e, bidderID)
 		switch {
 		case snapshot.Sequence >= sequence:
 			return snapshot, err
@@ -82,21 +87,21 @@ func (l *Live) GetAtLeast(ctx context.Context, id uuid.UUID, bidderID string, se
 		case err != nil && !errors.Is(err, domain.ErrNoAuction):
 			return Snapshot{}, err
 		}
-		_ = c.awaitChange(ctx, e) // The next turn sees whether ctx has ended.
+		_ = l.awaitChange(ctx, e) // The next turn sees whether ctx has ended.
 	}
 }
 
 // GetMany returns those of the auctions that exist, in order, having loaded the ones that
 // were not in memory in one query. A damaged one is left out.
 func (l *Live) GetMany(ctx context.Context, ids []uuid.UUID, bidderID string) ([]Snapshot, error) {
-	c := l.lock()
-	entries := c.open(make([]*liveEntry, 0, len(ids)), ids...)
-	c.mu.Unlock()
+	l.lock()
+	entries := l.open(make([]*liveEntry, 0, len(ids)), ids...)
+	l.mu.Unlock()
 	snapshots := make([]Snapshot, 0, len(ids))
 	for _, e := range entries {
-		c.mu.Lock() // for one at a time, so that a large sale holds up no other reader
-		snapshot, err := c.read(ctx, e, bidderID)
-		c.mu.Unlock()
+		l.mu.Lock() // for one at a time, so that a large sale holds up no other reader
+		snapshot, err := l.read(ctx, e, bidderID)
+		l.mu.Unlock()
 		if err == nil {
 			snapshots = append(snapshots, snapshot)
 		} else if unlessDamaged(err) != nil && !errors.Is(err, domain.ErrNoAuction) {
@@ -118,26 +123,26 @@ type Change struct {
 // under the cache's lock: it must be quick, and must not call Live or wait for a
 // goroutine that does. Call GetMany first to load many auctions at once.
 func (l *Live) Watch(ctx context.Context, id uuid.UUID, observe func(Change)) (stop func(), err error) {
-	c := l.lock()
-	defer c.mu.Unlock()
-	e := c.pin(id)
-	if _, err := c.read(ctx, e, ""); err != nil {
-		c.unpin(e)
+	l.lock()
+	defer l.mu.Unlock()
+	e := l.pin(id)
+	if _, err := l.read(ctx, e, ""); err != nil {
+		l.unpin(e)
 		return nil, err
 	}
 	e.observers = append(e.observers, &observe)
 	observe(Change{After: e.stream.Auction})
 	return sync.OnceFunc(func() {
-		c.mu.Lock()
-		defer c.mu.Unlock()
+		l.mu.Lock()
+		defer l.mu.Unlock()
 		e.observers = slices.DeleteFunc(e.observers, func(o *func(Change)) bool { return o == &observe })
-		c.unpin(e)
+		l.unpin(e)
 	}), nil
 }
 
 // Size returns how many auctions are in memory, and an estimate of their bytes.
 func (l *Live) Size() (auctions, bytes int) {
-	c := l.lock()
-	defer c.mu.Unlock()
-	return len(c.entries), c.unused.Bytes()
+	l.lock()
+	defer l.mu.Unlock()
+	return len(l.entries), l.unused.Bytes()
 }

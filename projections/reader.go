@@ -37,6 +37,15 @@ func ask[T any](ctx context.Context, db outbox.Querier, scan pgx.RowToFunc[T], s
 	return values, nil
 }
 
+func askSet[T comparable](ctx context.Context, db outbox.Querier, of pgx.RowToFunc[T], sql string) (map[T]bool, error) {
+	values, err := ask(ctx, db, of, sql)
+	set := map[T]bool{}
+	for _, value := range values {
+		set[value] = true
+	}
+	return set, err
+}
+
 var oneSnapshot = pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}
 
 // A batcher is a pool or a transaction.

@@ -75,14 +75,10 @@ func Rebuild(ctx context.Context, log *eventlog.Log, logger *slog.Logger, report
 }
 
 func (r *rebuild) run(ctx context.Context) error {
-	if err := r.fill(ctx); err != nil {
-		return err
-	}
-	if err := r.index(ctx); err != nil {
-		return err
-	}
-	if err := r.findLostEnds(ctx); err != nil {
-		return err
+	for _, step := range []func(context.Context) error{r.fill, r.index, r.findLostEnds} {
+		if err := step(ctx); err != nil {
+			return err
+		}
 	}
 	if _, err := r.conn.Exec(ctx, outbox.SessionSettings); err != nil {
 		return err

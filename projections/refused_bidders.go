@@ -1,7 +1,5 @@
 package projections
 
-import "outcry/internal/store/bulk"
-
 // A bidder with a refused bid has a row in auction_bidders with the alias 0, so that they can be traced to an auction
 // on which no bid of theirs was accepted. Most events of a busy auction are refusals of the same bidders, so a cached
 // auction remembers whose row it has sent. Forgetting is safe: a row that is sent again changes nothing.
@@ -32,7 +30,3 @@ func (a *auction) trimRefused() (bytes int) {
 }
 
 var insertRefused = biddersTable.into() + biddersTable.columns.Rows() + ` ON CONFLICT DO NOTHING`
-
-func writeRefused(s *bulk.Sender, bidders []newBidder) {
-	biddersTable.columns.Exec(s, insertRefused, inIndexOrder(bidders))
-}

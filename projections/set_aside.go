@@ -62,12 +62,7 @@ func (r *Reader) SetAside(ctx context.Context) (map[uuid.UUID]bool, error) {
 }
 
 func loadSetAside(ctx context.Context, db outbox.Querier) (map[uuid.UUID]bool, error) {
-	streams, err := ask(ctx, db, pgx.RowTo[uuid.UUID], `SELECT id FROM set_aside_streams`)
-	ids := map[uuid.UUID]bool{}
-	for _, id := range streams {
-		ids[id] = true
-	}
-	return ids, err
+	return askSet(ctx, db, pgx.RowTo[uuid.UUID], `SELECT id FROM set_aside_streams`)
 }
 
 // unlessDamaged is for an answer about many streams, which one of them must not fail.

@@ -1,7 +1,6 @@
 package projections
 
 import (
-	"context"
 	"maps"
 	"slices"
 	"strconv"
@@ -12,7 +11,6 @@ import (
 	"outcry/domain"
 	"outcry/internal/store/bulk"
 	"outcry/internal/store/eventlog"
-	"outcry/outbox"
 )
 
 // A large import arrives in many commits: its lots first, and last the sale's LotsChanged. Until then it is staged.
@@ -106,13 +104,4 @@ func scanImport(row pgx.CollectableRow) (i lotImport, _ error) {
 	}
 	err := i.at.UnmarshalText([]byte(at))
 	return i, err
-}
-
-func loadStaged(ctx context.Context, db outbox.Querier) (importSet, error) {
-	imports, err := ask(ctx, db, scanImport, `TABLE staged_imports`)
-	staged := importSet{}
-	for _, i := range imports {
-		staged[i] = true
-	}
-	return staged, err
 }

@@ -19,50 +19,26 @@ import (
 // WatchConsumer names the consumer of the outbox that feeds gateways.
 const WatchConsumer = "nats-watch"
 
-// Config is what a Relay needs.
+// Config is what the relay needs.
 type Config struct {
-	URL    string // one or more, with commas between
+	Conn   *nats.Conn // from Dial
 	Log    *eventlog.Log
 	Seat   func(auction uuid.UUID, bidderID string) string
 	Logger *slog.Logger
 }
 
-// A Relay is a connection to NATS and the consumers that publish on it.
-type Relay struct {
-	conn    *nats.Conn
-	events  *events
-	updates *updates
-}
-
-// Open does not wait for NATS.
-func Open(config Config) (*Relay, error) {
-	conn, err := Dial(config.URL, "outcry relay", config.Logger)
-	if err != nil {
-		return nil, err
-	}
-	toHost, hostErr := newStream(conn, config.Log, EventsStream, EventsSubject, eventsAge)
-	toGateways, gatewaysErr := newStream(conn, config.Log, WatchStream, WatchSubject, watchAge)
-	if err := errors.Join(hostErr, gatewaysErr); err != nil {
-		conn.Close()
-		return nil, err
-	}
-	return &Relay{conn, &events{toHost, config.Logger}, newUpdates(toGateways, config)}, nil
-}
-
 // Consumers are to be run with the outbox's others. They are two, so that a full stream of events holds up no watcher.
-func (r *Relay) Consumers() []outbox.Consumer {
+func Consumers(config Config) ([]outbox.Consumer, error) {
+	toHost, hostErr := newStream(config.Conn, config.Log, EventsStream, EventsSubject, eventsAge)
+	toGateways, gatewaysErr := newStream(config.Conn, config.Log, WatchStream, WatchSubject, watchAge)
+	awaitNATS := func(ctx context.Context) { // so that an outage of NATS costs the database nothing
+		for !config.Conn.IsConnected() && ctx.Err() == nil {
+			clock.Sleep(ctx, reconnectWait)
+		}
+	}
+	all, watched := &events{toHost, config.Logger}, newUpdates(toGateways, config)
 	return []outbox.Consumer{
-		{Name: "nats-events", Handle: r.events.handle, Await: r.awaitConnection},
-		{Name: WatchConsumer, Handle: r.updates.handle, Await: r.awaitConnection, FromNow: true, Urgent: true},
-	}
+		{Name: "nats-events", Handle: all.handle, Await: awaitNATS},
+		{Name: WatchConsumer, Handle: watched.handle, Await: awaitNATS, FromNow: true, Urgent: true},
+	}, errors.Join(hostErr, gatewaysErr)
 }
-
-// awaitConnection keeps an outage of NATS from costing the database anything.
-func (r *Relay) awaitConnection(ctx context.Context) {
-	for !r.conn.IsConnected() && ctx.Err() == nil {
-		clock.Sleep(ctx, reconnectWait)
-	}
-}
-
-// Close closes the connection.
-func (r *Relay) Close() { r.conn.Close() }

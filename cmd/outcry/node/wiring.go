@@ -120,14 +120,15 @@ func (n *Node) startRelay(context.Context) error {
 	if n.config.NATSURL == "" {
 		return nil
 	}
-	config := relay.Config{URL: n.config.NATSURL, Log: n.Log, Seat: n.Auth.Signer.Seat, Logger: n.config.Logger}
-	r, err := relay.Open(config)
+	conn, err := relay.Dial(n.config.NATSURL, "outcry relay", n.config.Logger)
 	if err != nil {
 		return err
 	}
-	n.background.Defer(r.Close)
-	n.consumers = append(n.consumers, r.Consumers()...)
-	return nil
+	n.background.Defer(conn.Close)
+	config := relay.Config{Conn: conn, Log: n.Log, Seat: n.Auth.Signer.Seat, Logger: n.config.Logger}
+	consumers, err := relay.Consumers(config)
+	n.consumers = append(n.consumers, consumers...)
+	return err
 }
 
 func (n *Node) startConsumers(ctx context.Context) error {
@@ -139,12 +140,8 @@ func (n *Node) startConsumers(ctx context.Context) error {
 	n.background.GoOrFail("consume the outbox", func(ctx context.Context) error {
 		return outbox.Run(ctx, config, n.consumers...)
 	})
-	return n.awaitCursors(ctx)
-}
-
-// awaitCursors holds the node back until each consumer has its cursor. One that starts at
-// the outbox's end would otherwise miss the node's first commits.
-func (n *Node) awaitCursors(ctx context.Context) error {
+	// Hold the node back until each consumer has its cursor. One that starts at the outbox's end would otherwise
+	// miss the node's first commits.
 	return n.awaitStart(ctx, func() bool {
 		lags, _ := outbox.Lags(ctx, n.Pool) // none while the database is away
 		return !slices.ContainsFunc(n.consumers, func(c outbox.Consumer) bool {

@@ -18,17 +18,11 @@ import (
 	"outcry/api"
 	"outcry/api/watch"
 	"outcry/api/web"
-	"outcry/commands"
-	"outcry/commands/corrections"
-	"outcry/internal/auth"
 	"outcry/internal/platform/background"
 	"outcry/internal/platform/clock"
-	"outcry/internal/platform/listener"
 	"outcry/internal/platform/work"
 	"outcry/internal/store/eventlog"
 	"outcry/outbox"
-	"outcry/outbox/webhooks"
-	"outcry/projections"
 )
 
 const (
@@ -43,29 +37,19 @@ const (
 // A Node is one running server. Should its database go back in time, another takes its place at the same
 // URL. Stop, Failed and Advance then concern that one, and the parts in these fields have stopped.
 type Node struct {
+	api.Config // the parts that routes work with
+
 	URL        string
 	MetricsURL string
-
-	Pool     *pgxpool.Pool // for migrations, metrics and the test clock
-	Clock    *clock.Clock
-	Log      *eventlog.Log
-	Witness  *eventlog.Witness
-	Auth     *auth.Authenticator
-	Engine   *commands.Engine
-	Follower *outbox.Follower
-	Live     *projections.Live
-	Reader   *projections.Reader
-	Hub      *watch.Hub
-	Webhooks *webhooks.Service
-	API      *api.Server
+	Pool       *pgxpool.Pool // for migrations, metrics and the test clock
+	Log        *eventlog.Log
+	Hub        *watch.Hub
+	API        *api.Server
 
 	config    Config
 	pools     *work.Pools
-	scheduler *work.Scheduler
-	listener  *listener.Listener
 	host      *host
 	pages     *web.Site
-	corrector *corrections.Corrector
 	metrics   *prometheus.Registry
 	consumers []outbox.Consumer // filled in by the steps
 
@@ -93,11 +77,13 @@ func Start(ctx context.Context, config Config) (*Node, error) {
 
 // startNode makes a new node the current one, even if it fails to start.
 func (h *host) startNode(ctx context.Context) error {
+	c := h.config
 	n := &Node{
-		URL: h.listener.URL(), Clock: h.config.Clock, Witness: eventlog.NewWitness(h.config.Logger),
-		config: h.config, host: h, listener: h.listener, metrics: prometheus.NewRegistry(),
+		Config: api.Config{Clock: c.Clock, Edge: c.Edge, Logger: c.Logger, Version: c.Version},
+		URL:    h.listener.URL(), config: c, host: h, metrics: prometheus.NewRegistry(),
 		background: background.New(work.As(ctx, work.Consumers)),
 	}
+	n.Witness = eventlog.NewWitness(n.Logger)
 	n.config.Database.Vet = n.Witness.Vet
 	n.metrics.MustRegister(h.listener.Collectors()...)
 	h.current.Store(n)
@@ -150,7 +136,7 @@ func (n *Node) handOver() {
 	ctx, cancel := context.WithTimeout(n.background.Context, handOverTimeout)
 	defer cancel()
 	if err := n.Engine.Drain(ctx); err != nil {
-		n.config.Logger.Warn("stopping without a hand-over; other nodes take over when the lease ends", "error", err)
+		n.Logger.Warn("stopping without a hand-over; other nodes take over when the lease ends", "error", err)
 	}
 	time.Sleep(n.config.DrainDelay)
 }

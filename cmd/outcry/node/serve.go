@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"strings"
 
-	"outcry/api"
 	"outcry/api/routes"
 	"outcry/api/web"
 	"outcry/commands"
@@ -15,17 +14,12 @@ import (
 )
 
 func (n *Node) serveAPI(ctx context.Context) (err error) {
-	config := api.Config{
-		Editor: &edits.Editor{Engine: n.Engine, Log: n.Log, Clock: n.Clock},
-		Stored: stored.NewReader(n.Log, n.pools, n.Witness), Replies: replies.NewStore(n.pools),
-		Clock: n.Clock, Auth: n.Auth, Engine: n.Engine, Corrector: n.corrector,
-		Witness: n.Witness, Follower: n.Follower, Live: n.Live, Reader: n.Reader, Webhooks: n.Webhooks,
-		Work: n.scheduler, Ready: n.isReady, Edge: n.config.Edge, Logger: n.config.Logger, Version: n.config.Version,
-	}
+	n.Editor = &edits.Editor{Engine: n.Engine, Log: n.Log, Clock: n.Clock}
+	n.Stored, n.Replies, n.Ready = stored.NewReader(n.Log, n.pools, n.Witness), replies.NewStore(n.pools), n.isReady
 	if n.config.TestClock {
-		config.Advance = n.Advance
+		n.Config.Advance = n.Advance
 	}
-	if n.API, err = routes.New(config, n.Hub); err != nil {
+	if n.API, err = routes.New(n.Config, n.Hub); err != nil {
 		return err
 	}
 	if n.pages, err = web.New(n.API, n.config.Web); err != nil {

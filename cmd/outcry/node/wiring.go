@@ -70,35 +70,35 @@ func (n *Node) startAuth(context.Context) error {
 
 func (n *Node) startEngine(ctx context.Context) (err error) {
 	n.Engine, err = commands.Start(work.As(ctx, work.Commands), commands.Config{
-		Log: n.Log, Clock: n.Clock, Logger: n.config.Logger,
-		Advertise: cmp.Or(n.config.Advertise, n.listener.PeerURL()),
+		Log: n.Log, Clock: n.Clock, Logger: n.Logger,
+		Advertise: cmp.Or(n.config.Advertise, n.host.listener.PeerURL()),
 		MaxQueue:  n.config.MaxQueue, CacheBytes: cmp.Or(n.config.CacheBytes, machine.Caches().Engine),
 	})
 	if err != nil {
 		return err
 	}
-	n.scheduler = work.NewScheduler(func() bool { return n.Engine.Busy() })
-	n.metrics.MustRegister(append(n.Engine.Collectors(), n.scheduler.Collectors()...)...)
+	n.Work = work.NewScheduler(func() bool { return n.Engine.Busy() })
+	n.metrics.MustRegister(append(n.Engine.Collectors(), n.Work.Collectors()...)...)
 	return nil
 }
 
 // startReads starts the read models, and the watchers and corrections that ask them.
 func (n *Node) startReads(ctx context.Context) (err error) {
-	if n.Follower, err = outbox.NewFollower(ctx, n.Log, n.Witness, n.pools, n.config.Logger); err != nil {
+	if n.Follower, err = outbox.NewFollower(ctx, n.Log, n.Witness, n.pools, n.Logger); err != nil {
 		return err
 	}
 	n.Live = projections.NewLive(n.Follower, cmp.Or(n.config.CacheBytes, machine.Caches().Live))
 	n.Reader = projections.NewReader(n.pools, n.Log)
-	n.consumers = append(n.consumers, projections.NewConsumer(n.config.Logger))
+	n.consumers = append(n.consumers, projections.NewConsumer(n.Logger))
 
 	n.Hub = watch.NewHub(watch.Local{Live: n.Live, Clock: n.Clock}, n.config.Watchers)
 	n.background.Go(func(ctx context.Context) { n.Hub.Guard(ctx, n.Follower.Polled) })
 	n.metrics.MustRegister(n.Hub.Collectors()...)
 
-	n.corrector = &corrections.Corrector{
+	n.Corrector = &corrections.Corrector{
 		Engine: n.Engine, Log: n.Log, Clock: n.Clock, AuctionsOf: n.Reader.AuctionsOfSince,
 	}
-	n.background.Go(func(ctx context.Context) { n.corrector.Run(work.As(ctx, work.Commands), n.config.Logger) })
+	n.background.Go(func(ctx context.Context) { n.Corrector.Run(work.As(ctx, work.Commands), n.Logger) })
 	return nil
 }
 
@@ -108,10 +108,10 @@ func (n *Node) startNotices(context.Context) error {
 		return err
 	}
 	n.Webhooks = webhooks.New(webhooks.Config{
-		Pool: n.pools, Work: n.scheduler, Clock: n.Clock, Guard: guard, Types: notices.Types,
-		Timeout: n.config.WebhookTimeout, Logger: n.config.Logger,
+		Pool: n.pools, Work: n.Work, Clock: n.Clock, Guard: guard, Types: notices.Types,
+		Timeout: n.config.WebhookTimeout, Logger: n.Logger,
 	})
-	n.consumers = append(n.consumers, notices.NewConsumer(n.Log, n.Webhooks, n.config.Logger))
+	n.consumers = append(n.consumers, notices.NewConsumer(n.Log, n.Webhooks, n.Logger))
 	n.background.GoOrFail("send webhooks", n.Webhooks.Run)
 	return nil
 }
@@ -120,12 +120,12 @@ func (n *Node) startRelay(context.Context) error {
 	if n.config.NATSURL == "" {
 		return nil
 	}
-	conn, err := relay.Dial(n.config.NATSURL, "outcry relay", n.config.Logger)
+	conn, err := relay.Dial(n.config.NATSURL, "outcry relay", n.Logger)
 	if err != nil {
 		return err
 	}
 	n.background.Defer(conn.Close)
-	config := relay.Config{Conn: conn, Log: n.Log, Seat: n.Auth.Signer.Seat, Logger: n.config.Logger}
+	config := relay.Config{Conn: conn, Log: n.Log, Seat: n.Auth.Signer.Seat, Logger: n.Logger}
 	consumers, err := relay.Consumers(config)
 	n.consumers = append(n.consumers, consumers...)
 	return err
@@ -134,7 +134,7 @@ func (n *Node) startRelay(context.Context) error {
 func (n *Node) startConsumers(ctx context.Context) error {
 	n.background.Go(n.Follower.Run)
 	config := outbox.Config{
-		Node: n.Engine.Cluster().ID, Follower: n.Follower, Logger: n.config.Logger,
+		Node: n.Engine.Cluster().ID, Follower: n.Follower, Logger: n.Logger,
 		GiveWay: n.Engine.AwaitTimers, Busy: n.Engine.Busy,
 	}
 	n.background.GoOrFail("consume the outbox", func(ctx context.Context) error {

@@ -10,6 +10,19 @@ import (
 	"outcry/api/wire"
 )
 
+type boardPage struct {
+	Open, Closed lots
+	Sales        saleList
+}
+
+func board(v *visit) error {
+	return show(v, "console/board", boardPage{
+		Open:   openLots(v, "", "50"),
+		Closed: get[lots](v, "/v1/auctions", params{"status": "closed", "limit": "10"}),
+		Sales:  get[saleList](v, "/v1/sales", params{"limit": "50"}),
+	})
+}
+
 // search takes words, an auction's id or the host's own id for it.
 func search(v *visit) error {
 	text := v.Param("q")

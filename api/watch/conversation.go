@@ -85,21 +85,31 @@ func (c *conversation) hear(w *Watcher, data []byte) {
 // takeIfBid stamps the message before it is known to be a bid. Closes wait for a ticket, so it keeps one only for a bid
 // that the engine has taken.
 func (c *conversation) takeIfBid(w *Watcher, data []byte, message *socketMessage) (isBid bool, err error) {
-	var ticket *commands.Ticket
-	submitted := false
+	var ticket *commands.Ticket // nil on a gateway, and once the engine has it
 	if c.server.Engine != nil {
 		ticket = c.server.Engine.Receive()
-		defer func() {
-			if !submitted {
-				ticket.Release()
-			}
-		}()
 	}
+	defer func() {
+		if ticket != nil {
+			ticket.Release()
+		}
+	}()
 	if err := parseSocketMessage(data, message); err != nil || message.Type != "bid" {
 		return false, err
 	}
-	err = c.bid(w, message, ticket)
-	submitted = err == nil
+	var caller auth.Caller
+	var refusal error
+	if ticket == nil {
+		caller, refusal = c.caller()
+	} else {
+		caller, ticket, refusal = c.server.IdentifyBidder(context.Background(), c.credential, message.AuctionID, ticket)
+	}
+	if err := cmp.Or(c.server.Gate.CountWrite(caller, c.address), refusal, caller.Require(auth.Bid)); err != nil {
+		return true, err
+	}
+	if err = c.bid(w, caller, message, ticket); err == nil {
+		ticket = nil
+	}
 	return true, err
 }
 

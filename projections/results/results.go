@@ -5,6 +5,7 @@ package results
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -114,25 +115,19 @@ func ByConsignor(lots []Lot) ([]Party, error) {
 }
 
 func sumBy(lots []Lot, partyOf func(*Lot) string) ([]Party, error) {
-	parties := []Party{}
-	index := map[string]int{}
+	parties := map[string]Party{}
 	for i := range lots {
 		id := partyOf(&lots[i])
-		if id == "" {
-			continue
-		}
-		if _, known := index[id]; !known {
-			index[id], parties = len(parties), append(parties, Party{ID: id})
-		}
-		party := &parties[index[id]]
-		if party.Total > math.MaxInt64-lots[i].Total { // no other sum is larger
+		party := parties[id]
+		if party.ID = id; party.Total > math.MaxInt64-lots[i].Total { // no other sum is larger
 			return nil, &domain.Refusal{Code: domain.CodeTotalTooLarge, Message: fmt.Sprintf(
 				"the total of %q does not fit a 64-bit integer; ask for the results by lot, as JSON or CSV", id)}
 		}
-		party.add(&lots[i])
+		if party.add(&lots[i]); id != "" {
+			parties[id] = party
+		}
 	}
-	slices.SortFunc(parties, func(a, b Party) int { return cmp.Compare(a.ID, b.ID) })
-	return parties, nil
+	return slices.SortedFunc(maps.Values(parties), func(a, b Party) int { return cmp.Compare(a.ID, b.ID) }), nil
 }
 
 func (p *Party) add(lot *Lot) {

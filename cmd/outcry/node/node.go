@@ -137,7 +137,7 @@ func (h *host) startNode(ctx context.Context) error {
 			return err
 		}
 	}
-	return nil
+	return n.awaitStart(ctx, n.isReady)
 }
 
 // Failed reports a part that has stopped for good. The node should then be stopped.
@@ -187,8 +187,6 @@ func (n *Node) handOver() {
 }
 
 func (n *Node) isReady() bool { return n.Engine.Ready() && n.Witness.Confirming() }
-
-func (n *Node) awaitReady(ctx context.Context) error { return n.awaitStart(ctx, n.isReady) }
 
 // await polls until a condition holds, or gives an error.
 func (n *Node) await(ctx context.Context, holds func() (bool, error)) error {

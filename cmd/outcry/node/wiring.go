@@ -41,7 +41,6 @@ func (n *Node) steps() []func(context.Context) error {
 		n.startConsumers,
 		n.serveMetrics,
 		n.serveAPI,
-		n.awaitReady,
 	}
 }
 

@@ -112,7 +112,6 @@ func newGate(edge Edge, router *gin.Engine) (*Gate, error) {
 	return g, router.SetTrustedProxies(proxies)
 }
 
-// Count counts one request.
 func (g *Gate) Count(c *gin.Context, caller auth.Caller) error {
 	var address netip.Addr
 	if caller.Role == auth.Anonymous {

@@ -103,7 +103,6 @@ func (s *Server) probe(id, path, summary string, healthy func() bool) {
 	s.router.HEAD(path, func(c *gin.Context) { s.fail(c, answer(s, c)) })
 }
 
-// Routes lists every declared route.
 func (s *Server) Routes() []Route { return s.declared }
 
 // OpenAPI is the published document. Callers must not change it.

@@ -21,7 +21,6 @@ type Auction struct {
 // same memory however many bid on it.
 type Ledger bool
 
-// The two choices.
 const WithLedger, WithoutLedger Ledger = true, false
 
 // Auctions is the Source of auctions from a log. An auction is loaded only for an event that the consumer wants.
@@ -63,7 +62,6 @@ func storable(bidderID string) error { return domain.ValidateID("bidder_id", bid
 // State returns the auction with its ledger, which is whole only WithLedger.
 func (a *Auction) State() *domain.State { return a.stream.Auction }
 
-// Apply is part of State.
 func (a *Auction) Apply(r *eventlog.Record) (news bool, err error) {
 	err = a.stream.Err
 	if bid, placed := r.Event.(*domain.BidPlaced); placed && err == nil {
@@ -75,7 +73,6 @@ func (a *Auction) Apply(r *eventlog.Record) (news bool, err error) {
 	return a.State() != nil, err
 }
 
-// AsAuction is part of State.
 func (a *Auction) AsAuction() *domain.Auction {
 	if a.State() == nil {
 		return nil
@@ -83,7 +80,6 @@ func (a *Auction) AsAuction() *domain.Auction {
 	return &a.State().Auction
 }
 
-// Shrink is part of State.
 func (a *Auction) Shrink() int {
 	if a.ledger == WithoutLedger && a.State() != nil {
 		a.State().Ledger = domain.Ledger{}

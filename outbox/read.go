@@ -34,7 +34,6 @@ func readSome(ctx context.Context, log *eventlog.Log, db Querier, after, through
 	return log.ReadCommits(ctx, after, min(max(reach, after+1), through))
 }
 
-// A Handler takes one batch.
 type Handler func(context.Context, Batch) error
 
 // Replay hands over the commits after one number and through another, in batches, and moves no cursor.

@@ -117,7 +117,6 @@ var standings = map[view.Standing]string{
 	view.Lost:    `NOT ` + isOpen + ` AND NOT ` + hasNoBid + ` AND bidder_id NOT IN (offered_to, won_by)`,
 }
 
-// BidderAuctions returns a page of a bidder's auctions.
 func (r *Reader) BidderAuctions(ctx context.Context, q BidderQuery) ([]Standing, error) {
 	f := &filter{err: domain.ValidateID("bidder_id", q.BidderID)}
 	f.add(`bidder_id = ?`, q.BidderID)

@@ -23,7 +23,6 @@ type BidQuery struct {
 // A BidKind says what a line of the history is.
 type BidKind string
 
-// The kinds of line.
 const (
 	BidAccepted BidKind = "bid"
 	BidRefused  BidKind = "refusal"

@@ -58,13 +58,11 @@ type Position struct {
 	Lot    string         `json:"lot,omitzero"`
 }
 
-// Listed is an auction in a list.
 type Listed struct {
 	domain.Auction
 	Position Position
 }
 
-// Auctions returns a page of auctions.
 func (r *Reader) Auctions(ctx context.Context, q AuctionQuery) ([]Listed, error) {
 	if err := cmp.Or(
 		domain.ValidateText("seller_id", q.SellerID, domain.MaxTitleLength),

@@ -36,7 +36,6 @@ func (e *liveEntry) snapshot(bidderID string) (Snapshot, error) {
 	return Snapshot{Auction: e.stream.Auction.Auction, Bidder: e.stream.Auction.Ledger[bidderID], Memo: e.memo}, nil
 }
 
-// finishLoad takes what a load gave.
 func (e *liveEntry) finishLoad(stream *eventlog.Stream) {
 	waiting := e.waiting
 	e.loading, e.waiting, e.stream, e.err = false, nil, stream, stream.Err

@@ -22,7 +22,6 @@ type Reader struct {
 	bounds searchBounds
 }
 
-// NewReader returns a reader.
 func NewReader(pool work.DB, log *eventlog.Log) *Reader {
 	return &Reader{pool, log, defaultSearchBounds}
 }

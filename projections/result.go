@@ -144,7 +144,6 @@ type Figure[T any] struct {
 	Value *T
 }
 
-// Figures lists the counts.
 func (c *Counts) Figures() []Figure[int64] {
 	return []Figure[int64]{
 		{"lots", &c.Lots}, {"open", &c.Open}, {"sold", &c.Sold}, {"no_bids", &c.NoBids},
@@ -157,7 +156,6 @@ func (c *Counts) Figures() []Figure[int64] {
 	}
 }
 
-// Figures lists the amounts.
 func (a *Amounts[T]) Figures() []Figure[T] {
 	return []Figure[T]{
 		{"hammer", &a.Hammer}, {"extension_gain", &a.ExtensionGain}, {"estimated_hammer", &a.EstimatedHammer},

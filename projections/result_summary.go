@@ -74,7 +74,6 @@ type Rates struct {
 	SecondChanceRate *float64 `json:"second_chance_rate" doc:"second_chances_paid / second_chances"`
 }
 
-// Figures lists the rates.
 func (r *Rates) Figures() []Figure[float64] {
 	return []Figure[float64]{
 		{"sell_through", r.SellThrough}, {"hammer_to_estimate", r.HammerToEstimate}, {"bids_per_lot", r.BidsPerLot},

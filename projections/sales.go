@@ -40,10 +40,8 @@ func (s *Sale) Apply(r *eventlog.Record) (news bool, _ error) {
 	return true, nil
 }
 
-// AsAuction is part of outbox.State.
 func (*Sale) AsAuction() *domain.Auction { return nil }
 
-// Shrink is part of outbox.State.
 func (s *Sale) Shrink() int { return 2 * len(encode(s)) }
 
 var salesTable = newTable("sales",
@@ -105,7 +103,6 @@ func scanListedSale(row pgx.CollectableRow) (sale ListedSale, _ error) {
 	return sale, err
 }
 
-// Sales returns a page of sales.
 func (r *Reader) Sales(ctx context.Context, q SaleQuery) ([]ListedSale, error) {
 	f := new(filter)
 	if f.text("seller_id", `seller_id = ?`, q.SellerID); f.err != nil {

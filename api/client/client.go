@@ -27,7 +27,6 @@ type Client struct {
 	HTTP *http.Client // http.DefaultClient if nil
 }
 
-// Request is one call.
 type Request struct {
 	Method         string // GET when empty
 	Path           string
@@ -48,7 +47,6 @@ func Write[Body any](method string, body Body, path ...string) Request {
 	return Request{Method: method, Path: Path(path...), Body: body}
 }
 
-// Query is a request's parameters.
 type Query map[string]string
 
 // Encode leaves out the empty ones, so that callers can pass a flag or a field that was not filled in.

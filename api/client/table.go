@@ -12,7 +12,6 @@ import (
 // Table is rows for a terminal. A header is just its first row.
 type Table [][]string
 
-// Add appends a row.
 func (t *Table) Add(cells ...string) { *t = append(*t, cells) }
 
 // Columns keeps the columns with these headings, in this order.

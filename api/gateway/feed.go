@@ -48,10 +48,8 @@ type followed struct {
 
 func (f *feed) ready() bool { return f.attached.Load() && f.conn.IsConnected() }
 
-// Now implements watch.Source.
 func (f *feed) Now() domain.Instant { return f.node.clock.Now() }
 
-// Follow implements watch.Source.
 func (f *feed) Follow(_ context.Context, id uuid.UUID, tell func(view.Change)) (stop func(), _ error) {
 	auction := &followed{tell: tell}
 	f.mu.Lock()

@@ -14,7 +14,6 @@ import (
 // A Kind is the type of a message about an auction.
 type Kind string
 
-// The kinds.
 const (
 	KindSnapshot Kind = "snapshot"
 	KindUpdate   Kind = "update"

@@ -2,7 +2,6 @@ package watch
 
 import "github.com/prometheus/client_golang/prometheus"
 
-// Stats are a hub's gauges and counters.
 type Stats struct {
 	Watchers, Auctions int
 	Encodings          int64 // of updates, each for all of an auction's watchers
@@ -10,7 +9,6 @@ type Stats struct {
 	Stalled            int64 // watchers dropped for not reading
 }
 
-// Stats returns the present figures.
 func (h *Hub) Stats() Stats {
 	h.mu.Lock()
 	defer h.mu.Unlock()

@@ -51,7 +51,6 @@ func (l Local) Follow(ctx context.Context, id uuid.UUID, tell func(view.Change))
 	})
 }
 
-// Snapshot implements Source.
 func (l Local) Snapshot(ctx context.Context, id uuid.UUID, viewer Viewer) (Snapshot, error) {
 	state, err := l.Live.Get(ctx, id, viewer.BidderID)
 	if err != nil {

@@ -41,7 +41,6 @@ type Farewell struct {
 	reason string
 }
 
-// The farewells.
 var (
 	GoingAway    = Farewell{1001, "the server is shutting down"}
 	StartAfresh  = Farewell{1012, "the database may have gone back in time; connect again, and accept a lower sequence"}

@@ -34,7 +34,6 @@ func (l lot) Initial() string {
 // Number is the lot's number in its sale, or "".
 func (l lot) Number() string { return client.OrZero(l.Lot).LotNumber }
 
-// Shown is the price to show.
 func (l lot) Shown() domain.Money {
 	switch {
 	case l.Settlement != nil:

@@ -25,7 +25,6 @@ type TokenRequest struct {
 	TTL      domain.Millis `json:"ttl_ms,omitzero" minimum:"1" maximum:"86400000" doc:"An hour if left out."`
 }
 
-// BidderToken is a minted token.
 type BidderToken struct {
 	Token     string    `json:"token"`
 	BidderID  string    `json:"bidder_id"`
@@ -78,7 +77,6 @@ type ClockAdvance struct {
 	By domain.Millis `json:"advance_ms" minimum:"0" maximum:"31622400000" doc:"Up to 366 days." example:"345600000"`
 }
 
-// ClockReading is the test clock's time.
 type ClockReading struct {
 	ServerTime domain.Instant `json:"server_time"`
 }

@@ -15,7 +15,6 @@ type Why struct {
 // Asking is a body that says who asked for it, most often by embedding Why. The server makes that the write's cause.
 type Asking interface{ Asked() Why }
 
-// Asked implements Asking.
 func (w Why) Asked() Why { return w }
 
 // RescheduleRequest moves an auction's close.

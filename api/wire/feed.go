@@ -36,7 +36,6 @@ type ResendRequest struct {
 	DeliveryID *uuid.UUID `json:"delivery_id,omitzero" doc:"Left out, all of the endpoint's."`
 }
 
-// ResendReply answers a ResendRequest.
 type ResendReply struct {
 	Deliveries int64 `json:"deliveries" doc:"How many are now due."`
 }

@@ -71,7 +71,6 @@ type Approval struct {
 	Currency string        `json:"currency"`
 }
 
-// SaleResults is a page of a sale's results.
 type SaleResults[Row any] struct {
 	Currency string `json:"currency"`
 	Page[Row]

@@ -5,7 +5,6 @@ package wire
 
 import "time"
 
-// Page is one page of a list.
 type Page[T any] struct {
 	Items      []T     `json:"items"`
 	NextCursor *string `json:"next_cursor" doc:"Null on the last page."`
@@ -33,7 +32,6 @@ type Fault struct {
 
 func (p *Problem) Error() string { return p.Detail }
 
-// ProblemType is the media type of a Problem.
 const ProblemType = "application/problem+json"
 
 // GetStatus lets huma answer with a Problem.

@@ -23,7 +23,6 @@ import (
 // WatchConsumer names the consumer of the outbox that feeds gateways.
 const WatchConsumer = "nats-watch"
 
-// Config is what the relay needs.
 type Config struct {
 	Conn   *nats.Conn // from Dial
 	Log    *eventlog.Log

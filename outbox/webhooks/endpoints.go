@@ -16,13 +16,11 @@ import (
 	"outcry/domain"
 )
 
-// Limits on endpoints.
 const (
 	MaxEndpoints         = 100
 	maxDescriptionLength = 500
 )
 
-// The errors of managing endpoints.
 var (
 	ErrNoEndpoint       = errors.New("no such webhook endpoint")
 	ErrNoDelivery       = errors.New("no such delivery: it may have been delivered")
@@ -119,7 +117,6 @@ const selectEndpoints = `
 	LATERAL (SELECT count(*), count(dead_at) FROM webhook_deliveries WHERE endpoint_id = e.id) counts (waiting, dead),
 	LATERAL (SELECT coalesce(sum(cardinality(ids)), 0) FROM webhook_backlog WHERE e.id = ANY (endpoints)) b (packed)`
 
-// Endpoint returns one endpoint.
 func (s *Service) Endpoint(ctx context.Context, id uuid.UUID) (Endpoint, error) {
 	rows, _ := s.pool.Query(ctx, selectEndpoints+` WHERE e.id = $1`, id)
 	endpoint, err := pgx.CollectOneRow(rows, pgx.RowToStructByPos[Endpoint])

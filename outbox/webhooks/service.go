@@ -17,7 +17,6 @@ import (
 	"outcry/internal/platform/work"
 )
 
-// Config is what a Service works with.
 type Config struct {
 	Pool    work.DB
 	Work    *work.Scheduler // for Run

@@ -37,7 +37,6 @@ const (
 	ReserveLowered Type = "reserve_lowered"
 )
 
-// Types lists every type of notice.
 var Types = []Type{
 	Outbid, Won, Lost, OfferMade, OfferExtended, OfferExpired, OfferCancelled, Strike, StrikeRemoved,
 	Sold, Unsold, Withdrawn, BidVoided, LeadRegained, MaximumLowered, ReserveLowered,

@@ -40,7 +40,6 @@ type Reader struct {
 	lastOfFormat1 atomic.Pointer[uuid.UUID] // nil until BidKey has read it
 }
 
-// NewReader returns a reader.
 func NewReader(log *eventlog.Log, pool work.DB, witness *eventlog.Witness) *Reader {
 	return &Reader{streams: log, log: log, pool: pool, witness: witness}
 }
@@ -51,7 +50,6 @@ func AuctionBytes(a *domain.Auction) int { return eventlog.AuctionBytes(a) }
 // IsDamaged reports whether a read failed on an event that cannot be decoded.
 func IsDamaged(err error) bool { return errors.As(err, new(*eventlog.Damaged)) }
 
-// History opens an auction's history.
 func (r *Reader) History(ctx context.Context, id uuid.UUID) (*audit.History, error) {
 	return audit.Open(ctx, r.log, id)
 }

@@ -13,7 +13,6 @@ import (
 	"outcry/internal/auth"
 )
 
-// CreatedKey is a new API key.
 type CreatedKey struct {
 	auth.Key
 	Secret string `json:"key" doc:"Shown only now."`

@@ -12,7 +12,6 @@ import (
 	"outcry/internal/auth"
 )
 
-// Routes declares them.
 func Routes(s *api.Server) {
 	api.Handle(s, api.Route{
 		ID: "create-key", Method: http.MethodPost, Path: "/v1/keys", Tag: "Access", Needs: auth.Administer,

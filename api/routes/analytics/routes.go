@@ -10,7 +10,6 @@ import (
 	"outcry/projections"
 )
 
-// Routes declares them.
 func Routes(s *api.Server) {
 	api.Stream[Analysis[projections.Summary]](s, route("analyse-results", "/v1/analytics/results",
 		"Sum up results by sale, seller, category or period"), analyseResults)

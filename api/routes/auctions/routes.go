@@ -9,7 +9,6 @@ import (
 	"outcry/internal/view"
 )
 
-// Routes declares them.
 func Routes(s *api.Server) {
 	api.Handle(s, api.Route{
 		ID: "create-auction", Method: http.MethodPost, Path: "/v1/auctions", Tag: "Auctions",

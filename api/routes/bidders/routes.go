@@ -8,7 +8,6 @@ import (
 	"outcry/internal/auth"
 )
 
-// Routes declares them.
 func Routes(s *api.Server) {
 	api.Handle(s, api.Route{
 		ID: "get-bidder", Method: http.MethodGet, Path: "/v1/bidders/{id}", Tag: "Bidders", Needs: auth.ReadBidders,

@@ -11,7 +11,6 @@ import (
 	"outcry/internal/view"
 )
 
-// Routes declares them.
 func Routes(s *api.Server) {
 	api.Direct[keyedInput[wire.BidRequest], view.Decision](s, api.Route{
 		ID: "place-bid", Method: http.MethodPost, Path: "/v1/auctions/{id}/bids", Tag: "Bids", Needs: auth.Bid,

@@ -19,7 +19,6 @@ const (
 	wholeHistoryTimeout = 5 * time.Minute
 )
 
-// Routes declares them.
 func Routes(s *api.Server) {
 	api.Handle(s, api.Route{
 		ID: "list-events", Method: http.MethodGet, Path: "/v1/auctions/{id}/events", Tag: "Audit",

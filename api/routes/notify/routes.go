@@ -9,7 +9,6 @@ import (
 	"outcry/internal/auth"
 )
 
-// Routes declares them.
 func Routes(s *api.Server) {
 	api.Handle(s, api.Route{
 		ID: "read-feed", Method: http.MethodGet, Path: "/v1/feed", Tag: "Notices", Needs: auth.ReadFeed,

@@ -14,7 +14,6 @@ import (
 	"outcry/projections/results"
 )
 
-// Routes declares them.
 func Routes(s *api.Server) {
 	api.Handle(s, api.Route{
 		ID: "create-sale", Method: http.MethodPost, Path: "/v1/sales", Tag: "Sales", Needs: auth.ManageAuctions,

@@ -71,7 +71,7 @@ func play(t *testing.T, duringFetch, afterwards func(*script), expected ...strin
 			})
 		require.NoError(t, err)
 		afterwards(s)
-		time.Sleep(time.Second)
+		advance(time.Second)
 		w.leave()
 		hub.Close(GoingAway)
 		require.Equal(t, expected, s.heard)
@@ -83,11 +83,11 @@ func nothing(*script) {}
 func TestTheFirstUpdateAndOutbidGoAtOnceAndTheLastUpdateAfterOneRest(t *testing.T) {
 	play(t, nothing, func(s *script) {
 		s.tell(view.Change{Progress: at(11)})
-		time.Sleep(10 * time.Millisecond)
+		advance(10 * time.Millisecond)
 		s.tell(view.Change{Progress: at(12), Outbid: "ann"})
 		s.tell(view.Change{Progress: at(13), Outbid: "bob"})
 		s.tell(view.Change{Progress: at(14)})
-		time.Sleep(490 * time.Millisecond)
+		advance(490 * time.Millisecond)
 		s.tell(view.Change{Progress: at(15)})
 	}, "0s snapshot 10", "0s update 11", "10ms outbid 12", "220ms update 14", "500ms update 15")
 }
@@ -103,9 +103,9 @@ func TestWhatHappensWhileASnapshotIsFetchedIsNotLost(t *testing.T) {
 func TestRepeatedAndLateChangesNeverTakeTheSequenceBack(t *testing.T) {
 	play(t, nothing, func(s *script) {
 		s.tell(view.Change{Progress: at(10), Outbid: "ann"})
-		time.Sleep(time.Second)
+		advance(time.Second)
 		s.tell(view.Change{Progress: at(20)})
-		time.Sleep(time.Second)
+		advance(time.Second)
 		s.tell(view.Change{Progress: at(15), Outbid: "ann"})
 		s.tell(view.Change{Progress: at(15), Outbid: "ann"})
 		s.tell(view.Change{Progress: at(20)})
@@ -140,4 +140,9 @@ func TestAnOutletKeepsOrderThroughItsBacklogAndDropsAReaderPastTheLimit(t *testi
 		_, err = o.Write(sent)
 	}
 	require.True(t, o.finish())
+}
+
+// advance moves the clock of play's bubble.
+func advance(d time.Duration) {
+	time.Sleep(d) //nolint:forbidigo // Under synctest, no real time passes.
 }

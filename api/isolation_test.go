@@ -28,7 +28,7 @@ func TestAFloodOfAnonymousSearchesIsShedAndHoldsUpNobodyElse(t *testing.T) {
 	t.Parallel()
 	s := outcrytest.Start(t)
 	id, ann, doomed := s.Auction(), s.Bidder("ann"), s.As(auth.Support)
-	s.Settle()
+	s.CatchUp()
 	unlock := lockTable(t, s, "auction_terms") // Each search that is let in now keeps its connection.
 
 	const searches = 200

@@ -72,7 +72,7 @@ func TestTheCloseOpensASealedAuctionOnEveryChannel(t *testing.T) {
 	ben.Bid(id, object{"amount": 9000}).Expect(http.StatusCreated)
 	decision := ann.Bid(id, object{"amount": 4000}).Expect(http.StatusCreated)
 	ben.Bid(id, object{"amount": 2501}).Expect(http.StatusCreated)
-	s.Settle()
+	s.CatchUp()
 	require.False(t, decision.Bool("leading"))
 	require.Nil(t, decision.Value("price"))
 	for _, you := range []object{
@@ -84,7 +84,7 @@ func TestTheCloseOpensASealedAuctionOnEveryChannel(t *testing.T) {
 	require.Contains(t, ben.Get(path+"/explain").String("text"), "your bid #4 of 25.01 USD stands")
 
 	s.Advance(48 * time.Hour)
-	s.Settle()
+	s.CatchUp()
 
 	closed := watcher.Until(func(m outcrytest.Reply) bool { return m.String("type") == "closed" })
 	for _, auction := range []object{s.Anonymous().Get(path).Object(""), closed[len(closed)-1].Object("auction")} {

@@ -45,12 +45,12 @@ type world struct {
 	sights               map[string]string // since the last move, by "who what"
 
 	mu    sync.Mutex
-	calls []string // of the webhook
+	calls map[string]bool // of the webhook, which may get one twice
 }
 
 func newWorld(t *testing.T, secret hidden, inSale bool, covered *routeCoverage) *world {
 	w := &world{t: t, secret: secret, nats: outcrytest.StartNATS(t), covered: covered}
-	w.sights, w.denied = map[string]string{}, map[string]bool{}
+	w.sights, w.denied, w.calls = map[string]string{}, map[string]bool{}, map[string]bool{}
 	w.Server = outcrytest.Start(t, w.nats.Relay, func(c *node.Config) { c.WebhookAllow = []string{"127.0.0.1"} })
 	now := w.Clock.Now().Time()
 	// Analytics then has the same periods.
@@ -59,7 +59,7 @@ func newWorld(t *testing.T, secret hidden, inSale bool, covered *routeCoverage) 
 		body, _ := io.ReadAll(r.Body)
 		w.mu.Lock()
 		defer w.mu.Unlock()
-		w.calls = append(w.calls, blur(string(body)))
+		w.calls[string(body)] = true
 	}))
 	t.Cleanup(receiver.Close)
 	w.Post("/v1/webhooks", object{"url": receiver.URL}).Expect(http.StatusCreated)
@@ -87,7 +87,7 @@ func newWorld(t *testing.T, secret hidden, inSale bool, covered *routeCoverage) 
 		watcher.Next("snapshot")
 	}
 	w.shown = progressOf(w.Anonymous().Get(w.path).Object(""))
-	w.Settle()
+	w.CatchUp()
 	return w
 }
 
@@ -143,7 +143,7 @@ func (w *world) bid(bidder string, status int, body object) {
 		who = "rival"
 	}
 	w.bids = append(w.bids, w.write(who, w.path+"/bids", body).Expect(status).Int("sequence"))
-	w.Settle()
+	w.CatchUp()
 }
 
 func (w *world) voidPath(nthBid int) string {
@@ -168,7 +168,7 @@ func (w *world) do(who, request string, body any) outcrytest.Reply {
 	w.t.Helper()
 	reply := w.try(who, request, body)
 	require.Less(w.t, reply.Status, 300, "%s answered %s", request, reply.Body)
-	w.Settle() // or the relay could merge two commands' updates in one world alone
+	w.CatchUp() // or the relay could merge two commands' updates in one world alone
 	if w.watchers != nil {
 		w.listen()
 	}
@@ -204,7 +204,7 @@ func blur(text string) string {
 func (w *world) see(what string, sight ...any) { w.sights[what] = blur(fmt.Sprintln(sight...)) }
 
 func (w *world) look() {
-	w.Settle()
+	w.CatchUp()
 	w.read()
 	w.browse()
 	w.listen()
@@ -217,7 +217,11 @@ func (w *world) look() {
 	})
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.see("host webhook", slices.Sorted(slices.Values(w.calls)))
+	var calls []string
+	for body := range w.calls {
+		calls = append(calls, blur(body))
+	}
+	w.see("host webhook", slices.Sorted(slices.Values(calls)))
 	for who, stream := range map[string]string{"host": relay.EventsStream, "public": relay.WatchStream} {
 		var payloads []string
 		for _, message := range w.nats.Messages(stream) {

@@ -83,7 +83,7 @@ func (c Amend) decide(s *State, f Facts) ([]Event, error) {
 		if err := cmp.Or(s.mustBeOpen(), s.mayChange(&terms, changed)); err != nil {
 			return nil, err
 		}
-		events = append(events, &AuctionAmended{c.Patch, changed, terms, startsAt, c.Cause.stamped(f)})
+		events = append(events, &AuctionAmended{c.Patch, changed, terms, startsAt, c.stamped(f)})
 	}
 	if startsAt != s.StartsAt {
 		if err := validateSchedule(startsAt, endsAt, s.clockAt(f.ReceivedAt)); err != nil {

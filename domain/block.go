@@ -61,16 +61,16 @@ func (s *State) OwedVoiding(voidings []Voiding, by Instant, f Facts) (Voiding, b
 
 // DecideBlock returns the event, if any, for a bidder who is or is not blocked now.
 func DecideBlock(blocked bool, c SetBlock, f Facts) ([]Event, error) {
-	if err := cmp.Or(ValidateID("bidder_id", c.BidderID), c.Cause.Validate()); err != nil {
+	if err := cmp.Or(ValidateID("bidder_id", c.BidderID), c.Validate()); err != nil {
 		return nil, err
 	}
 	switch {
-	case c.VoidBids && strings.TrimSpace(c.Cause.Reason) == "":
+	case c.VoidBids && strings.TrimSpace(c.Reason) == "":
 		return nil, invalid("reason", "is required to void bids")
 	case c.Blocked && (!blocked || c.VoidBids):
-		return []Event{&BidderBlocked{c.BidderID, c.VoidBids, c.Cause.stamped(f)}}, nil
+		return []Event{&BidderBlocked{c.BidderID, c.VoidBids, c.stamped(f)}}, nil
 	case !c.Blocked && blocked:
-		return []Event{&BidderUnblocked{c.BidderID, c.Cause.stamped(f)}}, nil
+		return []Event{&BidderUnblocked{c.BidderID, c.stamped(f)}}, nil
 	}
 	return nil, nil
 }

@@ -27,7 +27,7 @@ func (c Pause) decide(s *State, f Facts) ([]Event, error) {
 	if s.Status != StatusLive {
 		return nil, cmp.Or(s.mustBeOpen(), refuse(CodeAuctionNotLive, "the auction is %s", s.Status))
 	}
-	return []Event{&AuctionPaused{c.Cause.stamped(f)}}, nil
+	return []Event{&AuctionPaused{c.stamped(f)}}, nil
 }
 
 func (a *Auction) pausedAt(t Instant) bool {
@@ -56,7 +56,7 @@ func (c Resume) decide(s *State, f Facts) ([]Event, error) {
 	if s.Status != StatusPaused {
 		return nil, cmp.Or(s.mustBeOpen(), refuse(CodeNotPaused, "the auction is %s, not paused", s.Status))
 	}
-	return []Event{&AuctionResumed{s.EndsAt + max(0, f.ReceivedAt-s.PausedAt), c.Cause.stamped(f)}}, nil
+	return []Event{&AuctionResumed{s.EndsAt + max(0, f.ReceivedAt-s.PausedAt), c.stamped(f)}}, nil
 }
 
 // Reschedule moves the close to EndsAt or, without that, by By. It can come earlier
@@ -100,7 +100,7 @@ func (c Reschedule) decide(s *State, f Facts) ([]Event, error) {
 	if err := validateSchedule(s.StartsAt, endsAt, s.clockAt(f.ReceivedAt)); err != nil {
 		return nil, err
 	}
-	return []Event{&AuctionRescheduled{s.EndsAt, endsAt, c.Cause.stamped(f)}}, nil
+	return []Event{&AuctionRescheduled{s.EndsAt, endsAt, c.stamped(f)}}, nil
 }
 
 // clockAt returns what the auction's own clock shows at t: it stands still in a pause.
@@ -127,7 +127,7 @@ func (c Withdraw) decide(s *State, f Facts) ([]Event, error) {
 	if err := s.mustBeOpen(); err != nil {
 		return nil, err
 	}
-	return []Event{&AuctionWithdrawn{c.Cause.stamped(f)}}, nil
+	return []Event{&AuctionWithdrawn{c.stamped(f)}}, nil
 }
 
 func unfair(field, what string) error {

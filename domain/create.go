@@ -36,7 +36,7 @@ func (c Create) decide(s *State, f Facts) ([]Event, error) {
 	if err := c.Terms.Validate(); err != nil {
 		return nil, err
 	}
-	created := &AuctionCreated{Terms: c.Terms, Secret: f.Secret(), Cause: c.Cause.stamped(f)}
+	created := &AuctionCreated{Terms: c.Terms, Secret: f.Secret(), Cause: c.stamped(f)}
 	if draft := c.Terms.InSale() && c.EndsAt == 0; draft {
 		return []Event{created}, nil
 	}
@@ -71,7 +71,7 @@ func (c Publish) decide(s *State, f Facts) ([]Event, error) {
 	if err := validateSchedule(c.StartsAt, c.EndsAt, f.ReceivedAt); err != nil {
 		return nil, err
 	}
-	return []Event{&AuctionPublished{StartsAt: c.StartsAt, EndsAt: c.EndsAt, Cause: c.Cause.stamped(f)}}, nil
+	return []Event{&AuctionPublished{StartsAt: c.StartsAt, EndsAt: c.EndsAt, Cause: c.stamped(f)}}, nil
 }
 
 func (a *Auction) start(startsAt, now Instant) {

@@ -58,7 +58,7 @@ func (c ChangeLots) decideSale(s *Sale, lots []*State, f Facts) ([]Change, error
 		existing[lot.ID] = lot
 	}
 	numbers, slots := c.numbersKept(lots), s.slotsAfter(lots, f.ReceivedAt)
-	summary := &LotsChanged{Cause: c.Cause.stamped(f)}
+	summary := &LotsChanged{Cause: c.stamped(f)}
 	linked := &links{now: f.ReceivedAt, changed: map[uuid.UUID]Auction{}, groups: map[string]*linkGroup{}}
 	var changes []Change
 	var failures LotErrors

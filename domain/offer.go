@@ -136,7 +136,7 @@ func (e *OfferPaid) evolve(a *Auction, at Instant) {
 }
 
 func (c Pay) decide(s *State, f Facts) ([]Event, error) {
-	cause, lapsed := c.Cause.stamped(f), slices.Contains(s.Lapsed, c.BidderID)
+	cause, lapsed := c.stamped(f), slices.Contains(s.Lapsed, c.BidderID)
 	switch {
 	case s.Offer != nil && s.Offer.BidderID == c.BidderID:
 		return []Event{&OfferPaid{s.Offer.Kind, c.BidderID, s.Offer.Amount, cause}}, nil
@@ -179,5 +179,5 @@ func (c Decline) decide(s *State, f Facts) ([]Event, error) {
 		return nil, refuse(CodeNoOpenOffer, "a winning bid is binding and cannot be declined")
 	}
 	next, _ := s.afterUnpaidOffer(f)
-	return append([]Event{&OfferDeclined{*s.Offer, c.Cause.stamped(f)}}, next...), nil
+	return append([]Event{&OfferDeclined{*s.Offer, c.stamped(f)}}, next...), nil
 }

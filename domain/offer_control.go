@@ -40,7 +40,7 @@ func (c MakeOffer) toRunnerUp(s *State, f Facts) ([]Event, error) {
 		return nil, refuse(CodeCannotOffer, "the amount is above the runner-up's highest bid")
 	}
 	offer := Offer{OfferRunnerUp, runnerUp, cmp.Or(c.Amount, ceiling), c.ExpiresAt}
-	return []Event{&OfferMade{offer, blocked, c.Cause.stamped(f)}}, nil
+	return []Event{&OfferMade{offer, blocked, c.stamped(f)}}, nil
 }
 
 // afterSale never compares the amount with the bidder's ceiling, and defaults to no
@@ -55,7 +55,7 @@ func (c MakeOffer) afterSale(s *State, f Facts) ([]Event, error) {
 	}
 	lastPrice := cmp.Or(s.Lead.Price, ceiling)
 	offer := Offer{OfferAfterSale, c.BidderID, cmp.Or(c.Amount, min(ceiling, lastPrice)), c.ExpiresAt}
-	return []Event{&OfferMade{Offer: offer, Cause: c.Cause.stamped(f)}}, nil
+	return []Event{&OfferMade{Offer: offer, Cause: c.stamped(f)}}, nil
 }
 
 var errNoOpenOffer = refuse(CodeNoOpenOffer, "the auction has no open offer")
@@ -102,7 +102,7 @@ func (c ExtendOffer) decide(s *State, f Facts) ([]Event, error) {
 	if err := plausible("expires_at", c.ExpiresAt); err != nil {
 		return nil, err
 	}
-	return []Event{&OfferExtended{From: s.Offer.ExpiresAt, ExpiresAt: c.ExpiresAt, Cause: c.Cause.stamped(f)}}, nil
+	return []Event{&OfferExtended{From: s.Offer.ExpiresAt, ExpiresAt: c.ExpiresAt, Cause: c.stamped(f)}}, nil
 }
 
 // CancelOffer ends the open offer as a lapse would, but without a strike.
@@ -126,7 +126,7 @@ func (c CancelOffer) decide(s *State, f Facts) ([]Event, error) {
 		return nil, errNoOpenOffer
 	}
 	next, blocked := s.afterUnpaidOffer(f)
-	return append([]Event{&OfferCancelled{*s.Offer, blocked, c.Cause.stamped(f)}}, next...), nil
+	return append([]Event{&OfferCancelled{*s.Offer, blocked, c.stamped(f)}}, next...), nil
 }
 
 // MarkUnsold gives up on an auction that awaits an operator.
@@ -139,7 +139,7 @@ func (c MarkUnsold) decide(s *State, f Facts) ([]Event, error) {
 		return nil, refuse(CodeCannotOffer,
 			"only a lot whose winner did not pay, with no open offer, can be marked unsold")
 	}
-	return []Event{&AuctionUnsold{c.Cause.stamped(f)}}, nil
+	return []Event{&AuctionUnsold{c.stamped(f)}}, nil
 }
 
 // RemoveStrike takes back the strike that this auction gave.
@@ -161,5 +161,5 @@ func (c RemoveStrike) decide(s *State, f Facts) ([]Event, error) {
 	if s.StruckID == "" {
 		return nil, refuse(CodeNoStrike, "nobody has a strike from this auction")
 	}
-	return []Event{&StrikeRemoved{s.StruckID, c.Cause.stamped(f)}}, nil
+	return []Event{&StrikeRemoved{s.StruckID, c.stamped(f)}}, nil
 }

@@ -25,7 +25,7 @@ func (c PublishSale) decideSale(s *Sale, lots []*State, f Facts) ([]Change, erro
 	if len(closes) == 0 {
 		return nil, refuse(CodeAuctionNotLive, "the sale has no lots to publish")
 	}
-	changes := s.change(&SalePublished{c.Cause.stamped(f)})
+	changes := s.change(&SalePublished{c.stamped(f)})
 	for _, lot := range lots {
 		if endsAt, isDraft := closes[lot.ID]; isDraft {
 			events, err := Decide(lot, Publish{max(s.Terms.StartsAt, f.ReceivedAt), endsAt, c.Cause}, f)

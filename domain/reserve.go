@@ -48,7 +48,7 @@ func (c LowerReserve) decide(s *State, f Facts) ([]Event, error) {
 	if err := s.Terms.withReserve(c.ReservePrice).validatePrices(); err != nil {
 		return nil, err
 	}
-	return []Event{&ReserveLowered{c.ReservePrice, c.Cause.stamped(f)}}, nil
+	return []Event{&ReserveLowered{c.ReservePrice, c.stamped(f)}}, nil
 }
 
 func (t *Terms) withReserve(price Money) *Terms {

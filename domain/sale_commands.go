@@ -63,7 +63,7 @@ func (c CreateSale) decideSale(s *Sale, _ []*State, f Facts) ([]Change, error) {
 	if err := cmp.Or(future("first_close_at", c.Terms.FirstCloseAt, f.ReceivedAt), c.Terms.validate()); err != nil {
 		return nil, err
 	}
-	return s.change(&SaleCreated{c.Terms, f.Secret(), c.Cause.stamped(f)}), nil
+	return s.change(&SaleCreated{c.Terms, f.Secret(), c.stamped(f)}), nil
 }
 
 // AmendSale replaces the terms of the sale as it stood at Sequence.
@@ -104,7 +104,7 @@ func (c AmendSale) decideSale(s *Sale, _ []*State, f Facts) ([]Change, error) {
 	if err := cmp.Or(plausible("first_close_at", to.FirstCloseAt), to.validate()); err != nil {
 		return nil, err
 	}
-	return s.change(&SaleAmended{to, c.Cause.stamped(f)}), nil
+	return s.change(&SaleAmended{to, c.stamped(f)}), nil
 }
 
 // Approve lets a bidder bid in the sale, up to a spending limit if that is above 0.
@@ -133,7 +133,7 @@ func (c Approve) decideSale(s *Sale, _ []*State, f Facts) ([]Change, error) {
 	if limit, approved := s.Approvals[c.BidderID]; approved && limit == c.Limit {
 		return nil, nil
 	}
-	return s.change(&BidderApproved{c.BidderID, c.Limit, c.Cause.stamped(f)}), nil
+	return s.change(&BidderApproved{c.BidderID, c.Limit, c.stamped(f)}), nil
 }
 
 // RevokeApproval removes a bidder's approval and limit. Their bids stand.
@@ -153,7 +153,7 @@ func (c RevokeApproval) decideSale(s *Sale, _ []*State, f Facts) ([]Change, erro
 	if _, approved := s.Approvals[c.BidderID]; !approved {
 		return nil, nil
 	}
-	return s.change(&ApprovalRevoked{c.BidderID, c.Cause.stamped(f)}), nil
+	return s.change(&ApprovalRevoked{c.BidderID, c.stamped(f)}), nil
 }
 
 // EachLot runs one command on every lot that is in a state to take it. Any other

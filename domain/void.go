@@ -49,7 +49,7 @@ func (e *BidVoided) command() Command {
 var ErrStaleRecount = errors.New("the recount does not match the auction")
 
 func (c Void) decide(s *State, f Facts) ([]Event, error) {
-	if err := cmp.Or(requiredText("reason", c.Cause.Reason, MaxReasonLength), s.mustBeOpen()); err != nil {
+	if err := cmp.Or(requiredText("reason", c.Reason, MaxReasonLength), s.mustBeOpen()); err != nil {
 		return nil, err
 	}
 	switch {
@@ -67,7 +67,7 @@ func (c Void) decide(s *State, f Facts) ([]Event, error) {
 	if voided == nil {
 		return nil, refuse(CodeNotVoidable, "there is no such accepted bid, or it is void already")
 	}
-	voided.Cause = c.Cause.stamped(f)
+	voided.Cause = c.stamped(f)
 	lead, further := left.keepWithinLimits(s, voided, f)
 	voided.Lead = lead
 	events := []Event{voided}

@@ -46,7 +46,7 @@ func TestAVoidTakesNobodyOverTheirLimit(t *testing.T) {
 		second := events[1].(*BidVoided)
 		require.True(t, second.OverLimit)
 		require.Equal(t, []int64{3}, second.BidSequences)
-		require.Contains(t, second.Cause.Reason, "spending limit")
+		require.Contains(t, second.Reason, "spending limit")
 		require.Equal(t, Lead{BidderID: "cyd", Alias: 1, Ceiling: 1200, Price: 1000}, events[0].(*BidVoided).Lead)
 		require.Equal(t, second.Lead, events[0].(*BidVoided).Lead)
 	})

@@ -47,7 +47,7 @@ func commit(h *logtest.History, times int) {
 
 func requireEachOnceInOrder(t *testing.T, h *logtest.History) {
 	t.Helper()
-	h.Settle("recorder")
+	h.CatchUp("recorder")
 	rows, _ := h.Pool.Query(t.Context(), `SELECT number FROM seen ORDER BY place`)
 	seen, err := pgx.CollectRows(rows, pgx.RowTo[int64])
 	require.NoError(t, err)
@@ -62,7 +62,7 @@ func TestThreeNodesHandleEachCommitOnceInOrder(t *testing.T) {
 	h := logtest.New(t)
 	_, stopFirst := h.Follow(h.Log, recorder(h, nil))
 	commit(h, 20)
-	h.Settle("recorder")
+	h.CatchUp("recorder")
 	h.Follow(h.OtherLog(), recorder(h, nil))
 	h.Follow(h.OtherLog(), recorder(h, nil))
 	commit(h, 40)
@@ -98,7 +98,7 @@ func TestAFailedBatchLeavesNothingAndComesAgain(t *testing.T) {
 			}))
 			for range 3 {
 				commit(h, 1)
-				h.Settle("recorder")
+				h.CatchUp("recorder")
 			}
 			requireEachOnceInOrder(t, h)
 			stop()
@@ -132,7 +132,7 @@ func TestTheRouterHearsOfEachFailureWithItsRangeOfCommits(t *testing.T) {
 		}
 		return nil
 	}))
-	h.Settle("recorder")
+	h.CatchUp("recorder")
 	stop()
 
 	require.Equal(t, [][2]int64{{2, 5}, {2, 5}, {2, 5}}, ranges)
@@ -282,7 +282,7 @@ func TestAConsumerFromNowSkipsThePast(t *testing.T) {
 			return nil
 		}},
 	)
-	h.Settle("late")
+	h.CatchUp("late")
 	commit(h, 1)
 	require.EqualValues(t, 3, <-starts)
 }

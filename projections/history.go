@@ -54,7 +54,7 @@ func (r *Reader) Bids(ctx context.Context, a *domain.Auction, q BidQuery) ([]Bid
 	return r.bids(ctx, a, q, prices)
 }
 
-func (r *Reader) bids(ctx context.Context, a *domain.Auction, q BidQuery, prices PastPrices) ([]Bid, error) {
+func (r *Reader) bids(ctx context.Context, a *domain.Auction, q BidQuery, prices domain.PastPrices) ([]Bid, error) {
 	page := eventlog.Page{Before: a.Sequence + 1, Limit: q.Limit, Newest: q.Newest, Except: allButStandingBids}
 	if q.Refusals {
 		page.Except = allButBids

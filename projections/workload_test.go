@@ -46,7 +46,7 @@ func (w *world) restart() {
 	_, w.stop = w.Follow(w.Log, projections.NewConsumer(w.Logger))
 }
 
-func (w *world) settle() { w.t.Helper(); w.Settle(projections.ConsumerName) }
+func (w *world) settle() { w.t.Helper(); w.CatchUp(projections.ConsumerName) }
 
 func (w *world) state(id uuid.UUID) *domain.State { return w.Streams[id].Auction }
 

@@ -117,7 +117,7 @@ func TestAGatewayPushesWhatANodeDoes(t *testing.T) {
 	t.Parallel()
 	s := start(t)
 	id := s.Auction()
-	s.Settle()
+	s.CatchUp()
 	anyone, ann, annAgain, bob := s.watch("", id), s.watch("ann", id), s.watch("ann", id), s.watch("bob", id)
 
 	s.Do(http.MethodPatch, "/v1/auctions/"+id, object{"title": "Silver telescope"}).Expect(http.StatusOK)
@@ -134,10 +134,10 @@ func TestAGatewayPushesWhatANodeDoes(t *testing.T) {
 
 	ann.Send(object{"type": "bid", "auction_id": id, "idempotency_key": "k", "amount": 9000})
 	require.Equal(t, "WATCH_ONLY", ann.Next("error").String("code"))
-	s.Settle()
+	s.CatchUp()
 	relayed := len(s.nats.Messages(relay.WatchStream))
 	s.Bid(id, object{"bidder_id": "ann", "amount": 1}).Expect(http.StatusConflict)
-	s.Settle()
+	s.CatchUp()
 	require.Len(t, s.nats.Messages(relay.WatchStream), relayed, "a refusal is not relayed")
 	s.Advance(2 * time.Hour)
 	require.Equal(t, "sold", anyone.Next("closed").String("auction.outcome.result"))
@@ -157,10 +157,10 @@ func TestAGatewayCatchesUpWhenNATSReturns(t *testing.T) {
 			t.Parallel()
 			s := start(t)
 			id := s.Auction()
-			s.Settle()
+			s.CatchUp()
 			ann, bob := s.watch("ann", id), s.watch("bob", id)
 			ann.UntilSequence(s.bid(id, "ann", 2000))
-			s.Settle()
+			s.CatchUp()
 
 			s.nats.Kill()
 			s.awaitReadiness(t, http.StatusServiceUnavailable)
@@ -211,7 +211,7 @@ func TestAGatewayStartsAfreshAfterARestoreThatNoNodeSaw(t *testing.T) {
 	first := outcrytest.Start(t, server.Relay)
 	s := startGateway(t, first, server)
 	id := s.Auction()
-	s.Settle()
+	s.CatchUp()
 	dump := filepath.Join(t.TempDir(), "dump")
 	original := backup.Database{URL: s.DatabaseURL, BinDir: pgtest.BinDir(), Progress: io.Discard}
 	require.NoError(t, original.Save(t.Context(), dump))

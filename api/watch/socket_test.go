@@ -42,7 +42,7 @@ func saleOf(s *outcrytest.Server, lots int, description string) (sale string, id
 		sheet += fmt.Sprintf("%d,Clock,10,%s\n", i+1, description)
 	}
 	s.Post(sale+"/import", sheet).Expect(http.StatusOK)
-	s.Settle()
+	s.CatchUp()
 	for _, lot := range s.Get(sale + "/lots?limit=1000").Items() {
 		ids = append(ids, lot["id"].(string))
 	}

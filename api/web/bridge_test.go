@@ -27,7 +27,7 @@ func TestARefusedBidLeadsToItsStatement(t *testing.T) {
 	s := outcrytest.Start(t)
 	id, ann := s.Auction(), s.Bidder("ann")
 	ann.Bid(id, object{"amount": 1}).Expect(409)
-	s.Settle()
+	s.CatchUp()
 
 	v := newVisitor(t, s)
 	v.get(303, "/?token="+ann.Credential)

@@ -58,7 +58,7 @@ func TestAnOperatorGoesFromSheetToResults(t *testing.T) {
 	b.confirm("Publish 3 lots?")
 	b.sees(".heading", "Published")
 
-	s.Settle()
+	s.CatchUp()
 	lots := s.Get("/v1/sales/" + sale + "/lots")
 	clock, vase := lots.String("items.0.id"), lots.String("items.2.id")
 	b.open("/console")
@@ -112,7 +112,7 @@ func TestSupportSettlesADispute(t *testing.T) {
 	s.Bidder("ann").Bid(id, object{"max_amount": 2077}).Expect(201)
 	s.Bidder("cat").Bid(id, object{"amount": 900}).Expect(409)
 	s.Bidder("bob").Bid(id, object{"amount": 9000}).Expect(201)
-	s.Settle()
+	s.CatchUp()
 
 	b := newTab(t, s)
 	b.signIn(s.As(auth.Support).Credential)

@@ -19,7 +19,7 @@ func TestACurrencyKeepsItsDigitsWhateverTheLibrarySays(t *testing.T) {
 	s := outcrytest.Start(t)
 	id := s.Auction(object{"currency": code, "starting_price": 1050})
 	s.Bidder("ann").Bid(id, object{"amount": 1050}).Expect(201)
-	s.Settle()
+	s.CatchUp()
 	page := newVisitor(t, s).get(200, "/auctions/"+id).text
 	require.Regexp(t, `data-digits="2">SOS.10\.50<`, page)
 	require.Contains(t, string(s.Get("/v1/auctions/"+id+"/timeline").Expect(200).Body), "10.50 SOS")

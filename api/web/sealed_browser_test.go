@@ -44,7 +44,7 @@ func TestSealedBidsFromTheConsoleToTheWinnersPage(t *testing.T) {
 	ann.sees(".figures", "3 bids · Has a reserve")
 	ann.audit("sealed")
 	require.NotRegexp(t, `210\.50|500\.00|[Oo]utbid|not met`, ann.eval(`document.body.innerText`))
-	s.Settle()
+	s.CatchUp()
 	desk.open("/console")
 	desk.sees("#lot-"+id, "Sealed")
 	require.NotContains(t, desk.eval(`document.body.innerText`), "Under reserve")

@@ -85,7 +85,7 @@ func TestASaleFromTheCommandLine(t *testing.T) {
 	c.prints("lots changed 2", "sale pay "+sale+" ann")
 	c.prints("ann 2 2 1520.50 355.13 1875.63 0.00 EUR", "sale results --by buyer "+sale)
 	c.prints("3 paid ann 20.50 5.13 25.63 EUR Vase", "sale results "+sale)
-	s.Settle()
+	s.CatchUp()
 	c.prints("hammer 1520.50", "analytics results --sale "+sale)
 	c.prints("key currency offered sold sell_through hammer as_of", "analytics results --seller nobody")
 	c.prints(`"freshness": {`, "analytics results --by sale --json")

@@ -73,7 +73,7 @@ func TestSamplesOfEveryVersionStillOpen(t *testing.T) {
 			open := s.Get("/v1/auctions?external_id=open").String("items.0.id")
 			require.Equal(t, 2100, s.Bidder("bob").Bid(open, fields{"max_amount": 9000}).
 				Expect(http.StatusCreated).Int("price"))
-			s.Settle()
+			s.CatchUp()
 			succeed(t, "verify", "--database-url", database)
 		})
 	}
@@ -88,7 +88,7 @@ func TestWriteSamples(t *testing.T) {
 	sampleSale(s)
 	s.Bid(s.Auction(fields{"external_id": "open"}), fields{"bidder_id": "ann", "max_amount": 2000}).
 		Expect(http.StatusCreated)
-	s.Settle()
+	s.CatchUp()
 	for _, kind := range domain.Events {
 		var found bool
 		const query = `SELECT EXISTS (SELECT FROM events WHERE type = $1)`
@@ -161,7 +161,7 @@ func sampleSale(s *outcrytest.Server) {
 	s.Do(http.MethodPatch, sale, fields{"title": "Summer sale"}).Expect(ok)
 	s.Post(sale+"/publish", nil).Expect(ok)
 	s.Do(http.MethodPut, sale+"/approvals/ann", fields{"limit": 100_000}).Expect(ok)
-	s.Settle()
+	s.CatchUp()
 	lot := s.Get(sale + "/lots").String("items.0.id")
 	s.Bid(lot, fields{"bidder_id": "ann", "amount": 60_000}).Expect(http.StatusCreated)
 	s.Do(http.MethodDelete, sale+"/approvals/ann", nil)

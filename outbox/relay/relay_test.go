@@ -80,7 +80,7 @@ func feed(s *outcrytest.Server) (events []object) {
 // requireTheFeed shows that the stream has every event once, in order, as a host key sees it.
 func requireTheFeed(t *testing.T, s *outcrytest.Server, server *outcrytest.NATS) {
 	t.Helper()
-	s.Settle()
+	s.CatchUp()
 	expected := feed(s)
 	require.NotEmpty(t, expected)
 	require.Equal(t, expected, relayed(t, server))
@@ -145,7 +145,7 @@ func TestACursorThatWentBackSendsNothingTwice(t *testing.T) {
 	s := outcrytest.Start(t, server.Relay)
 	id := fixed(s)
 	duel(t, s, 5, id)
-	s.Settle()
+	s.CatchUp()
 	updates := len(server.Messages(relay.WatchStream))
 	require.NoError(t, s.Stop())
 
@@ -166,13 +166,13 @@ func TestWhatNATSAcknowledgedAndThenLostIsSentAgain(t *testing.T) {
 	server := outcrytest.StartNATS(t)
 	s := outcrytest.Start(t, server.Relay)
 	id := fixed(s)
-	s.Settle()
+	s.CatchUp()
 	server.Kill()
 	earlier := t.TempDir()
 	require.NoError(t, os.CopyFS(earlier, os.DirFS(server.Dir)))
 	server.Resume()
 	duel(t, s, 5, id)
-	s.Settle()
+	s.CatchUp()
 
 	server.Kill()
 	server.Dir = earlier
@@ -190,7 +190,7 @@ func TestAStreamFromAnotherHistoryMakesTheRelaySkipNothing(t *testing.T) {
 		for range auctions {
 			fixed(s)
 		}
-		s.Settle()
+		s.CatchUp()
 		expected = append(expected, feed(s)...)
 		require.NoError(t, s.Stop())
 	}
@@ -212,7 +212,7 @@ func TestAnEventTooLargeForNATSGoesWithoutItsData(t *testing.T) {
 	}
 	s.Do(http.MethodPatch, "/v1/auctions/"+id, object{"details": details}).Expect(http.StatusOK)
 	s.Bid(id, object{"bidder_id": "ann", "amount": 1000}).Expect(http.StatusCreated)
-	s.Settle()
+	s.CatchUp()
 	events := relayed(t, server)
 	require.Len(t, events, 3)
 	require.Nil(t, events[1]["data"])
@@ -225,7 +225,7 @@ func TestAnEventOverTheStreamsOwnLimitStopsNoOther(t *testing.T) {
 	s := outcrytest.Start(t, server.Relay)
 	long := object{"description": strings.Repeat("x", 5000)}
 	s.Auction(long)
-	s.Settle()
+	s.CatchUp()
 
 	conn, err := nats.Connect(server.URL)
 	require.NoError(t, err)
@@ -240,7 +240,7 @@ func TestAnEventOverTheStreamsOwnLimitStopsNoOther(t *testing.T) {
 	require.NoError(t, err)
 
 	s.Bid(s.Auction(long), object{"bidder_id": "ann", "amount": 1000}).Expect(http.StatusCreated)
-	s.Settle()
+	s.CatchUp()
 	events := relayed(t, server)
 	require.Len(t, events, 3)
 	require.NotNil(t, events[0]["data"])
@@ -253,7 +253,7 @@ func TestWatchSubjectsNameEachLostLeadBySeatAndNeverById(t *testing.T) {
 	server := outcrytest.StartNATS(t)
 	s := outcrytest.Start(t, server.Relay)
 	ids := []string{fixed(s), fixed(s)}
-	s.Settle()
+	s.CatchUp()
 	duel(t, s, 4, ids...)
 	s.Bid(ids[0], object{"bidder_id": "secret-id-refused", "amount": 1}).Expect(http.StatusConflict)
 	s.Advance(2 * time.Hour)

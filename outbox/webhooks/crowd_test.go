@@ -82,7 +82,7 @@ func TestAnOutbidFromTheBacklogLeavesANewerOneInPlace(t *testing.T) {
 	r := listen(t, s.Client, http.StatusOK, "outbid")
 	s.Do(http.MethodPatch, r.path, JSON{"enabled": false}).Expect(200)
 	outbid(s.Client)
-	s.Settle()
+	s.CatchUp()
 	before := s.Get(r.path + "/deliveries").Items()
 	_, err := s.Pool.Exec(t.Context(), `
 		INSERT INTO webhook_backlog (rank, queued_at, endpoints, ids, notice_ids, sequences, payloads)

@@ -20,7 +20,7 @@ func TestAnEndpointGetsItsTypesSignedAndAsInTheInbox(t *testing.T) {
 	s := outcrytest.Start(t, allowLoopback)
 	all, outcomes := listen(t, s.Client, 200), listen(t, s.Client, 200, "unsold")
 	outbid(s.Client)
-	s.Settle()
+	s.CatchUp()
 	requireNotices(t, inboxes(s.Client, "ann"), all.awaitDrained(s.Client), all.secret)
 	require.False(t, all.accepted()[0].signedWith(outcomes.secret))
 
@@ -42,7 +42,7 @@ func TestBothSecretsSignUntilTheOverlapEnds(t *testing.T) {
 	r := listen(t, s.Client, 200)
 	signs := func(secrets ...string) (valid []bool) {
 		outbid(s.Client)
-		s.Settle()
+		s.CatchUp()
 		calls := r.awaitDrained(s.Client)
 		for _, secret := range secrets {
 			valid = append(valid, calls[len(calls)-1].signedWith(secret))
@@ -93,7 +93,7 @@ func TestAnEndpointThatHangsDelaysNoOtherAndNodesShareTheWork(t *testing.T) {
 	for range 40 { // more than both nodes call at once
 		outbid(s.Client)
 	}
-	s.Settle()
+	s.CatchUp()
 	want := inboxes(s.Client, "ann")
 	require.Len(t, want, 40)
 	requireNotices(t, want, sound.awaitDrained(s.Client), sound.secret)
@@ -127,7 +127,7 @@ func TestANewerOutbidReplacesOneThatWaitsOrIsInFlight(t *testing.T) {
 			)
 		}
 		s.Post("/v1/bids", JSON{"bids": bids}).Expect(200)
-		s.Settle()
+		s.CatchUp()
 	}
 	duel(0, 3)
 	r.awaitCalls(2)

@@ -58,7 +58,7 @@ func TestTheTablesStayBounded(t *testing.T) {
 	r := listen(t, s.Client, 200)
 	s.Do(http.MethodPatch, r.path, JSON{"enabled": false}).Expect(200)
 	outbid(s.Client)
-	s.Settle()
+	s.CatchUp()
 	_, err := s.Pool.Exec(t.Context(), `
 		INSERT INTO webhook_attempts (endpoint_id, notice_id, started_at, duration_ms, attempt, status, error)
 		SELECT id, id, now(), 0, 1, 200, '' FROM webhook_endpoints, generate_series(1, 50007)`)

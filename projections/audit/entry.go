@@ -9,7 +9,6 @@ import (
 	"outcry/domain"
 	"outcry/internal/store/eventlog"
 	"outcry/internal/view"
-	"outcry/projections"
 )
 
 // An Entry is one event in plain words, with the facts that its reader may see.
@@ -39,7 +38,7 @@ type narrator struct {
 	now     *domain.State
 	you     string // the bidder whom a statement addresses; empty for a timeline
 	secrets bool   // the reader may see secrets: in a statement, only that bidder's
-	prices  projections.PastPrices
+	prices  domain.PastPrices
 }
 
 // entry tells a record, given the auction before it. Only an accepted bid needs that, and

@@ -18,7 +18,7 @@ import (
 type History struct {
 	Now    *domain.State // after the last of them
 	log    *eventlog.Log
-	prices projections.PastPrices
+	prices domain.PastPrices
 }
 
 // Open returns an auction's history with every answered write, or domain.ErrNoAuction.

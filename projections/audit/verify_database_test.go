@@ -138,7 +138,7 @@ func TestALiveDatabaseVerifiesUntilAProjectionIsEdited(t *testing.T) {
 	s.Do("DELETE", sale+"/approvals/ben", nil)
 	s.Do("PATCH", sale, object{"title": "Fine clocks"}).Expect(200)
 	s.Post(sale+"/publish", nil).Expect(200)
-	s.Settle()
+	s.CatchUp()
 	s.Bidder("ann").Bid(s.Get(sale+"/lots").String("items.0.id"), object{"amount": 1000}).Expect(201)
 	s.Post("/v1/outages", object{"started_at": s.In(-time.Minute), "reason": "front end"}).Expect(201)
 	s.Advance(30 * time.Minute)
@@ -157,7 +157,7 @@ func TestALiveDatabaseVerifiesUntilAProjectionIsEdited(t *testing.T) {
 		require.EqualValues(t, 5, report.Streams)
 	}
 	bidding.Wait()
-	s.Settle()
+	s.CatchUp()
 
 	_, err := s.Pool.Exec(t.Context(), `UPDATE auctions SET status = 'unsold' WHERE id = $1`, id)
 	require.NoError(t, err)
@@ -195,7 +195,8 @@ func TestACloseThatAnOutageShouldHaveMovedIsFound(t *testing.T) {
 		shelf, s := newShelf(t), given(t, domain.PresetStandard, 0)
 		s.RunTo(deadline)
 		shelf.store(s)
-		shelf.tamper(`INSERT INTO outages VALUES (1, -1, '2030-01-31 17:59Z', '2030-01-31 18:10Z', 'declared', '', '', '', ` + knownAt + `)`)
+		shelf.tamper(`INSERT INTO outages VALUES (1, -1, '2030-01-31 17:59Z', '2030-01-31 18:10Z',
+				'declared', '', '', '', ` + knownAt + `)`)
 
 		found := shelf.check(audit.DatabaseCheck{}).Faults
 

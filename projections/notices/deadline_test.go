@@ -21,7 +21,7 @@ func TestANoticeHasTheDeadlineThatItsCommandLeft(t *testing.T) {
 	auction := h.Streams[id].Auction
 	latest := func(bidderID string, what notices.Type) notices.Data {
 		t.Helper()
-		h.Settle(notices.ConsumerName)
+		h.CatchUp(notices.ConsumerName)
 		inbox, err := notices.Inbox(t.Context(), h.Pool, bidderID, notices.Position{}, 2)
 		require.NoError(t, err)
 		for _, entry := range inbox {

@@ -105,7 +105,7 @@ func TestABatchThatFailsAfterStoringIsStoredOnce(t *testing.T) {
 	s := outcrytest.Start(t)
 	id := s.Auction(JSON{"preset": "fixed"})
 	duel(s.Client, id, 0, 4)
-	s.Settle()
+	s.CatchUp()
 	// A sequence outlasts a rollback, so exactly the next two batches fail, and only as they commit.
 	_, err := s.Pool.Exec(t.Context(), `
 		CREATE SEQUENCE tries;

@@ -60,7 +60,7 @@ func (r *Reader) Verify(ctx context.Context, id uuid.UUID, receipts []audit.Rece
 }
 
 // PastPrices says which of an auction's past prices may still be shown.
-func (r *Reader) PastPrices(ctx context.Context, a *domain.Auction) (projections.PastPrices, error) {
+func (r *Reader) PastPrices(ctx context.Context, a *domain.Auction) (domain.PastPrices, error) {
 	return projections.PastPricesOf(ctx, r.log, a)
 }
 

@@ -81,7 +81,7 @@ func TestAnalyticsHonourACurrencyAndALimit(t *testing.T) {
 	} {
 		s.Bid(id, bid)
 	}
-	s.Settle()
+	s.CatchUp()
 	lines := s.Get("/v1/analytics/results?currency=EUR").Items()
 	require.Len(t, lines, 1)
 	require.Equal(t, "EUR", lines[0]["currency"])

@@ -163,7 +163,7 @@ func TestADamagedAuctionSaysSoAndOthersGoOn(t *testing.T) {
 	t.Parallel()
 	s := outcrytest.Start(t)
 	damaged, sound := s.Auction(), s.Auction()
-	s.Settle()
+	s.CatchUp()
 	require.NoError(t, s.Stop())
 	_, err := pgtest.Connect(t, s.DatabaseURL).Exec(t.Context(),
 		`ALTER TABLE events DISABLE TRIGGER append_only; UPDATE events SET data = 'x' WHERE stream = '`+damaged+`'`)

@@ -26,7 +26,7 @@ func TestAPageOfLargeItemsEndsEarlyAndLeadsToTheRest(t *testing.T) {
 	require.True(t, preview.Bool("abridged"))
 	require.Less(t, len(preview.Body), 9<<20)
 	sale.Upload("", sheet.String()).Expect(200)
-	s.Settle()
+	s.CatchUp()
 
 	for _, list := range []string{"/v1/auctions", sale.Path + "/lots", "/v1/feed"} {
 		first := s.Get(list + "?limit=1000").Expect(200)

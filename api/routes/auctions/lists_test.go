@@ -71,7 +71,7 @@ func TestBidHistoryAndStandings(t *testing.T) {
 	bob.Bid(first, object{"max_amount": 3000}).Expect(201)
 	ann.Bid(second, object{"amount": 1000}).Expect(201)
 	bob.Bid(second, object{"amount": 1100}).Expect(201)
-	s.Settle()
+	s.CatchUp()
 
 	history := "/v1/auctions/" + first + "/bids?"
 	require.Equal(t, []string{"2 Bidder 1 1000 <nil>", "4 Bidder 2 2100 <nil>", "5 Bidder 2 3100 <nil>"},
@@ -96,7 +96,7 @@ func TestBidHistoryAndStandings(t *testing.T) {
 	require.Equal(t, []string{"first won <nil>"}, standings("standing=won"))
 	s.Advance(4 * 24 * time.Hour)
 	s.Do(http.MethodPut, "/v1/bidders/ann/block", nil).Expect(200)
-	s.Settle()
+	s.CatchUp()
 	require.Equal(t, []string{"first lost <nil>"}, standings("standing=lost"))
 	require.Equal(t, object{"id": "ann", "strikes": 1.0, "blocked": true}, ann.Get("/v1/bidders/ann").Object(""))
 	require.Equal(t, object{"id": "auth0|7", "strikes": 0.0, "blocked": false},

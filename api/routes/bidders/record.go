@@ -68,7 +68,7 @@ func listNotices(c *api.Call, in *listNoticesInput) (wire.Page[notices.Message],
 
 // hideTakenBack is for staff who read an inbox. The bidder, and the host that acts for them, were sent these prices.
 func hideTakenBack(c *api.Call, messages []notices.Message) error {
-	prices := map[uuid.UUID]projections.PastPrices{}
+	prices := map[uuid.UUID]domain.PastPrices{}
 	for i := range messages {
 		message := &messages[i]
 		if message.Data.MinNextBid == 0 { // it is not about the bidding

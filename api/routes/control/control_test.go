@@ -138,7 +138,7 @@ func TestLiveControlOfASale(t *testing.T) {
 	s.Post("/v1/auctions/"+lot["4"]+"/withdraw", nil).Expect(200)
 	s.Bidder("ann").Bid(lot["2"], object{"amount": 9000}).Expect(201)
 	changed := func(action string, body object) int {
-		defer s.Settle()
+		defer s.CatchUp()
 		return other.Post(sale.Path+"/"+action, body).Expect(200).Int("lots_changed")
 	}
 	ends := func(number string) time.Time { return sale.Lot(lot[number]).Time("ends_at") }

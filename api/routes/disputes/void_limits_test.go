@@ -34,7 +34,7 @@ func TestAVoidThatALimitDoesNotCoverGoesOnToTheNextBidder(t *testing.T) {
 		}, reply.Value("void.told"))
 	}
 
-	s.Settle()
+	s.CatchUp()
 	require.Equal(t, "bid_voided", s.Get("/v1/bidders/ann/notices").String("items.0.type"))
 	require.Contains(t, s.Get(path+"/explain?bidder_id=ann").String("text"), "would have gone over your spending limit")
 	require.NotContains(t, s.Get(path+"/explain?bidder_id=cyd").String("text"), "limit")
@@ -64,7 +64,7 @@ func TestBlockAndVoidSharesOutOneLimitAsItsDryRunSays(t *testing.T) {
 	require.Len(t, preview, lots)
 	require.Equal(t, preview, results(false))
 
-	s.Settle()
+	s.CatchUp()
 	leading, atStake := s.Bidder("ann").Get("/v1/bidders/ann/auctions?standing=leading&limit=1000").Items(), 0.0
 	for _, a := range leading {
 		atStake += a["you"].(object)["max_amount"].(float64)

@@ -46,7 +46,7 @@ func TestAVoidIsPreviewedAndThenEverythingFollows(t *testing.T) {
 	require.Equal(t, "staff-7", s.Get(path+"/events").String("items.4.data.cause.actor"))
 	updates := watcher.UntilSequence(6)
 	require.Equal(t, 1100, updates[len(updates)-1].Int("auction.price"))
-	s.Settle()
+	s.CatchUp()
 	require.Equal(t, "bid_voided", s.Get("/v1/bidders/shill/notices").String("items.0.type"))
 
 	for _, dryRun := range []bool{true, false} {
@@ -95,7 +95,7 @@ func isVoiding(t *testing.T, s *outcrytest.Server) (voiding bool) {
 func TestBlockAndVoidFindsBidsThatTheProjectionHasNotSeen(t *testing.T) {
 	t.Parallel()
 	s := outcrytest.Start(t)
-	s.Settle()
+	s.CatchUp()
 	stall, err := s.Pool.Begin(t.Context())
 	require.NoError(t, err)
 	defer func() { _ = stall.Rollback(t.Context()) }()
@@ -142,7 +142,7 @@ func TestABlockedBidderWinsNothingFromTheStampOn(t *testing.T) {
 		ids = append(ids, s.Auction(object{"preset": "proxy", "ends_at": s.In(time.Minute)}))
 		s.Bidder("shill").Bid(ids[len(ids)-1], object{"amount": 1000}).Expect(201)
 	}
-	s.Settle()
+	s.CatchUp()
 	// The visits need the list of the bidder's auctions, so they wait for this lock while every lot closes.
 	stall, err := s.Pool.Begin(t.Context())
 	require.NoError(t, err)

@@ -50,7 +50,7 @@ func TestALotAddedToAPausedSaleWaitsWithIt(t *testing.T) {
 	s.Bidder("ann").Bid(added["2"], object{"amount": 1000}).ExpectCode(409, "AUCTION_NOT_LIVE")
 
 	s.Post(sale.Path+"/resume", nil).Expect(200)
-	s.Settle()
+	s.CatchUp()
 	first := sale.Lot(lot["1"]).Time("ends_at")
 	require.Equal(t, first.Add(10*time.Second), sale.Lot(added["2"]).Time("ends_at"))
 	require.Equal(t, first, sale.Lot(added["3"]).Time("ends_at"))
@@ -61,7 +61,7 @@ func TestLinkedLotsStopAndStartTogether(t *testing.T) {
 	t.Parallel()
 	s := outcrytest.Start(t)
 	sale, lot := apitest.LiveSale(s, nil, "Lot,Title,Start,Link Group\n1,a,10,pair\n2,b,10,pair\n3,c,10,\n4,d,10,\n")
-	statuses := func() []string { s.Settle(); return apitest.Columns(sale.Lots(), "status") }
+	statuses := func() []string { s.CatchUp(); return apitest.Columns(sale.Lots(), "status") }
 
 	s.Post("/v1/auctions/"+lot["1"]+"/pause", nil).Expect(200)
 	require.Equal(t, []string{"paused", "paused", "live", "live"}, statuses())

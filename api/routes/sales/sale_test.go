@@ -166,7 +166,7 @@ func TestTheListOfSalesHidesDrafts(t *testing.T) {
 	s := outcrytest.Start(t)
 	apitest.LiveSale(s, object{"title": "Open"}, apitest.NumberedLots(2))
 	apitest.DraftSale(s, object{"title": "Draft", "seller_id": "other"})
-	s.Settle()
+	s.CatchUp()
 	require.Equal(t, []string{"Open 2 <nil>"},
 		apitest.Columns(s.Anonymous().Get("/v1/sales").Items(), "title", "lot_count", "seller_id"))
 	s.Anonymous().Get("/v1/sales?seller_id=house").Expect(401)

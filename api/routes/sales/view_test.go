@@ -28,7 +28,7 @@ func TestASaleFollowsItsLots(t *testing.T) {
 			lot := func(number string) string { return "/v1/auctions/" + ids[number] }
 			requireShown := func(after time.Duration) {
 				t.Helper()
-				s.Settle()
+				s.CatchUp()
 				shown := s.Get(sale.Path)
 				require.Equal(t, size-1, shown.Int("lot_count"))
 				require.Equal(t, planned.Add(after), shown.Time("first_close_at"))

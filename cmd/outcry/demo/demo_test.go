@@ -41,7 +41,7 @@ func TestAGuestIsOutbidAndSnipedAndCanWinWithinTwoMinutes(t *testing.T) {
 		s.Advance(4 * demo.Tick)
 		require.NoError(t, room.Step(t.Context()))
 	}
-	s.Settle()
+	s.CatchUp()
 	require.Positive(t, s.Get("/v1/analytics/results").Int("items.0.winners_paid"))
 	require.Positive(t, s.Get("/v1/bidders/sly-fox").Int("strikes"))
 	require.Len(t, s.Get("/v1/sales").Items(), 2, "another sale follows")

@@ -114,7 +114,7 @@ func testStandbyAway(t *testing.T, watched bool) {
 		subscribe()
 	}
 	host := s.As(auth.Host)
-	s.Settle()
+	s.CatchUp()
 
 	// The next commit with events is held at the outbox's lock until the standby has gone.
 	pool := pgtest.Connect(t, db.URL())

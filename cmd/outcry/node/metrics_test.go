@@ -24,7 +24,7 @@ func TestMetrics(t *testing.T) {
 	id := s.Auction()
 	s.Bidder("ann").Bid(id, outcrytest.JSON{"amount": 1000}).Expect(http.StatusCreated)
 	s.Bidder("bob").Bid(id, outcrytest.JSON{"amount": 1000}).Expect(http.StatusConflict)
-	s.Settle()
+	s.CatchUp()
 	private := outcrytest.NewClient(t, s.MetricsURL, "")
 	scrape := string(private.Get("/metrics").Expect(http.StatusOK).Body)
 

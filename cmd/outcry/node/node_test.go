@@ -14,7 +14,7 @@ func TestANodeIsReadyOnceStartedAndGoneOnceStopped(t *testing.T) {
 	first := outcrytest.Start(t)
 	second := first.Join()
 	first.Anonymous().Get("/readyz").Expect(http.StatusOK)
-	first.Settle()
+	first.CatchUp()
 
 	require.NoError(t, first.Stop())
 	_, err := first.Try(http.MethodGet, "/healthz", nil)

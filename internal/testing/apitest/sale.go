@@ -42,7 +42,7 @@ func LiveSale(s *outcrytest.Server, fields object, sheet string) (Sale, map[stri
 func DraftLot(s *outcrytest.Server) (sale, lot string) {
 	draft := DraftSale(s, nil)
 	draft.Upload("", "lot,title,starting price\n1,Clock,10\n").Expect(200)
-	s.Settle()
+	s.CatchUp()
 	return strings.TrimPrefix(draft.Path, "/v1/sales/"), draft.IDs()["1"]
 }
 

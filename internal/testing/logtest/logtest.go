@@ -97,8 +97,8 @@ func (h *History) Follow(log *eventlog.Log, consumers ...outbox.Consumer) (follo
 	return follower, stop
 }
 
-// Settle commits, and waits for a consumer to catch up.
-func (h *History) Settle(consumer string) {
+// CatchUp commits, and waits for a consumer to catch up.
+func (h *History) CatchUp(consumer string) {
 	h.t.Helper()
 	require.NoError(h.t, outbox.WaitFor(h.Context(), h.Pool, consumer, h.Commit()))
 }

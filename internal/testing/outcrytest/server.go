@@ -130,8 +130,8 @@ func (s *Server) Advance(d time.Duration) {
 	require.NoError(s.t, s.Node.Advance(ctx, d))
 }
 
-// Settle returns once every read shows all that has been answered so far.
-func (s *Server) Settle() {
+// CatchUp returns once every read shows all that has been answered so far.
+func (s *Server) CatchUp() {
 	s.t.Helper()
 	s.Advance(0)
 }

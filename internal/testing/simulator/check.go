@@ -155,8 +155,8 @@ type voiding struct {
 
 func (c *checker) blockAnswered(block domain.SetBlock) {
 	for _, r := range c.db.records(eventlog.BidderStream(block.BidderID)) {
-		if e, ok := r.Event.(*domain.BidderBlocked); ok && e.Cause.Actor == block.Cause.Actor {
-			c.voidings = append(c.voidings, &voiding{SetBlock: block, from: e.Cause.ReceivedAt})
+		if e, ok := r.Event.(*domain.BidderBlocked); ok && e.Actor == block.Actor {
+			c.voidings = append(c.voidings, &voiding{SetBlock: block, from: e.ReceivedAt})
 		}
 	}
 }
@@ -171,7 +171,7 @@ func (c *checker) checkVoidings() {
 			if later {
 				v.until = min(v.until, r.Time)
 			} else if e, ok := r.Event.(*domain.BidderBlocked); ok {
-				later = e.Cause.Actor == v.Cause.Actor
+				later = e.Actor == v.Actor
 			}
 		}
 		for _, id := range c.db.ids {

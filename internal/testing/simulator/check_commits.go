@@ -90,7 +90,7 @@ func (c *checker) beforeEvent(s *stored, r eventlog.Record) {
 	case *domain.OfferExpired:
 		c.checkDeadline(a, a.Offer.ExpiresAt, r)
 	case *domain.BidderBlocked:
-		c.blockCommits[e.Cause.Actor] = c.db.lastCommit + 1
+		c.blockCommits[e.Actor] = c.db.lastCommit + 1
 	}
 }
 

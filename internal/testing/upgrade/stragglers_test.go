@@ -44,7 +44,7 @@ func TestAnOldNodeThatWakesAfterTheUpgradeIsKeptOut(t *testing.T) {
 
 	s := outcrytest.Start(t, outcrytest.On(database))
 	later := s.Auction()
-	s.Settle()
+	s.CatchUp()
 	state := func() (digest string) {
 		require.NoError(t, s.Pool.QueryRow(t.Context(), `SELECT concat_ws(' ',
 			(SELECT count(*) FROM events), (SELECT count(*) FROM nodes), (SELECT count(*) FROM set_aside_streams),
@@ -76,7 +76,7 @@ func TestAnOldNodeThatWakesAfterTheUpgradeIsKeptOut(t *testing.T) {
 	for _, bid := range answered {
 		bid.requireReplayed(t, s.Client)
 	}
-	s.Settle()
+	s.CatchUp()
 	succeed(t, "verify", "--database-url", database)
 }
 

@@ -65,7 +65,7 @@ func TestThisVersionTakesOverFromTheReleasedOne(t *testing.T) {
 	require.Zero(t, old.Interrupt())
 
 	s := outcrytest.Start(t, outcrytest.On(database), func(c *node.Config) { c.WebhookAllow = []string{"127.0.0.1"} })
-	s.Settle()
+	s.CatchUp()
 	events := count(`SELECT count(*) FROM events`)
 	everyReadAgrees := func(t *testing.T) {
 		mayChange := h.mayChange()
@@ -90,7 +90,7 @@ func TestThisVersionTakesOverFromTheReleasedOne(t *testing.T) {
 		}
 		first := s.For(t).WithKey("0").Bid(long, object{"bidder_id": "long-0", "amount": 1000})
 		require.Equal(t, 2, first.Expect(http.StatusCreated).Int("sequence"))
-		s.Settle()
+		s.CatchUp()
 		require.Equal(t, events, count(`SELECT count(*) FROM events`))
 		require.Equal(t, calls, hooks.count())
 	})
@@ -138,7 +138,7 @@ func carryOn(t *testing.T, s *outcrytest.Server, host outcrytest.Client, h *hist
 	s.Advance(end.Sub(s.Clock.Now().Time()) - 100*time.Second)
 	s.Do(http.MethodPut, h.sales[0]+"/approvals/bob", object{}).Expect(http.StatusOK)
 	bid(h.lots[0], "bob", 70_000).Expect(http.StatusCreated)
-	s.Settle()
+	s.CatchUp()
 	require.True(t, endOf(h.lots[1]).After(end), "a linked lot is extended too")
 
 	s.Advance(time.Hour)

@@ -70,9 +70,9 @@ func (a *Auditor) checkClock(event domain.Event) {
 	case *domain.AuctionPaused:
 		a.requireOpen(e.Cause)
 		a.require(!a.paused, "it was paused twice")
-		a.paused, a.pausedAt = true, e.Cause.ReceivedAt
+		a.paused, a.pausedAt = true, e.ReceivedAt
 	case *domain.AuctionResumed:
-		a.resumedAt = e.Cause.ReceivedAt
+		a.resumedAt = e.ReceivedAt
 		a.require(a.paused && !a.ended, "it was resumed while not paused")
 		a.require(e.EndsAt-max(a.resumedAt, a.pausedAt) == a.endsAt-a.pausedAt,
 			"the pause changed the time that was left")

@@ -33,7 +33,7 @@ func (a *Auditor) checkPayment(event domain.Event) {
 	case *domain.OfferCancelled:
 		a.endOffer(e.Offer)
 	case *domain.OfferPaid:
-		inTime := e.BidderID == a.offer.BidderID && e.Amount == a.offer.Amount && e.Cause.ReceivedAt < a.offer.ExpiresAt
+		inTime := e.BidderID == a.offer.BidderID && e.Amount == a.offer.Amount && e.ReceivedAt < a.offer.ExpiresAt
 		forgiven := a.lapsed && !a.unsold && a.offer.BidderID == "" && e.BidderID == a.winner && e.Amount == a.price
 		a.require(!a.paid, "it was paid for twice")
 		a.require(inTime || forgiven, "the payment matches no offer that was open")

@@ -54,7 +54,7 @@ func (a timed) recount(e *domain.BidVoided, _ standingBid) {
 	a.require(second.ceiling <= e.Lead.Price && e.Lead.Price <= a.top.ceiling,
 		"the price is not between the two highest remaining bids")
 	if e.Lead.Price != a.price || a.top.bidder != before.bidder {
-		at := a.timeOf(e.Cause.ReceivedAt)
+		at := a.timeOf(e.ReceivedAt)
 		if a.paused {
 			at = a.pausedAt
 		}

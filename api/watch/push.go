@@ -1,11 +1,11 @@
 package watch
 
 import (
-	"runtime"
 	"slices"
 	"sync"
 	"time"
 
+	"outcry/internal/platform/machine"
 	"outcry/internal/view"
 )
 
@@ -98,7 +98,7 @@ func (t *topic) sendUpdate(audience []*subscription, state view.Progress, amende
 // share spreads a large audience over half of the cores. The other half are for bids.
 func share(audience []*subscription, deliver func(*subscription)) {
 	var senders sync.WaitGroup
-	size := max(leastShare, len(audience)/max(1, runtime.GOMAXPROCS(0)/2)+1)
+	size := max(leastShare, len(audience)/max(1, machine.Cores/2)+1)
 	for part := range slices.Chunk(audience, size) {
 		senders.Go(func() {
 			for _, s := range part {

@@ -34,7 +34,7 @@ func checkServerURL(flag, value string) error {
 }
 
 func (c *gatewayCommand) Run(ctx context.Context) error {
-	limitMemory()
+	tuneRuntime()
 	g, err := gateway.Start(ctx, gateway.Config{
 		NATSURL: c.NATSURL, NodeURL: c.NodeURL, Listen: c.listener(), MetricsListen: c.MetricsListen,
 		Edge: c.edge(), Watchers: c.watchers(), Host: c.issuer(), Version: buildVersion(),

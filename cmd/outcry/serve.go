@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"time"
 
@@ -37,7 +38,7 @@ func (c *serveCommand) Run(ctx context.Context) error {
 	if err := config.Auth.Validate(); err != nil {
 		return err
 	}
-	limitMemory()
+	tuneRuntime()
 	switch {
 	case c.Test:
 		return c.serveThrowaway(ctx, config)
@@ -116,13 +117,19 @@ Outcry is ready at %[1]s (the operator's console is at %[1]s/console). Open an a
 
 `
 
-// limitMemory holds the heap a little closer than Go would, since each watcher's memory is
-// multiplied by the collector's headroom. The operator's own settings come first.
-func limitMemory() {
-	if os.Getenv("GOGC") == "" {
+// tuneRuntime changes those of Go's defaults that the operator has not.
+func tuneRuntime() {
+	if os.Getenv("GOGC") == "" { // Each watcher's memory is multiplied by the collector's headroom.
 		debug.SetGCPercent(75)
 	}
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(machine.Allowance())
+	}
+	// Go preempts a busy goroutine only after 10 ms. With two threads, the collector and one large command would fill
+	// both, and a bid would wait that long at each of its steps. The kernel shares processors out more finely.
+	// Under a container's quota, though, more threads would only use that up early and stall.
+	const leastThreads = 4
+	if os.Getenv("GOMAXPROCS") == "" && machine.Cores < leastThreads && machine.Cores == runtime.NumCPU() {
+		runtime.GOMAXPROCS(leastThreads)
 	}
 }

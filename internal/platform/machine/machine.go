@@ -1,8 +1,9 @@
-// Package machine tells how much memory this process may count on.
+// Package machine tells how much memory and how many processors this process may count on.
 package machine
 
 import (
 	"math"
+	"runtime"
 	"runtime/debug"
 	"sync"
 
@@ -20,6 +21,9 @@ var Memory = sync.OnceValue(func() int64 {
 	}
 	return int64(bytes)
 })
+
+// Cores is how many processors the process may use, whatever it later makes of GOMAXPROCS.
+var Cores = runtime.GOMAXPROCS(0)
 
 // Allowance is how much of it a server's own memory may take: GOMEMLIMIT or
 // else 60%, which leaves the rest to PostgreSQL and the kernel.

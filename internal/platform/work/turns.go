@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -14,6 +13,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"outcry/internal/platform/clock"
+	"outcry/internal/platform/machine"
 )
 
 // ErrShed means that the work was not begun, because its class has too much.
@@ -57,7 +57,7 @@ func NewScheduler(bidsWaiting func() bool) *Scheduler {
 
 func (l limits) laneTurns() int64 {
 	if l.perCore {
-		return int64(l.turns * max(2, runtime.GOMAXPROCS(0)))
+		return int64(l.turns * max(2, machine.Cores))
 	}
 	return int64(l.turns)
 }

@@ -1,6 +1,6 @@
 -- +goose Up
 
--- Terms that name no format are timed.
+-- The view leaves out the lots of an import that is still arriving. Terms that name no format are timed.
 CREATE OR REPLACE VIEW analytics.auctions WITH (security_barrier) AS
 SELECT a.id, nullif(a.external_id, '') AS external_id,
     nullif(a.sale_id, '00000000-0000-0000-0000-000000000000') AS sale_id,

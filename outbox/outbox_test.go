@@ -21,16 +21,9 @@ import (
 func recorder(h *logtest.History, after func(context.Context, outbox.Batch) error) outbox.Consumer {
 	h.Exec(`CREATE TABLE IF NOT EXISTS seen (place serial, number bigint)`)
 	return outbox.Consumer{Name: "recorder", Handle: func(ctx context.Context, batch outbox.Batch) error {
-		rows := pgx.CopyFromSlice(
-			len(batch.Commits),
-			func(i int) ([]any, error) { return []any{batch.Commits[i].Number}, nil },
-		)
-		if _, err := batch.Conn.CopyFrom(
-			ctx,
-			pgx.Identifier{"seen"},
-			[]string{"number"},
-			rows,
-		); err != nil ||
+		rows := pgx.CopyFromSlice(len(batch.Commits),
+			func(i int) ([]any, error) { return []any{batch.Commits[i].Number}, nil })
+		if _, err := batch.Conn.CopyFrom(ctx, pgx.Identifier{"seen"}, []string{"number"}, rows); err != nil ||
 			after == nil {
 			return err
 		}

@@ -254,11 +254,8 @@ func TestATotalCanExceedAnInt64(t *testing.T) {
 	w.Bid(w.Create(domain.Terms{Preset: domain.PresetFixed}, time.Hour), "ann", domain.MaxMoney, 0)
 	w.Pass(time.Hour)
 	w.settle()
-	require.Equal(
-		t,
-		"9224000000000000000",
-		must(w.Summaries(t.Context(), projections.SummaryQuery{Limit: 9}))[0].Hammer.String(),
-	)
+	require.Equal(t, "9224000000000000000",
+		must(w.Summaries(t.Context(), projections.SummaryQuery{Limit: 9}))[0].Hammer.String())
 }
 
 // readEbay reads real auctions from Jank and Shmueli's Modeling Online Auctions. Their

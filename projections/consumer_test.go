@@ -91,11 +91,8 @@ func TestADamagedStreamIsSetAsideWhileOthersGoOn(t *testing.T) {
 			w.settle()
 
 			require.Empty(t, must(w.Compare(t.Context(), w.state(good))))
-			require.Equal(
-				t,
-				[]projections.Mismatch{{Auction: bad, Sequence: 2, Problem: "is set aside"}},
-				must(w.Compare(t.Context(), w.state(bad))),
-			)
+			require.Equal(t, []projections.Mismatch{{Auction: bad, Sequence: 2, Problem: "is set aside"}},
+				must(w.Compare(t.Context(), w.state(bad))))
 			require.Equal(t, map[uuid.UUID]bool{bad: true}, must(w.SetAside(t.Context())))
 			require.Len(t, must(w.Auctions(t.Context(), projections.AuctionQuery{Limit: 9})), 2)
 			if name == "a gap" { // in the outbox alone, where a rebuild does not look for old events

@@ -39,11 +39,8 @@ func TestRebuildGivesIdenticalRowsAndDefinitions(t *testing.T) {
 	require.Equal(t, rows, w.dump())
 	require.Equal(t, defined, w.column(definitions))
 	require.Equal(t, []string{"7"}, w.column(`SELECT position::text FROM outbox_cursors WHERE consumer = 'notices'`))
-	require.Equal(
-		t,
-		[]string{"true"},
-		w.column(`SELECT (count(*) = $1 AND count(*) = $2)::text FROM events`, done.Events, done.Total),
-	)
+	require.Equal(t, []string{"true"},
+		w.column(`SELECT (count(*) = $1 AND count(*) = $2)::text FROM events`, done.Events, done.Total))
 }
 
 func TestRebuildWhileBiddingAndReadingGoOn(t *testing.T) {
@@ -119,11 +116,8 @@ func TestViewsAndGrantsSurviveARebuildThatWaitsForALongQuery(t *testing.T) {
 
 	w.work(100)
 	w.requireEqualsReplay()
-	require.Equal(
-		t,
-		w.column(`SELECT count(*)::text FROM auctions WHERE published`),
-		w.column(`SELECT count::text FROM mine`),
-	)
+	require.Equal(t, w.column(`SELECT count(*)::text FROM auctions WHERE published`),
+		w.column(`SELECT count::text FROM mine`))
 	w.Exec(`SET LOCAL ROLE ` + role + `; TABLE analytics.auctions; TABLE analytics.results;
 		TABLE analytics.bids; TABLE analytics.freshness; TABLE sales; SELECT price FROM auction_leads`)
 	_, err = w.Pool.Exec(t.Context(), `SET LOCAL ROLE `+role+`; SELECT ceiling FROM auction_leads`)
@@ -149,16 +143,10 @@ func TestAnInterruptedRebuildChangesNothing(t *testing.T) {
 func TestARebuildSetsAsideStreamsThatHaveLostTheirEnds(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	cut, gone, whole := w.Create(
+	cut, gone, whole := w.Create(domain.Terms{}, time.Hour), w.Create(
 		domain.Terms{},
 		time.Hour,
-	), w.Create(
-		domain.Terms{},
-		time.Hour,
-	), w.Create(
-		domain.Terms{},
-		time.Hour,
-	)
+	), w.Create(domain.Terms{}, time.Hour)
 	w.Bid(cut, "ann", 1000, 0)
 	w.Bid(whole, "ann", 1000, 0)
 	w.settle()

@@ -31,22 +31,14 @@ func duel(t *testing.T, s *outcrytest.Server, rounds int, ids ...string) {
 	for _, id := range ids {
 		from := s.Get("/v1/auctions/" + id).Int("bid_count")
 		for i := from; i < from+rounds; i++ {
-			bids = append(
-				bids,
-				object{
-					"auction_id":      id,
-					"idempotency_key": fmt.Sprint(i),
-					"bidder_id":       fmt.Sprint("secret-id-", i%2),
-					"amount":          1_000_000 + 25_000*i,
-				},
-			)
+			bids = append(bids, object{
+				"auction_id": id, "idempotency_key": fmt.Sprint(i),
+				"bidder_id": fmt.Sprint("secret-id-", i%2), "amount": 1_000_000 + 25_000*i,
+			})
 		}
 	}
-	require.NotContains(
-		t,
-		string(s.Post("/v1/bids", object{"bids": bids}).Expect(http.StatusOK).Body),
-		`"accepted":false`,
-	)
+	require.NotContains(t, string(s.Post("/v1/bids", object{"bids": bids}).Expect(http.StatusOK).Body),
+		`"accepted":false`)
 }
 
 func fixed(s *outcrytest.Server) string {
@@ -126,8 +118,10 @@ func TestLosingNATSTouchesNoBidAndLosesOrRepeatsNoEvent(t *testing.T) {
 	before := session()
 	require.NotZero(t, before)
 	server.Signal(syscall.SIGSTOP)
-	duel(t, s, 5, id)
-	outcrytest.Eventually(t, "the relay has given up", func() bool { return session() != before })
+	outcrytest.Eventually(t, "the relay has given up", func() bool {
+		duel(t, s, 1, id) // A signal takes a moment, in which the first bids may still get through.
+		return session() != before
+	})
 	duel(t, s, 5, id)
 	server.Signal(syscall.SIGCONT)
 	requireTheFeed(t, s, server)
@@ -149,13 +143,8 @@ func TestACursorThatWentBackSendsNothingTwice(t *testing.T) {
 	updates := len(server.Messages(relay.WatchStream))
 	require.NoError(t, s.Stop())
 
-	_, err := pgtest.Connect(
-		t,
-		s.DatabaseURL,
-	).Exec(
-		t.Context(),
-		`UPDATE outbox_cursors SET position = 0 WHERE consumer LIKE 'nats-%'`,
-	)
+	const rewind = `UPDATE outbox_cursors SET position = 0 WHERE consumer LIKE 'nats-%'`
+	_, err := pgtest.Connect(t, s.DatabaseURL).Exec(t.Context(), rewind)
 	require.NoError(t, err)
 	requireTheFeed(t, s.Join(server.Relay), server)
 	require.Len(t, server.Messages(relay.WatchStream), updates)

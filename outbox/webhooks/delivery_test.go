@@ -29,11 +29,8 @@ func TestAnEndpointGetsItsTypesSignedAndAsInTheInbox(t *testing.T) {
 	calls := outcomes.awaitDrained(s.Client)
 	require.Len(t, calls, 1)
 	require.Subset(t, calls[0].notice(), JSON{"type": "unsold", "auction_id": id, "bidder_id": nil})
-	require.Subset(
-		t,
-		outcomes.awaitAttempts(s.Client, 1)[0],
-		JSON{"notice_id": calls[0].notice()["id"], "status": 200.0, "attempt": 1.0},
-	)
+	require.Subset(t, outcomes.awaitAttempts(s.Client, 1)[0],
+		JSON{"notice_id": calls[0].notice()["id"], "status": 200.0, "attempt": 1.0})
 }
 
 func TestBothSecretsSignUntilTheOverlapEnds(t *testing.T) {
@@ -173,12 +170,8 @@ func TestAnEndpointCanAskForAPauseOrAStop(t *testing.T) {
 	busy.answerWith("Retry-After", "1800")
 	outbid(s.Client)
 	busy.awaitAttempts(s.Client, 1)
-	require.WithinDuration(
-		t,
-		s.Clock.Now().Time().Add(30*time.Minute),
-		s.Get(busy.path+"/deliveries").Time("items.0.next_attempt_at"),
-		3*time.Minute,
-	)
+	require.WithinDuration(t, s.Clock.Now().Time().Add(30*time.Minute),
+		s.Get(busy.path+"/deliveries").Time("items.0.next_attempt_at"), 3*time.Minute)
 
 	gone.awaitAttempts(s.Client, 1)
 	gone.status.Store(200)
@@ -212,11 +205,7 @@ func TestLoopbackIsRefusedAtConnectTimeUnlessItsNameIsAllowed(t *testing.T) {
 	t.Parallel()
 	s := outcrytest.Start(t, allowLoopback)
 	byAddress, byName := listen(t, s.Client, 200), listen(t, s.Client, 200)
-	s.Do(
-		http.MethodPatch,
-		byName.path,
-		JSON{"url": strings.Replace(byName.URL, "127.0.0.1", "localhost", 1)},
-	).Expect(
+	s.Do(http.MethodPatch, byName.path, JSON{"url": strings.Replace(byName.URL, "127.0.0.1", "localhost", 1)}).Expect(
 		200,
 	)
 	require.NoError(t, s.Stop())

@@ -25,18 +25,12 @@ func TestManagingEndpoints(t *testing.T) {
 		require.Equal(t, field, s.Post("/v1/webhooks", body).ExpectCode(400, "VALIDATION").String("errors.0.field"))
 		s.Do(http.MethodPatch, r.path, body).ExpectCode(400, "VALIDATION")
 	}
-	require.Equal(
-		t,
-		[]any{"won"},
-		s.Do(http.MethodPatch, r.path, JSON{"description": "Billing"}).Expect(200).Value("types"),
-	)
+	require.Equal(t, []any{"won"},
+		s.Do(http.MethodPatch, r.path, JSON{"description": "Billing"}).Expect(200).Value("types"))
 	s.Do(http.MethodPatch, r.path, JSON{"types": []string{}}).Expect(200)
 	listed := s.Get("/v1/webhooks")
-	require.Subset(
-		t,
-		listed.Items()[0],
-		JSON{"url": r.URL, "description": "Billing", "types": []any{}, "enabled": true},
-	)
+	require.Subset(t, listed.Items()[0],
+		JSON{"url": r.URL, "description": "Billing", "types": []any{}, "enabled": true})
 	require.NotContains(t, string(listed.Body), "secret")
 
 	s.Do(http.MethodDelete, r.path, nil).Expect(204)
@@ -79,10 +73,8 @@ func TestTheTablesStayBounded(t *testing.T) {
 	require.Equal(t, []int{0, 0}, after(2))
 
 	var kept, oldest int
-	require.NoError(
-		t,
-		s.Pool.QueryRow(t.Context(), `SELECT count(*), min(id) FROM webhook_attempts`).Scan(&kept, &oldest),
-	)
+	require.NoError(t,
+		s.Pool.QueryRow(t.Context(), `SELECT count(*), min(id) FROM webhook_attempts`).Scan(&kept, &oldest))
 	require.Equal(t, []int{50_000, 8}, []int{kept, oldest})
 }
 

@@ -37,10 +37,8 @@ func BenchmarkLeadChange(b *testing.B) {
 	b.ReportAllocs()
 	b.ResetTimer()
 	for i := range int64(b.N) {
-		records = append(
-			records,
-			eventlog.Record{Stream: auctionID, Sequence: i + 2, Event: bids[random.IntN(bidders)]},
-		)
+		records = append(records,
+			eventlog.Record{Stream: auctionID, Sequence: i + 2, Event: bids[random.IntN(bidders)]})
 		if len(records) == perBatch || i == int64(b.N)-1 {
 			batch := outbox.Batch{
 				Commits:   []eventlog.Commit{{Number: i, Records: records}},

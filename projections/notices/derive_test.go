@@ -63,11 +63,8 @@ func (s *story) gives(want string, command domain.Command) {
 	}
 	var got []string
 	for _, n := range s.all[earlier:] {
-		text := strings.ReplaceAll(
-			fmt.Sprintf("%s %s %d %s", n.Type, n.BidderID, n.Data.Price, n.Data.Reason),
-			" 0 ",
-			" ",
-		)
+		text := strings.ReplaceAll(fmt.Sprintf("%s %s %d %s", n.Type, n.BidderID, n.Data.Price, n.Data.Reason), " 0 ",
+			" ")
 		got = append(got, strings.Join(strings.Fields(text), " "))
 	}
 	require.Equal(s.t, want, strings.Join(got, ", "))

@@ -52,12 +52,8 @@ func TestMetrics(t *testing.T) {
 	t.Run("are all documented", func(t *testing.T) {
 		page := doc(t, "monitoring.md")
 		for _, match := range regexp.MustCompile(`# TYPE (outcry_\w+)`).FindAllStringSubmatch(scrape, -1) {
-			require.True(
-				t,
-				regexp.MustCompile("`"+match[1]+"[`{]").MatchString(page),
-				"docs/monitoring.md lacks %s",
-				match[1],
-			)
+			require.True(t, regexp.MustCompile("`"+match[1]+"[`{]").MatchString(page), "docs/monitoring.md lacks %s",
+				match[1])
 		}
 	})
 }

@@ -150,11 +150,8 @@ func TestNodesDropALostHistory(t *testing.T) {
 				})
 				require.NotContains(t, string(s.Get("/v1/outages").Body), "the lost outage")
 			}
-			require.Equal(
-				t,
-				2,
-				nodes[1].Bid(id, object{"bidder_id": "bob", "amount": 1000}).Expect(201).Int("sequence"),
-			)
+			require.Equal(t, 2,
+				nodes[1].Bid(id, object{"bidder_id": "bob", "amount": 1000}).Expect(201).Int("sequence"))
 		})
 	}
 }

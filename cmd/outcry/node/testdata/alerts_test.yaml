@@ -1,4 +1,4 @@
-rule_files: [../../../docs/deploy/alerts.yaml]
+rule_files: [../../../../docs/deploy/alerts.yaml]
 
 # Each case is healthy for ten minutes, and then is not.
 tests:

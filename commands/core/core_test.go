@@ -15,7 +15,7 @@ import (
 	"outcry/internal/testing/domaintest"
 )
 
-// The simulator tests the core in depth. This shows how it is driven, and the one promise that is about its tasks.
+// The simulator tests the core in depth. This shows how it is driven, and a promise that is about its tasks.
 
 // An emptyStore has no events, and takes every commit.
 type emptyStore struct{ core.Store }

@@ -31,7 +31,9 @@ type timers struct {
 	taken    map[uuid.UUID]bool // those that have one
 	fetching bool
 	fetchAt  time.Duration
-	hastened int // outages for which timers have been brought forward
+	hastened int   // outages for which timers have been brought forward
+	heard    int   // outages that hasten has seen
+	heardIn  int64 // the group that was open when it saw the last
 }
 
 // finalUntil returns the instant up to which time may act on a partition's auctions.
@@ -105,7 +107,14 @@ func (c *Core) decideTimer(j *Job, s *stream) error {
 
 // hasten brings timers forward for the next outage that concerns this node, and reports whether it did.
 func (c *Core) hasten() bool {
-	t, now := &c.timers, c.now.Now
+	t, now, open := &c.timers, c.now.Now, c.commits.open
+	if known := len(c.now.View.Outages); t.heard != known {
+		t.heard, t.heardIn = known, open.serial
+	}
+	// That group goes first: it may set timers without knowing of the outage, which would put them back.
+	if open.serial == t.heardIn && !open.empty() {
+		return false
+	}
 	for t.hastened < len(c.now.View.Outages) {
 		outage := &c.now.View.Outages[t.hastened]
 		t.hastened++

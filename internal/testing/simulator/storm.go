@@ -119,6 +119,10 @@ func (w *world) shared() bool {
 		if n.draining || !n.admits() || !standing.Working || standing.Owned != n.view.Assigned() {
 			return false
 		}
+		// A write whose verdict is lost is done again, which must not be after the twins' clock has moved.
+		if w.lockstep && n.core.Writing() {
+			return false
+		}
 		owned += standing.Owned.Count()
 	}
 	return owned == len(w.db.owners) && len(w.db.rows) == len(w.nodes)

@@ -177,7 +177,7 @@ func (r *ripple) closeTogether(lots []*State) {
 	var last FollowLink
 	for _, lot := range lots {
 		lot = r.auctions[r.places[lot.ID]]
-		if lot.clockRuns() && cmp.Or(cmp.Compare(lot.EndsAt, last.EndsAt), compareIDs(last.LotID, lot.ID)) > 0 {
+		if lot.clockRuns() && cmp.Or(cmp.Compare(lot.EndsAt, last.EndsAt), CompareIDs(last.LotID, lot.ID)) > 0 {
 			last = FollowLink{LotID: lot.ID, EndsAt: lot.EndsAt}
 		}
 	}
@@ -205,7 +205,7 @@ func compareLeaders(a, b *State) int {
 	case a.Offer != nil && b.Offer == nil:
 		return 1
 	}
-	return cmp.Or(cmp.Compare(a.Deadline(), b.Deadline()), compareIDs(a.ID, b.ID))
+	return cmp.Or(cmp.Compare(a.Deadline(), b.Deadline()), CompareIDs(a.ID, b.ID))
 }
 
 // giveBack moves the deadlines that an outage threatens. The sale's later lots follow, to keep their order.

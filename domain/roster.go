@@ -39,7 +39,7 @@ func NewRoster(lots []*State) *Roster {
 func (r *Roster) Remove(lot *State, first Event) {
 	if r.count(lot, first, -1) {
 		group := lot.Terms.Lot.LinkGroup
-		i, _ := slices.BinarySearchFunc(r.linked[group], lot.ID, compareIDs)
+		i, _ := slices.BinarySearchFunc(r.linked[group], lot.ID, CompareIDs)
 		r.linked[group] = slices.Delete(r.linked[group], i, i+1)
 	}
 }
@@ -48,7 +48,7 @@ func (r *Roster) Remove(lot *State, first Event) {
 func (r *Roster) Add(lot *State, first Event) {
 	if r.count(lot, first, +1) {
 		group := lot.Terms.Lot.LinkGroup
-		i, _ := slices.BinarySearchFunc(r.linked[group], lot.ID, compareIDs)
+		i, _ := slices.BinarySearchFunc(r.linked[group], lot.ID, CompareIDs)
 		r.linked[group] = slices.Insert(r.linked[group], i, lot.ID)
 	}
 }
@@ -70,7 +70,8 @@ func (r *Roster) count(lot *State, first Event, sign Money) (relinks bool) {
 	return bidderID == "" && lot.Terms.Lot.LinkGroup != ""
 }
 
-func compareIDs(a, b uuid.UUID) int { return bytes.Compare(a[:], b[:]) }
+// CompareIDs orders ids by their bytes, as PostgreSQL does.
+func CompareIDs(a, b uuid.UUID) int { return bytes.Compare(a[:], b[:]) }
 
 // Linked returns the lots of a link group. The slice is the roster's own.
 func (r *Roster) Linked(linkGroup string) []uuid.UUID { return r.linked[linkGroup] }

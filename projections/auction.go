@@ -1,7 +1,6 @@
 package projections
 
 import (
-	"bytes"
 	"context"
 	"slices"
 
@@ -81,7 +80,7 @@ func (a *auction) rest() string {
 
 // inOrder sorts a batch's auctions by id, so that neighbours in an index and a page are written together.
 func inOrder(auctions []*auction) []*auction {
-	slices.SortFunc(auctions, func(a, b *auction) int { return bytes.Compare(a.ID[:], b.ID[:]) })
+	slices.SortFunc(auctions, func(a, b *auction) int { return domain.CompareIDs(a.ID, b.ID) })
 	return auctions
 }
 

@@ -177,4 +177,4 @@ func statesOf(lots []*stream) []*domain.State {
 	return states
 }
 
-func byID(a, b *stream) int { return slices.Compare(a.ID[:], b.ID[:]) }
+func byID(a, b *stream) int { return domain.CompareIDs(a.ID, b.ID) }

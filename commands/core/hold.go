@@ -197,6 +197,6 @@ func (m *memory) sortedHolds() (holds []*hold) {
 	for _, h := range m.holds {
 		holds = append(holds, h)
 	}
-	slices.SortFunc(holds, func(a, b *hold) int { return slices.Compare(a.staging.Sale[:], b.staging.Sale[:]) })
+	slices.SortFunc(holds, func(a, b *hold) int { return domain.CompareIDs(a.staging.Sale, b.staging.Sale) })
 	return holds
 }

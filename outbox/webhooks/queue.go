@@ -10,6 +10,8 @@ import (
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
+
+	"outcry/domain"
 )
 
 // backoff holds the wait after each failed attempt. The attempt after the last wait is the final one.
@@ -56,7 +58,7 @@ func (s *Service) finish(ctx context.Context, endpoint uuid.UUID, results []resu
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), queryTimeout)
 	defer cancel()
-	slices.SortFunc(results, func(a, b result) int { return slices.Compare(a.ID[:], b.ID[:]) })
+	slices.SortFunc(results, func(a, b result) int { return domain.CompareIDs(a.ID, b.ID) })
 
 	var batch pgx.Batch
 	batch.Queue(`SELECT FROM webhook_endpoints WHERE id = $1 FOR KEY SHARE`, endpoint)

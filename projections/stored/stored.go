@@ -3,7 +3,6 @@
 package stored
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -110,7 +109,7 @@ func (r *Reader) BidKey(ctx context.Context, auction uuid.UUID, bid domain.Bid, 
 		}
 		r.lastOfFormat1.Store(last)
 	}
-	if bytes.Compare(auction[:], last[:]) > 0 {
+	if domain.CompareIDs(auction, *last) > 0 {
 		return bid.IdempotencyKey, nil
 	}
 	found, err := r.log.FindKeys(ctx, []eventlog.Key{eventlog.KeyOf(auction, bid.BidderID, header)})

@@ -208,7 +208,7 @@ func (db *database) due(by domain.Instant) (ids []uuid.UUID) {
 		}
 	}
 	slices.SortFunc(ids, func(a, b uuid.UUID) int {
-		return cmp.Or(cmp.Compare(db.timers[a], db.timers[b]), slices.Compare(a[:], b[:]))
+		return cmp.Or(cmp.Compare(db.timers[a], db.timers[b]), domain.CompareIDs(a, b))
 	})
 	return ids
 }

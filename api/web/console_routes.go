@@ -1,0 +1,29 @@
+package web
+
+import "outcry/internal/auth"
+
+func (s *Site) consoleRoutes() {
+	s.handle(operators, "GET /console/sign-in", auth.Public, signInForm)
+	s.handle(operators, "POST /console/sign-in", auth.Public, signIn)
+	s.handle(operators, "POST /console/sign-out", auth.Public, signOut)
+	s.handle(operators, "GET /console", auth.ReadIDs, board)
+	s.handle(operators, "GET /console/{$}", auth.ReadIDs, board)
+	s.handle(operators, "GET /console/new-auction", auth.ManageAuctions, blankForm("console/new-auction"))
+	s.handle(operators, "GET /console/new-sale", auth.ManageAuctions, blankForm("console/new-sale"))
+	s.handle(operators, "GET /console/sales", auth.ReadIDs, listSales)
+	s.handle(operators, "GET /console/sales/{id}", auth.ReadIDs, sale)
+	s.handle(operators, "POST /console/sales/{id}/import", auth.ManageAuctions, importSheet)
+	s.handle(operators, "GET /console/sales/{id}/results", auth.ReadResults, saleResults)
+	s.handle(operators, "GET /console/search", auth.ReadIDs, search)
+	s.handle(operators, "GET /console/bidder", auth.ReadBidders, bidder)
+	s.handle(operators, "GET /console/bidder/void", auth.Correct, previewBlockAndVoid)
+	s.handle(operators, "GET /console/auctions/{id}", auth.ReadIDs, dispute)
+	s.handle(operators, "GET /console/auctions/{id}/replay", auth.ReadSecrets, replay)
+	s.handle(operators, "GET /console/auctions/{id}/verify", auth.ReadTimelines, verify)
+	s.handle(operators, "GET /console/auctions/{id}/statement", auth.ReadStatements, statement)
+	s.handle(operators, "GET /console/auctions/{id}/void/{sequence}", auth.Correct, previewVoid)
+	s.handle(operators, "GET /console/analytics", auth.ReadAnalytics, showAnalytics)
+	s.handle(operators, "GET /console/health", auth.ReadOperations, health)
+	s.handle(operators, "GET /console/docs", auth.Public, apiDocs)
+	s.bridge(operators)
+}

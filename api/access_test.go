@@ -83,6 +83,7 @@ var accessByRoute = map[string]string{
 	"DELETE /v1/webhooks/{id}":             adminAlone,
 	"POST /v1/webhooks/{id}/rotate-secret": adminAlone,
 	"GET /v1/webhooks/{id}/deliveries":     "audit",
+	"GET /v1/webhooks/{id}/failures":       "audit",
 	"GET /v1/webhooks/{id}/attempts":       "audit",
 	"POST /v1/webhooks/{id}/resend":        adminAlone,
 
@@ -108,7 +109,7 @@ var accessByRoute = map[string]string{
 	"GET /v1/sales/{id}/lots":                     everyCaller,
 	"POST /v1/sales/{id}/import":                  "host",
 	"POST /v1/sales/{id}/publish":                 "host",
-	"GET /v1/sales/{id}/approvals":                everyKey,
+	"GET /v1/sales/{id}/approvals":                "host support audit",
 	"PUT /v1/sales/{id}/approvals/{bidder_id}":    "host",
 	"DELETE /v1/sales/{id}/approvals/{bidder_id}": "host",
 	"POST /v1/sales/{id}/pause":                   "support",

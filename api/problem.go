@@ -68,6 +68,7 @@ var knownErrors = []struct {
 	{auth.ErrKeyNameTaken, http.StatusConflict, "NAME_TAKEN"},
 	{webhooks.ErrNoEndpoint, http.StatusNotFound, "NOT_FOUND"},
 	{webhooks.ErrNoDelivery, http.StatusNotFound, "NOT_FOUND"},
+	{webhooks.ErrDisabled, http.StatusConflict, "ENDPOINT_DISABLED"},
 	{webhooks.ErrTooManyEndpoints, http.StatusConflict, "TOO_MANY_ENDPOINTS"},
 	{stored.ErrUnknownCursor, http.StatusConflict, "CURSOR_UNKNOWN"},
 	{replies.ErrMismatch, http.StatusUnprocessableEntity, "IDEMPOTENCY_MISMATCH"},

@@ -34,9 +34,11 @@ func (a *Auction) pausedAt(t Instant) bool {
 	return t >= a.PausedAt && (a.Status == StatusPaused || t < a.ResumedAt)
 }
 
-// Resume starts the clock again, with the time that was left.
+// Resume starts the clock again, with the time that was left. With PausedAt it ends only the pause that began
+// then, so that the lots which a sale's pause stopped can be told from those stopped for reasons of their own.
 type Resume struct {
-	Cause `json:"cause,omitzero"`
+	PausedAt Instant `json:"paused_at,omitzero"`
+	Cause    `json:"cause,omitzero"`
 }
 
 // AuctionResumed ends a pause.
@@ -55,6 +57,9 @@ func (e *AuctionResumed) evolve(a *Auction, at Instant) {
 func (c Resume) decide(s *State, f Facts) ([]Event, error) {
 	if s.Status != StatusPaused {
 		return nil, cmp.Or(s.mustBeOpen(), refuse(CodeNotPaused, "the auction is %s, not paused", s.Status))
+	}
+	if c.PausedAt != 0 && c.PausedAt != s.PausedAt {
+		return nil, refuse(CodeNotPaused, "the auction was paused at another time")
 	}
 	return []Event{&AuctionResumed{s.EndsAt + max(0, f.ReceivedAt-s.PausedAt), c.stamped(f)}}, nil
 }

@@ -53,7 +53,7 @@ var Events = []*Kind{
 	ofAuction(14, "An operator paused the auction, and its clock stopped.", shown{},
 		func(e *AuctionPaused) Command { return Pause(*e) }),
 	ofAuction(15, "An operator resumed the auction, to end at {ends_at}.", shown{keys: "EndsAt"},
-		func(e *AuctionResumed) Command { return Resume{e.Cause} }),
+		func(e *AuctionResumed) Command { return Resume{Cause: e.Cause} }),
 	ofAuction(16, "An operator moved the deadline from {from} to {ends_at}.", shown{keys: "From EndsAt"},
 		func(e *AuctionRescheduled) Command { return Reschedule{EndsAt: e.EndsAt, Cause: e.Cause} }),
 	ofAuction(17, "The auction was withdrawn.", shown{},

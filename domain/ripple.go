@@ -165,7 +165,7 @@ func (r *ripple) stopOrStart(lots []*State, move groupMove) {
 	for _, lot := range lots {
 		switch {
 		case move.resume:
-			r.try(lot, Resume{move.cause})
+			r.try(lot, Resume{Cause: move.cause})
 		case move.pause && anyPaused:
 			r.try(lot, Advance{To: r.facts.ReceivedAt}) // a start that is due
 			r.try(lot, Pause{move.cause})

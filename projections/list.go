@@ -24,6 +24,7 @@ var auctionsTable = newTable("auctions", idColumn,
 	bulk.Text("won_by", func(a *auction) string { return a.whoHas(view.Won) }),
 	bulk.Text("offered_to", func(a *auction) string { return a.whoHas(view.Offered) }),
 	bulk.Text("struck_id", func(a *auction) string { return a.StruckID }),
+	bulk.Boolean("awaits_operator", (*auction).AwaitsOperator),
 	bulk.Text("result", (*auction).ending),
 	bulk.Bigint("hammer", (*auction).hammer),
 	bulk.Timestamp("ended_at", (*auction).endedAt),
@@ -46,6 +47,7 @@ type AuctionQuery struct {
 	SaleID                         uuid.UUID
 	Search                         string // words that must all be in the title, description, category or lot number
 	Drafts                         bool   // include what has not been published
+	AwaitsOperator                 bool
 	Order                          Order
 	After                          Position
 	Limit                          int

@@ -57,6 +57,7 @@ func TestAListReadsAboutItsPage(t *testing.T) {
 			{SellerID: "seller-1"}, {SellerID: "seller-0", Status: domain.StatusLive}, {SellerID: "nobody"},
 			{Category: "category-1"}, {Category: "category-2", Status: domain.StatusSettled},
 			{SaleID: uuid.UUID{15: 1}}, {SaleID: uuid.UUID{15: 1}, Status: domain.StatusClosed}, {ExternalID: "x9000"},
+			{AwaitsOperator: true}, {AwaitsOperator: true, SellerID: "seller-1"},
 			{Search: "clock"}, {Search: "sextant"}, {Search: "harpsichord", Category: "category-1"},
 		} {
 			for _, q.Order = range []projections.Order{projections.ByNewest, projections.ByEnding} {

@@ -1,6 +1,7 @@
 package projections
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -73,6 +74,10 @@ func (l listing) fromFew(f *filter, limit string) string {
 func (l listing) byStatus(f *filter, limit string) string {
 	leading := "status"
 	switch {
+	case l.AwaitsOperator:
+		f.add(`status = wanted`)
+		l.Status = cmp.Or(l.Status, domain.StatusClosed)
+		leading = "awaits_operator"
 	case l.SellerID != "":
 		f.add(`status = wanted AND seller_id BETWEEN ? AND ?`, l.SellerID, l.SellerID)
 		leading, l.SellerID = "seller_id", ""
@@ -95,6 +100,9 @@ func (l listing) filterRest(f *filter) {
 	}
 	if l.Category != "" {
 		f.add(`category = ?`, l.Category)
+	}
+	if l.AwaitsOperator {
+		f.add(`awaits_operator BETWEEN true AND true AND awaits_operator`)
 	}
 	if !l.Drafts {
 		f.add(`published`)

@@ -81,18 +81,26 @@ type ListedSale struct {
 
 // withLots selects what scanListedSale reads. Each subquery has the condition of an index that holds only its rows,
 // and counts the lots that view.SaleLots.Add does.
-const withLots = `SELECT state, (
+func withLots(f *filter) string {
+	return `SELECT state, (
 		SELECT count(*) FROM auctions
 		WHERE sale_id = sales.id AND status = 'withdrawn' AND NOT published AND ` + notStaged + `
 	), (
 		SELECT min(ends_at) FROM auctions WHERE sales.published AND sale_id = sales.id AND ` + inASale + `
 			AND published AND status <> 'withdrawn' AND ended_at >= ends_at AND ` + notStaged + `
-	) FROM sales`
+	), coalesce((
+		SELECT wanted FROM unnest(` + f.arg(view.StatusesByActivity) + `::text[]) wanted
+		WHERE (sales.id, wanted) = (
+			SELECT sale_id, status FROM auctions WHERE (sale_id, status) >= (sales.id, wanted) AND ` + inASale + `
+			ORDER BY sale_id, status LIMIT 1
+		) LIMIT 1
+	), '') FROM sales`
+}
 
 func scanListedSale(row pgx.CollectableRow) (sale ListedSale, _ error) {
 	var state []byte
 	var firstClose *time.Time
-	if err := row.Scan(&state, &sale.Figures.WithdrawnDrafts, &firstClose); err != nil {
+	if err := row.Scan(&state, &sale.Figures.WithdrawnDrafts, &firstClose, &sale.Figures.Leading); err != nil {
 		return sale, err
 	}
 	if firstClose != nil {
@@ -114,13 +122,14 @@ func (r *Reader) Sales(ctx context.Context, q SaleQuery) ([]ListedSale, error) {
 	if q.After != uuid.Nil {
 		f.add(`id < ?`, q.After)
 	}
-	return askByIndex(ctx, r.pool, f, scanListedSale, withLots+f.where()+` ORDER BY id DESC LIMIT `+f.arg(q.Limit))
+	return askByIndex(ctx, r.pool, f, scanListedSale,
+		withLots(f)+f.where()+` ORDER BY id DESC LIMIT `+f.arg(q.Limit))
 }
 
 // SaleLots returns what one sale's lots say of it, which is zero until the sale is in the tables.
 func (r *Reader) SaleLots(ctx context.Context, id uuid.UUID) (view.SaleLots, error) {
 	f := new(filter)
-	found, err := askByIndex(ctx, r.pool, f, scanListedSale, withLots+` WHERE id = `+f.arg(id))
+	found, err := askByIndex(ctx, r.pool, f, scanListedSale, withLots(f)+` WHERE id = `+f.arg(id))
 	if len(found) == 0 {
 		return view.SaleLots{}, err
 	}

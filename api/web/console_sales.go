@@ -23,7 +23,9 @@ type salePage struct {
 
 func sale(v *visit) error {
 	p := salePage{saleLots: readSale(v)}
-	p.Approvals = get[wire.Page[wire.Approval]](v, v.subject("sales", "approvals"), params{"limit": "1000"})
+	if v.Can(auth.ReadApprovals) {
+		p.Approvals = get[wire.Page[wire.Approval]](v, v.subject("sales", "approvals"), params{"limit": "1000"})
+	}
 	if p.Sale.PublishedAt == nil && p.Sale.LotCount > 0 && v.Can(auth.ManageAuctions) {
 		var err error
 		path := v.subject("sales", "publish")

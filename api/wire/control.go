@@ -56,6 +56,12 @@ type DeclineRequest struct {
 	Why
 }
 
+// SaleResumption starts the clocks of a sale's paused lots.
+type SaleResumption struct {
+	PausedAt domain.Instant `json:"paused_at,omitzero" doc:"Only the lots with this paused_at, as one pause of the sale leaves them."`
+	Why
+}
+
 // SaleShift moves the closes of a sale's lots.
 type SaleShift struct {
 	By domain.Millis `json:"by_ms" doc:"Below 0 is earlier, which needs all open lots to be without bids."`

@@ -37,7 +37,8 @@ const (
 	Reschedule     Permission = "reschedule" // move a close later
 	Correct        Permission = "correct"    // void, block, remove a strike
 	ReadIDs        Permission = "read_ids"
-	ReadBidders    Permission = "read_bidders" // standing, strikes, inbox
+	ReadBidders    Permission = "read_bidders"   // standing, strikes, inbox
+	ReadApprovals  Permission = "read_approvals" // with their spending limits
 	ReadStatements Permission = "read_statements"
 	ReadTimelines  Permission = "read_timelines"
 	ReadFeed       Permission = "read_feed"
@@ -63,6 +64,7 @@ var grants = map[Permission][]Role{
 	Correct:        {Admin, Support},
 	ReadIDs:        {Admin, Audit, Host, Support, Analyst},
 	ReadBidders:    {Admin, Audit, Bidder, Host, Support},
+	ReadApprovals:  {Admin, Audit, Host, Support},
 	ReadStatements: {Admin, Audit, Bidder, Support},
 	ReadTimelines:  {Admin, Audit, Support},
 	ReadFeed:       {Admin, Audit, Host},

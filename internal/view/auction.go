@@ -59,6 +59,7 @@ type Private struct {
 	SaleID      *uuid.UUID        `json:"sale_id" required:"false" doc:"Only for a key."`
 	LeaderID    *string           `json:"leader_id" required:"false" doc:"Only for a key."`
 	ConsignorID string            `json:"consignor_id,omitzero" doc:"Only for a key."`
+	StruckID    string            `json:"struck_id,omitzero" doc:"Only for a key. Who has a strike for not paying."`
 	Extra       map[string]string `json:"extra,omitempty" doc:"Only for a key."`
 }
 
@@ -145,7 +146,7 @@ func privateOf(a *domain.Auction) *Private {
 	t := a.Terms
 	private := &Private{
 		ExternalID: OrNull(t.ExternalID), SellerID: t.SellerID, SaleID: OrNull(t.Lot.SaleID),
-		LeaderID: OrNull(a.Lead.BidderID), ConsignorID: t.Lot.ConsignorID, Extra: t.Lot.Extra,
+		LeaderID: OrNull(a.Lead.BidderID), ConsignorID: t.Lot.ConsignorID, Extra: t.Lot.Extra, StruckID: a.StruckID,
 	}
 	if len(t.Metadata) > 0 {
 		private.Metadata = &t.Metadata

@@ -2,6 +2,7 @@ package view
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -15,6 +16,7 @@ type Sale struct {
 	ID              uuid.UUID            `json:"id"`
 	Title           string               `json:"title"`
 	Status          string               `json:"status" enum:"draft,published"`
+	State           SaleState            `json:"state" enum:"draft,upcoming,open,paused,ended,withdrawn" doc:"open while any lot takes bids."`
 	SellerID        string               `json:"seller_id,omitzero" doc:"Only for a key."`
 	Currency        string               `json:"currency"`
 	TimeZone        string               `json:"time_zone"`
@@ -35,11 +37,38 @@ type Sale struct {
 type SaleLots struct {
 	Added, WithdrawnDrafts int
 	FirstClose             domain.Instant // 0 if no lot has one
+	Leading                domain.Status  // the first of StatusesByActivity that any lot has
+}
+
+// A SaleState is what a sale's lots are doing.
+type SaleState string
+
+// StatusesByActivity are the statuses of published lots. The first that any lot has gives its sale's state.
+var StatusesByActivity = []domain.Status{
+	domain.StatusLive, domain.StatusPaused, domain.StatusScheduled,
+	domain.StatusClosed, domain.StatusSettled, domain.StatusUnsold, domain.StatusWithdrawn,
+}
+
+func (l *SaleLots) state() SaleState {
+	switch l.Leading {
+	case domain.StatusLive:
+		return "open"
+	case domain.StatusScheduled, "":
+		return "upcoming"
+	case domain.StatusPaused, domain.StatusWithdrawn:
+		return SaleState(l.Leading)
+	default:
+		return "ended"
+	}
 }
 
 // Add counts one lot. A lot that was withdrawn, or bought at its buy-now price, never reaches its close.
 func (l *SaleLots) Add(lot *domain.Auction) {
 	l.Added++
+	rank := slices.Index(StatusesByActivity, lot.Status)
+	if rank >= 0 && !slices.Contains(StatusesByActivity[:rank], l.Leading) {
+		l.Leading = lot.Status
+	}
 	switch {
 	case WithdrawnDraft(lot):
 		l.WithdrawnDrafts++
@@ -56,13 +85,13 @@ func WithdrawnDraft(lot *domain.Auction) bool {
 
 // SaleOf returns the sale as the audience may see it. Whether they may see a draft at all is for the caller to check.
 func SaleOf(s *domain.Sale, lots SaleLots, to Audience) Sale {
-	t, status, firstClose := s.Terms, "draft", s.Terms.FirstCloseAt
+	t, status, state, firstClose := s.Terms, "draft", SaleState("draft"), s.Terms.FirstCloseAt
 	if s.PublishedAt != 0 {
-		status, firstClose = "published", cmp.Or(lots.FirstClose, firstClose)
+		status, state, firstClose = "published", lots.state(), cmp.Or(lots.FirstClose, firstClose)
 	}
 	return Sale{
-		ID: s.ID, Title: t.Title, Status: status, SellerID: only(to.IDs, t.SellerID), Currency: t.Currency,
-		TimeZone: t.TimeZone, StartsAt: OrNull(t.StartsAt), Stagger: t.Stagger,
+		ID: s.ID, Title: t.Title, Status: status, State: state, SellerID: only(to.IDs, t.SellerID),
+		Currency: t.Currency, TimeZone: t.TimeZone, StartsAt: OrNull(t.StartsAt), Stagger: t.Stagger,
 		FirstCloseAt: firstClose, FirstCloseLocal: InZone(firstClose, t.TimeZone),
 		Format: t.Format, Preset: t.Preset, Rules: t.Rules, RequireApproval: t.RequireApproval, Premium: t.Premium,
 		LotCount: lots.Added - lots.WithdrawnDrafts, PublishedAt: OrNull(s.PublishedAt),

@@ -1,6 +1,7 @@
 package webhooks
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"time"
@@ -46,8 +47,8 @@ func (s *Service) Deliveries(
 // Resend makes one delivery, or with nil all of an endpoint's, due at once with a fresh
 // run of attempts. It returns how many there were.
 func (s *Service) Resend(ctx context.Context, endpoint uuid.UUID, delivery *uuid.UUID) (int64, error) {
-	if err := s.mustExist(ctx, endpoint); err != nil {
-		return 0, err
+	if e, err := s.Endpoint(ctx, endpoint); err != nil || !e.Enabled {
+		return 0, cmp.Or(err, ErrDisabled)
 	}
 	which, args := `endpoint_id = $2`, []any{planAnew, s.now(), endpoint}
 	if delivery != nil {
@@ -62,6 +63,26 @@ func (s *Service) Resend(ctx context.Context, endpoint uuid.UUID, delivery *uuid
 		return 0, ErrNoDelivery
 	}
 	return tag.RowsAffected(), err
+}
+
+// A Failure sums up an endpoint's deliveries of one type whose last call failed.
+type Failure struct {
+	Type       Type   `json:"type"`
+	Deliveries int64  `json:"deliveries" doc:"Pending or dead."`
+	Error      string `json:"error" doc:"The commonest among them."`
+}
+
+// Failures lists what an endpoint is refusing, by type. Among its attempts, one type's failures can be lost in the
+// successes of the others.
+func (s *Service) Failures(ctx context.Context, endpoint uuid.UUID) ([]Failure, error) {
+	if err := s.mustExist(ctx, endpoint); err != nil {
+		return nil, err
+	}
+	rows, _ := s.pool.Query(ctx, `
+		SELECT convert_from(payload, 'UTF8')::json ->> 'type', count(*), mode() WITHIN GROUP (ORDER BY last_error)
+		FROM webhook_deliveries WHERE endpoint_id = $1 AND last_error <> ''
+		GROUP BY 1 ORDER BY 2 DESC, 1`, planAnew, endpoint)
+	return pgx.CollectRows(rows, pgx.RowToStructByPos[Failure])
 }
 
 // An Attempt is one call to an endpoint.

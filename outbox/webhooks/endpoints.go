@@ -24,6 +24,7 @@ const (
 var (
 	ErrNoEndpoint       = errors.New("no such webhook endpoint")
 	ErrNoDelivery       = errors.New("no such delivery: it may have been delivered")
+	ErrDisabled         = errors.New("the endpoint is disabled, so nothing is sent to it; enable it first")
 	ErrTooManyEndpoints = fmt.Errorf("there are %d webhook endpoints already, which is the most", MaxEndpoints)
 )
 

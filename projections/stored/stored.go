@@ -68,6 +68,16 @@ func (r *Reader) Inbox(ctx context.Context, bidder string, before notices.Positi
 	return notices.Inbox(ctx, r.pool, bidder, before, n)
 }
 
+// Block returns who blocked a bidder, when and why. It is nil unless they are blocked.
+func (r *Reader) Block(ctx context.Context, bidderID string) (*domain.BidderBlocked, error) {
+	last, err := r.log.Read(ctx, eventlog.BidderStream(bidderID), eventlog.Page{Newest: true, Limit: 1})
+	if len(last) == 0 {
+		return nil, err
+	}
+	block, _ := last[0].Event.(*domain.BidderBlocked)
+	return block, err
+}
+
 // Lags says how far each consumer of the outbox is behind.
 func (r *Reader) Lags(ctx context.Context) ([]outbox.Lag, error) { return outbox.Lags(ctx, r.pool) }
 

@@ -102,6 +102,7 @@ type listAuctionsInput struct {
 	SaleID     uuid.UUID         `query:"sale_id" format:"uuid"`
 	SellerID   string            `query:"seller_id" doc:"Only for a key."`
 	ExternalID string            `query:"external_id" doc:"Only for a key."`
+	Awaiting   string            `query:"awaiting" enum:"operator" doc:"Only lots whose winner did not pay, and that have no open offer."`
 	Order      projections.Order `query:"order" enum:"newest,ending" default:"newest" doc:"With status=live, ending lists what closes next."`
 }
 
@@ -114,6 +115,7 @@ func list(c *api.Call, in *listAuctionsInput) (wire.Page[view.Auction], error) {
 		return c.Reader.Auctions(c, projections.AuctionQuery{
 			Status: in.Status, Search: in.Search, Category: in.Category, SaleID: in.SaleID, SellerID: in.SellerID,
 			ExternalID: in.ExternalID, Drafts: c.Caller.IsKey(), Order: in.Order, After: last, Limit: limit,
+			AwaitsOperator: in.Awaiting != "",
 		})
 	}, func(a projections.Listed) projections.Position { return a.Position },
 		func(a projections.Listed) int { return stored.AuctionBytes(&a.Auction) })

@@ -15,7 +15,16 @@ import (
 
 func get(c *api.Call, in *api.ByBidder) (wire.BidderRecord, error) {
 	bidder, err := c.Reader.Bidder(c, in.BidderID)
-	return wire.BidderRecord{ID: in.BidderID, Strikes: bidder.Strikes, Blocked: bidder.Blocked}, err
+	record := wire.BidderRecord{ID: in.BidderID, Strikes: bidder.Strikes, Blocked: bidder.Blocked}
+	if err != nil || !bidder.Blocked || !c.Caller.IsKey() {
+		return record, err
+	}
+	block, err := c.Stored.Block(c, in.BidderID)
+	if block != nil {
+		why := wire.Why{Actor: block.Actor, Reason: block.Reason}
+		record.Block = &wire.Block{Time: block.ReceivedAt, Key: block.Key, Why: why}
+	}
+	return record, err
 }
 
 type blockInput struct {

@@ -41,7 +41,9 @@ var Actions = []Action{
 	onSale("pause-sale", "pause", auth.Pause, "Stop the clock of every live lot",
 		func(_ *wire.Why, cause domain.Cause) domain.SaleCommand { return each(domain.Pause{Cause: cause}) }),
 	onSale("resume-sale", "resume", auth.Pause, "Start the clock of every paused lot",
-		func(_ *wire.Why, cause domain.Cause) domain.SaleCommand { return each(domain.Resume{Cause: cause}) }),
+		func(r *wire.SaleResumption, cause domain.Cause) domain.SaleCommand {
+			return each(domain.Resume{PausedAt: r.PausedAt, Cause: cause})
+		}),
 	onSale("withdraw-sale", "withdraw", auth.ManageAuctions, "Withdraw every open lot",
 		func(_ *wire.Why, cause domain.Cause) domain.SaleCommand { return each(domain.Withdraw{Cause: cause}) }),
 	onSale("reschedule-sale", "reschedule", auth.Reschedule, "Move the close of every open lot equally",

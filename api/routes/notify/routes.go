@@ -53,8 +53,12 @@ func Routes(s *api.Server) {
 		Needs: auth.ReadOperations, Summary: "List the calls made to an endpoint", Description: "The newest first.",
 	}, listAttempts)
 	api.Handle(s, api.Route{
+		ID: "list-webhook-failures", Method: http.MethodGet, Path: "/v1/webhooks/{id}/failures", Tag: "Webhooks",
+		Needs: auth.ReadOperations, Summary: "Count an endpoint's failing deliveries by type, each with its cause",
+	}, listFailures)
+	api.Handle(s, api.Route{
 		ID: "resend-webhooks", Method: http.MethodPost, Path: "/v1/webhooks/{id}/resend", Tag: "Webhooks",
 		Needs: auth.Administer, Summary: "Send dead letters and waiting deliveries now",
-		Atomic: true,
+		Description: "409 ENDPOINT_DISABLED while the endpoint is disabled.", Atomic: true,
 	}, resendWebhooks)
 }

@@ -89,6 +89,11 @@ func listAttempts(c *api.Call, in *listAttemptsInput) (wire.Page[webhooks.Attemp
 	}, func(a webhooks.Attempt) int64 { return a.ID })
 }
 
+func listFailures(c *api.Call, in *api.ByID) (wire.Page[webhooks.Failure], error) {
+	failures, err := c.Webhooks.Failures(c, in.ID)
+	return wire.Page[webhooks.Failure]{Items: failures}, err
+}
+
 func resendWebhooks(c *api.Call, in *api.OptionalBody[wire.ResendRequest]) (wire.ResendReply, error) {
 	count, err := c.Webhooks.Resend(c, in.ID, in.Body.DeliveryID)
 	return wire.ResendReply{Deliveries: count}, err

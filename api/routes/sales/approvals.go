@@ -32,12 +32,18 @@ func revokeApproval(c *api.Call, in *approvalInput[wire.Why]) (api.None, error) 
 	return api.None{}, err
 }
 
-func listApprovals(c *api.Call, in *api.PagedByID) (wire.Page[wire.Approval], error) {
+type approvalsInput struct {
+	api.PagedByID
+	BidderID string `query:"bidder_id" doc:"Only this bidder's."`
+}
+
+func listApprovals(c *api.Call, in *approvalsInput) (wire.Page[wire.Approval], error) {
 	sale, err := c.Stored.Sale(c, in.ID)
 	if err != nil {
 		return wire.Page[wire.Approval]{}, err
 	}
 	bidders := slices.Sorted(maps.Keys(sale.Approvals))
+	bidders = slices.DeleteFunc(bidders, func(id string) bool { return id != cmp.Or(in.BidderID, id) })
 	page, err := api.PaginateSorted(in.Paging, bidders, func(id string) string { return id }, strings.Compare)
 	return api.ShownAs(page, func(id string) wire.Approval {
 		return wire.Approval{BidderID: id, Limit: view.OrNull(sale.Approvals[id]), Currency: sale.Terms.Currency}

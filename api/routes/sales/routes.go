@@ -67,7 +67,7 @@ func Routes(s *api.Server) {
 	}, revokeApproval)
 	api.Handle(s, api.Route{
 		ID: "list-approvals", Method: http.MethodGet, Path: "/v1/sales/{id}/approvals", Tag: "Sales",
-		Needs: auth.ReadIDs, Summary: "List a sale's approved bidders",
+		Needs: auth.ReadApprovals, Summary: "List a sale's approved bidders",
 	}, listApprovals)
 	api.Stream[api.Either[wire.SaleResults[results.Lot], wire.SaleResults[results.Party]]](s, api.Route{
 		ID: "get-results", Method: http.MethodGet, Path: "/v1/sales/{id}/results", Tag: "Sales",

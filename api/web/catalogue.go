@@ -7,7 +7,6 @@ import (
 
 	"outcry/api/client"
 	"outcry/api/wire"
-	"outcry/domain"
 	"outcry/internal/view"
 	"outcry/projections"
 )
@@ -72,15 +71,6 @@ type auctionPage struct {
 	lot
 	History wire.Page[wire.HistoryLine]
 	Chart   *priceChart
-}
-
-// Alias is the visitor's name in the history, or "".
-func (p auctionPage) Alias() string { return client.OrZero(client.OrZero(p.You).Alias) }
-
-// WonUnpaid reports whether the visitor won the bidding, and then lost the lot without paying.
-func (p auctionPage) WonUnpaid() bool {
-	sold := p.Outcome != nil && p.Outcome.Result == domain.ResultSold
-	return sold && p.Mine() == view.Lost && client.OrZero(p.Leader) == p.Alias()
 }
 
 // Own reports whether a line of the history is the visitor's.

@@ -24,6 +24,8 @@ var formats = template.FuncMap{
 	"money":      func(minor domain.Money, code string) template.HTML { return money(big.NewInt(int64(minor)), code) },
 	"total":      func(sum projections.Total, code string) template.HTML { return money(&sum.Int, code) },
 	"major":      func(minor domain.Money, code string) string { return spreadsheet.Money(minor, code).String() },
+	"moneyField": moneyField,
+	"standing":   standingOf,
 	"digits":     digits,
 	"currencies": domain.Currencies,
 	"when":       when,

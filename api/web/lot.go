@@ -34,10 +34,20 @@ func (l lot) Initial() string {
 // Number is the lot's number in its sale, or "".
 func (l lot) Number() string { return client.OrZero(l.Lot).LotNumber }
 
+// Name tells a lot from every other of its sale, which its title may not.
+func (l lot) Name() string {
+	if l.Number() == "" {
+		return l.Title
+	}
+	return "Lot " + l.Number() + ": " + l.Title
+}
+
 func (l lot) Shown() domain.Money {
 	switch {
 	case l.Settlement != nil:
 		return l.Settlement.Price
+	case l.Offer != nil && l.Offer.Amount != 0:
+		return l.Offer.Amount
 	case l.Price != nil:
 		return *l.Price
 	}
@@ -49,6 +59,8 @@ func (l lot) PriceLabel() string {
 	switch {
 	case l.Settlement != nil:
 		return "Sold for"
+	case l.Offer != nil && l.Offer.Amount != 0 && l.Offer.Kind != domain.OfferWinner:
+		return "Offered at"
 	case l.Unopened():
 		return "Sealed bids from"
 	case l.Price == nil:
@@ -57,7 +69,7 @@ func (l lot) PriceLabel() string {
 		return "Winner's price"
 	case l.Status.Open():
 		return "Current bid"
-	case l.Status == domain.StatusClosed && l.Outcome != nil && l.Outcome.Result == domain.ResultSold:
+	case l.Status == domain.StatusClosed && l.hammered():
 		return "Winning bid"
 	}
 	return "Highest bid"
@@ -93,14 +105,6 @@ func (l lot) ReserveNote() string {
 		return "Reserve met"
 	}
 	return "Reserve not met"
-}
-
-// Mine is where the visitor stands, or "" if they have no part.
-func (l lot) Mine() view.Standing {
-	if l.You == nil || l.You.Standing == view.NoBid {
-		return ""
-	}
-	return l.You.Standing
 }
 
 // openLots lists what closes next. The first page starts with the paused, which are open too.

@@ -2,6 +2,7 @@ package web
 
 import (
 	"errors"
+	"maps"
 	"net/http"
 	"net/url"
 	"strings"
@@ -19,7 +20,8 @@ const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; 
 // A visit is one request for a page. Templates reach its exported members.
 type visit struct {
 	auth.Caller
-	Area *area
+	Area   *area
+	Faults []wire.Fault // in the page's query, for the template "faults"
 
 	site       *Site
 	w          http.ResponseWriter
@@ -100,6 +102,13 @@ func (v *visit) fail(err error) {
 	}
 }
 
+// keepFaults lets a page be shown although the API refused a part of its query, so that the form can say why.
+func (v *visit) keepFaults() {
+	if problem, refused := errors.AsType[*wire.Problem](v.failure); refused && len(problem.Errors) > 0 {
+		v.failure, v.status, v.Faults = nil, problem.Status, problem.Errors
+	}
+}
+
 // SignedIn reports whether the visitor has a session in this area.
 func (v *visit) SignedIn() bool { return v.Role != auth.Anonymous }
 
@@ -115,14 +124,18 @@ func (v *visit) Param(name string) string { return strings.TrimSpace(v.r.URL.Que
 // At reports whether the page is the one at path.
 func (v *visit) At(path string) bool { return v.r.URL.Path == path }
 
-// With returns the page's address with one parameter changed, from the start of its list.
+// With returns the page's address with one parameter changed, from the start of its lists.
 func (v *visit) With(name, value string) string {
 	query := v.r.URL.Query()
-	query.Del("cursor")
+	maps.DeleteFunc(query, func(param string, _ []string) bool { return isPlace(param) })
 	query.Del(name)
 	if value != "" {
 		query.Set(name, value)
 	}
+	return v.address(query)
+}
+
+func (v *visit) address(query url.Values) string {
 	path := "/" + strings.TrimLeft(v.r.URL.Path, "/") // two slashes would name another host
 	return (&url.URL{Path: path, RawQuery: query.Encode()}).String()
 }

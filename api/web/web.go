@@ -41,6 +41,7 @@ func New(server *api.Server, options Options) (*Site, error) {
 	s.bidderRoutes()
 	s.consoleRoutes()
 	s.demoRoutes()
+	s.mux.HandleFunc("POST /amount", readTypedAmount)
 	s.mux.HandleFunc("GET /static/", staticFile)
 	s.mux.HandleFunc("/", s.notAPage)
 	return s, nil

@@ -1,4 +1,4 @@
-// Finding elements with their types checked, and the page's message line.
+// Finding elements with their types checked, and the page's messages.
 
 /**
  * @template {Element} T
@@ -45,4 +45,21 @@ export function toast(message) {
   line.textContent = message;
   clearTimeout(toastTimer);
   toastTimer = setTimeout(() => (line.textContent = ""), 7000);
+}
+
+/**
+ * Shows a message that stays until it is dismissed, and only once however often it comes.
+ * @param {string} message
+ * @param {string} [href] where to deal with it
+ */
+export function alertOf(message, href) {
+  const alerts = one("#alerts", HTMLElement);
+  for (const earlier of [...alerts.children]) if (earlier.firstChild?.textContent === message) earlier.remove();
+  const line = document.createElement("p");
+  const text = Object.assign(document.createElement(href ? "a" : "span"), { textContent: message }, href && { href });
+  const dismiss = Object.assign(document.createElement("button"), { className: "small", textContent: "Dismiss" });
+  dismiss.onclick = () => line.remove();
+  line.append(text, dismiss);
+  alerts.append(line);
+  return line;
 }

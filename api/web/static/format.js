@@ -28,6 +28,20 @@ const timeFormats = {
   exact: timeFormat({ second: "2-digit", fractionalSecondDigits: 3, timeZoneName: "short" }),
 };
 
+/**
+ * @param {string | number} time
+ * @param {string} style one of timeFormats
+ */
+export const formatTime = (time, style) => timeFormats[style]?.format(new Date(time)) ?? "";
+
+export const decimalMark = new Intl.NumberFormat(undefined, { numberingSystem: "latn" }).format(0.5)[1];
+
+/**
+ * Writes an amount from the server, such as 1.500, as the reader would type it.
+ * @param {string} major
+ */
+export const asTyped = (major) => (decimalMark === "," ? major.replace(".", ",") : major);
+
 let clockError = 0;
 
 /**
@@ -52,6 +66,9 @@ function countDown(time) {
 export function localize(root) {
   for (const data of all("data[data-currency]", HTMLDataElement, root)) {
     setText(data, formatMoney(data.value, data.dataset));
+  }
+  for (const input of all("[data-type=money][value]", HTMLInputElement, root)) {
+    input.defaultValue = asTyped(input.defaultValue);
   }
   for (const time of all("time[data-style]", HTMLTimeElement, root)) {
     const format = timeFormats[time.dataset.style ?? ""];

@@ -1,8 +1,9 @@
 // Forms with data-api are writes to the API. They may ask first (data-confirm), and then go on to a page (data-then)
 // or say so (data-done).
-import { all, one, sleep, toast } from "./dom.js";
-import { minorUnits, requestOf } from "./fields.js";
-import { formatMoney } from "./format.js";
+import { one, sleep, toast } from "./dom.js";
+import { clearFaults, showFailure, showProblem } from "./faults.js";
+import { requestOf } from "./fields.js";
+import { asTyped } from "./format.js";
 import { refresh } from "./refresh.js";
 import { send } from "./send.js";
 
@@ -27,32 +28,36 @@ const refusals = {
 /** @param {HTMLFormElement} form */
 export async function submitToAPI(form) {
   if (form.ariaBusy === "true") return;
-  const [problem] = all("[data-problem]", HTMLElement, form);
-  problem?.replaceChildren();
+  clearFaults(form);
   form.ariaBusy = "true";
   const doubleClickOver = sleep(DOUBLE_CLICK_MS);
   try {
-    const { method, path, body } = requestOf(form);
-    if (await confirmed(form)) finish(form, await send(method, path, body));
+    const { method, path, body, shown } = await requestOf(form);
+    const [question, detail] = [fill(form.dataset.confirm, shown), fill(form.dataset.detail, shown)];
+    if (!question || await confirm(question, detail)) finish(form, await send(method, path, body), shown);
   } catch (error) {
-    const message = error instanceof Error ? error.message : String(error);
-    if (problem) problem.textContent = message;
-    else toast(message);
+    showFailure(form, error);
   }
   if (!form.dataset.confirm) await doubleClickOver;
   form.ariaBusy = null;
 }
 
 /**
- * @param {HTMLFormElement} form
- * @returns {Promise<boolean>}
+ * Puts the form's values in a sentence: {limit} is that field's, and {limit|no limit} has words for an empty one.
+ * @param {string | undefined} sentence
+ * @param {Record<string, string>} shown
  */
-async function confirmed(form) {
-  if (!form.dataset.confirm) return true;
-  const [money] = all("[data-type=money]", HTMLInputElement, form);
-  const amount = money ? formatMoney(String(minorUnits(money)), money.dataset) : "";
-  one("#confirm-question", HTMLElement).textContent = form.dataset.confirm.replace("{amount}", () => amount);
-  one("#confirm-detail", HTMLElement).textContent = form.dataset.detail ?? "";
+const fill = (sentence = "", shown) =>
+  sentence.replace(/\{([\w.]+)(?:\|([^}]*))?\}/g, (slot, name, ifEmpty = "") =>
+    (Object.hasOwn(shown, name) ? shown[name] || ifEmpty : slot));
+
+/**
+ * @param {string} question
+ * @param {string} detail
+ */
+export async function confirm(question, detail) {
+  one("#confirm-question", HTMLElement).textContent = question;
+  one("#confirm-detail", HTMLElement).textContent = detail;
   const dialog = one("#confirm", HTMLDialogElement);
   dialog.returnValue = "";
   dialog.showModal();
@@ -61,21 +66,25 @@ async function confirmed(form) {
 }
 
 /**
+ * Tells the form's listeners of the reply, by the event "answered". One that prevents its default deals with it alone.
  * @param {HTMLFormElement} form
  * @param {Awaited<ReturnType<typeof send>>} reply
+ * @param {Record<string, string>} shown
  */
-function finish(form, { status, answer }) {
+function finish(form, reply, shown) {
+  const { status, answer } = reply;
+  if (!form.dispatchEvent(new CustomEvent("answered", { detail: reply, bubbles: true, cancelable: true }))) return;
   if (status < 300 && form.dataset.then) return location.assign(form.dataset.then.replace("{id}", answer.id ?? ""));
   refresh();
   if (status === 401) throw new Error("Your session has ended. Please sign in again.");
-  const { accepted, leading, price, code = "", detail } = answer;
+  const { accepted, leading, price, code = "" } = answer;
   if (accepted === false) throw new Error(refusals[code] ?? `Your bid was refused: ${code}.`);
-  if (status >= 300) throw new Error((detail || `status ${status}`).replace(/^./, (first) => first.toUpperCase()));
+  if (status >= 300) return showProblem(form, answer);
   form.reset();
   form.closest("dialog")?.close();
   if (accepted && price === null) toast("Your sealed bid is in.");
   else if (accepted) toast(leading ? "Your bid is in." : "Your bid is in, but another bidder's maximum still leads.");
-  else toast(form.dataset.done ?? "Done.");
+  else toast(fill(form.dataset.done ?? "Done.", shown));
 }
 
 /**
@@ -86,10 +95,11 @@ export function openDialog(button) {
   const dialog = one(`dialog#${button.dataset.opens}`, HTMLDialogElement);
   const form = one("form", HTMLFormElement, dialog);
   form.reset();
-  form.querySelector("[data-problem]")?.replaceChildren();
+  clearFaults(form);
   for (const [name, value = ""] of Object.entries(button.dataset)) {
     const field = form.elements.namedItem(name);
-    if (field instanceof HTMLInputElement || field instanceof HTMLOutputElement) field.value = value;
+    if (!(field instanceof HTMLInputElement || field instanceof HTMLOutputElement)) continue;
+    field.value = field.dataset.type === "money" ? asTyped(value) : value;
   }
   dialog.showModal();
 }

@@ -1,8 +1,9 @@
 // Follows the auctions marked data-watch over one WebSocket. Prices and deadlines come straight from the pushes;
 // anything that changes a page's words is left to the server.
-import { all, one, setText } from "./dom.js";
+import { all, setText } from "./dom.js";
 import { localize, setClock } from "./format.js";
 import { refresh, refreshIn } from "./refresh.js";
+import { markFresh, markStale } from "./stale.js";
 
 /**
  * @typedef {object} Progress
@@ -14,6 +15,7 @@ import { refresh, refreshIn } from "./refresh.js";
  * @property {number} min_next_bid
  * @property {number | null} buy_now_price
  * @property {number} bid_count
+ * @property {string | null} leader
  * @property {boolean | null} reserve_met
  * @property {string} ends_at
  * @property {number} extensions
@@ -21,7 +23,8 @@ import { refresh, refreshIn } from "./refresh.js";
  * @property {string} [title] only in a snapshot, and after an amendment
  */
 
-const PROBE_MS = 10_000;
+const PROBE_MS = 5000;
+const LEADER_WAIT_MS = 700;
 const LONGEST_WAIT_MS = 15_000;
 
 /** @type {Map<string, Progress>} */
@@ -32,6 +35,7 @@ let subscribed = new Set();
 let socket = null;
 let failures = 0;
 let heard = false;
+let heardAt = Date.now();
 
 export function startWatching() {
   document.addEventListener("refreshed", () => {
@@ -64,7 +68,8 @@ function connect() {
     if (failures > 0) refresh();
     failures = 0;
     subscribed = new Set();
-    showConnection("open", "");
+    document.body.dataset.connection = "open";
+    markFresh("socket");
     subscribe();
   };
 }
@@ -83,22 +88,14 @@ function drop() {
   socket.close();
   socket = null;
   latest.clear(); // After a restore, the next snapshots may have lower sequences.
-  showConnection("lost", "Connection lost. Prices may be out of date. Reconnecting…");
+  document.body.dataset.connection = "lost";
+  markStale("socket", heardAt);
   setTimeout(connect, Math.min(5000, 250 * 2 ** failures++) * (0.5 + Math.random()));
-}
-
-/**
- * @param {string} state
- * @param {string} message
- */
-function showConnection(state, message) {
-  document.body.dataset.connection = state;
-  setText(one("#connection", HTMLElement), message);
 }
 
 /** @param {{type: string, id?: string, status?: number, auction?: Progress}} message */
 function receive({ type, id, status, auction }) {
-  heard = true;
+  [heard, heardAt] = [true, Date.now()];
   if (type === "error" && id === "added" && status !== 404) return drop();
   if (!auction) return;
   setClock(auction.server_time);
@@ -129,6 +126,11 @@ function paint(auction) {
   setValue(element, "[data-live=ends_at] time", "datetime", auction.ends_at);
   const bids = `${auction.bid_count} bid${auction.bid_count === 1 ? "" : "s"}`;
   for (const count of all("[data-live=bid_count]", HTMLElement, element)) setText(count, bids);
+  for (const cell of all("[data-live=leader]", HTMLElement, element)) {
+    if (cell.dataset.leader === (auction.leader ?? "")) continue;
+    setText(cell, auction.leader ?? "–");
+    refreshIn(LEADER_WAIT_MS);
+  }
   localize(element);
   return element;
 }

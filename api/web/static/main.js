@@ -1,5 +1,6 @@
 // Starts the scripts of every page. Each finds its work by data attributes in the templates.
 import { all, one } from "./dom.js";
+import { startFaults } from "./faults.js";
 import { localize, setClock, startCountdowns } from "./format.js";
 import { openDialog, submitToAPI } from "./forms.js";
 import { startWatching } from "./live.js";
@@ -21,6 +22,11 @@ document.addEventListener("click", (event) => {
   else if (button.dataset.opens) openDialog(button);
   else if ("closes" in button.dataset) button.closest("dialog")?.close();
   else if ("print" in button.dataset) print();
+});
+
+// A key that is held down presses once.
+document.addEventListener("keydown", (event) => {
+  if (event.repeat && event.key === "Enter" && !(event.target instanceof HTMLTextAreaElement)) event.preventDefault();
 });
 
 // A picture that does not load gives way to its plate.
@@ -47,6 +53,7 @@ setClock(one("#main", HTMLElement).dataset.now ?? "", performance.now() - (navig
 const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
 for (const input of all("[data-own-zone]", HTMLInputElement)) input.value ||= timeZone;
 localize(document);
+startFaults();
 startCountdowns();
 startWatching();
 startParts();

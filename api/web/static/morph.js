@@ -9,10 +9,12 @@ export function morph(old, fresh) {
   copyAttributes(old, fresh);
   const children = [...fresh.childNodes];
   const wanted = new Set(children.map(idOf));
-  for (const node of [...old.children]) if (idOf(node) && !wanted.has(idOf(node))) node.remove();
+  const gone = [...old.children].filter((node) => idOf(node) && !wanted.has(idOf(node)) && !isLocal(node));
+  for (const node of gone) node.remove();
 
   let place = old.firstChild;
   for (const child of children) {
+    while (place && isLocal(place)) place = place.nextSibling;
     const match = findMatch(place, child);
     if (!match) {
       old.insertBefore(child, place);
@@ -24,13 +26,21 @@ export function morph(old, fresh) {
   }
   while (place) {
     const next = place.nextSibling;
-    place.remove();
+    if (!isLocal(place)) place.remove();
     place = next;
   }
 }
 
 /** @param {Node} node */
 const idOf = (node) => (node instanceof Element && node.getAttribute("id")) || "";
+
+/**
+ * What the scripts added, such as a field's fault, is in no fresh copy and stays.
+ * @param {Node} node
+ */
+const isLocal = (node) => node instanceof Element && node.hasAttribute("data-local");
+
+const LOCAL_ATTRIBUTES = ["aria-busy", "aria-invalid", "aria-errormessage"];
 
 /**
  * Text matches only in place, and an element matches the next of its name and id.
@@ -62,7 +72,7 @@ function bringTo(place, match) {
  */
 function copyAttributes(old, fresh) {
   for (const name of old.getAttributeNames()) {
-    if (!fresh.hasAttribute(name) && name !== "aria-busy") old.removeAttribute(name);
+    if (!fresh.hasAttribute(name) && !LOCAL_ATTRIBUTES.includes(name)) old.removeAttribute(name);
   }
   for (const { name, value } of fresh.attributes) {
     if (old.getAttribute(name) === value) continue;

@@ -1,5 +1,5 @@
 // Forms with data-part fill one element with what the server renders for them: a replay, a verdict, a sheet's diff.
-import { all, one, toast } from "./dom.js";
+import { alertOf, all, one } from "./dom.js";
 import { localize } from "./format.js";
 import { refresh } from "./refresh.js";
 
@@ -19,7 +19,7 @@ export async function loadPart(form, submitter) {
     return;
   }
   form.ariaBusy = "true";
-  await fetchPart(form, submitter).catch((/** @type {Error} */ error) => toast(error.message));
+  await fetchPart(form, submitter).catch((/** @type {Error} */ error) => alertOf(error.message));
   form.ariaBusy = null;
   if (stale.delete(form)) await loadPart(form);
 }

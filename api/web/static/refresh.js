@@ -2,13 +2,16 @@
 import { one } from "./dom.js";
 import { localize } from "./format.js";
 import { morph } from "./morph.js";
+import { markFresh, markStale } from "./stale.js";
 
 const READS_LAG_MS = 700; // Lists and histories may be half a second behind a write.
 const RETRY_MS = 3000;
+const PATIENCE_MS = 4000; // before a page that is still on its way counts as overdue
 
 let timer = 0;
 let dueAt = Infinity;
 let loading = false;
+let loadedAt = Date.now();
 
 /**
  * Refreshes within a time. Requests merge, only one is ever on its way, and a hidden tab waits until it is seen.
@@ -31,14 +34,23 @@ async function run() {
   dueAt = Infinity;
   if (loading || document.hidden) return refreshIn(250);
   loading = true;
-  await load().catch(() => refreshIn(RETRY_MS));
+  const overdue = setTimeout(markStale, PATIENCE_MS, "page", loadedAt);
+  try {
+    await load();
+    loadedAt = Date.now();
+    markFresh("page");
+  } catch {
+    markStale("page", loadedAt);
+    refreshIn(RETRY_MS);
+  }
+  clearTimeout(overdue);
   loading = false;
 }
 
 async function load() {
-  const reply = await fetch(location.href, { redirect: "manual", signal: AbortSignal.timeout(30_000) });
+  const reply = await fetch(location.href, { redirect: "manual", signal: AbortSignal.timeout(15_000) });
   if (reply.type === "opaqueredirect" || reply.status === 401) return location.reload(); // The session has ended.
-  if (!reply.ok) throw new Error(`status ${reply.status}`);
+  if (reply.status >= 500 || reply.status === 429) throw new Error(`status ${reply.status}`);
   const fresh = new DOMParser().parseFromString(await reply.text(), "text/html");
   localize(fresh);
   for (const part of ["#masthead", "#main"]) morph(one(part, HTMLElement), one(part, HTMLElement, fresh));

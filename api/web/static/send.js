@@ -10,6 +10,7 @@ import { sleep, toast } from "./dom.js";
  * @property {number | null} [price]
  * @property {string} [code]
  * @property {string} [detail]
+ * @property {{field?: string, message: string}[]} [errors]
  */
 
 const ATTEMPTS = 12;

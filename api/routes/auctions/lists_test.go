@@ -99,7 +99,7 @@ func TestBidHistoryAndStandings(t *testing.T) {
 	s.CatchUp()
 	require.Equal(t, []string{"first lost <nil>"}, standings("standing=lost"))
 	require.Equal(t, object{"id": "ann", "strikes": 1.0, "blocked": true}, ann.Get("/v1/bidders/ann").Object(""))
-	require.Equal(t, "admin", s.Get("/v1/bidders/ann").String("block.key"), "only a key learns who blocked them")
+	require.Equal(t, "environment", s.Get("/v1/bidders/ann").String("block.key"), "only a key learns who")
 	require.Equal(t, object{"id": "auth0|7", "strikes": 0.0, "blocked": false},
 		s.Get("/v1/bidders/auth0%7C7").Object(""))
 	require.Contains(t, s.Get("/v1/bidders/ann@shop.example").Expect(400).String("detail"), "e-mail")

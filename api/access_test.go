@@ -38,6 +38,7 @@ var accessByRoute = map[string]string{
 
 	"POST /v1/auctions":                    "host",
 	"GET /v1/auctions/{id}":                everyCaller,
+	"GET /v1/categories":                   everyCaller,
 	"GET /v1/auctions":                     everyCaller,
 	"GET /v1/auctions/{id}/bids":           everyCaller,
 	"POST /v1/auctions/{id}/bids":          "bidder host",

@@ -1,7 +1,9 @@
 package projections
 
 import (
+	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -79,11 +81,12 @@ func (r *Reader) Bidder(ctx context.Context, bidderID string) (Bidder, error) {
 	return found[0], nil
 }
 
-// A BidderQuery asks for a page of the auctions on which a bidder has a bid, accepted or refused, the newest first.
+// A BidderQuery asks for a page of the auctions on which a bidder has a bid, accepted or refused.
 type BidderQuery struct {
 	BidderID string
 	Standing view.Standing // empty for any
-	After    uuid.UUID     // the last auction of the page before
+	Open     bool          // only those that have not ended, and the next to close first; otherwise the newest first
+	After    Position
 	Limit    int
 }
 
@@ -120,8 +123,15 @@ var standings = map[view.Standing]string{
 func (r *Reader) BidderAuctions(ctx context.Context, q BidderQuery) ([]Standing, error) {
 	f := &filter{err: domain.ValidateID("bidder_id", q.BidderID)}
 	f.add(`bidder_id = ?`, q.BidderID)
-	if q.After != uuid.Nil {
-		f.add(`auction_id < ?`, q.After)
+	f.err = cmp.Or(f.err, domain.ValidateText("cursor", q.After.Lot, domain.MaxLabelLength))
+	order, indexOrder := ByNewest, ` ORDER BY auction_id DESC`
+	switch {
+	case q.Open:
+		order, indexOrder = ByEnding, ` ORDER BY ends_at, lot_order, id`
+		f.add(isOpen)
+		order.start(f, q.After.place())
+	case q.After.ID != uuid.Nil:
+		f.add(`auction_id < ?`, q.After.ID)
 	}
 	if condition, known := standings[q.Standing]; known {
 		f.add(condition)
@@ -130,8 +140,8 @@ func (r *Reader) BidderAuctions(ctx context.Context, q BidderQuery) ([]Standing,
 			Field: "standing", Message: "must be none, placed, leading, outbid, offered, won or lost",
 		}
 	}
-	found, err := askWith(ctx, r, f, scanAuction, `WITH a AS (SELECT id, state FROM `+bidderAuctions+f.where()+
-		` ORDER BY auction_id DESC LIMIT `+f.arg(q.Limit)+`)`+withState+` ORDER BY a.id DESC`)
+	found, err := askWith(ctx, r, f, scanAuction, `WITH a AS (SELECT `+listColumns+` FROM `+bidderAuctions+f.where()+
+		indexOrder+` LIMIT `+f.arg(q.Limit)+`)`+withState+order.orderBy())
 	if err != nil {
 		return nil, err
 	}
@@ -143,6 +153,24 @@ func (r *Reader) BidderAuctions(ctx context.Context, q BidderQuery) ([]Standing,
 		}
 	}
 	return page, nil
+}
+
+// Entries returns a bidder's entries in the ledgers of a page's auctions, for those that accepted a bid of theirs.
+func (r *Reader) Entries(ctx context.Context, bidderID string, page []Listed) (map[uuid.UUID]domain.Bidder, error) {
+	auctions := map[[16]byte]*domain.Auction{}
+	for i := range page {
+		auctions[page[i].ID] = &page[i].Auction
+	}
+	theirs, err := ask(ctx, r.pool, pgx.RowTo[[16]byte],
+		`SELECT auction_id FROM auction_bidders WHERE bidder_id = $1 AND auction_id = ANY ($2) AND alias > 0`,
+		bidderID, slices.Collect(maps.Keys(auctions)))
+	entries := map[uuid.UUID]domain.Bidder{}
+	for _, id := range theirs {
+		if entries[id], err = r.entry(ctx, auctions[id], bidderID); err != nil {
+			break
+		}
+	}
+	return entries, err
 }
 
 // entry works a bidder's ceiling out from their own bids, which the log finds by index.

@@ -37,7 +37,14 @@ type Order string
 // The orders. The empty one is ByNewest.
 const (
 	ByNewest Order = "newest"
-	ByEnding Order = "ending" // the soonest first; within a sale, then by lot number
+	ByEnding Order = "ending" // the soonest first, then by lot number
+	ByEnded  Order = "ended"  // the reverse of ByEnding
+)
+
+// In a query, these stand for several statuses.
+const (
+	AnyOpen  domain.Status = "open"
+	AnyEnded domain.Status = "ended"
 )
 
 // An AuctionQuery asks for a page of auctions. A zero field does not filter.
@@ -45,8 +52,9 @@ type AuctionQuery struct {
 	Status                         domain.Status
 	SellerID, ExternalID, Category string
 	SaleID                         uuid.UUID
-	Search                         string // words that must all be in the title, description, category or lot number
+	Search                         string // words, or an address with an id
 	Drafts                         bool   // include what has not been published
+	EndsAfter, EndsBefore          domain.Instant
 	AwaitsOperator                 bool
 	Order                          Order
 	After                          Position
@@ -55,9 +63,14 @@ type AuctionQuery struct {
 
 // A Position is an auction's place in a list. It holds nothing secret.
 type Position struct {
-	ID     uuid.UUID      `json:"id"`
-	EndsAt domain.Instant `json:"ends_at,omitzero"`
-	Lot    string         `json:"lot,omitzero"`
+	ID      uuid.UUID      `json:"id"`
+	EndsAt  domain.Instant `json:"ends_at,omitzero"`
+	Lot     string         `json:"lot,omitzero"`
+	Reading int            `json:"reading,omitzero"` // which way of understanding a search gave the list, from 1
+}
+
+func PositionOf(a *domain.Auction) Position {
+	return Position{ID: a.ID, EndsAt: a.EndsAt, Lot: a.Terms.Lot.Number}
 }
 
 type Listed struct {
@@ -74,7 +87,7 @@ func (r *Reader) Auctions(ctx context.Context, q AuctionQuery) ([]Listed, error)
 	); err != nil {
 		return nil, err
 	}
-	l := listing{AuctionQuery: q, after: place{q.After.ID, q.After.EndsAt.Time(), lotOrder(q.After.Lot)}}
+	l := listing{AuctionQuery: q, after: q.After.place()}
 	if strings.TrimSpace(q.Search) != "" {
 		return r.searchPage(ctx, l)
 	}
@@ -83,10 +96,10 @@ func (r *Reader) Auctions(ctx context.Context, q AuctionQuery) ([]Listed, error)
 
 func (l listing) page(ctx context.Context, db batcher) ([]Listed, error) {
 	f, rows := l.rows(l.Limit)
-	found, err := askByIndex(ctx, db, f, scanAuction, `WITH a AS (`+rows+`)`+withState+l.orderBy())
+	found, err := askByIndex(ctx, db, f, scanAuction, `WITH a AS (`+rows+`)`+withState+l.Order.orderBy())
 	page := make([]Listed, len(found))
 	for i, a := range found {
-		page[i] = Listed{a.Auction, Position{a.ID, a.EndsAt, a.Terms.Lot.Number}}
+		page[i] = Listed{a.Auction, PositionOf(&a.Auction)}
 	}
 	return page, err
 }

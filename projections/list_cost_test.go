@@ -46,8 +46,9 @@ func TestAListReadsAboutItsPage(t *testing.T) {
 
 	type query = projections.AuctionQuery
 	deep := projections.Position{
-		ID:     uuid.UUID{14: 10_000 / 256, 15: 10_000 % 256},
-		EndsAt: domain.InstantOf(time.Unix(10_000, 0)),
+		Reading: 1,
+		ID:      uuid.UUID{14: 10_000 / 256, 15: 10_000 % 256},
+		EndsAt:  domain.InstantOf(time.Unix(10_000, 0)),
 	}
 	for _, statistics := range []string{`SELECT`, `ANALYZE`} {
 		must(pool.Exec(t.Context(), statistics))
@@ -60,7 +61,7 @@ func TestAListReadsAboutItsPage(t *testing.T) {
 			{AwaitsOperator: true}, {AwaitsOperator: true, SellerID: "seller-1"},
 			{Search: "clock"}, {Search: "sextant"}, {Search: "harpsichord", Category: "category-1"},
 		} {
-			for _, q.Order = range []projections.Order{projections.ByNewest, projections.ByEnding} {
+			for _, q.Order = range []projections.Order{projections.ByNewest, projections.ByEnding, projections.ByEnded} {
 				for _, q.After = range []projections.Position{{}, deep} {
 					q.Limit = 5
 					before := pagesRead()

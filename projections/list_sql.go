@@ -30,12 +30,14 @@ type place struct {
 	lotOrder string
 }
 
+func (p Position) place() place { return place{p.ID, p.EndsAt.Time(), lotOrder(p.Lot)} }
+
 const listColumns = `id, ends_at, lot_order, state`
 
 // rows returns the query for listColumns of the next auctions, in order.
 func (l listing) rows(limit int) (*filter, string) {
 	f := new(filter)
-	if l.start(f); l.among != nil || l.ExternalID != "" || l.SaleID != uuid.Nil {
+	if l.Order.start(f, l.after); l.among != nil || l.ExternalID != "" || l.SaleID != uuid.Nil {
 		return f, l.fromFew(f, ` LIMIT `+f.arg(limit))
 	}
 	return f, l.byStatus(f, ` LIMIT `+f.arg(limit))
@@ -46,14 +48,16 @@ func (l listing) fromFew(f *filter, limit string) string {
 	indexOrder := ""
 	switch {
 	case l.among != nil:
-		if f.add(`id = ANY (?)`, l.among); l.Order != ByEnding {
-			indexOrder = l.orderBy()
+		if f.add(`id = ANY (?)`, l.among); !l.Order.byClose() {
+			indexOrder = l.Order.orderBy()
 		}
 	case l.ExternalID != "":
 		f.add(`external_id = ? AND external_id <> ''`, l.ExternalID)
 	default:
 		f.add(`sale_id = ? AND `+inASale, l.SaleID)
-		indexOrder = ` ORDER BY ends_at, lot_order, id`
+		if indexOrder = l.Order.orderBy(); !l.Order.byClose() {
+			indexOrder = ByEnding.orderBy()
+		}
 	}
 	few := `SELECT * FROM auctions a` + f.where() + indexOrder + ` OFFSET 0`
 
@@ -66,7 +70,7 @@ func (l listing) fromFew(f *filter, limit string) string {
 		f.add(`sale_id = ?`, l.SaleID)
 	}
 	l.filterRest(f)
-	return `SELECT ` + listColumns + ` FROM (` + few + `) a` + f.where() + l.orderBy() + limit
+	return `SELECT ` + listColumns + ` FROM (` + few + `) a` + f.where() + l.Order.orderBy() + limit
 }
 
 // byStatus merges a page from each status. A column that is bounded from both sides, and
@@ -88,9 +92,9 @@ func (l listing) byStatus(f *filter, limit string) string {
 		f.add(`status BETWEEN wanted AND wanted`)
 	}
 	l.filterRest(f)
-	page := `SELECT ` + listColumns + ` FROM auctions a` + f.where() + l.orderBy(leading) + limit
+	page := `SELECT ` + listColumns + ` FROM auctions a` + f.where() + l.Order.orderBy(leading) + limit
 	statuses := `unnest(` + f.arg(l.statuses()) + `::text[]) wanted`
-	return `SELECT a.* FROM ` + statuses + `, LATERAL (` + page + `) a` + l.orderBy() + limit
+	return `SELECT a.* FROM ` + statuses + `, LATERAL (` + page + `) a` + l.Order.orderBy() + limit
 }
 
 func (l listing) filterRest(f *filter) {
@@ -100,6 +104,12 @@ func (l listing) filterRest(f *filter) {
 	}
 	if l.Category != "" {
 		f.add(`category = ?`, l.Category)
+	}
+	if l.EndsAfter != 0 {
+		f.add(`ends_at >= ?`, l.EndsAfter.Time())
+	}
+	if l.EndsBefore != 0 {
+		f.add(`ends_at < ?`, l.EndsBefore.Time())
 	}
 	if l.AwaitsOperator {
 		f.add(`awaits_operator BETWEEN true AND true AND awaits_operator`)
@@ -114,30 +124,35 @@ func (l listing) statuses() []domain.Status {
 		domain.StatusDraft, domain.StatusScheduled, domain.StatusLive, domain.StatusPaused,
 		domain.StatusClosed, domain.StatusSettled, domain.StatusUnsold, domain.StatusWithdrawn,
 	}, func(s domain.Status) bool {
-		return l.Status != "" && s != l.Status || s == domain.StatusDraft && !l.Drafts
+		wanted := l.Status == "" || l.Status == s ||
+			l.Status == AnyOpen && s.Open() && s != domain.StatusDraft || l.Status == AnyEnded && !s.Open()
+		return !wanted || s == domain.StatusDraft && !l.Drafts
 	})
 }
 
+func (o Order) byClose() bool { return o == ByEnding || o == ByEnded }
+
 // orderBy returns the clause for rows named a, which sorts first by any leading columns.
-func (l listing) orderBy(leading ...string) string {
-	switch {
-	case l.Order != ByEnding:
-		return ` ORDER BY a.` + strings.Join(append(leading, "id"), " DESC, a.") + ` DESC`
-	case l.SaleID != uuid.Nil:
-		return ` ORDER BY a.ends_at, a.lot_order, a.id`
+func (o Order) orderBy(leading ...string) string {
+	columns, direction := append(leading, "id"), " DESC"
+	if o.byClose() {
+		columns = append(leading, "ends_at", "lot_order", "id")
 	}
-	return ` ORDER BY a.` + strings.Join(append(leading, "ends_at", "id"), ", a.")
+	if o == ByEnding {
+		direction = ""
+	}
+	return ` ORDER BY a.` + strings.Join(columns, direction+", a.") + direction
 }
 
-// start adds the condition that starts the page.
-func (l listing) start(f *filter) {
-	switch after := l.after; {
+// start adds the condition that starts a page.
+func (o Order) start(f *filter, after place) {
+	switch {
 	case after.id == uuid.Nil:
-	case l.Order != ByEnding:
-		f.add(`id < ?`, after.id)
-	case l.SaleID != uuid.Nil:
+	case o == ByEnding:
 		f.add(`(ends_at, lot_order, id) > (?, ?, ?)`, after.endsAt, after.lotOrder, after.id)
+	case o == ByEnded:
+		f.add(`(ends_at, lot_order, id) < (?, ?, ?)`, after.endsAt, after.lotOrder, after.id)
 	default:
-		f.add(`(ends_at, id) > (?, ?)`, after.endsAt, after.id)
+		f.add(`id < ?`, after.id)
 	}
 }

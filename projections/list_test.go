@@ -37,8 +37,8 @@ func (w *world) where(keep func(*domain.State) bool, order func(a, b *domain.Sta
 }
 
 func newest(a, b *domain.State) int { return slices.Compare(b.ID[:], a.ID[:]) }
-func ending(a, b *domain.State) int { return cmp.Or(cmp.Compare(a.EndsAt, b.EndsAt), newest(b, a)) }
-func closing(a, b *domain.State) int {
+func ended(a, b *domain.State) int  { return ending(b, a) }
+func ending(a, b *domain.State) int {
 	return cmp.Or(
 		cmp.Compare(a.EndsAt, b.EndsAt),
 		domain.CompareLotNumbers(a.Terms.Lot.Number, b.Terms.Lot.Number),
@@ -86,7 +86,17 @@ func TestListsAgreeWithTheStreams(t *testing.T) {
 		}, newest},
 		{query{Drafts: true, SaleID: w.sales[1], Order: projections.ByEnding}, func(a *domain.State) bool {
 			return a.Terms.Lot.SaleID == w.sales[1]
-		}, closing},
+		}, ending},
+		{query{SaleID: w.sales[1], Order: projections.ByEnded}, func(a *domain.State) bool {
+			return a.Public() && a.Terms.Lot.SaleID == w.sales[1]
+		}, ended},
+		{query{Status: projections.AnyOpen, Order: projections.ByEnding}, func(a *domain.State) bool {
+			return a.Public() && a.Status.Open()
+		}, ending},
+		{query{Status: projections.AnyEnded, Order: projections.ByEnded, EndsBefore: w.Now}, func(a *domain.State) bool {
+			return a.Public() && !a.Status.Open() && a.EndsAt < w.Now
+		}, ended},
+		{query{EndsAfter: w.Now}, func(a *domain.State) bool { return a.Public() && a.EndsAt >= w.Now }, newest},
 	} {
 		want := w.where(c.keep, c.order)
 		require.NotEmpty(t, want, "%+v", c.query)
@@ -122,7 +132,7 @@ func TestListsAgreeWithTheStreams(t *testing.T) {
 				for i, id := range page {
 					require.Equal(t, id, got[i].Auction.ID)
 					require.Equal(t, w.state(id).Ledger[bidder], got[i].Bidder)
-					q.After, seen[standing] = id, true
+					q.After.ID, seen[standing] = id, true
 				}
 			}
 			require.Empty(t, must(w.BidderAuctions(t.Context(), q)))

@@ -2,6 +2,7 @@ package projections
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -49,6 +50,7 @@ var salesTable = newTable("sales",
 	bulk.Boolean("published", func(s *Sale) bool { return s.PublishedAt != 0 }),
 	bulk.Text("seller_id", func(s *Sale) string { return s.Terms.SellerID }),
 	bulk.Parsed("state", "jsonb", encode[Sale]),
+	bulk.Parsed("search", "tsvector", saleDocument),
 )
 
 func loadSales(ctx context.Context, db outbox.Querier, ids [][16]byte) ([]*Sale, error) {
@@ -69,6 +71,7 @@ func loadSales(ctx context.Context, db outbox.Querier, ids [][16]byte) ([]*Sale,
 type SaleQuery struct {
 	Drafts   bool // include what has not been published
 	SellerID string
+	Search   string    // words of the title
 	After    uuid.UUID // the last sale of the page before
 	Limit    int
 }
@@ -115,6 +118,9 @@ func (r *Reader) Sales(ctx context.Context, q SaleQuery) ([]ListedSale, error) {
 	f := new(filter)
 	if f.text("seller_id", `seller_id = ?`, q.SellerID); f.err != nil {
 		return nil, f.err
+	}
+	if strings.TrimSpace(q.Search) != "" {
+		f.add(`search @@ ?::text::tsquery`, allOf(searchTerms(q.Search)...))
 	}
 	if !q.Drafts {
 		f.add(`published`)

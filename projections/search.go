@@ -2,66 +2,12 @@ package projections
 
 import (
 	"context"
-	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/jackc/pgx/v5"
-	"golang.org/x/text/unicode/norm"
 
-	"outcry/domain"
+	"github.com/google/uuid"
 )
-
-const (
-	longestWord    = 40   // runes; the rest of a word is not compared
-	shortestPrefix = 3    // a shorter one would match much of the index
-	mostWords      = 16   // in a query
-	mostIndexed    = 6000 // distinct words of an auction, which keeps a tsvector under its limit of 1 MB
-)
-
-// words splits text into runs of letters and digits, without case or accents. Doing so
-// here, and not in PostgreSQL, makes a search independent of its locale and of any one
-// language's stop words, and leaves nothing that needs quoting.
-func words(text string) []string {
-	plain := strings.Map(func(r rune) rune {
-		switch {
-		case unicode.IsLetter(r), unicode.IsDigit(r):
-			return unicode.ToLower(r)
-		case unicode.IsMark(r):
-			return -1
-		}
-		return ' '
-	}, norm.NFKD.String(text))
-	found := strings.Fields(plain)
-	for i, word := range found {
-		if utf8.RuneCountInString(word) > longestWord {
-			found[i] = string([]rune(word)[:longestWord])
-		}
-	}
-	return found
-}
-
-// searchDocument is a tsvector, as text.
-func searchDocument(t *domain.Terms) string {
-	seen := map[string]bool{}
-	text := t.Title + " " + t.Category + " " + t.Lot.Number + " " + t.Description
-	distinct := slices.DeleteFunc(words(text), func(word string) bool {
-		defer func() { seen[word] = true }()
-		return seen[word] || len(seen) >= mostIndexed
-	})
-	return strings.Join(distinct, " ")
-}
-
-// searchQuery is a tsquery, as text, that wants every word. The last may be unfinished.
-func searchQuery(text string) string {
-	wanted := slices.Compact(words(text))
-	wanted = wanted[:min(len(wanted), mostWords)]
-	if last := len(wanted) - 1; last >= 0 && utf8.RuneCountInString(wanted[last]) >= shortestPrefix {
-		wanted[last] += ":*"
-	}
-	return strings.Join(wanted, " & ")
-}
 
 // Common words are found soonest by walking the list in order, and rare ones through the
 // index. PostgreSQL guesses badly which it has been given, and the wrong way reads every
@@ -74,16 +20,69 @@ type searchBounds struct {
 
 var defaultSearchBounds = searchBounds{walk: 10, matches: 30_000}
 
-// searchPage reads in one snapshot. A match that closed or was extended between two queries
-// would otherwise leave the page short, which ends the list, or carry the cursor past others.
+// A reading is one way to understand a search. It returns auctions that match, among them all those of the page.
+type reading func(ctx context.Context, tx pgx.Tx, l listing) ([][16]byte, error)
+
+// searchPage takes the first reading that finds anything, so that the lots of a sale called "Clocks and watches" do
+// not crowd out the clocks.
+//
+// It reads in one snapshot. A match that closed or was extended between two queries would otherwise leave the page
+// short, which ends the list, or carry the cursor past others.
 func (r *Reader) searchPage(ctx context.Context, l listing) (page []Listed, _ error) {
+	readings := []reading{r.byWords, r.byWordsAndSale}
+	if IDIn(l.Search) != uuid.Nil {
+		readings = []reading{byID, r.bySaleID, r.byWords}
+	}
 	err := pgx.BeginTxFunc(ctx, r.pool, oneSnapshot, func(tx pgx.Tx) (err error) {
-		if l.among, err = r.search(ctx, tx, l, searchQuery(l.Search)); err == nil && len(l.among) > 0 {
-			page, err = l.page(ctx, tx)
+		for i, read := range readings {
+			if l.After.Reading != 0 && l.After.Reading != i+1 {
+				continue
+			}
+			if l.among, err = read(ctx, tx, l); err == nil && len(l.among) > 0 {
+				page, err = l.page(ctx, tx)
+			}
+			for j := range page {
+				page[j].Position.Reading = i + 1
+			}
+			if err != nil || len(page) > 0 {
+				return err
+			}
+			l.among = nil
 		}
-		return err
+		return nil
 	})
 	return page, err
+}
+
+func byID(_ context.Context, _ pgx.Tx, l listing) ([][16]byte, error) {
+	return [][16]byte{IDIn(l.Search)}, nil
+}
+
+func (r *Reader) bySaleID(ctx context.Context, tx pgx.Tx, l listing) ([][16]byte, error) {
+	return r.search(ctx, tx, l, saleWord(IDIn(l.Search)))
+}
+
+func (r *Reader) byWords(ctx context.Context, tx pgx.Tx, l listing) ([][16]byte, error) {
+	return r.search(ctx, tx, l, allOf(searchTerms(l.Search)...))
+}
+
+// byWordsAndSale lets some of the words be in the title of a lot's sale. It takes the sales that have most of them.
+func (r *Reader) byWordsAndSale(ctx context.Context, tx pgx.Tx, l listing) ([][16]byte, error) {
+	const mostSales = 20
+	terms := searchTerms(l.Search)
+	queries, err := ask(ctx, tx, func(row pgx.CollectableRow) (string, error) {
+		var sale [16]byte
+		var rest []string
+		err := row.Scan(&sale, &rest)
+		return allOf(append(rest, saleWord(sale))...), err
+	}, `SELECT * FROM (
+			SELECT id, ARRAY(SELECT term FROM unnest($1::text[]) term WHERE NOT search @@ term::tsquery) AS rest
+			FROM sales WHERE search @@ $2::text::tsquery AND (published OR $3)
+		) found ORDER BY cardinality(rest), id DESC LIMIT $4`, terms, strings.Join(terms, " | "), l.Drafts, mostSales)
+	if err != nil || len(queries) == 0 {
+		return nil, err
+	}
+	return r.search(ctx, tx, l, strings.Join(queries, " | "))
 }
 
 // search returns auctions that match a query, among them all those of the listing's page.
@@ -126,7 +125,7 @@ func (l listing) walk(ctx context.Context, tx pgx.Tx, query string, length int) 
 		return s, err
 	}, `SELECT id, ends_at, lot_order,
 			(SELECT search @@ `+f.arg(query)+`::text::tsquery FROM auction_terms t WHERE t.id = a.id) IS TRUE
-		FROM (`+rows+`) a`+l.orderBy())
+		FROM (`+rows+`) a`+l.Order.orderBy())
 }
 
 func (r *Reader) indexedMatches(ctx context.Context, tx pgx.Tx, query string) ([][16]byte, error) {

@@ -39,6 +39,7 @@ type Listing struct {
 	Format        domain.Format `json:"format" enum:"timed,sealed"`
 	Preset        domain.Preset `json:"preset"`
 	Rules         domain.Rules  `json:"rules"`
+	SaleID        *uuid.UUID    `json:"sale_id"`
 	*Lot
 }
 
@@ -56,7 +57,6 @@ type Private struct {
 	ExternalID  *string           `json:"external_id" required:"false" doc:"Only for a key."`
 	Metadata    *json.RawMessage  `json:"metadata" required:"false" doc:"Only for a key."`
 	SellerID    string            `json:"seller_id" required:"false" doc:"Only for a key."`
-	SaleID      *uuid.UUID        `json:"sale_id" required:"false" doc:"Only for a key."`
 	LeaderID    *string           `json:"leader_id" required:"false" doc:"Only for a key."`
 	ConsignorID string            `json:"consignor_id,omitzero" doc:"Only for a key."`
 	StruckID    string            `json:"struck_id,omitzero" doc:"Only for a key. Who has a strike for not paying."`
@@ -132,6 +132,7 @@ func listingOf(t *domain.Terms) Listing {
 	listing := Listing{
 		Title: t.Title, Description: t.Description, Category: t.Category, Images: t.Images,
 		Currency: t.Currency, StartingPrice: t.StartingPrice, Format: t.Format, Preset: t.Preset, Rules: t.Rules,
+		SaleID: OrNull(t.Lot.SaleID),
 	}
 	if lot := &t.Lot; t.InSale() || lot.LowEstimate > 0 || lot.HighEstimate > 0 || len(lot.Details) > 0 {
 		listing.Lot = &Lot{
@@ -145,7 +146,7 @@ func listingOf(t *domain.Terms) Listing {
 func privateOf(a *domain.Auction) *Private {
 	t := a.Terms
 	private := &Private{
-		ExternalID: OrNull(t.ExternalID), SellerID: t.SellerID, SaleID: OrNull(t.Lot.SaleID),
+		ExternalID: OrNull(t.ExternalID), SellerID: t.SellerID,
 		LeaderID: OrNull(a.Lead.BidderID), ConsignorID: t.Lot.ConsignorID, Extra: t.Lot.Extra, StruckID: a.StruckID,
 	}
 	if len(t.Metadata) > 0 {

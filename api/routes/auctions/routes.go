@@ -23,6 +23,10 @@ func Routes(s *api.Server) {
 		Durable: true, Summary: "List and search auctions", Description: "Drafts are listed only for a key.",
 	}, list)
 	api.Handle(s, api.Route{
+		ID: "list-categories", Method: http.MethodGet, Path: "/v1/categories", Tag: "Auctions", Needs: auth.Public,
+		Summary: "List the categories that published auctions have",
+	}, listCategories)
+	api.Handle(s, api.Route{
 		ID: "amend-auction", Method: http.MethodPatch, Path: "/v1/auctions/{id}", Tag: "Live control",
 		Needs:       auth.ManageAuctions,
 		Summary:     "Change an auction's terms: freely before the first bid, then only in ways fair to bidders",

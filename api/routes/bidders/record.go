@@ -43,13 +43,17 @@ type auctionsInput struct {
 	api.ByBidder
 	api.Paging
 	Standing view.Standing `query:"standing" enum:"none,placed,leading,outbid,offered,won,lost"`
+	Open     bool          `query:"open" doc:"Only those that have not ended, the next to close first."`
 }
 
 func listAuctions(c *api.Call, in *auctionsInput) (wire.Page[wire.BidderAuction], error) {
-	page, err := api.PaginateLarge(in.Paging, func(last uuid.UUID, limit int) ([]projections.Standing, error) {
-		query := projections.BidderQuery{BidderID: in.BidderID, Standing: in.Standing, After: last, Limit: limit}
-		return c.Reader.BidderAuctions(c, query)
-	}, func(s projections.Standing) uuid.UUID { return s.Auction.ID },
+	find := func(last projections.Position, limit int) ([]projections.Standing, error) {
+		return c.Reader.BidderAuctions(c, projections.BidderQuery{
+			BidderID: in.BidderID, Standing: in.Standing, Open: in.Open, After: last, Limit: limit,
+		})
+	}
+	page, err := api.PaginateLarge(in.Paging, find,
+		func(s projections.Standing) projections.Position { return projections.PositionOf(&s.Auction) },
 		func(s projections.Standing) int { return stored.AuctionBytes(&s.Auction) })
 	return api.ShownAs(page, func(s projections.Standing) wire.BidderAuction {
 		return wire.BidderAuction{

@@ -52,6 +52,7 @@ func visibleSale(c *api.Call, id uuid.UUID) (*domain.Sale, error) {
 type listSalesInput struct {
 	api.Paging
 	SellerID string `query:"seller_id" doc:"Only for a key."`
+	Search   string `query:"q" maxLength:"500" doc:"Words that must all be in the title."`
 }
 
 func list(c *api.Call, in *listSalesInput) (wire.Page[view.Sale], error) {
@@ -59,7 +60,9 @@ func list(c *api.Call, in *listSalesInput) (wire.Page[view.Sale], error) {
 		return wire.Page[view.Sale]{}, err
 	}
 	page, err := api.Paginate(in.Paging, func(last uuid.UUID, limit int) ([]projections.ListedSale, error) {
-		query := projections.SaleQuery{Drafts: c.Caller.IsKey(), SellerID: in.SellerID, After: last, Limit: limit}
+		query := projections.SaleQuery{
+			Drafts: c.Caller.IsKey(), SellerID: in.SellerID, Search: in.Search, After: last, Limit: limit,
+		}
 		return c.Reader.Sales(c, query)
 	}, func(sale projections.ListedSale) uuid.UUID { return sale.ID })
 	return api.ShownAs(page, func(listed projections.ListedSale) view.Sale {

@@ -95,6 +95,7 @@ func (n *Node) startReads(ctx context.Context) (err error) {
 	}
 	n.Live = projections.NewLive(n.Follower, cmp.Or(n.config.CacheBytes, machine.Caches().Live))
 	n.Reader = projections.NewReader(n.pools, n.Log)
+	n.background.Go(func(ctx context.Context) { n.Reader.IndexBacklog(work.As(ctx, work.Reports), n.Logger) })
 	n.consumers = append(n.consumers, projections.NewConsumer(n.Logger))
 
 	n.Hub = watch.NewHub(watch.Local{Live: n.Live, Clock: n.Clock}, n.config.Watchers)

@@ -180,7 +180,7 @@ func (b *tab) signIn(key string) {
 	b.t.Helper()
 	b.open("/console")
 	b.enter("[name=key]", key+kb.Enter)
-	b.sees("h1", "Closing next")
+	b.sees("h1", "Board")
 }
 
 // audit runs axe on a desktop in light and a phone in dark. With OUTCRY_SCREENSHOTS set to a directory, it saves both

@@ -7,84 +7,78 @@ import (
 	"outcry/api/routes/disputes"
 	"outcry/api/wire"
 	"outcry/internal/auth"
+	"outcry/internal/view"
 	"outcry/projections"
 	"outcry/projections/audit"
 )
 
 type disputePage struct {
 	lot
+	Sale     *view.Sale
 	Timeline wire.Page[audit.Entry]
-	Replay   *moment
+	Bids     wire.Page[wire.HistoryLine] // for a key that may not read the timeline
 	Chart    *priceChart
 }
 
 // dispute shows as much of one auction as the key may see.
 func dispute(v *visit) error {
 	p := disputePage{lot: get[lot](v, v.subject("auctions"), nil)}
-	if v.Can(auth.ReadTimelines) {
-		p.Timeline = get[wire.Page[audit.Entry]](v, v.subject("auctions", "timeline"), params{
-			"bidder_id": v.Param("bidder"), "idempotency_key": v.Param("key"),
-			"order": cmp.Or(v.Param("order"), "newest"), "cursor": v.Param("cursor"),
-		})
-	}
-	if v.Can(auth.ReadSecrets) {
-		p.Replay = readMoment(v, "")
+	if id := p.SaleID; id != nil {
+		p.Sale = get[*view.Sale](v, client.Path("sales", id.String()), nil)
 	}
 	if v.Can(auth.ReadAnalytics) {
 		curve := get[wire.Page[projections.PricePoint]](v, v.subject("auctions", "price-curve"), nil)
 		p.Chart = chartOf(curve.Items, p.Currency)
 	}
+	query := params{"order": cmp.Or(v.Param("order"), "newest"), "limit": "50", "cursor": v.Param("cursor")}
+	if v.Can(auth.ReadTimelines) {
+		query["bidder_id"], query["idempotency_key"] = v.Param("bidder"), v.Param("idempotency_key")
+		p.Timeline = get[wire.Page[audit.Entry]](v, v.subject("auctions", "timeline"), query)
+	} else {
+		p.Bids = get[wire.Page[wire.HistoryLine]](v, v.subject("auctions", "bids"), query)
+	}
+	if p.Private != nil {
+		v.keepFaults()
+	}
 	return show(v, "console/auction", p)
 }
 
-// A moment is an auction as it stood after one event.
-type moment struct {
-	wire.ReplayedAuction
+// replayPage is an auction as it stood after one event.
+type replayPage struct {
+	Now  lot
+	Then wire.ReplayedAuction
 	Text string // the event, as the timeline words it
 }
 
-func readMoment(v *visit, sequence string) *moment {
-	replayed := get[wire.ReplayedAuction](v, v.subject("auctions", "replay"), params{"sequence": sequence})
-	m := &moment{ReplayedAuction: replayed}
-	then := params{"from": m.AsOf.String(), "until": m.AsOf.String(), "limit": "1000"}
-	for _, entry := range get[wire.Page[audit.Entry]](v, v.subject("auctions", "timeline"), then).Items {
-		if entry.Sequence == m.Sequence {
-			m.Text = entry.Text
+func replay(v *visit) error {
+	p := replayPage{
+		Then: get[wire.ReplayedAuction](v, v.subject("auctions", "replay"), params{"sequence": v.Param("sequence")}),
+		Now:  get[lot](v, v.subject("auctions"), nil),
+	}
+	then := params{"from": p.Then.AsOf.String(), "until": p.Then.AsOf.String()}
+	for _, entry := range getAll[audit.Entry](v, v.subject("auctions", "timeline"), then) {
+		if entry.Sequence == p.Then.Sequence {
+			p.Text = entry.Text
 		}
 	}
-	return m
+	return show(v, "console/replay", p)
 }
 
-func replay(v *visit) error {
-	return showPart(v, "console/auction", "moment", readMoment(v, v.Param("sequence")))
+type verdictPage struct {
+	lot
+	History *disputes.Verification // nil if the receipt was not readable
+	Receipt *disputes.Verification // nil if none was given
 }
 
+// verify judges the history apart from the receipt, so that a mistyped receipt does not pass for a damaged history.
 func verify(v *visit) error {
-	verdict := get[disputes.Verification](v, v.subject("auctions", "verify"), params{"receipt": v.Param("receipt")})
-	return showPart(v, "console/auction", "verdict", verdict)
-}
-
-// voidPage shows what a void would do, and holds the form that does it.
-type voidPage struct {
-	Path     string // of the API's route
-	Back     string
-	Before   *lot // nil when a bidder is blocked, and all their bids are voided
-	Auctions []wire.VoidedAuction
-}
-
-var previewOnly = wire.VoidRequest{Reason: "a preview", DryRun: true}
-
-func previewVoid(v *visit) error {
-	before := get[lot](v, v.subject("auctions"), nil)
-	path := v.subject("auctions", "bids", v.r.PathValue("sequence"), "void")
-	after := []wire.VoidedAuction{post[wire.VoidedAuction](v, path, previewOnly)}
-	back := "/console/auctions/" + before.ID.String()
-	return show(v, "console/void", voidPage{Path: path, Back: back, Before: &before, Auctions: after})
-}
-
-func previewBlockAndVoid(v *visit) error {
-	path := client.Path("bidders", v.Param("id"), "block-and-void")
-	after := post[wire.VoidedBidder](v, path, previewOnly).Auctions
-	back := "/console/bidder?" + params{"id": v.Param("id")}.Encode()
-	return show(v, "console/void", voidPage{Path: path, Back: back, Auctions: after})
+	p, path := verdictPage{lot: get[lot](v, v.subject("auctions"), nil)}, v.subject("auctions", "verify")
+	if receipt := v.Param("receipt"); receipt != "" && v.failure == nil {
+		p.Receipt = get[*disputes.Verification](v, path, params{"receipt": receipt})
+		v.keepFaults()
+	}
+	if p.History = p.Receipt; v.Faults == nil && !client.OrZero(p.Receipt).OK {
+		p.History = get[*disputes.Verification](v, path, nil)
+	}
+	return show(v, "console/verify", p)
 }

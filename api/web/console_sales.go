@@ -1,40 +1,42 @@
 package web
 
 import (
-	"errors"
-	"net/http"
-
 	"outcry/api/wire"
-	"outcry/internal/auth"
 	"outcry/internal/view"
 	"outcry/projections/results"
 )
 
 func listSales(v *visit) error {
-	return show(v, "console/sales", get[saleList](v, "/v1/sales", params{"cursor": v.Param("cursor")}))
+	return show(v, "console/sales", get[saleList](v, "/v1/sales", params{"limit": "50", "cursor": v.Param("cursor")}))
 }
 
 type salePage struct {
-	saleLots
-	Approvals wire.Page[wire.Approval]
-	Plan      *wire.Publication
-	Obstacle  *wire.Problem // why it cannot be published
+	Sale view.Sale
+	Lots lots
 }
 
 func sale(v *visit) error {
-	p := salePage{saleLots: readSale(v)}
-	if v.Can(auth.ReadApprovals) {
-		p.Approvals = get[wire.Page[wire.Approval]](v, v.subject("sales", "approvals"), params{"limit": "1000"})
+	p := salePage{Sale: get[view.Sale](v, v.subject("sales"), nil)}
+	path, query := v.subject("sales", "lots"), params{"limit": "100", "cursor": v.Param("cursor")}
+	if v.Param("q")+v.Param("status") != "" {
+		path, query["sale_id"], query["order"] = "/v1/auctions", p.Sale.ID.String(), "ending"
+		query["q"], query["status"] = v.Param("q"), v.Param("status")
 	}
-	if p.Sale.PublishedAt == nil && p.Sale.LotCount > 0 && v.Can(auth.ManageAuctions) {
-		var err error
-		path := v.subject("sales", "publish")
-		p.Plan, err = call[*wire.Publication](v, http.MethodPost, path, params{"dry_run": "true"}, http.NoBody)
-		if err != nil && !errors.As(err, &p.Obstacle) {
-			return err
-		}
-	}
+	p.Lots = get[lots](v, path, query)
 	return show(v, "console/sale", p)
+}
+
+type approvalsPage struct {
+	Sale      view.Sale
+	Approvals wire.Page[wire.Approval]
+}
+
+func approvals(v *visit) error {
+	query := params{"bidder_id": v.Param("bidder"), "cursor": v.Param("cursor")}
+	return show(v, "console/approvals", approvalsPage{
+		Sale:      get[view.Sale](v, v.subject("sales"), nil),
+		Approvals: get[wire.Page[wire.Approval]](v, v.subject("sales", "approvals"), query),
+	})
 }
 
 const reportRows = 1000

@@ -1,55 +1,57 @@
 package web
 
 import (
-	"maps"
-	"slices"
-
-	"github.com/danielgtaylor/huma/v2"
-
 	"outcry/api/wire"
+	"outcry/internal/auth"
 	"outcry/outbox/webhooks"
+	"outcry/projections/audit"
+	"outcry/projections/notices"
 )
 
-type healthPage struct {
-	Lag       wire.Lag
-	Nodes     wire.Page[wire.ClusterNode]
-	Outages   wire.Page[wire.Outage]
-	Endpoints []endpoint
+// rows reads the page of a list that a parameter of the address names.
+func rows[Row any](v *visit, path, cursor, limit string) wire.Page[Row] {
+	return get[wire.Page[Row]](v, path, params{"cursor": v.Param(cursor), "limit": limit})
 }
 
-type endpoint struct {
+func outages(v *visit) error {
+	return show(v, "console/outages", rows[wire.Outage](v, "/v1/outages", "cursor", "50"))
+}
+
+type keysPage struct {
+	Keys  wire.Page[auth.Key]
+	Reads wire.Page[audit.SecretRead]
+}
+
+func keys(v *visit) error {
+	return show(v, "console/keys", keysPage{
+		Keys:  rows[auth.Key](v, "/v1/keys", "cursor", "50"),
+		Reads: rows[audit.SecretRead](v, "/v1/secret-reads", "reads_cursor", "25"),
+	})
+}
+
+func listWebhooks(v *visit) error {
+	return show(v, "console/webhooks", rows[webhooks.Endpoint](v, "/v1/webhooks", "cursor", "50"))
+}
+
+type failures = wire.Page[webhooks.Failure]
+
+type webhookPage struct {
 	webhooks.Endpoint
-	Attempts []webhooks.Attempt
+	Failures   failures
+	Deliveries wire.Page[webhooks.Delivery]
+	Attempts   wire.Page[webhooks.Attempt]
 }
 
-func health(v *visit) error {
-	p := healthPage{
-		Lag:     get[wire.Lag](v, "/v1/lag", nil),
-		Nodes:   get[wire.Page[wire.ClusterNode]](v, "/v1/nodes", nil),
-		Outages: get[wire.Page[wire.Outage]](v, "/v1/outages", params{"limit": "10"}),
-	}
-	for _, e := range get[wire.Page[webhooks.Endpoint]](v, "/v1/webhooks", nil).Items {
-		attempts := get[wire.Page[webhooks.Attempt]](v, "/v1/webhooks/"+e.ID.String()+"/attempts", params{"limit": "5"})
-		p.Endpoints = append(p.Endpoints, endpoint{e, attempts.Items})
-	}
-	return show(v, "console/health", p)
+func webhook(v *visit) error {
+	return show(v, "console/webhook", webhookPage{
+		Endpoint:   get[webhooks.Endpoint](v, v.subject("webhooks"), nil),
+		Failures:   get[failures](v, v.subject("webhooks", "failures"), nil),
+		Deliveries: rows[webhooks.Delivery](v, v.subject("webhooks", "deliveries"), "cursor", "20"),
+		Attempts:   rows[webhooks.Attempt](v, v.subject("webhooks", "attempts"), "calls_cursor", "20"),
+	})
 }
 
-type docsPage struct {
-	*huma.OpenAPI
-	ByTag map[string][]*huma.Operation // each group in the order of its paths
-}
-
-func apiDocs(v *visit) error {
-	get[struct{}](v, "/openapi.json", nil) // so that the page counts against the rate limit, as the document does
-	p := docsPage{v.site.api.OpenAPI(), map[string][]*huma.Operation{}}
-	for _, path := range slices.Sorted(maps.Keys(p.Paths)) {
-		item := p.Paths[path]
-		for _, op := range []*huma.Operation{item.Delete, item.Get, item.Patch, item.Post, item.Put} {
-			if op != nil {
-				p.ByTag[op.Tags[0]] = append(p.ByTag[op.Tags[0]], op)
-			}
-		}
-	}
-	return show(v, "console/docs", p)
+// NoticeOf reads what a delivery holds.
+func (webhookPage) NoticeOf(d webhooks.Delivery) notices.Message {
+	return decoded[notices.Message](d.Notice)
 }

@@ -37,6 +37,7 @@ var formats = template.FuncMap{
 	"has":        slices.Contains[[]string],
 	"base":       path.Base,
 	"words":      words,
+	"count":      count,
 	"sentence":   sentence,
 }
 
@@ -93,6 +94,14 @@ func figure(format string, ratio *float64, scale float64) string {
 
 // words turns a code such as BID_TOO_LOW into "Bid too low".
 func words(code string) string { return sentence(strings.ToLower(strings.ReplaceAll(code, "_", " "))) }
+
+// count writes a number with its noun, whose plural ends in s.
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
 
 func sentence(text string) string {
 	first, size := utf8.DecodeRuneInString(text)

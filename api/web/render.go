@@ -66,10 +66,6 @@ func showPart[Data any](v *visit, name, part string, data Data) error {
 	return nil
 }
 
-func blankForm(name string) func(*visit) error {
-	return func(v *visit) error { return show(v, name, struct{}{}) }
-}
-
 // staticFile has a browser ask each time and download once, so that no script outlives an upgrade.
 func staticFile(w http.ResponseWriter, r *http.Request) {
 	content, err := files.ReadFile(strings.TrimPrefix(r.URL.Path, "/"))

@@ -213,18 +213,21 @@ func TestEveryPageRespectsRolesAndKeepsMarkupAsText(t *testing.T) {
 	pages := map[string]string{
 		"/console": all, "/console/sales": all, "/console/sales/" + sale: all, "/console/search": all,
 		auction: all, "/console/auctions/" + closed: all,
-		"/console/sales/" + sale + "/results":          "admin host analyst audit",
-		"/console/sales/" + sale + "/results?by=buyer": "admin host analyst audit",
-		"/console/bidder?id=" + who:                    "admin host support audit",
-		"/console/bidder/void?id=" + who:               "admin support",
-		fmt.Sprint(auction, "/void/", bid):             "admin support",
-		auction + "/statement?bidder=" + who:           "admin support audit",
-		"/console/analytics":                           "admin analyst audit",
+		"/console/sales/" + sale + "/results":                                "admin host analyst audit",
+		"/console/sales/" + sale + "/results?by=buyer":                       "admin host analyst audit",
+		"/console/bidder?id=" + who:                                          "admin host support audit",
+		fmt.Sprint("/console/do/void-bid?auction=", open, "&sequence=", bid): "admin support",
+		"/console/do/amend-auction?auction=" + open:                          "admin host",
+		"/console/sales/" + sale + "/approvals":                              "admin host support audit",
+		auction + "/verify":                                                  "admin support audit",
+		auction + "/replay":                                                  "admin audit",
+		auction + "/statement?bidder=" + who:                                 "admin support audit",
+		"/console/analytics":                                                 "admin analyst audit",
 	}
 	plain := map[string]string{
-		"/console/new-auction": "admin host", "/console/new-sale": "admin host",
-		auction + "/verify": "admin support audit",
-		"/console/health":   "admin audit", "/console/docs": all, auction + "/replay": "admin audit",
+		"/console/do/create-auction": "admin host", "/console/do/create-sale": "admin host",
+		"/console/health": "admin audit", "/console/docs": all, "/console/outages": "admin support audit",
+		"/console/keys": "admin audit", "/console/webhooks": "admin audit", "/console/webhooks/" + webhook: "admin audit",
 	}
 	for _, role := range auth.KeyRoles {
 		v.signIn(s.As(role).Credential)
@@ -244,7 +247,9 @@ func TestEveryPageRespectsRolesAndKeepsMarkupAsText(t *testing.T) {
 		return len(s.Get("/v1/webhooks/"+webhook+"/attempts").Items()) > 0
 	})
 	v.signIn(outcrytest.AdminKey)
-	require.Regexp(t, `(?s)[1-9] pending.*Send again now.*class="warn">[^<]*404`, v.get(200, "/console/health").text)
+	require.Contains(t, v.get(200, "/console/health").text, "Notices are not reaching "+receiver.URL)
+	require.Regexp(t, `(?s)[1-9] waiting.*Send again now.*What is failing.*answered 404`,
+		v.get(200, "/console/webhooks/"+webhook).text)
 
 	docs := newVisitor(t, s).get(200, "/console/docs").text
 	for _, route := range s.API.Routes() {

@@ -37,7 +37,7 @@ function labelOf(field) {
  * @param {string} name
  */
 function fieldFor(form, name) {
-  const names = [name, name.replace(/\[.*/, ""), name.replace(/_id$/, "")];
+  const names = [name.replace("[0].", ".0."), name, name.replace(/\[.*/, ""), name.replace(/_id$/, "")];
   const seen = fieldsOf(form).filter((field) => field.type !== "hidden");
   return names.map((wanted) => seen.find((field) => field.name === wanted)).find(Boolean);
 }
@@ -82,7 +82,8 @@ function reword(form, message, field) {
 function asFigureOf(field, figure) {
   const { type, scale } = field?.dataset ?? {};
   if (field && type === "money") return formatMoney(figure, unitOf(field));
-  if (type === "percent" || type === "premium") return `${Number(figure) / 100}%`;
+  if (type === "span") return `${(Number(figure) / 60_000).toLocaleString()} minutes`;
+  if (type === "percent" || type === "tiers") return `${Number(figure) / 100}%`;
   return (Number(figure) / Number(scale ?? 1)).toLocaleString();
 }
 

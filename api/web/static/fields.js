@@ -7,15 +7,15 @@ import { readAmount, unitOf } from "./money.js";
 /** @typedef {string | number | boolean | null | object} Value */
 
 /** @param {Field} field */
-export async function minorUnits(field) {
-  const { minor, problem } = await readAmount(field.value, unitOf(field));
+export async function minorUnits(field, text = field.value) {
+  const { minor, problem } = await readAmount(text, unitOf(field));
   if (problem) throw new FieldFault(field, `: ${problem}`);
   return minor;
 }
 
 /** @param {Field} field */
-function basisPoints(field) {
-  const [, whole, fraction = ""] = /^(\d{1,3})(?:[.,](\d{1,2}))?\s*%?$/.exec(field.value.trim()) ?? [];
+export function basisPoints(field, text = field.value) {
+  const [, whole, fraction = ""] = /^(\d{1,3})(?:[.,](\d{1,2}))?\s*%?$/.exec(text.trim()) ?? [];
   if (whole === undefined) throw new FieldFault(field, " must be a percentage with at most two decimals, such as 12.5");
   return Number(whole + fraction.padEnd(2, "0"));
 }

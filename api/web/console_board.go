@@ -1,0 +1,65 @@
+package web
+
+import (
+	"cmp"
+	"slices"
+
+	"outcry/api/wire"
+	"outcry/domain"
+	"outcry/internal/auth"
+	"outcry/outbox/webhooks"
+)
+
+type boardPage struct {
+	Unpaid, Paused lots
+	Webhooks       []webhooks.Endpoint // that have given up on a delivery, or hold some while disabled
+	Status         string              // of Lots
+	Lots           lots
+}
+
+// board leads with what will not move until a person acts.
+func board(v *visit) error {
+	list := func(filter, value, limit, cursor string) lots {
+		query := params{filter: value, "order": "ending", "limit": limit, "cursor": v.Param(cursor)}
+		return get[lots](v, "/v1/auctions", query)
+	}
+	p := boardPage{Status: cmp.Or(v.Param("status"), "live")}
+	p.Unpaid, p.Paused = list("awaiting", "operator", "5", "unpaid_cursor"), list("status", "paused", "5", "paused_cursor")
+	p.Lots = list("status", p.Status, "50", "cursor")
+	if v.Can(auth.ReadOperations) {
+		p.Webhooks = slices.DeleteFunc(get[wire.Page[webhooks.Endpoint]](v, "/v1/webhooks", nil).Items,
+			func(e webhooks.Endpoint) bool { return !stuck(e) })
+	}
+	return show(v, "console/board", p)
+}
+
+func stuck(e webhooks.Endpoint) bool { return e.Dead > 0 || !e.Enabled && e.Pending > 0 }
+
+// AwaitsOperator reports whether the winner did not pay in time, and nobody has decided what follows.
+func (l lot) AwaitsOperator() bool {
+	return l.Status == domain.StatusClosed && l.Offer == nil && l.Rules.PaymentWindow > 0
+}
+
+// Stage is State for the staff, to whom it matters what a closed lot waits for.
+func (l lot) Stage() string {
+	switch {
+	case l.AwaitsOperator():
+		return "Payment overdue"
+	case l.Offer != nil && l.Offer.Kind != domain.OfferWinner:
+		return "On offer"
+	case l.Status == domain.StatusClosed:
+		return "Awaiting payment"
+	}
+	return l.State()
+}
+
+// StageTone is the colour of Stage's badge.
+func (l lot) StageTone() string {
+	switch {
+	case l.AwaitsOperator():
+		return "bad"
+	case l.Offer != nil, l.Status == domain.StatusClosed:
+		return "warn"
+	}
+	return string(l.Status)
+}

@@ -1,0 +1,163 @@
+package web_test
+
+import (
+	"fmt"
+	"html"
+	"maps"
+	"net/http"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"outcry/api/web"
+	"outcry/internal/auth"
+	"outcry/internal/testing/outcrytest"
+)
+
+func TestEveryWriteHasAControlOrAReason(t *testing.T) {
+	t.Parallel()
+	site, err := web.New(outcrytest.Start(t).API, web.Options{})
+	require.NoError(t, err)
+	require.Empty(t, site.Gaps())
+}
+
+// consoleSale drafts a sale of lots numbered from 1 that all have one title, and returns its id and theirs.
+func consoleSale(s *outcrytest.Server, lots int, terms object) (sale string, ids []string) {
+	request := object{
+		"title": "Spring sale", "seller_id": "house", "currency": "USD", "time_zone": "UTC",
+		"first_close_at": s.In(time.Hour), "stagger_ms": 1000,
+	}
+	maps.Copy(request, terms)
+	sale = s.Post("/v1/sales", request).Expect(201).String("id")
+	var added []object
+	for i := range lots {
+		added = append(added, object{"lot_number": fmt.Sprint(i + 1), "title": "Oak clock", "starting_price": 1000})
+	}
+	made := s.Post("/v1/sales/"+sale+"/lots", object{"lots": added}).Expect(201)
+	for i := range lots {
+		ids = append(ids, made.String(fmt.Sprint("items.", i, ".id")))
+	}
+	return sale, ids
+}
+
+func operator(t *testing.T, s *outcrytest.Server, role auth.Role) visitor {
+	v := newVisitor(t, s)
+	v.signIn(s.As(role).Credential)
+	return v
+}
+
+var (
+	tags     = regexp.MustCompile(`<[^>]*>`)
+	nextPage = regexp.MustCompile(`href="([^"#]*)#(\w+)" rel="next"`)
+)
+
+// words is a page's text, with one space between words.
+func (r reply) words() string {
+	return html.UnescapeString(strings.Join(strings.Fields(tags.ReplaceAllString(r.text, " ")), " "))
+}
+
+// distinct follows one list of a page to its end, and counts the different matches on the way.
+func (v visitor) distinct(path, cursor, pattern string) int {
+	found := map[string]bool{}
+	for path != "" {
+		page := v.get(200, path).text
+		for _, match := range regexp.MustCompile(pattern).FindAllString(page, -1) {
+			found[match] = true
+		}
+		path = ""
+		for _, link := range nextPage.FindAllStringSubmatch(page, -1) {
+			if link[2] == cursor {
+				path = html.UnescapeString(link[1])
+			}
+		}
+	}
+	return len(found)
+}
+
+func TestEveryListOfTheConsoleLeadsToItsLastRow(t *testing.T) {
+	t.Parallel()
+	s := outcrytest.Start(t)
+	sale, lots := consoleSale(s, 130, nil)
+	s.Post("/v1/sales/"+sale+"/publish", nil).Expect(200)
+	ann := s.Bidder("ann")
+	for i, id := range lots[:110] {
+		s.Do(http.MethodPut, fmt.Sprint("/v1/sales/", sale, "/approvals/b", i), object{"limit": 123_456}).Expect(200)
+		ann.Bid(id, object{"amount": 1}).Expect(409)
+	}
+	for _, id := range lots[:12] {
+		s.Bid(id, object{"bidder_id": "bob", "amount": 1000}).Expect(201)
+		s.Bid(id, object{"bidder_id": "cat", "amount": 2000}).Expect(201)
+	}
+	for _, id := range lots[118:] {
+		s.Post("/v1/auctions/"+id+"/pause", nil).Expect(200)
+	}
+	s.CatchUp()
+	v, home := operator(t, s, auth.Admin), "/console/sales/"+sale
+	require.Equal(t, 118, v.distinct("/console", "cursor", `id="lot-[^"]+"`))
+	require.Equal(t, 12, v.distinct("/console", "paused_cursor", `id="paused-[^"]+"`))
+	require.Equal(t, 130, v.distinct(home, "cursor", `id="lot-[^"]+"`))
+	require.Equal(t, 12, v.distinct(home+"?status=paused", "cursor", `id="lot-[^"]+"`))
+	require.Equal(t, 130, v.distinct("/console/search?q=clock", "cursor", `id="lot-[^"]+"`))
+	require.Equal(t, 110, v.distinct(home+"/approvals", "cursor", `bidder\?id=b\d+`))
+	support := operator(t, s, auth.Support)
+	require.Contains(t, support.get(200, "/console/search?q=ann").text, "/console/bidder?id=ann")
+	require.Equal(t, 110, support.distinct("/console/bidder?id=ann", "cursor", `[^"]+/statement\?bidder=ann`))
+
+	analyst := operator(t, s, auth.Analyst)
+	require.NotContains(t, analyst.get(200, home).text, "1,234.56")
+	analyst.get(403, home+"/approvals")
+	analyst.get(403, "/console/v1/sales/"+sale+"/approvals")
+
+	s.Advance(5 * 24 * time.Hour)
+	require.Equal(t, 12, v.distinct("/console", "unpaid_cursor", `id="unpaid-[^"]+"`))
+	require.Contains(t, v.get(200, "/console/sales").words(), "Spring sale Paused")
+}
+
+func TestHealthCoversEveryNodeAndRemembersOneThatDied(t *testing.T) {
+	t.Parallel()
+	s := outcrytest.Start(t)
+	other := outcrytest.Serve(t, "--database-url", s.DatabaseURL)
+	v := operator(t, s, auth.Audit)
+	says := func(what string, holds func(page string) bool) {
+		outcrytest.Eventually(t, what, func() bool { return holds(v.get(200, "/console/health").words()) })
+	}
+	says("both nodes are well", func(page string) bool {
+		return strings.Count(page, "Ready 32") == 2 && strings.Contains(page, "All is well")
+	})
+	other.Kill()
+	says("the death is on record", func(page string) bool {
+		return strings.Contains(page, "Ready 64") && strings.Contains(page, "There has been an outage")
+	})
+	require.NotContains(t, v.get(200, "/console/health").words(), "All is well")
+	require.Contains(t, v.get(200, "/console/outages").words(), "A node stopped answering")
+}
+
+func TestAReceiptIsJudgedApartFromTheHistory(t *testing.T) {
+	t.Parallel()
+	s := outcrytest.Start(t)
+	id := s.Auction()
+	hash := s.Bidder("ann").Bid(id, object{"amount": 1000}).Expect(201).String("hash")
+	v, page := operator(t, s, auth.Support), "/console/auctions/"+id+"/verify?receipt="
+	require.Contains(t, v.get(200, page+"2:"+hash).words(), "All 2 events hold The receipt 2:"+hash+" is among them")
+	for _, mistyped := range []string{"1:" + hash, "3:" + hash, "2:" + strings.Repeat("0", len(hash))} {
+		verdict := v.get(200, page+mistyped).words()
+		require.Contains(t, verdict, "This receipt is not in the history The 2 events agree")
+		require.NotContains(t, verdict, "fails")
+	}
+	unread := v.get(400, page+"nonsense").text
+	require.Contains(t, unread, `data-fault="receipt"`)
+	require.NotContains(t, unread, "events hold")
+}
+
+func TestTheAPIPagesFirstRequestWorksAsShown(t *testing.T) {
+	t.Parallel()
+	s := outcrytest.Start(t)
+	shown := regexp.MustCompile(`(?s)id="first">(.*?)<`).FindStringSubmatch(newVisitor(t, s).get(200, "/console/docs").text)
+	command := html.UnescapeString(shown[1])
+	require.Contains(t, command, `curl "$OUTCRY_URL/v1/auctions" -X POST`)
+	require.Contains(t, command, `Authorization: Bearer $OUTCRY_API_KEY`)
+	s.Post("/v1/auctions", []byte(strings.Split(command, "'")[1])).Expect(201)
+}

@@ -4,43 +4,56 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"time"
 
+	"github.com/google/uuid"
+
+	"outcry/api/client"
 	"outcry/api/routes/analytics"
 	"outcry/api/wire"
-	"outcry/domain"
+	"outcry/internal/view"
 	"outcry/projections"
 )
 
 type analyticsPage struct {
 	Totals   analytics.Analysis[projections.Summary]
-	Groups   map[string][]bar[projections.Summary] // by currency, since amounts in two cannot share a scale
-	Partial  bool                                  // there are more groups than the chart holds
-	Activity []bar[projections.Activity]
-	Busiest  int64
+	Rankings []ranking
+	Bids     bidsChart
 	Refusals []bar[projections.Refusals]
-	Sales    saleList
+	Sales    saleList // the newest, and the one that is chosen
+	By       string
 
-	By, Interval string
-	selection    params
+	selection params
 }
 
-// columns is how many periods the chart of bids shows.
-const columns = 60
+// A ranking is of one currency, since amounts in two cannot share a scale.
+type ranking struct {
+	Cursor string // the parameter that holds its place
+	Groups int
+	wire.Page[bar[namedSummary]]
+}
 
-var intervals = map[string]time.Duration{"minute": time.Minute, "hour": time.Hour, "day": 24 * time.Hour}
+type namedSummary struct {
+	projections.Summary
+	Name string
+}
 
 func showAnalytics(v *visit) error {
-	p := analyticsPage{
-		By:        cmp.Or(v.Param("by"), "category"),
-		selection: params{"sale_id": v.Param("sale_id"), "from": v.Param("from"), "until": v.Param("until")},
+	p := analyticsPage{By: cmp.Or(v.Param("by"), "category"), selection: params{}}
+	for _, filter := range []string{"sale_id", "seller_id", "category", "from", "until"} {
+		p.selection[filter] = v.Param(filter)
 	}
-	p.Totals = get[analytics.Analysis[projections.Summary]](v, "/v1/analytics/results", p.selection)
-	refusals := get[wire.Page[projections.Refusals]](v, "/v1/analytics/refusals", p.selection)
-	p.Refusals = barsOf(refusals.Items, func(r projections.Refusals) float64 { return float64(r.Bids) })
 	p.Sales = get[saleList](v, "/v1/sales", nil)
-	p.readGroups(v)
-	p.chooseActivity(v)
+	if chosen := v.Param("sale_id"); chosen != "" && p.listedSale(chosen) == nil {
+		p.Sales.Items = append(p.Sales.Items, readSaleByID(v, chosen))
+	}
+	p.Totals = get[analytics.Analysis[projections.Summary]](v, "/v1/analytics/results", p.asking(params{"limit": "1000"}))
+	refusals := getAll[projections.Refusals](v, "/v1/analytics/refusals", p.selection)
+	p.Refusals = barsOf(refusals, func(r projections.Refusals) float64 { return float64(r.Bids) })
+	for _, total := range p.Totals.Items {
+		p.Rankings = append(p.Rankings, p.rank(v, total.Currency))
+	}
+	p.Bids = chartBids(v, p.selection)
+	v.keepFaults()
 	return show(v, "console/analytics", p)
 }
 
@@ -50,76 +63,52 @@ func (p analyticsPage) asking(more params) params {
 	return query
 }
 
-func (p *analyticsPage) readGroups(v *visit) {
-	groups := get[wire.Page[projections.Summary]](v, "/v1/analytics/results", p.asking(params{"by": p.By}))
-	byCurrency := map[string][]projections.Summary{}
-	for _, line := range groups.Items {
-		byCurrency[line.Currency] = append(byCurrency[line.Currency], line)
-	}
-	p.Groups, p.Partial = map[string][]bar[projections.Summary]{}, groups.NextCursor != nil
-	for currency, lines := range byCurrency {
-		if p.By != "month" {
-			slices.SortStableFunc(lines, func(a, b projections.Summary) int { return b.Hammer.Cmp(&a.Hammer.Int) })
+func (p analyticsPage) listedSale(id string) *view.Sale {
+	for _, sale := range p.Sales.Items {
+		if sale.ID.String() == id {
+			return &sale
 		}
-		p.Groups[currency] = barsOf(lines, func(s projections.Summary) float64 {
-			hammer, _ := s.Hammer.Float64()
-			return hammer
-		})
 	}
+	return nil
 }
 
-// chooseActivity charts the interval that was asked for, or else the shortest that shows a bid.
-func (p *analyticsPage) chooseActivity(v *visit) {
-	choices := []string{"minute", "hour", "day"}
-	if asked := v.Param("interval"); asked != "" {
-		choices = []string{asked}
-	}
-	for _, p.Interval = range choices {
-		if p.readActivity(v); p.Busiest > 0 {
-			return
-		}
-	}
+func readSaleByID(v *visit, text string) view.Sale {
+	id, _ := uuid.Parse(text)
+	return get[view.Sale](v, client.Path("sales", id.String()), nil)
 }
 
-// readActivity charts the last periods before the selection's end, with those that had no bid.
-func (p *analyticsPage) readActivity(v *visit) {
-	length, end := intervals[p.Interval], v.Now().Time()
-	if until, err := time.Parse(time.DateOnly, p.selection["until"]); err == nil && until.Before(end) {
-		end = until.Add(-time.Second)
+func (p analyticsPage) rank(v *visit, currency string) ranking {
+	lines := getAll[projections.Summary](v, "/v1/analytics/results", p.asking(params{"by": p.By, "currency": currency}))
+	if p.By != "month" {
+		slices.SortStableFunc(lines, func(a, b projections.Summary) int { return b.Hammer.Cmp(&a.Hammer.Int) })
 	}
-	start := end.Truncate(length).Add(-(columns - 1) * length)
-	from := start
-	if chosen, err := time.Parse(time.DateOnly, p.selection["from"]); err == nil && chosen.After(start) {
-		from = chosen
+	named := make([]namedSummary, len(lines))
+	for i, line := range lines {
+		named[i] = namedSummary{line, cmp.Or(line.Key, "None")}
 	}
-	query := p.asking(params{"interval": p.Interval, "from": from.Format(time.RFC3339)})
-	periods := make([]projections.Activity, columns)
-	for i := range periods {
-		periods[i].Start = domain.InstantOf(start.Add(time.Duration(i) * length))
-	}
-	for _, period := range get[wire.Page[projections.Activity]](v, "/v1/analytics/bids", query).Items {
-		if i := int(period.Start.Time().Sub(start) / length); i >= 0 && i < columns {
-			periods[i], p.Busiest = period, max(p.Busiest, period.Accepted)
+	r := ranking{Cursor: currency + "_cursor", Groups: len(lines)}
+	r.Page = pageOf(v, r.Cursor, barsOf(named, func(s namedSummary) float64 {
+		hammer, _ := s.Hammer.Float64()
+		return hammer
+	}), 15)
+	for i := range r.Items {
+		if line := &r.Items[i].Line; p.By == "sale" {
+			if sale := p.listedSale(line.Key); sale != nil {
+				line.Name = sale.Title
+			} else {
+				line.Name = readSaleByID(v, line.Key).Title
+			}
 		}
 	}
-	p.Activity = barsOf(periods, func(a projections.Activity) float64 { return float64(a.Accepted) })
+	return r
 }
 
 // Download is the address of one of the page's questions as CSV.
-func (p analyticsPage) Download(question, name, value string) string {
-	query := p.asking(params{"format": "csv", name: value})
+func (p analyticsPage) Download(question string, more params) string {
+	query := p.asking(more)
+	query["format"] = "csv"
 	return operators.Bridge + "/v1/analytics/" + question + "?" + query.Encode()
 }
 
-// Name is what a group is called: a sale goes by its title.
-func (p analyticsPage) Name(key string) string {
-	for _, sale := range p.Sales.Items {
-		if sale.ID.String() == key {
-			return sale.Title
-		}
-	}
-	return cmp.Or(key, "None")
-}
-
-// LastPeriod is when the last column of the chart of bids starts.
-func (p analyticsPage) LastPeriod() domain.Instant { return p.Activity[columns-1].Line.Start }
+// Grouping is the question that the rankings answer.
+func (p analyticsPage) Grouping() params { return params{"by": p.By} }

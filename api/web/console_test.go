@@ -161,3 +161,37 @@ func TestTheAPIPagesFirstRequestWorksAsShown(t *testing.T) {
 	require.Contains(t, command, `Authorization: Bearer $OUTCRY_API_KEY`)
 	s.Post("/v1/auctions", []byte(strings.Split(command, "'")[1])).Expect(201)
 }
+
+func TestAnalyticsRanksEverySellerAndChartsThePast(t *testing.T) {
+	t.Parallel()
+	s := outcrytest.Start(t)
+	oldest, lots := consoleSale(s, 1, object{"title": "Oldest sale", "seller_id": "zz"})
+	s.Post("/v1/sales/"+oldest+"/publish", nil).Expect(200)
+	s.Bidder("ann").Bid(lots[0], object{"amount": 9000}).Expect(201)
+	for i := range 248 {
+		id := s.Auction(object{"seller_id": fmt.Sprint("s", i)})
+		s.Bid(id, object{"bidder_id": "ann", "amount": 1000}).Expect(201)
+	}
+	s.Auction(object{"seller_id": "s0"})
+	for range 100 {
+		s.Post("/v1/sales", object{
+			"title": "Newer", "seller_id": "house", "currency": "USD", "time_zone": "UTC",
+			"first_close_at": s.In(time.Hour), "stagger_ms": 0,
+		}).Expect(201)
+	}
+	s.Advance(3 * 24 * time.Hour)
+
+	v := operator(t, s, auth.Analyst)
+	page := v.get(200, "/console/analytics?by=seller")
+	require.Contains(t, page.words(), "249 of 250 Sell-through 99.6%")
+	require.Regexp(t, `Month zz \$90.00 s0 .* Lines 1 to 15`, page.words())
+	require.Equal(t, 249, v.distinct("/console/analytics?by=seller", "USD_cursor", `<li><span>\w+</span>`))
+	require.Contains(t, v.get(200, "/console/analytics?by=sale").words(), "Oldest sale $90.00")
+
+	page = v.get(200, "/console/analytics?sale_id="+oldest)
+	require.Regexp(t, `selected>Oldest sale`, page.text)
+	require.Contains(t, page.text, "each of 1 minute, 1 at most")
+	download := regexp.MustCompile(`href="([^"]+)">Download these bids`).FindStringSubmatch(page.text)[1]
+	require.Len(t, strings.Fields(v.get(200, html.UnescapeString(download)).text), 2, "a heading and that minute")
+	require.Contains(t, v.get(400, "/console/analytics?from=2030-01-02&until=2030-01-01").text, `data-fault="until"`)
+}

@@ -3,6 +3,7 @@ package web
 import (
 	"fmt"
 	"html/template"
+	"math"
 	"math/big"
 	"path"
 	"slices"
@@ -31,8 +32,8 @@ var formats = template.FuncMap{
 	"when":       when,
 	"instant":    domain.InstantOf,
 	"span":       span,
-	"percent":    func(ratio *float64) string { return figure("%.0f%%", ratio, 100) },
-	"decimal":    func(ratio *float64) string { return figure("%.1f", ratio, 1) },
+	"percent":    percent,
+	"decimal":    func(ratio *float64) string { return figure("%.1f", ratio) },
 	"lot":        func(a view.Auction) lot { return lot{a} },
 	"has":        slices.Contains[[]string],
 	"base":       path.Base,
@@ -85,11 +86,22 @@ func span(ms domain.Millis) string {
 	return fmt.Sprintf("%d ms", ms)
 }
 
-func figure(format string, ratio *float64, scale float64) string {
+// percent never rounds to all or to none.
+func percent(ratio *float64) string {
+	if ratio != nil && *ratio > 0 && *ratio < 1 {
+		ratio = new(min(max(*ratio, 0.001), 0.999))
+	}
+	if ratio != nil {
+		ratio = new(math.Round(*ratio*1000) / 10)
+	}
+	return figure("%g%%", ratio)
+}
+
+func figure(format string, ratio *float64) string {
 	if ratio == nil {
 		return "–"
 	}
-	return fmt.Sprintf(format, *ratio*scale)
+	return fmt.Sprintf(format, *ratio)
 }
 
 // words turns a code such as BID_TOO_LOW into "Bid too low".

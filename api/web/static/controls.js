@@ -99,6 +99,7 @@ function showReview(form, fresh) {
   one("#review", HTMLElement, form).replaceChildren(...fresh?.page.body.childNodes ?? []);
   const ready = fresh && !form.querySelector("[data-blocks]");
   one("#go", HTMLElement, form).textContent = ready ? form.dataset.go ?? "" : "Review";
+  for (const reason of all("[data-needed]", HTMLInputElement, form)) reason.required = Boolean(ready);
   if (fresh) seen.set(form, fresh.html);
   else seen.delete(form);
 }

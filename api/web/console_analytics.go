@@ -23,6 +23,7 @@ type analyticsPage struct {
 	By       string
 
 	selection params
+	titles    *saleTitles
 }
 
 // A ranking is of one currency, since amounts in two cannot share a scale.
@@ -38,13 +39,14 @@ type namedSummary struct {
 }
 
 func showAnalytics(v *visit) error {
-	p := analyticsPage{By: cmp.Or(v.Param("by"), "category"), selection: params{}}
+	p := analyticsPage{By: cmp.Or(v.Param("by"), "category"), selection: params{}, titles: &saleTitles{visit: v}}
 	for _, filter := range []string{"sale_id", "seller_id", "category", "from", "until"} {
 		p.selection[filter] = v.Param(filter)
 	}
 	p.Sales = get[saleList](v, "/v1/sales", nil)
-	if chosen := v.Param("sale_id"); chosen != "" && p.listedSale(chosen) == nil {
-		p.Sales.Items = append(p.Sales.Items, readSaleByID(v, chosen))
+	chosen, _ := uuid.Parse(v.Param("sale_id"))
+	if chosen != uuid.Nil && !slices.ContainsFunc(p.Sales.Items, func(s view.Sale) bool { return s.ID == chosen }) {
+		p.Sales.Items = append(p.Sales.Items, get[view.Sale](v, client.Path("sales", chosen.String()), nil))
 	}
 	p.Totals = get[analytics.Analysis[projections.Summary]](v, "/v1/analytics/results", p.asking(params{"limit": "1000"}))
 	refusals := getAll[projections.Refusals](v, "/v1/analytics/refusals", p.selection)
@@ -63,20 +65,6 @@ func (p analyticsPage) asking(more params) params {
 	return query
 }
 
-func (p analyticsPage) listedSale(id string) *view.Sale {
-	for _, sale := range p.Sales.Items {
-		if sale.ID.String() == id {
-			return &sale
-		}
-	}
-	return nil
-}
-
-func readSaleByID(v *visit, text string) view.Sale {
-	id, _ := uuid.Parse(text)
-	return get[view.Sale](v, client.Path("sales", id.String()), nil)
-}
-
 func (p analyticsPage) rank(v *visit, currency string) ranking {
 	lines := getAll[projections.Summary](v, "/v1/analytics/results", p.asking(params{"by": p.By, "currency": currency}))
 	if p.By != "month" {
@@ -93,11 +81,8 @@ func (p analyticsPage) rank(v *visit, currency string) ranking {
 	}), 15)
 	for i := range r.Items {
 		if line := &r.Items[i].Line; p.By == "sale" {
-			if sale := p.listedSale(line.Key); sale != nil {
-				line.Name = sale.Title
-			} else {
-				line.Name = readSaleByID(v, line.Key).Title
-			}
+			id, _ := uuid.Parse(line.Key)
+			line.Name, _ = p.titles.Of(&id) // The visit keeps any failure.
 		}
 	}
 	return r

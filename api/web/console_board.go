@@ -15,16 +15,21 @@ type boardPage struct {
 	Webhooks       []webhooks.Endpoint // that have given up on a delivery, or hold some while disabled
 	Status         string              // of Lots
 	Lots           lots
+	Titles         *saleTitles
 }
 
 // board leads with what will not move until a person acts.
 func board(v *visit) error {
-	list := func(filter, value, limit, cursor string) lots {
-		query := params{filter: value, "order": "ending", "limit": limit, "cursor": v.Param(cursor)}
+	list := func(filter, value, atFirst, cursor string) lots {
+		query := params{filter: value, "order": "ending", "limit": "50", "cursor": v.Param(cursor)}
+		if query["cursor"] == "" {
+			query["limit"] = atFirst
+		}
 		return get[lots](v, "/v1/auctions", query)
 	}
-	p := boardPage{Status: cmp.Or(v.Param("status"), "live")}
-	p.Unpaid, p.Paused = list("awaiting", "operator", "5", "unpaid_cursor"), list("status", "paused", "5", "paused_cursor")
+	p := boardPage{Status: cmp.Or(v.Param("status"), "live"), Titles: &saleTitles{visit: v}}
+	p.Unpaid = list("awaiting", "operator", "5", "unpaid_cursor")
+	p.Paused = list("status", "paused", "5", "paused_cursor")
 	p.Lots = list("status", p.Status, "50", "cursor")
 	if v.Can(auth.ReadOperations) {
 		p.Webhooks = slices.DeleteFunc(get[wire.Page[webhooks.Endpoint]](v, "/v1/webhooks", nil).Items,

@@ -1,6 +1,9 @@
 package web
 
 import (
+	"github.com/google/uuid"
+
+	"outcry/api/client"
 	"outcry/api/wire"
 	"outcry/internal/view"
 	"outcry/projections/results"
@@ -11,8 +14,32 @@ func listSales(v *visit) error {
 }
 
 type salePage struct {
-	Sale view.Sale
-	Lots lots
+	Sale   view.Sale
+	Lots   lots
+	Titles *saleTitles // nil, since its lots are all of one sale
+}
+
+// saleTitles names the sales that a page mentions. The newest come in one read, and an older one takes its own.
+type saleTitles struct {
+	visit *visit
+	known map[uuid.UUID]string
+}
+
+// Of is "" for no sale.
+func (t *saleTitles) Of(id *uuid.UUID) (string, error) {
+	if t == nil || id == nil {
+		return "", nil
+	}
+	if t.known == nil {
+		t.known = map[uuid.UUID]string{}
+		for _, sale := range get[saleList](t.visit, "/v1/sales", nil).Items {
+			t.known[sale.ID] = sale.Title
+		}
+	}
+	if t.known[*id] == "" {
+		t.known[*id] = get[view.Sale](t.visit, client.Path("sales", id.String()), nil).Title
+	}
+	return t.known[*id], t.visit.failure
 }
 
 func sale(v *visit) error {

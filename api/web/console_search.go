@@ -16,6 +16,7 @@ import (
 
 type searchPage struct {
 	Lots   lots
+	Titles *saleTitles
 	Bidder bool // the text is the id of someone who has bid
 }
 
@@ -23,7 +24,7 @@ type searchPage struct {
 func search(v *visit) error {
 	text := v.Param("q")
 	query := params{"q": text, "status": v.Param("status"), "limit": "50", "cursor": v.Param("cursor")}
-	p := searchPage{Lots: get[lots](v, "/v1/auctions", query)}
+	p := searchPage{Lots: get[lots](v, "/v1/auctions", query), Titles: &saleTitles{visit: v}}
 	if v.keepFaults(); text == "" || v.Param("cursor") != "" {
 		return show(v, "console/search", p)
 	}
@@ -47,6 +48,7 @@ type bidderPage struct {
 	Record   wire.BidderRecord
 	Auctions wire.Page[wire.BidderAuction]
 	Notices  wire.Page[notices.Message]
+	Titles   *saleTitles
 }
 
 func bidder(v *visit) error {
@@ -62,5 +64,6 @@ func bidder(v *visit) error {
 		Record:   get[wire.BidderRecord](v, path, nil),
 		Auctions: get[wire.Page[wire.BidderAuction]](v, path+"/auctions", tried),
 		Notices:  get[wire.Page[notices.Message]](v, path+"/notices", told),
+		Titles:   &saleTitles{visit: v},
 	})
 }

@@ -420,3 +420,28 @@ func TestTheConsoleOwnsUpWhenItsServerStops(t *testing.T) {
 	require.NotRegexp(t, "All is well|Ready", health.eval(`document.querySelector("main").innerText`))
 	health.audit("health-stale")
 }
+
+func TestAReviewIsNotConfirmedByThePressThatAskedForIt(t *testing.T) {
+	t.Parallel()
+	s := outcrytest.Start(t)
+	id := s.Auction()
+	b := signedInAs(t, s, auth.Host, "/console/auctions/"+id)
+	b.control("", "place-absentee-bid", "bidder_id", "ann")
+	// The second press comes at the very moment when the button changes its meaning.
+	b.eval(`new MutationObserver((_, watching) => {
+		if (go.textContent !== "Review") watching.disconnect(), go.click();
+	}).observe(go, {childList: true})`)
+	b.enter("[name=amount]", "12,50"+kb.Enter+kb.Enter)
+	b.sees("#review", "Bid $12.50")
+	b.until(`!control.ariaBusy`)
+	require.Zero(t, s.Get("/v1/auctions/"+id).Int("bid_count"))
+
+	b.eval(`(real => window.fetch = async (url, init) => {
+		const reply = await real(url, init);
+		if (!String(url).endsWith("/absentee-bids")) return reply;
+		window.fetch = real;
+		throw new TypeError("the reply is lost");
+	})(window.fetch)`)
+	b.confirms("The bid is in")
+	require.Len(t, s.Get("/v1/auctions/"+id+"/bids").Items(), 1)
+}

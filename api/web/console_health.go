@@ -49,8 +49,12 @@ func check[Reply any](v *visit, p *healthPage, what, path string) Reply {
 func health(v *visit) error {
 	var p healthPage
 	check[wire.Health](v, &p, "This node's readiness", "/readyz")
+	lag := check[wire.Lag](v, &p, "The state of closes", "/v1/lag")
+	if p.Troubles != nil { // What a node remembers of the others is worth nothing without the database.
+		return show(v, "console/health", p)
+	}
+	p.judgeLag(lag)
 	p.judgeNodes(check[wire.Page[wire.ClusterNode]](v, &p, "The nodes", "/v1/nodes").Items)
-	p.judgeLag(check[wire.Lag](v, &p, "The state of closes", "/v1/lag"))
 	for _, outage := range check[wire.Page[wire.Outage]](v, &p, "Outages", "/v1/outages").Items {
 		if outage.EndedAt.Add(recentOutage) > v.Now() {
 			p.report("/console/outages", "There has been an outage within the last 15 minutes")

@@ -14,7 +14,9 @@ import (
 
 	"outcry/api/web"
 	"outcry/internal/auth"
+	"outcry/internal/store/localpg"
 	"outcry/internal/testing/outcrytest"
+	"outcry/internal/testing/pgtest"
 )
 
 func TestEveryWriteHasAControlOrAReason(t *testing.T) {
@@ -133,6 +135,19 @@ func TestHealthCoversEveryNodeAndRemembersOneThatDied(t *testing.T) {
 	})
 	require.NotContains(t, v.get(200, "/console/health").words(), "All is well")
 	require.Contains(t, v.get(200, "/console/outages").words(), "A node stopped answering")
+}
+
+func TestHealthIsNotGreenWithoutTheDatabase(t *testing.T) {
+	t.Parallel()
+	postgres, err := localpg.Start(t.Context(), localpg.Config{Dir: t.TempDir(), BinDir: pgtest.BinDir()})
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = postgres.Stop() })
+	v := operator(t, outcrytest.Start(t, outcrytest.On(postgres.URL())), auth.Admin)
+	require.NoError(t, postgres.Halt())
+	page := v.get(200, "/console/health").words()
+	require.Contains(t, page, "could not be confirmed")
+	require.NotRegexp(t, "All is well|Ready", page)
+	require.NoError(t, postgres.Resume(t.Context()))
 }
 
 func TestAReceiptIsJudgedApartFromTheHistory(t *testing.T) {

@@ -85,7 +85,7 @@ func (r *Reader) Bidder(ctx context.Context, bidderID string) (Bidder, error) {
 type BidderQuery struct {
 	BidderID string
 	Standing view.Standing // empty for any
-	Open     bool          // only those that have not ended, and the next to close first; otherwise the newest first
+	Status   domain.Status // AnyOpen, the next to close first; or AnyEnded or empty, the newest first
 	After    Position
 	Limit    int
 }
@@ -125,8 +125,11 @@ func (r *Reader) BidderAuctions(ctx context.Context, q BidderQuery) ([]Standing,
 	f.add(`bidder_id = ?`, q.BidderID)
 	f.err = cmp.Or(f.err, domain.ValidateText("cursor", q.After.Lot, domain.MaxLabelLength))
 	order, indexOrder := ByNewest, ` ORDER BY auction_id DESC`
+	if q.Status == AnyEnded {
+		f.add(`NOT ` + isOpen)
+	}
 	switch {
-	case q.Open:
+	case q.Status == AnyOpen:
 		order, indexOrder = ByEnding, ` ORDER BY ends_at, lot_order, id`
 		f.add(isOpen)
 		order.start(f, q.After.place())

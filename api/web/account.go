@@ -5,30 +5,66 @@ import (
 
 	"outcry/api/client"
 	"outcry/api/wire"
+	"outcry/internal/view"
 	"outcry/projections/audit"
 	"outcry/projections/notices"
 )
 
+// own is the API's path of something of the visitor's.
+func (v *visit) own(list string) string { return client.Path("bidders", v.BidderID, list) }
+
+// myBids starts with what closes next.
 func myBids(v *visit) error {
-	query := params{"standing": v.Param("standing"), "limit": cardsOnAPage, "cursor": v.Param("cursor")}
-	return show(v, "my-bids", get[lots](v, client.Path("bidders", v.BidderID, "auctions"), query))
+	open := params{"standing": v.Param("standing"), "status": "open"}
+	mine := getInTurn[lot](v, v.own("auctions"), 100, open, with(open, params{"status": "ended"}))
+	return show(v, "my-bids", mine)
 }
 
-type inboxPage struct {
-	wire.Page[notices.Message]
-	Titles map[uuid.UUID]string
+type followedLot struct {
+	ID       uuid.UUID     `json:"id"`
+	Name     string        `json:"name"`
+	Alias    string        `json:"alias"`
+	Standing view.Standing `json:"standing"`
+	Sequence int64         `json:"sequence"`
+}
+
+// following tells following.js of each open lot on which the visitor can lose or regain the lead.
+func following(v *visit) error {
+	var followed []followedLot
+	for _, l := range getAll[lot](v, v.own("auctions"), params{"status": "open"}) {
+		if is := l.You.Standing; is == view.Leading || is == view.Outbid {
+			followed = append(followed, followedLot{l.ID, l.Name(), l.Alias(), is, l.Sequence})
+		}
+	}
+	return answer(v, struct {
+		Bidder string        `json:"bidder"`
+		Lots   []followedLot `json:"lots"`
+	}{v.BidderID, followed})
+}
+
+// A notice comes with its lot as that stands now, so that old news is not worded as if it still held.
+type notice struct {
+	notices.Message
+	Lot lot
+}
+
+// Stands reports whether the offer that the notice tells of is still open, on the same terms.
+func (n notice) Stands() bool {
+	offer := n.Lot.You.Offer
+	return offer != nil && offer.ExpiresAt == n.Data.ExpiresAt && offer.Amount == n.Data.Price
 }
 
 func inbox(v *visit) error {
 	query := params{"limit": "30", "cursor": v.Param("cursor")}
-	messages := get[wire.Page[notices.Message]](v, client.Path("bidders", v.BidderID, "notices"), query)
-	titles := map[uuid.UUID]string{}
-	for _, notice := range messages.Items {
-		if id := notice.AuctionID; titles[id] == "" {
-			titles[id] = get[lot](v, client.Path("auctions", id.String()), nil).Title
+	messages := get[wire.Page[notices.Message]](v, v.own("notices"), query)
+	page, read := wire.Page[notice]{NextCursor: messages.NextCursor}, map[uuid.UUID]lot{}
+	for _, message := range messages.Items {
+		if _, done := read[message.AuctionID]; !done {
+			read[message.AuctionID] = get[lot](v, client.Path("auctions", message.AuctionID.String()), nil)
 		}
+		page.Items = append(page.Items, notice{message, read[message.AuctionID]})
 	}
-	return show(v, "inbox", inboxPage{messages, titles})
+	return show(v, "inbox", page)
 }
 
 // statement is the same page for a bidder and for support.

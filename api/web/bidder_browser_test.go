@@ -6,7 +6,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/require"
 
@@ -37,7 +36,7 @@ func TestTwoBiddersDuelThroughAnExtensionAndAClose(t *testing.T) {
 	ann.sees("h1", markup)
 
 	ann.press("#next-bid button")
-	ann.sees("#standing", "You lead, but the reserve is not met")
+	ann.sees("#standing", "You lead, but the reserve is not met Your maximum is $10.00")
 	bob.sees("#next-bid", "11,00 $")
 	bob.enter("#own-amount", "20"+kb.Enter)
 	bob.confirm("Bid up to 20,00 $?")
@@ -50,7 +49,7 @@ func TestTwoBiddersDuelThroughAnExtensionAndAClose(t *testing.T) {
 	ann.enter("#own-amount", "30"+kb.Enter)
 	ann.confirm("Bid up to $30.00?")
 	for _, b := range []*tab{ann, bob} {
-		b.sees("#standing", "Extended")
+		b.sees("#figures", "Extended")
 		b.until(`/^(10:00|[89]:\d\d)$/.test(document.querySelector("#countdown").innerText)`)
 	}
 	bob.sees("#standing", "You have been outbid")
@@ -61,6 +60,7 @@ func TestTwoBiddersDuelThroughAnExtensionAndAClose(t *testing.T) {
 	bob.sees(".history", "21,00 $")
 
 	s.Advance(96 * time.Hour)
+	ann.sees("#standing", "your payment is overdue")
 	s.Post("/v1/auctions/"+id+"/offer", object{}).Expect(200)
 	ann.sees("#standing", "You won, but the lot was not paid for")
 	bob.sees("#standing", "An offer is waiting for you")
@@ -71,51 +71,9 @@ func TestTwoBiddersDuelThroughAnExtensionAndAClose(t *testing.T) {
 	ann.open("/my/inbox")
 	ann.sees(".inbox", "You won, at $21.00")
 	ann.audit("inbox")
-}
-
-func TestNeitherADoubleClickNorALostReplyBidsTwice(t *testing.T) {
-	t.Parallel()
-	s := outcrytest.Start(t)
-	id := s.Auction()
-	s.Bidder("bob").Bid(id, object{"max_amount": 5000}).Expect(201) // so that the button always offers another bid
-	attempts := func() int { return len(s.Get("/v1/auctions/" + id + "/timeline?bidder_id=ann").Items()) }
-	ann := newTab(t, s)
-	ann.before(`{
-		const send = fetch, Socket = WebSocket;
-		window.lose = 0;
-		window.fetch = async (...request) => {
-			const reply = await send(...request);
-			if (request[1]?.method === "POST" && window.lose-- > 0) throw new TypeError("the reply was lost");
-			return reply;
-		};
-		window.WebSocket = class extends Socket {
-			constructor(url) { super(window.cut ? url + "/nowhere" : url); window.socket = this }
-		};
-	}`)
-	ann.watch(s, "ann", id)
-
-	button := chromedp.CSS("#next-bid button")
-	ann.do(chromedp.Click(button), chromedp.DoubleClick(button)) // chromedp's DoubleClick is the second half alone.
-	ann.sees("#standing", "You have been outbid")
-	ann.focus("#next-bid button")
-	require.Equal(t, 1, attempts())
-
-	ann.eval(`window.lose = 2`)
-	ann.press("#next-bid button")
-	ann.until(`window.lose < 0`)
-	ann.focus("#next-bid button")
-	require.Equal(t, 2, attempts())
-
-	t.Log("a dropped connection shows, and recovers")
-	ann.enter("#own-amount", "77")
-	ann.eval(`(window.cut = true, window.socket.close())`)
-	ann.sees("#connection", "Connection lost")
-	s.Bidder("cat").Bid(id, object{"amount": 6000}).Expect(201)
-	ann.eval(`window.cut = false`)
-	ann.sees("#price", "$60.00")
-	ann.sees(".history", "$60.00")
-	ann.until(`document.querySelector("#connection").innerText === ""`)
-	require.Equal(t, "77", ann.eval(`document.activeElement.value`))
+	bob.open("/my/inbox")
+	bob.sees(".inbox", "That no longer holds")
+	require.NotContains(t, bob.eval(`document.body.innerText`), "It is yours")
 }
 
 func TestANewcomerPaysAndReplaysInTheDemo(t *testing.T) {
@@ -144,6 +102,7 @@ func TestANewcomerPaysAndReplaysInTheDemo(t *testing.T) {
 	guest.press("#lot-" + first.String() + " a")
 	guest.sees("#standing", "You have been outbid")
 	guest.audit("auction")
+	guest.open("/auctions/" + first.String())
 	guest.press("#next-bid button")
 	guest.sees(".history tbody tr", "You")
 

@@ -56,8 +56,15 @@ type tab struct {
 }
 
 func newTab(t *testing.T, s *outcrytest.Server) *tab {
-	ctx, cancel := chromedp.NewContext(chromium, chromedp.WithNewBrowserContext())
-	b := &tab{t, ctx, s.URL}
+	return openTab(chromium, t, s.URL, chromedp.WithNewBrowserContext())
+}
+
+// another opens a second tab with the same cookies.
+func (b *tab) another() *tab { return openTab(b.ctx, b.t, b.base) }
+
+func openTab(parent context.Context, t *testing.T, base string, options ...chromedp.ContextOption) *tab {
+	ctx, cancel := chromedp.NewContext(parent, options...)
+	b := &tab{t, ctx, base}
 	b.do(chromedp.EmulateViewport(1280, 920))
 	_, err := chromedp.Call(ctx, emulation.SetFocusEmulationEnabled,
 		emulation.SetFocusEmulationEnabledParams{Enabled: true})
@@ -150,11 +157,37 @@ func (b *tab) focus(selector string) {
 		(document.querySelector(%s))`, selector))
 }
 
-// press works a control by keyboard, as these tests do everything.
+// press works a control by keyboard.
 func (b *tab) press(selector string) {
 	b.t.Helper()
 	b.focus(selector)
 	b.do(chromedp.KeyEvent(kb.Enter))
+}
+
+// A point is a place on the screen, which stays where it is if the page moves.
+type point struct{ X, Y float64 }
+
+func centreOf(selector string) string {
+	return script(`(r => JSON.stringify({X: r.x + r.width / 2, Y: r.y + r.height / 2}))
+		(document.querySelector(%s).getBoundingClientRect())`, selector)
+}
+
+func (b *tab) aim(selector string) (at point) {
+	b.t.Helper()
+	b.until(script(`document.querySelector(%s)`, selector))
+	require.NoError(b.t, json.Unmarshal([]byte(b.eval(centreOf(selector))), &at))
+	return at
+}
+
+// clickAt holds the mouse button down while other things happen.
+func (b *tab) clickAt(at point, meanwhile ...func()) {
+	b.t.Helper()
+	once := []chromedp.MouseOption{chromedp.ButtonLeft, chromedp.ClickCount(1)}
+	b.do(chromedp.MouseEvent("mouseMoved", at.X, at.Y), chromedp.MouseEvent("mousePressed", at.X, at.Y, once...))
+	for _, happen := range meanwhile {
+		happen()
+	}
+	b.do(chromedp.MouseEvent("mouseReleased", at.X, at.Y, once...))
 }
 
 func (b *tab) enter(selector, text string) {

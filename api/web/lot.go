@@ -75,6 +75,12 @@ func (l lot) PriceLabel() string {
 	return "Highest bid"
 }
 
+// Usual is what the lot is thought to cost. A bid of many times that gets a warning.
+func (l lot) Usual() domain.Money {
+	estimates := client.OrZero(l.Lot)
+	return max(l.MinNextBid, client.OrZero(estimates.LowEstimate), client.OrZero(estimates.HighEstimate))
+}
+
 // State is the status in a word.
 func (l lot) State() string {
 	switch l.Status {
@@ -116,4 +122,16 @@ func openLots(v *visit, search, limit string) lots {
 		open.Items = append(get[lots](v, "/v1/auctions", query).Items, open.Items...)
 	}
 	return open
+}
+
+type saleLots struct {
+	Sale view.Sale
+	Lots lots
+}
+
+func readSale(v *visit) saleLots {
+	return saleLots{
+		Sale: get[view.Sale](v, v.subject("sales"), nil),
+		Lots: get[lots](v, v.subject("sales", "lots"), params{"limit": "500", "cursor": v.Param("cursor")}),
+	}
 }

@@ -61,8 +61,7 @@ func pageOf[Row any](v *visit, param string, rows []Row, size int) wire.Page[Row
 
 // getAll reads every page of a list. A sum or a ranking needs that.
 func getAll[Row any](v *visit, path string, query params) (rows []Row) {
-	paged := params{"limit": "1000"}
-	maps.Copy(paged, query)
+	paged := with(params{"limit": "1000"}, query)
 	for {
 		page := get[wire.Page[Row]](v, path, paged)
 		if rows = append(rows, page.Items...); page.NextCursor == nil {
@@ -70,4 +69,33 @@ func getAll[Row any](v *visit, path string, query params) (rows []Row) {
 		}
 		paged["cursor"] = *page.NextCursor
 	}
+}
+
+// getInTurn pages several lists of one route as if they were one. Its cursor is a list's number and that list's cursor.
+func getInTurn[Row any](v *visit, path string, size int, lists ...params) (page wire.Page[Row]) {
+	number, cursor, numbered := strings.Cut(v.Param("cursor"), ".")
+	first, err := strconv.ParseUint(number, 10, 8)
+	if !numbered || err != nil {
+		cursor = v.Param("cursor")
+	}
+	for i := int(first); i < len(lists); i, cursor = i+1, "" {
+		room := size - len(page.Items)
+		part := get[wire.Page[Row]](v, path, with(lists[i], params{"cursor": cursor, "limit": strconv.Itoa(max(room, 1))}))
+		if room == 0 && len(part.Items) > 0 {
+			part = wire.Page[Row]{NextCursor: new("")}
+		}
+		if page.Items = append(page.Items, part.Items...); part.NextCursor != nil {
+			page.NextCursor = new(strconv.Itoa(i) + "." + *part.NextCursor)
+			break
+		}
+	}
+	return page
+}
+
+// with returns a query with more parameters.
+func with(query, more params) params {
+	both := params{}
+	maps.Copy(both, query)
+	maps.Copy(both, more)
+	return both
 }

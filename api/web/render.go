@@ -7,8 +7,13 @@ import (
 	"fmt"
 	"html/template"
 	"io/fs"
+	"mime"
 	"net/http"
+	"path"
 	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
 
 	"outcry/internal/platform/listener"
 	"outcry/internal/platform/work"
@@ -66,15 +71,30 @@ func showPart[Data any](v *visit, name, part string, data Data) error {
 	return nil
 }
 
-// staticFile has a browser ask each time and download once, so that no script outlives an upgrade.
+// answer is show for a script that wants JSON.
+func answer[Data any](v *visit, data Data) error {
+	if v.failure != nil {
+		return v.failure
+	}
+	v.w.Header().Set("Content-Type", "application/json")
+	_ = json.MarshalWrite(v.w, data) // The visitor has left.
+	return nil
+}
+
 func staticFile(w http.ResponseWriter, r *http.Request) {
 	content, err := files.ReadFile(strings.TrimPrefix(r.URL.Path, "/"))
 	if err != nil {
 		http.NotFound(w, r)
 		return
 	}
+	serveAsset(w, r, mime.TypeByExtension(path.Ext(r.URL.Path)), content)
+}
+
+// serveAsset has a browser ask each time and download once, so that no script outlives an upgrade.
+func serveAsset(w http.ResponseWriter, r *http.Request, contentType string, content []byte) {
+	w.Header().Set("Content-Type", contentType)
 	w.Header().Set("ETag", fmt.Sprintf(`"%x"`, sha256.Sum256(content)))
 	w.Header().Set("Cache-Control", "no-cache")
 	w.Header().Set("X-Content-Type-Options", "nosniff")
-	http.ServeFileFS(w, r, files, r.URL.Path)
+	http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(content))
 }

@@ -3,7 +3,6 @@
 package web_test
 
 import (
-	"strings"
 	"testing"
 	"time"
 
@@ -13,27 +12,21 @@ import (
 	"outcry/internal/testing/outcrytest"
 )
 
-func TestSealedBidsFromTheConsoleToTheWinnersPage(t *testing.T) {
+func TestSealedBidsStaySecretUntilTheWinnersPage(t *testing.T) {
 	t.Parallel()
 	s := outcrytest.Start(t)
 	desk, ann, bob := newTab(t, s), newTab(t, s), newTab(t, s)
 	desk.signIn(outcrytest.AdminKey)
-	desk.open("/console/new-auction")
-	desk.set("[name=title]", "Grazing rights")
-	desk.set("[name=starting_price]", "100")
-	desk.set("[name=reserve_price]", "150")
-	desk.set("[name=ends_at]", s.Clock.Now().Time().Add(2*time.Hour).Format("2006-01-02T15:04"))
-	desk.enter("[name=format]", kb.End)
-	desk.enter("[name=seller_id]", "estate"+kb.Enter)
-	desk.sees("h1", "Grazing rights")
-	id := strings.TrimPrefix(desk.eval(`location.pathname`), "/console/auctions/")
-	require.Equal(t, "second", s.Get("/v1/auctions/"+id).String("rules.pays"))
+	id := s.Auction(object{
+		"title": "Grazing rights", "starting_price": 10_000, "reserve_price": 15_000,
+		"format": "sealed", "rules": object{"pays": "second"},
+	})
 
 	ann.watch(s, "ann", id)
 	bob.watch(s, "bob", id)
 	ann.enter("#own-amount", "400"+kb.Enter)
 	ann.confirm("Make a sealed bid of $400.00?")
-	ann.sees("#toast", "Your sealed bid is in.")
+	ann.sees("#toast", "Your bid of $400.00 on “Grazing rights” is in.")
 	ann.sees("#standing", "Your sealed bid is $400.00")
 	bob.enter("#own-amount", "500"+kb.Enter)
 	bob.confirm("Make a sealed bid of $500.00?")

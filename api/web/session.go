@@ -1,8 +1,10 @@
 package web
 
 import (
+	"cmp"
 	"errors"
 	"net/http"
+	"net/netip"
 	"net/url"
 	"strings"
 	"time"
@@ -31,22 +33,33 @@ var (
 
 const (
 	consoleSessionLife = 12 * time.Hour
+	// A cookie outlives its session by this, so that the pages can say why the visitor is no longer signed in.
+	endedSessionNotice = 12 * time.Hour
 	maxSignInForm      = 4 << 10
 )
 
-// session returns the credential in an area's cookie, or "". No node stores a session, so every node knows it.
-func (s *Site) session(in *area, r *http.Request) string {
+// session returns the one in an area's cookie, which is zero if there is none.
+func (s *Site) session(in *area, r *http.Request) auth.Session {
 	cookie, err := r.Cookie(in.cookie)
-	switch {
-	case err != nil:
-		return ""
-	case in.Console:
-		return s.api.Auth.Signer.Unseal(cookie.Value)
-	case auth.LooksLikeToken(cookie.Value):
-		return cookie.Value
+	if err != nil {
+		return auth.Session{}
 	}
-	return ""
+	return s.api.Auth.Sessions.Open(cookie.Value)
 }
+
+// SessionEnded reports whether the visitor has a cookie that no longer signs them in.
+func (v *visit) SessionEnded() bool {
+	_, err := v.r.Cookie(v.Area.cookie)
+	return err == nil && !v.SignedIn()
+}
+
+// SessionLeft is how many milliseconds the session has to run.
+func (v *visit) SessionLeft() int64 { return time.Until(v.session.Expires).Milliseconds() }
+
+// Who tells the visitor from anyone else who could sign in to the area. It is empty for nobody.
+func (v *visit) Who() string { return whoIs(v.Caller) }
+
+func whoIs(caller auth.Caller) string { return cmp.Or(caller.BidderID, caller.KeyName) }
 
 // identify leaves the visitor signed out if the credential has expired, is revoked or belongs to the other area.
 func (v *visit) identify(credential string) error {
@@ -62,14 +75,16 @@ func (v *visit) identify(credential string) error {
 	return err
 }
 
-func (v *visit) setSession(value string, life time.Duration) {
+func (v *visit) startSession(credential string, expires time.Time) {
+	v.setCookie(v.site.api.Auth.Sessions.Start(credential, expires), time.Until(expires)+endedSessionNotice)
+}
+
+func (v *visit) setCookie(value string, life time.Duration) {
 	http.SetCookie(v.w, &http.Cookie{
 		Name: v.Area.cookie, Value: value, Path: v.Area.Home, MaxAge: int(life.Seconds()),
 		HttpOnly: true, SameSite: v.Area.sameSite, Secure: v.secure(),
 	})
 }
-
-func (v *visit) endSession() { v.setSession("", -time.Second) }
 
 func (v *visit) secure() bool {
 	return v.r.TLS != nil || v.r.Header.Get("X-Forwarded-Proto") == "https"
@@ -90,11 +105,11 @@ func (v *visit) followTokenLink() error {
 		return refusal(http.StatusUnauthorized, "this sign-in link has expired or is not valid")
 	}
 	// Browsers drop a cookie of over 4,096 bytes, and the host's token may be larger. Outcry's own never is.
-	session, _, err := v.site.api.Auth.Signer.Mint(v.BidderID, time.Until(v.Expires))
+	token, _, err := v.site.api.Auth.Signer.Mint(v.BidderID, time.Until(v.Expires))
 	if err != nil {
 		return err
 	}
-	v.setSession(session, time.Until(v.Expires)+time.Second)
+	v.startSession(token, v.Expires)
 	return v.redirect(v.With("token", ""))
 }
 
@@ -132,14 +147,21 @@ func signIn(v *visit) error {
 		v.status = http.StatusUnauthorized
 		return show(v, "console/sign-in", signInPage{Refused: true})
 	}
-	v.setSession(v.site.api.Auth.Signer.Seal(v.credential, consoleSessionLife), consoleSessionLife)
+	v.startSession(v.credential, time.Now().Add(consoleSessionLife))
 	if next := v.Param("next"); strings.HasPrefix(next, operators.Home+"/") && !strings.Contains(next, `\`) {
 		return v.redirect(next)
 	}
 	return v.redirect(operators.Home)
 }
 
+// signOut keeps the cookie if the session cannot be ended, so that the visitor can try again.
 func signOut(v *visit) error {
-	v.endSession()
+	if v.SignedIn() {
+		limited := v.site.api.Gate.CountWrite(v.Caller, netip.Addr{})
+		if limited != nil || v.site.api.Auth.Sessions.End(v.r.Context(), v.session) != nil {
+			return refusal(http.StatusServiceUnavailable, "you are still signed in; try again in a moment")
+		}
+	}
+	v.setCookie("", -time.Second)
 	return v.redirect(v.Area.Home)
 }

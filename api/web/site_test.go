@@ -97,17 +97,6 @@ func TestATokenLinkBecomesASessionOnEveryNode(t *testing.T) {
 	ann.get(401, "/my/bids")
 }
 
-func TestAStaleSessionLeavesThePublicPagesLive(t *testing.T) {
-	t.Parallel()
-	earlier, s := outcrytest.Start(t), outcrytest.Start(t)
-	ann := newVisitor(t, earlier)
-	ann.get(303, "/?token="+earlier.Bidder("ann").Credential)
-	ann.base = s.URL // Cookies know no ports.
-	ann.get(401, "/my/v1/auctions")
-	require.NotContains(t, ann.get(200, "/").text, "Sign out")
-	ann.get(200, "/my/v1/auctions")
-}
-
 func TestAConsoleSessionHidesItsKeyAndEndsWithIt(t *testing.T) {
 	t.Parallel()
 	s := outcrytest.Start(t)
@@ -126,9 +115,9 @@ func TestAConsoleSessionHidesItsKeyAndEndsWithIt(t *testing.T) {
 	require.True(t, cookie.HttpOnly)
 	require.Equal(t, http.SameSiteStrictMode, cookie.SameSite)
 	s.WithCredential(cookie.Value).Get("/v1/outages").Expect(401)
-	require.Equal(t, secret, s.Auth.Signer.Unseal(cookie.Value))
-	require.Empty(t, s.Auth.Signer.Unseal(s.Auth.Signer.Seal(secret, -time.Second)))
-	require.Empty(t, s.Auth.Signer.Unseal(cookie.Value[4:]))
+	require.Equal(t, secret, s.Auth.Sessions.Open(cookie.Value).Credential)
+	require.Zero(t, s.Auth.Sessions.Open(s.Auth.Sessions.Start(secret, time.Now())))
+	require.Zero(t, s.Auth.Sessions.Open(cookie.Value[4:]))
 
 	desk.get(200, "/console/v1/outages")
 	desk.get(403, "/console/v1/nodes")

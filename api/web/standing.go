@@ -55,6 +55,9 @@ func (l lot) Mine() standing {
 	return standingOf(l, l.You.Standing, l.Alias())
 }
 
+// Leads reports whether the visitor leads.
+func (l lot) Leads() bool { return client.OrZero(l.You).Standing == view.Leading }
+
 // Alias is the visitor's name in the lot's history, or "".
 func (l lot) Alias() string { return client.OrZero(client.OrZero(l.You).Alias) }
 

@@ -26,6 +26,7 @@ type visit struct {
 	site       *Site
 	w          http.ResponseWriter
 	r          *http.Request
+	session    auth.Session
 	credential string
 	status     int   // of the reply
 	failure    error // of the first call to the API that failed
@@ -57,12 +58,9 @@ func (v *visit) open(needs auth.Permission, page func(*visit) error) error {
 	if v.Area == bidders && v.r.Method == http.MethodGet && v.r.URL.Query().Has("token") {
 		return v.followTokenLink()
 	}
-	credential := v.site.session(v.Area, v.r)
-	if err := v.identify(credential); err != nil {
+	v.session = v.site.session(v.Area, v.r)
+	if err := v.identify(v.session.Credential); err != nil {
 		return err
-	}
-	if credential != "" && !v.SignedIn() && v.r.Method == http.MethodGet {
-		v.endSession() // or the API would refuse the page's scripts even what is public
 	}
 	switch {
 	case v.Can(needs):
@@ -120,6 +118,9 @@ func (v *visit) Demo() *Demo { return v.site.Demo }
 
 // Param returns a parameter of the page's query.
 func (v *visit) Param(name string) string { return strings.TrimSpace(v.r.URL.Query().Get(name)) }
+
+// refreshing reports whether a script is asking for the page again, and will leave its data-keep parts as they are.
+func (v *visit) refreshing() bool { return v.r.Header.Get("X-Refresh") != "" }
 
 // At reports whether the page is the one at path.
 func (v *visit) At(path string) bool { return v.r.URL.Path == path }

@@ -15,7 +15,8 @@ import (
 // Options are what an operator can choose about the pages.
 type Options struct {
 	LoginURL string // the host's login page; empty if bidders come only by token link
-	Demo     *Demo  // nil but on a throwaway database
+	Look     Look
+	Demo     *Demo // nil but on a throwaway database
 }
 
 // Site is the http.Handler of the pages. What is not a page, it hands to the API.
@@ -44,16 +45,18 @@ func New(server *api.Server, options Options) (*Site, error) {
 	s.mux.HandleFunc("POST /amount", readTypedAmount)
 	s.mux.HandleFunc("GET /static/", staticFile)
 	s.mux.HandleFunc("/", s.notAPage)
-	return s, nil
+	return s, s.lookRoutes()
 }
 
 func (s *Site) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.mux.ServeHTTP(w, r) }
 
 func (s *Site) bidderRoutes() {
 	s.handle(bidders, "GET /{$}", auth.Public, catalogue)
+	s.handle(bidders, "GET /sales", auth.Public, allSales)
 	s.handle(bidders, "GET /sales/{id}", auth.Public, saleCatalogue)
 	s.handle(bidders, "GET /auctions/{id}", auth.Public, auction)
 	s.handle(bidders, "GET /my/bids", auth.ReadBidders, myBids)
+	s.handle(bidders, "GET /my/following", auth.ReadBidders, following)
 	s.handle(bidders, "GET /my/inbox", auth.ReadBidders, inbox)
 	s.handle(bidders, "GET /my/statements/{id}", auth.ReadStatements, statement)
 	s.handle(bidders, "POST /sign-out", auth.Public, signOut)

@@ -75,6 +75,10 @@ type nodeFlags struct {
 	CacheMB       uint32 `group:"Limits" name:"cache-mb" help:"Megabytes of auctions kept in memory for deciding, and again for reading. By default, an eleventh of the memory limit, up to 128."`
 	PoolSize      uint16 `group:"Limits" help:"Twice this many database connections are divided among the classes of work." default:"8"`
 
+	SiteName    string `group:"Pages" help:"What the pages call your site, in place of Outcry." placeholder:"TEXT"`
+	SiteLogo    string `group:"Pages" help:"An image of up to 1 MB, for their masthead and icon." placeholder:"FILE"`
+	AccentColor string `group:"Pages" help:"The colour of their links and buttons." placeholder:"#RRGGBB"`
+
 	WebhookAllow   []string      `group:"Webhooks" help:"Private addresses, ranges or host names that webhooks may call." placeholder:"HOST"`
 	WebhookTimeout time.Duration `group:"Webhooks" help:"How long an endpoint has to answer." default:"15s"`
 }
@@ -91,6 +95,9 @@ func (f *nodeFlags) nodeConfig() node.Config {
 		Auth:     auth.Config{APIKey: f.APIKey, Host: f.issuer()},
 		MaxQueue: int(f.MaxQueue), CacheBytes: int(f.CacheMB) << 20, PoolSize: int32(f.PoolSize),
 		WebhookAllow: f.WebhookAllow, WebhookTimeout: f.WebhookTimeout,
-		Web: web.Options{LoginURL: f.LoginURL}, Version: buildVersion(),
+		Web: web.Options{
+			LoginURL: f.LoginURL, Look: web.Look{Name: f.SiteName, Logo: f.SiteLogo, Accent: f.AccentColor},
+		},
+		Version: buildVersion(),
 	}
 }

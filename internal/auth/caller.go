@@ -82,9 +82,10 @@ func digestOf(credential string) digest { return sha256.Sum256([]byte(credential
 
 // Authenticator turns credentials into callers.
 type Authenticator struct {
-	Keys   *Keys   // nil without a database: only tokens are then known
-	Signer *Signer // nil without a database
-	Tokens *Verifier
+	Keys     *Keys     // nil without a database: only tokens are then known
+	Signer   *Signer   // nil without a database
+	Sessions *Sessions // nil without a database
+	Tokens   *Verifier
 }
 
 // Authenticate identifies the holder of an API key or a bidder token. No credential gives the anonymous caller.

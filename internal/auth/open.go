@@ -46,6 +46,9 @@ func Open(ctx context.Context, pool *pgxpool.Pool, config Config) (_ *Authentica
 	if a.Signer, err = openSigner(ctx, pool); err != nil {
 		return nil, "", err
 	}
+	if a.Sessions, err = openSessions(ctx, pool, a.Signer); err != nil {
+		return nil, "", err
+	}
 	a.Tokens = NewVerifier(ctx, a.Signer.Issuer(), config.Host)
 	if firstKey, err = installAdminKey(ctx, pool, config.APIKey); err != nil {
 		return nil, "", fmt.Errorf("install the admin key: %w", err)

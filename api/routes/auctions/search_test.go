@@ -107,7 +107,7 @@ func TestALotLeadsToItsSaleAndNeighbours(t *testing.T) {
 	require.Equal(t, " 8 7 6 5 4 3-A 2", numbers(ann, around+"&order=ended"))
 	require.Equal(t, "leading", ann.Get(around+"&order=ending").String("items.0.you.standing"))
 	require.Equal(t, "none", ann.Get(around+"&order=ending").String("items.1.you.standing"))
-	require.Equal(t, " 2 7 8 9 10 047", numbers(ann, "/v1/bidders/ann/auctions?open=true"))
+	require.Equal(t, " 2 7 8 9 10 047", numbers(ann, "/v1/bidders/ann/auctions?status=open"))
 	for query, want := range map[string][]any{
 		"": {"Clocks", "Maps", "Silver"}, "limit=1": {"Clocks"}, "status=ended": {"Maps"},
 		"sale_id=" + sale: {"Clocks", "Silver"},

@@ -43,13 +43,13 @@ type auctionsInput struct {
 	api.ByBidder
 	api.Paging
 	Standing view.Standing `query:"standing" enum:"none,placed,leading,outbid,offered,won,lost"`
-	Open     bool          `query:"open" doc:"Only those that have not ended, the next to close first."`
+	Status   domain.Status `query:"status" enum:"open,ended" doc:"Open ones come the next to close first."`
 }
 
 func listAuctions(c *api.Call, in *auctionsInput) (wire.Page[wire.BidderAuction], error) {
 	find := func(last projections.Position, limit int) ([]projections.Standing, error) {
 		return c.Reader.BidderAuctions(c, projections.BidderQuery{
-			BidderID: in.BidderID, Standing: in.Standing, Open: in.Open, After: last, Limit: limit,
+			BidderID: in.BidderID, Standing: in.Standing, Status: in.Status, After: last, Limit: limit,
 		})
 	}
 	page, err := api.PaginateLarge(in.Paging, find,

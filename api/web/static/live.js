@@ -20,6 +20,7 @@ import { markFresh, markStale } from "./stale.js";
  * @property {string} ends_at
  * @property {number} extensions
  * @property {{expires_at: string} | null} offer
+ * @property {object | null} outcome
  * @property {string} [title] only in a snapshot, and after an amendment
  */
 
@@ -33,13 +34,15 @@ const latest = new Map();
 let subscribed = new Set();
 /** @type {WebSocket | null} */
 let socket = null;
+/** @type {string[]} */
+let unseen = [];
 let failures = 0;
 let heard = false;
 let heardAt = Date.now();
 
 export function startWatching() {
   document.addEventListener("refreshed", () => {
-    latest.forEach(paint); // The page may be older than a push.
+    latest.forEach((auction) => paint(auction, true)); // The page may be older than a push.
     subscribe();
   });
   addEventListener("offline", drop);
@@ -47,8 +50,17 @@ export function startWatching() {
   subscribe();
 }
 
+/**
+ * Follows auctions that the page does not show. Their news comes as the event "pushed".
+ * @param {string[]} ids
+ */
+export function alsoWatch(ids) {
+  unseen = ids;
+  subscribe();
+}
+
 function subscribe() {
-  const shown = new Set(all("[data-watch]", HTMLElement).map((element) => element.dataset.watch ?? ""));
+  const shown = new Set([...all("[data-watch]", HTMLElement).map((element) => element.dataset.watch ?? ""), ...unseen]);
   if (!socket && failures === 0 && shown.size > 0) connect();
   if (socket?.readyState !== WebSocket.OPEN) return;
   const gone = [...subscribed].filter((id) => !shown.has(id));
@@ -101,9 +113,10 @@ function receive({ type, id, status, auction }) {
   setClock(auction.server_time);
   const before = latest.get(auction.id);
   latest.set(auction.id, auction);
+  document.dispatchEvent(new CustomEvent("pushed", { detail: auction }));
   const element = paint(auction);
   if (!element) return;
-  if (type === "outbid" || !before || auction.title !== undefined) return refresh();
+  if (!before || auction.title !== undefined) return refresh();
   if (outline(before) !== outline(auction)) return refresh();
   // The busier the auction, the longer its history waits, so that a crowd of pages stays cheap.
   const newBids = Math.max(1, auction.bid_count - before.bid_count);
@@ -117,8 +130,9 @@ const outline = (a) =>
 /**
  * Returns the auction's element if the push is news to it.
  * @param {Progress} auction
+ * @param {boolean} [again] after a refresh that came from a list which was behind
  */
-function paint(auction) {
+function paint(auction, again) {
   const [element] = all(`[data-watch="${auction.id}"]`, HTMLElement);
   if (!element || Number(element.dataset.sequence) >= auction.sequence) return null;
   if (auction.price !== null) setValue(element, "[data-live=price] data", "value", auction.price);
@@ -130,6 +144,12 @@ function paint(auction) {
     if (cell.dataset.leader === (auction.leader ?? "")) continue;
     setText(cell, auction.leader ?? "–");
     refreshIn(LEADER_WAIT_MS);
+  }
+  // Words that the push has made untrue are hidden until the server has new ones.
+  const { status = auction.status, alias, leads } = element.dataset;
+  if (status !== auction.status || (alias && leads !== String(auction.leader === alias) && !auction.outcome)) {
+    refreshIn(again ? LEADER_WAIT_MS : 0);
+    element.setAttribute("data-behind", "");
   }
   localize(element);
   return element;

@@ -2,25 +2,22 @@
 import { all, one } from "./dom.js";
 import { startFaults } from "./faults.js";
 import { localize, setClock, startCountdowns } from "./format.js";
-import { openDialog, submitToAPI } from "./forms.js";
 import { startWatching } from "./live.js";
 import { loadPart, startParts } from "./parts.js";
 import { keepFresh } from "./refresh.js";
+import { watchSession } from "./session.js";
 
 document.addEventListener("submit", (event) => {
   const form = event.target;
-  if (!(form instanceof HTMLFormElement) || !(form.dataset.api || form.dataset.part)) return;
+  if (!(form instanceof HTMLFormElement) || !form.dataset.part) return;
   event.preventDefault();
-  if (form.dataset.api) submitToAPI(form);
-  else loadPart(form, event.submitter);
+  loadPart(form, event.submitter);
 });
 
 document.addEventListener("click", (event) => {
   const button = event.target instanceof Element ? event.target.closest("button") : null;
   if (!button) return;
   if (event.detail > 1) event.preventDefault(); // the second half of a double click
-  else if (button.dataset.opens) openDialog(button);
-  else if ("closes" in button.dataset) button.closest("dialog")?.close();
   else if ("print" in button.dataset) print();
 });
 
@@ -58,5 +55,6 @@ startCountdowns();
 startWatching();
 startParts();
 keepFresh();
+watchSession();
 takeKeyFromLink();
 document.body.dataset.ready = "";

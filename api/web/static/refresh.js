@@ -2,6 +2,7 @@
 import { one } from "./dom.js";
 import { localize } from "./format.js";
 import { morph } from "./morph.js";
+import { checkSession, sessionIs } from "./session.js";
 import { markFresh, markStale } from "./stale.js";
 
 const READS_LAG_MS = 700; // Lists and histories may be half a second behind a write.
@@ -36,9 +37,10 @@ async function run() {
   loading = true;
   const overdue = setTimeout(markStale, PATIENCE_MS, "page", loadedAt);
   try {
-    await load();
-    loadedAt = Date.now();
+    const loaded = await load();
     markFresh("page");
+    if (loaded) loadedAt = Date.now();
+    else markStale("page", loadedAt, "Stopped");
   } catch {
     markStale("page", loadedAt);
     refreshIn(RETRY_MS);
@@ -47,16 +49,25 @@ async function run() {
   loading = false;
 }
 
+/** Reports whether the page is still the visitor's to see. */
 async function load() {
-  const reply = await fetch(location.href, { redirect: "manual", signal: AbortSignal.timeout(15_000) });
-  if (reply.type === "opaqueredirect" || reply.status === 401) return location.reload(); // The session has ended.
+  const headers = { "X-Refresh": "1" };
+  const reply = await fetch(location.href, { headers, redirect: "manual", signal: AbortSignal.timeout(15_000) });
+  if (reply.type === "opaqueredirect" || reply.status === 401) {
+    await checkSession();
+    return false;
+  }
   if (reply.status >= 500 || reply.status === 429) throw new Error(`status ${reply.status}`);
   const fresh = new DOMParser().parseFromString(await reply.text(), "text/html");
+  if (!sessionIs(fresh.body.dataset.who ?? "")) return false;
   localize(fresh);
   for (const part of ["#masthead", "#main"]) morph(one(part, HTMLElement), one(part, HTMLElement, fresh));
   document.dispatchEvent(new Event("refreshed"));
   keepFresh();
+  return true;
 }
+
+document.addEventListener("sessionchanged", () => refreshIn(0));
 
 /** Starts the next round for a page that asks for one with data-refresh, in seconds. */
 export function keepFresh() {

@@ -1,5 +1,6 @@
 // Sends a write to the API so that it happens once, whatever the network does.
 import { sleep, toast } from "./dom.js";
+import { checkSession, who } from "./session.js";
 
 /**
  * A decision, a problem or the thing that was written.
@@ -25,29 +26,40 @@ const unanswered = new Map();
 const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
 /**
+ * Makes one attempt, as the visitor for whom the page was made. It throws if that may be worth repeating.
+ * @param {string} method
+ * @param {string} path
+ * @param {string} [body]
+ * @param {string} [key]
+ * @returns {Promise<{status: number, answer: Answer}>}
+ */
+export async function request(method, path, body, key) {
+  const headers = { "Content-Type": "application/json", "X-Signed-In-As": who, ...(key && { "Idempotency-Key": key }) };
+  const signal = AbortSignal.timeout(ATTEMPT_MS);
+  const reply = await fetch(document.body.dataset.bridge + path, { method, body, headers, signal });
+  const [{ status }, text] = [reply, await reply.text()];
+  /** @type {Answer} */
+  const answer = text && reply.headers.get("Content-Type")?.includes("json") ? JSON.parse(text) : { detail: text };
+  if (status >= 500 || answer.code === "RATE_LIMITED") throw new Error(`status ${status}`);
+  if (status === 401) answer.detail = "your session has ended";
+  if (status === 401 || answer.code === "SESSION_CHANGED") checkSession();
+  return { status, answer };
+}
+
+/**
  * @param {string} method
  * @param {string} path
  * @param {string} body
- * @returns {Promise<{status: number, answer: Answer}>}
  */
 export async function send(method, path, body) {
   const write = [method, path, body].join(" ");
   const key = unanswered.get(write) ?? newKey();
   unanswered.set(write, key);
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
-    try {
-      const reply = await fetch(document.body.dataset.bridge + path, {
-        method, body, headers: { "Content-Type": "application/json", "Idempotency-Key": key },
-        signal: AbortSignal.timeout(ATTEMPT_MS),
-      });
-      if (reply.status < 500 && reply.status !== 429) {
-        const text = await reply.text();
-        unanswered.delete(write);
-        const isJSON = text && reply.headers.get("Content-Type")?.includes("json");
-        return { status: reply.status, answer: isJSON ? JSON.parse(text) : { detail: text } };
-      }
-    } catch {
-      // It may or may not have arrived. The key makes another try safe.
+    const reply = await request(method, path, body, key).catch(() => null); // The key makes another try safe.
+    if (reply) {
+      unanswered.delete(write);
+      return reply;
     }
     toast("No answer yet. Trying again, which cannot count twice…");
     await sleep(Math.min(3000, 250 * 2 ** attempt));

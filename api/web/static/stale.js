@@ -4,16 +4,17 @@ import { formatTime } from "./format.js";
 
 /**
  * When each source of news that has failed was last heard.
- * @type {Map<string, number>}
+ * @type {Map<string, {heardAt: number, cause: string}>}
  */
 const failing = new Map();
 
 /**
  * @param {string} source
  * @param {number} heardAt
+ * @param {string} [cause]
  */
-export function markStale(source, heardAt) {
-  failing.set(source, failing.get(source) ?? heardAt);
+export function markStale(source, heardAt, cause = "Connection lost, retrying") {
+  if (!failing.has(source)) failing.set(source, { heardAt, cause });
   show();
 }
 
@@ -24,8 +25,8 @@ export function markFresh(source) {
 }
 
 function show() {
-  const stale = failing.size > 0;
-  const since = stale ? formatTime(Math.min(...failing.values()), "seconds") : "";
-  document.body.toggleAttribute("data-stale", stale);
-  setText(one("#connection", HTMLElement), since && `Connection lost. This is how things stood on ${since}. Retrying…`);
+  const [oldest] = [...failing.values()].sort((a, b) => a.heardAt - b.heardAt);
+  document.body.toggleAttribute("data-stale", Boolean(oldest));
+  const message = oldest && `${oldest.cause}. This is how things stood on ${formatTime(oldest.heardAt, "seconds")}.`;
+  setText(one("#connection", HTMLElement), message ?? "");
 }

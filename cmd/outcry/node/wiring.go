@@ -71,6 +71,7 @@ func (n *Node) startAuth(context.Context) error {
 	}
 	n.Auth = authenticator
 	n.background.Go(n.Auth.Keys.Run)
+	n.background.Go(n.Auth.Sessions.Run)
 	return nil
 }
 

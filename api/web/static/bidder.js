@@ -1,0 +1,58 @@
+// Starts what only a signed-in bidder's pages have.
+import { startBidding } from "./bid/controls.js";
+import { confirm } from "./confirm.js";
+import { alertOf, one, toast } from "./dom.js";
+import { showFailure, showProblem } from "./faults.js";
+import { noteBid, startFollowing } from "./following.js";
+import { localize } from "./format.js";
+import { refresh } from "./refresh.js";
+import { request, send } from "./send.js";
+import { who } from "./session.js";
+
+/** @type {Map<string, HTMLElement>} */
+const messages = new Map();
+
+/** @type {import("./bid/controls.js").Host} */
+const host = {
+  bidder: who, request, confirm,
+  async costOf(auction, amount) {
+    const selector = `[data-auction="${auction}"][data-charged]`;
+    if (!document.querySelector(selector)) return "";
+    const body = new URLSearchParams({ amount: String(amount) });
+    const reply = await fetch(`/auctions/${auction}/cost`, { method: "POST", body, signal: AbortSignal.timeout(5000) })
+      .catch(() => null);
+    if (!reply?.ok) throw new Error("We could not work out your total, so nothing was sent. Please try again.");
+    const cost = new DOMParser().parseFromString(await reply.text(), "text/html");
+    localize(cost);
+    return cost.body.textContent ?? "";
+  },
+  tell(auction, message, stays) {
+    messages.get(auction)?.remove();
+    toast(stays ? "" : message);
+    if (stays) messages.set(auction, alertOf(message));
+  },
+  decided(auction, leading) {
+    refresh();
+    noteBid(auction, leading);
+  },
+};
+
+/** @param {HTMLFormElement} form */
+async function decline(form) {
+  const { declines, confirm: question = "", detail = "" } = form.dataset;
+  if (!await confirm(question, detail, { yes: "Decline" })) return;
+  const { status, answer } = await send("POST", `/v1/auctions/${declines}/offer/decline`, "{}");
+  if (status < 300) toast("You declined the offer.");
+  else showProblem(form, answer);
+  refresh();
+}
+
+document.addEventListener("submit", (event) => {
+  const form = event.target;
+  if (!(form instanceof HTMLFormElement) || !form.dataset.declines) return;
+  event.preventDefault();
+  decline(form).catch((error) => showFailure(form, error));
+});
+
+startBidding(one("#main", HTMLElement), host);
+startFollowing();

@@ -2,7 +2,6 @@ package web
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"github.com/google/uuid"
@@ -48,7 +47,7 @@ func showAnalytics(v *visit) error {
 	if chosen != uuid.Nil && !slices.ContainsFunc(p.Sales.Items, func(s view.Sale) bool { return s.ID == chosen }) {
 		p.Sales.Items = append(p.Sales.Items, get[view.Sale](v, client.Path("sales", chosen.String()), nil))
 	}
-	p.Totals = get[analytics.Analysis[projections.Summary]](v, "/v1/analytics/results", p.asking(params{"limit": "1000"}))
+	p.Totals = get[analytics.Analysis[projections.Summary]](v, "/v1/analytics/results", with(p.selection, params{"limit": "1000"}))
 	refusals := getAll[projections.Refusals](v, "/v1/analytics/refusals", p.selection)
 	p.Refusals = barsOf(refusals, func(r projections.Refusals) float64 { return float64(r.Bids) })
 	for _, total := range p.Totals.Items {
@@ -59,14 +58,8 @@ func showAnalytics(v *visit) error {
 	return show(v, "console/analytics", p)
 }
 
-func (p analyticsPage) asking(more params) params {
-	query := maps.Clone(p.selection)
-	maps.Copy(query, more)
-	return query
-}
-
 func (p analyticsPage) rank(v *visit, currency string) ranking {
-	lines := getAll[projections.Summary](v, "/v1/analytics/results", p.asking(params{"by": p.By, "currency": currency}))
+	lines := getAll[projections.Summary](v, "/v1/analytics/results", with(p.selection, params{"by": p.By, "currency": currency}))
 	if p.By != "month" {
 		slices.SortStableFunc(lines, func(a, b projections.Summary) int { return b.Hammer.Cmp(&a.Hammer.Int) })
 	}
@@ -90,7 +83,7 @@ func (p analyticsPage) rank(v *visit, currency string) ranking {
 
 // Download is the address of one of the page's questions as CSV.
 func (p analyticsPage) Download(question string, more params) string {
-	query := p.asking(more)
+	query := with(p.selection, more)
 	query["format"] = "csv"
 	return operators.Bridge + "/v1/analytics/" + question + "?" + query.Encode()
 }

@@ -2,7 +2,6 @@ package web
 
 import (
 	"cmp"
-	"maps"
 	"time"
 
 	"outcry/domain"
@@ -26,8 +25,7 @@ type bidsChart struct {
 // chartBids uses the interval that was asked for, or else the shortest at which every bid fits.
 func chartBids(v *visit, selection params) (c bidsChart) {
 	ask := func(interval string, from, until domain.Instant) []projections.Activity {
-		c.Question = maps.Clone(selection)
-		if c.Question["interval"] = interval; from != 0 {
+		if c.Question = with(selection, params{"interval": interval}); from != 0 {
 			c.Question["from"], c.Question["until"] = from.String(), until.String()
 		}
 		return getAll[projections.Activity](v, "/v1/analytics/bids", c.Question)

@@ -129,6 +129,12 @@ func TestAnOperatorDraftsEditsAndPublishesASale(t *testing.T) {
 	b.reviews("Spring sale becomes Summer sale")
 	b.press("#go")
 	b.sees("h1", "Summer sale")
+	b.press("a[href*=preview]")
+	b.press(".card a")
+	b.sees("h1", "Oak clock")
+	b.sees("main", "Tompion")
+	b.audit("preview")
+	b.open("/console" + sale)
 	b.control("", "publish-sale")
 	b.reviews("1 lot will be published")
 	added := object{"lots": []object{{"lot_number": "13", "title": "Vase", "starting_price": 100}}}
@@ -160,6 +166,13 @@ func TestAnOperatorDraftsEditsAndPublishesASale(t *testing.T) {
 	b.reviews("cat buys it for ¥9,000", "Nobody has bid as cat before")
 	b.confirms("Bought")
 	b.sees("#state", "Winner, to pay cat")
+
+	b.open("/console")
+	b.control("", "create-auction", "title", "Tender", "seller_id", "house", "starting_price", "10",
+		"ends_at", localTime(s, time.Hour), "format", "sealed", "rules.pays", "second")
+	b.reviews("Sealed bids", "The second price")
+	b.press("#go")
+	b.sees("header.heading", "pays only the next highest bid")
 }
 
 func TestAnOperatorRunsASaleFromTheBoard(t *testing.T) {

@@ -1,6 +1,10 @@
 package web
 
-import "outcry/internal/auth"
+import (
+	"strings"
+
+	"outcry/internal/auth"
+)
 
 func (s *Site) consoleRoutes() {
 	s.handle(operators, "GET /console/sign-in", auth.Public, signInForm)
@@ -15,6 +19,8 @@ func (s *Site) consoleRoutes() {
 	s.handle(operators, "POST /console/sales/{id}/import", auth.ManageAuctions, importSheet)
 	s.handle(operators, "GET /console/sales/{id}/results", auth.ReadResults, saleResults)
 	s.handle(operators, "GET /console/sales/{id}/approvals", auth.ReadApprovals, approvals)
+	s.handle(operators, "GET /console/preview/sales/{id}", auth.ReadIDs, previewing(saleCatalogue))
+	s.handle(operators, "GET /console/preview/auctions/{id}", auth.ReadIDs, previewing(auction))
 	s.handle(operators, "GET /console/search", auth.ReadIDs, search)
 	s.handle(operators, "GET /console/bidder", auth.ReadBidders, bidder)
 	s.handle(operators, "GET /console/auctions/{id}", auth.ReadIDs, dispute)
@@ -30,3 +36,14 @@ func (s *Site) consoleRoutes() {
 	s.handle(operators, "GET /console/docs", auth.Public, apiDocs)
 	s.bridge(operators)
 }
+
+// previewing shows one of the bidder's pages with a key, to which a draft is visible.
+func previewing(page func(*visit) error) func(*visit) error {
+	return func(v *visit) error {
+		v.Previewing = true
+		return page(v)
+	}
+}
+
+// Previewed is the console's own page for what is being previewed.
+func (v *visit) Previewed() string { return strings.Replace(v.r.URL.Path, "/preview", "", 1) }

@@ -112,26 +112,3 @@ func (l lot) ReserveNote() string {
 	}
 	return "Reserve not met"
 }
-
-// openLots lists what closes next. The first page starts with the paused, which are open too.
-func openLots(v *visit, search, limit string) lots {
-	query := params{"status": "live", "order": "ending", "q": search, "limit": limit, "cursor": v.Param("cursor")}
-	open := get[lots](v, "/v1/auctions", query)
-	if query["cursor"] == "" {
-		query["status"] = "paused"
-		open.Items = append(get[lots](v, "/v1/auctions", query).Items, open.Items...)
-	}
-	return open
-}
-
-type saleLots struct {
-	Sale view.Sale
-	Lots lots
-}
-
-func readSale(v *visit) saleLots {
-	return saleLots{
-		Sale: get[view.Sale](v, v.subject("sales"), nil),
-		Lots: get[lots](v, v.subject("sales", "lots"), params{"limit": "500", "cursor": v.Param("cursor")}),
-	}
-}

@@ -20,8 +20,9 @@ const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; 
 // A visit is one request for a page. Templates reach its exported members.
 type visit struct {
 	auth.Caller
-	Area   *area
-	Faults []wire.Fault // in the page's query, for the template "faults"
+	Area       *area
+	Previewing bool         // a bidder's page is being shown to the staff
+	Faults     []wire.Fault // in the page's query, for the template "faults"
 
 	site       *Site
 	w          http.ResponseWriter

@@ -11,6 +11,8 @@ document.addEventListener("click", (event) => {
   } else if (link && dialog && "cancels" in link.dataset) {
     event.preventDefault();
     if (!dialog.querySelector("[aria-busy]")) dialog.close();
+  } else if (link && document.querySelector("#previewing") && /^\/(auctions|sales)\/./.test(link.pathname)) {
+    link.pathname = `/console/preview${link.pathname}`; // A draft is not at its public address.
   }
 });
 

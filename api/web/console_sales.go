@@ -6,7 +6,6 @@ import (
 	"outcry/api/client"
 	"outcry/api/wire"
 	"outcry/internal/view"
-	"outcry/projections/results"
 )
 
 func listSales(v *visit) error {
@@ -70,22 +69,4 @@ const reportRows = 1000
 
 func firstRows[Row any](rows []Row) (first []Row, more int) {
 	return rows[:min(len(rows), reportRows)], max(0, len(rows)-reportRows)
-}
-
-type resultsPage struct {
-	Sale    view.Sale
-	Lots    []results.Lot
-	Parties []results.Party
-	More    int
-}
-
-func saleResults(v *visit) error {
-	p := resultsPage{Sale: get[view.Sale](v, v.subject("sales"), nil)}
-	path, by := v.subject("sales", "results"), v.Param("by")
-	if by == "buyer" || by == "consignor" {
-		p.Parties, p.More = firstRows(get[wire.Page[results.Party]](v, path, params{"by": by}).Items)
-	} else {
-		p.Lots, p.More = firstRows(get[wire.Page[results.Lot]](v, path, params{"by": by}).Items)
-	}
-	return show(v, "console/results", p)
 }

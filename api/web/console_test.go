@@ -116,6 +116,29 @@ func TestEveryListOfTheConsoleLeadsToItsLastRow(t *testing.T) {
 	s.Advance(5 * 24 * time.Hour)
 	require.Equal(t, 12, v.distinct("/console", "unpaid_cursor", `id="unpaid-[^"]+"`))
 	require.Contains(t, v.get(200, "/console/sales").words(), "Spring sale Paused")
+	require.Equal(t, 130, v.distinct(home+"/results", "cursor", `id="lot-[^"]+"`))
+}
+
+func TestResultsAddUpOverEveryPageAndShowAnOpenOffer(t *testing.T) {
+	t.Parallel()
+	s := outcrytest.Start(t)
+	sale, lots := consoleSale(s, 105, object{"premium": []object{{"from": 0, "basis_points": 2000}}})
+	s.Post("/v1/sales/"+sale+"/publish", nil).Expect(200)
+	s.Bidder("bob").Bid(lots[0], object{"amount": 5000}).Expect(201)
+	for _, id := range []string{lots[0], lots[1], lots[104]} {
+		s.Bidder("ann").Bid(id, object{"amount": 10_000}).Expect(201)
+	}
+	s.Advance(2 * time.Hour)
+	s.Post("/v1/auctions/"+lots[0]+"/offer/cancel", nil).Expect(200)
+	s.Post("/v1/auctions/"+lots[0]+"/offer", nil).Expect(200)
+	s.Post("/v1/auctions/"+lots[1]+"/offer/pay", object{"bidder_id": "ann"}).Expect(200)
+
+	v, page := operator(t, s, auth.Analyst), "/console/sales/"+sale+"/results"
+	for _, by := range []string{"", "buyer", "consignor"} {
+		require.Regexp(t, `Lots sold 2 of 105 Hammer \$200.00 Premium \$40.00 .*Buyers' total \$240.00 Still due \$120.00`,
+			v.get(200, page+"?by="+by).words())
+	}
+	require.Contains(t, v.get(200, page).words(), "Offered to bob at $50.00")
 }
 
 func TestHealthCoversEveryNodeAndRemembersOneThatDied(t *testing.T) {

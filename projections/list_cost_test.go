@@ -45,6 +45,7 @@ func TestAListReadsAboutItsPage(t *testing.T) {
 	}
 
 	type query = projections.AuctionQuery
+	orders := []projections.Order{projections.ByNewest, projections.ByEnding, projections.ByEnded}
 	deep := projections.Position{
 		Reading: 1,
 		ID:      uuid.UUID{14: 10_000 / 256, 15: 10_000 % 256},
@@ -61,7 +62,7 @@ func TestAListReadsAboutItsPage(t *testing.T) {
 			{AwaitsOperator: true}, {AwaitsOperator: true, SellerID: "seller-1"},
 			{Search: "clock"}, {Search: "sextant"}, {Search: "harpsichord", Category: "category-1"},
 		} {
-			for _, q.Order = range []projections.Order{projections.ByNewest, projections.ByEnding, projections.ByEnded} {
+			for _, q.Order = range orders {
 				for _, q.After = range []projections.Position{{}, deep} {
 					q.Limit = 5
 					before := pagesRead()

@@ -134,14 +134,14 @@ func (o Order) byClose() bool { return o == ByEnding || o == ByEnded }
 
 // orderBy returns the clause for rows named a, which sorts first by any leading columns.
 func (o Order) orderBy(leading ...string) string {
-	columns, direction := append(leading, "id"), " DESC"
+	columns, direction := []string{"id"}, " DESC"
 	if o.byClose() {
-		columns = append(leading, "ends_at", "lot_order", "id")
+		columns = []string{"ends_at", "lot_order", "id"}
 	}
 	if o == ByEnding {
 		direction = ""
 	}
-	return ` ORDER BY a.` + strings.Join(columns, direction+", a.") + direction
+	return ` ORDER BY a.` + strings.Join(append(leading, columns...), direction+", a.") + direction
 }
 
 // start adds the condition that starts a page.

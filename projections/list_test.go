@@ -93,7 +93,7 @@ func TestListsAgreeWithTheStreams(t *testing.T) {
 		{query{Status: projections.AnyOpen, Order: projections.ByEnding}, func(a *domain.State) bool {
 			return a.Public() && a.Status.Open()
 		}, ending},
-		{query{Status: projections.AnyEnded, Order: projections.ByEnded, EndsBefore: w.Now}, func(a *domain.State) bool {
+		{query{Status: "ended", Order: projections.ByEnded, EndsBefore: w.Now}, func(a *domain.State) bool {
 			return a.Public() && !a.Status.Open() && a.EndsAt < w.Now
 		}, ended},
 		{query{EndsAfter: w.Now}, func(a *domain.State) bool { return a.Public() && a.EndsAt >= w.Now }, newest},

@@ -35,8 +35,8 @@ func (r *Reader) IndexBacklog(ctx context.Context, logger *slog.Logger) {
 }
 
 func indexSome(ctx context.Context, tx pgx.Tx) (left bool, _ error) {
-	ids, err := ask(ctx, tx, pgx.RowTo[[16]byte],
-		`DELETE FROM search_backlog WHERE id IN (SELECT id FROM search_backlog ORDER BY id DESC LIMIT 200) RETURNING id`)
+	ids, err := ask(ctx, tx, pgx.RowTo[[16]byte], `DELETE FROM search_backlog
+		WHERE id IN (SELECT id FROM search_backlog ORDER BY id DESC LIMIT 200) RETURNING id`)
 	if err != nil {
 		return false, err
 	}

@@ -13,6 +13,8 @@ import (
 // signedInAs is the header in which a page's script says whom the page was made for.
 const signedInAs = "X-Signed-In-As"
 
+var errSessionChanged = api.NewProblem(http.StatusConflict, "SESSION_CHANGED", "someone else has signed in")
+
 // bridge serves the API to an area's scripts, with the session as the credential. The API itself honours no cookie.
 func (s *Site) bridge(in *area) {
 	relay := func(w http.ResponseWriter, r *http.Request) {
@@ -31,7 +33,7 @@ func (s *Site) bridge(in *area) {
 		if s.isAnothers(r, credential) {
 			w.Header().Set("Content-Type", wire.ProblemType)
 			w.WriteHeader(http.StatusConflict)
-			_ = api.EncodeProblem(w, api.NewProblem(http.StatusConflict, "SESSION_CHANGED", "someone else has signed in"))
+			_ = api.EncodeProblem(w, errSessionChanged) // The visitor has left.
 			return
 		}
 		if strings.HasSuffix(r.URL.Path, "/watch") {

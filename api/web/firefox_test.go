@@ -47,7 +47,7 @@ func startFirefox(t *testing.T) *firefox {
 		_, address, _ = strings.Cut(lines.Text(), "WebDriver BiDi listening on ")
 	}
 	go func() { _, _ = io.Copy(io.Discard, output) }()
-	socket, _, err := websocket.Dial(t.Context(), address+"/session", nil) //nolint:bodyclose // It is the socket.
+	socket, _, err := websocket.Dial(t.Context(), address+"/session", nil)
 	require.NoError(t, err)
 	f := &firefox{t: t, socket: socket}
 	t.Cleanup(func() { f.call("browser.close", object{}); _ = socket.CloseNow() })
@@ -63,7 +63,8 @@ type firefoxReply struct {
 
 func (f *firefox) call(method string, params object) (reply firefoxReply, failure string) {
 	f.t.Helper()
-	require.NoError(f.t, wsjson.Write(context.Background(), f.socket, object{"id": 1, "method": method, "params": params}))
+	command := object{"id": 1, "method": method, "params": params}
+	require.NoError(f.t, wsjson.Write(context.Background(), f.socket, command))
 	var message struct {
 		Result  firefoxReply
 		Message string

@@ -75,8 +75,8 @@ func (l Look) styleSheet() (string, error) {
 	// The grounds are --sunken in base.css, on which a link has least contrast.
 	light, _ := colorful.Hex("#f0ede6")
 	dark, _ := colorful.Hex("#282831")
-	return fmt.Sprintf(":root { --accent: light-dark(%s, %s); }\n",
-		legible(accent, light, colorful.Color{}).Hex(), legible(accent, dark, colorful.Color{R: 1, G: 1, B: 1}).Hex()), nil
+	light, dark = legible(accent, light, colorful.Color{}), legible(accent, dark, colorful.Color{R: 1, G: 1, B: 1})
+	return fmt.Sprintf(":root { --accent: light-dark(%s, %s); }\n", light.Hex(), dark.Hex()), nil
 }
 
 // legible moves a colour towards black or white only as far as text on a ground needs, by WCAG's measure.

@@ -80,7 +80,8 @@ func getInTurn[Row any](v *visit, path string, size int, lists ...params) (page 
 	}
 	for i := int(first); i < len(lists); i, cursor = i+1, "" {
 		room := size - len(page.Items)
-		part := get[wire.Page[Row]](v, path, with(lists[i], params{"cursor": cursor, "limit": strconv.Itoa(max(room, 1))}))
+		query := with(lists[i], params{"cursor": cursor, "limit": strconv.Itoa(max(room, 1))})
+		part := get[wire.Page[Row]](v, path, query)
 		if room == 0 && len(part.Items) > 0 {
 			part = wire.Page[Row]{NextCursor: new("")}
 		}

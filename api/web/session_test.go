@@ -105,7 +105,6 @@ func TestAWatchersSocketCarriesNoSession(t *testing.T) {
 	id := s.Auction()
 	ann := newVisitor(t, s)
 	ann.get(303, "/?token="+s.Bidder("ann").Credential)
-	//nolint:bodyclose // It is the socket.
 	socket, _, err := websocket.Dial(t.Context(), s.URL+"/my/v1/watch", &websocket.DialOptions{HTTPClient: ann.http})
 	require.NoError(t, err)
 	defer func() { _ = socket.CloseNow() }()

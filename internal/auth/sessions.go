@@ -63,7 +63,8 @@ func (s *Sessions) Open(cookie string) Session {
 	if err != nil {
 		return Session{}
 	}
-	session := Session{string(plain[expiryBytes:]), time.Unix(int64(binary.BigEndian.Uint64(plain)), 0), sessionID(sealed)}
+	expires := time.Unix(int64(binary.BigEndian.Uint64(plain)), 0)
+	session := Session{string(plain[expiryBytes:]), expires, sessionID(sealed)}
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	if _, ended := s.ended[session.id]; ended || !time.Now().Before(session.Expires) {

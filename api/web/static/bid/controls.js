@@ -12,7 +12,7 @@ import { words } from "./words.js";
  * @typedef {object} Host
  * @property {string} bidder
  * @property {import("./fate.js").Request} request
- * @property {(question: string, detail: string, more?: {warning?: string, yes?: string}) => Promise<boolean>} confirm
+ * @property {typeof import("../confirm.js").confirm} confirm
  * @property {(auction: string, amount: number) => Promise<string>} costOf says what is added to an amount, if anything
  * @property {(auction: string, message: string, stays: boolean) => void} tell replaces the last message about a lot
  * @property {(auction: string, leading: boolean) => void} decided
@@ -88,7 +88,8 @@ async function bid(form, lot, steady, host, courier) {
     const times = Math.floor(minor / Number(lot.usual));
     const more = typed && times >= HUGE ? words.huge(amount, times.toLocaleString(), money(lot.usual ?? 0)) : {};
     const cost = await host.costOf(subject.auction, minor);
-    if (!await host.confirm(asked.question, `${subject.lot}. ${asked.detail} ${cost}`, more)) return;
+    const terms = `${subject.lot}. ${asked.detail} ${cost}`;
+    if (!await host.confirm(asked.question, terms, { ...more, unexpected: !confirm })) return;
   }
   let silent = false;
   host.tell(subject.auction, "", false);

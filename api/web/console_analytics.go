@@ -47,7 +47,8 @@ func showAnalytics(v *visit) error {
 	if chosen != uuid.Nil && !slices.ContainsFunc(p.Sales.Items, func(s view.Sale) bool { return s.ID == chosen }) {
 		p.Sales.Items = append(p.Sales.Items, get[view.Sale](v, client.Path("sales", chosen.String()), nil))
 	}
-	p.Totals = get[analytics.Analysis[projections.Summary]](v, "/v1/analytics/results", with(p.selection, params{"limit": "1000"}))
+	everyCurrency := with(p.selection, params{"limit": "1000"})
+	p.Totals = get[analytics.Analysis[projections.Summary]](v, "/v1/analytics/results", everyCurrency)
 	refusals := getAll[projections.Refusals](v, "/v1/analytics/refusals", p.selection)
 	p.Refusals = barsOf(refusals, func(r projections.Refusals) float64 { return float64(r.Bids) })
 	for _, total := range p.Totals.Items {
@@ -59,7 +60,8 @@ func showAnalytics(v *visit) error {
 }
 
 func (p analyticsPage) rank(v *visit, currency string) ranking {
-	lines := getAll[projections.Summary](v, "/v1/analytics/results", with(p.selection, params{"by": p.By, "currency": currency}))
+	question := with(p.selection, params{"by": p.By, "currency": currency})
+	lines := getAll[projections.Summary](v, "/v1/analytics/results", question)
 	if p.By != "month" {
 		slices.SortStableFunc(lines, func(a, b projections.Summary) int { return b.Hammer.Cmp(&a.Hammer.Int) })
 	}

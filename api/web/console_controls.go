@@ -74,7 +74,7 @@ var lotControls = []control{{
 	About: "Give the time to add, or the new close. It can come earlier only while there are no bids.",
 }, {
 	Route: "place-absentee-bid", Label: "Absentee bid", When: status(domain.StatusLive), Done: "The bid is in.",
-	About:  "It binds the bidder as their own bid would, and records that you entered it. Give a bid, a maximum or both.",
+	About:  "It binds the bidder as their own bid would, and records who entered it. Give a bid, a maximum or both.",
 	Labels: map[string]string{"amount": "Bid"},
 	Omit: func(s subject) []string {
 		if s.Lot.Rules.Proxy {
@@ -88,7 +88,7 @@ var lotControls = []control{{
 	About: "It ends the auction, and binds the bidder as if they had pressed the button.",
 }, {
 	Route: "amend-auction", Label: "Edit", When: unended, Edits: true, Routine: true, Long: true,
-	About: "Once there are bids, only what is fair to the bidders can change. Only the fields that you change are saved.",
+	About: "Once there are bids, only what is fair to the bidders can change. Only what you change is saved.",
 	Then:  "/console/auctions/{id}",
 	Omit: func(s subject) []string {
 		switch {
@@ -113,7 +113,7 @@ var lotControls = []control{{
 		return unpaid(s) || s.Lot.Status == domain.StatusUnsold && !onOffer(s) && s.Lot.BidCount > 0
 	},
 	About:  "An unpaid lot can be offered to the runner-up, and an unsold one to any of its bidders. They may decline.",
-	Labels: map[string]string{"amount": "Price, if not the usual one", "expires_at": "Open until, if not the usual time"},
+	Labels: map[string]string{"amount": "Price, if not the usual one", "expires_at": "Deadline, if not the usual"},
 	Omit: func(s subject) []string {
 		if unpaid(s) {
 			return []string{"bidder_id"}
@@ -206,7 +206,8 @@ var bidderControls = []control{{
 	Route: "unblock-bidder", Label: "Lift the block", Done: "The block is lifted.",
 	About: "They may bid again. Bids that were voided stay void.",
 }, {
-	Route: "block-and-void", Label: "Block and void open bids", Danger: true, Done: "Blocked. Bids voided: {bid_count}.",
+	Route: "block-and-void", Label: "Block and void open bids", Danger: true,
+	Done:  "Blocked. Bids voided: {bid_count}.",
 	About: "Their new bids are refused, and every lot that is still open is priced without their bids.",
 }}
 

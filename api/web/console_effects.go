@@ -46,7 +46,9 @@ func (u *use) VoidedBidder() wire.VoidedBidder { return dryRun[wire.VoidedBidder
 func (u *use) VoidedEntries(void wire.VoidSummary) []audit.Entry {
 	path := client.Path("auctions", u.Lot.ID.String(), "timeline")
 	entries := getAll[audit.Entry](u.visit, path, params{"bidder_id": void.BidderID})
-	return slices.DeleteFunc(entries, func(e audit.Entry) bool { return !slices.Contains(void.BidSequences, e.Sequence) })
+	return slices.DeleteFunc(entries, func(e audit.Entry) bool {
+		return !slices.Contains(void.BidSequences, e.Sequence)
+	})
 }
 
 // Record is the bidder's.

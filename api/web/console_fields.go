@@ -78,7 +78,8 @@ var fieldSections = []section{{Title: "What it is", Fields: []field{
 	ask("images", "Pictures", kindLines, "One address on each line."),
 	ask("details", "Details", kindPairs, "Public. One on each line, such as “Maker: Tompion”."),
 	choose("role", "Role",
-		choice{"support", "Support: disputes, pauses and blocks"}, choice{"host", "Host: runs sales, acts as any bidder"},
+		choice{"support", "Support: disputes, pauses and blocks"},
+		choice{"host", "Host: runs sales, acts as any bidder"},
 		choice{"analyst", "Analyst: results and analytics"}, choice{"audit", "Audit: reads everything, secrets too"},
 		choice{"admin", "Admin: does everything"}),
 	{"types", "Notices to send", kindChecks, "With none chosen, all are sent.", choicesOf(notices.Types, words)},
@@ -113,7 +114,8 @@ var fieldSections = []section{{Title: "What it is", Fields: []field{
 }}, {Title: "Bidding", Fields: []field{
 	choose("format", "Format", choice{"timed", "Timed: bids rise in the open"}, choice{"sealed", "Sealed bids"}),
 	choose("preset", "Preset",
-		choice{"standard", "Standard: maxima, two-minute soft close"}, choice{"flash", "Flash: plain bids, quick payment"},
+		choice{"standard", "Standard: maxima, two-minute soft close"},
+		choice{"flash", "Flash: plain bids, quick payment"},
 		choice{"fixed", "Fixed: plain bids, hard close"}, choice{"proxy", "Proxy: maxima, hard close"}),
 	choose("rules.pays", "With sealed bids the winner pays",
 		choice{"own", "Their own bid"}, choice{"second", "The second price"}),
@@ -121,7 +123,7 @@ var fieldSections = []section{{Title: "What it is", Fields: []field{
 }}, {Title: "Rules that differ from the preset's", Folded: true, Fields: []field{
 	yesNo("rules.proxy", "Bidders may set a maximum"),
 	ask("rules.increments", "Increments", kindSteps, "Such as 5, and on further lines “10 from 200”."),
-	ask("rules.soft_close_window_ms", "A bid extends the close in the last", kindSpan, "Such as 2 minutes. 0 for never."),
+	ask("rules.soft_close_window_ms", "A bid extends the close in the last", kindSpan, "0 for never."),
 	ask("rules.soft_close_extension_ms", "It extends the close by", kindSpan, ""),
 	ask("rules.max_extensions", "Most extensions", kindNumber, ""),
 	ask("rules.max_jump_steps", "Most increments in one bid", kindNumber, "0 for no limit."),

@@ -14,8 +14,9 @@ import (
 
 // busyHouse has several hundred lots, in every state. It returns a sale that has ended, its lots, and an open sale.
 func busyHouse(s *outcrytest.Server) (ended string, lots []string, open string) {
-	rates := object{"title": "Clocks, watches and scientific instruments", "premium": []object{{"from": 0, "basis_points": 2500}}}
-	ended, lots = consoleSale(s, 200, rates)
+	ended, lots = consoleSale(s, 200, object{
+		"title": "Clocks, watches and scientific instruments", "premium": []object{{"from": 0, "basis_points": 2500}},
+	})
 	s.Post("/v1/sales/"+ended+"/publish", nil).Expect(200)
 	for i, id := range lots[:120] {
 		s.Bid(id, object{"bidder_id": "underbidder-with-a-long-id", "amount": 2000}).Expect(201)
@@ -33,7 +34,8 @@ func busyHouse(s *outcrytest.Server) (ended string, lots []string, open string) 
 	open, live := consoleSale(s, 150, object{"currency": "EUR"})
 	s.Post("/v1/sales/"+open+"/publish", nil).Expect(200)
 	for i, id := range live[:20] {
-		s.Do(http.MethodPut, fmt.Sprint("/v1/sales/", open, "/approvals/buyer-", i), object{"limit": 500_000}).Expect(200)
+		approval := fmt.Sprint("/v1/sales/", open, "/approvals/buyer-", i)
+		s.Do(http.MethodPut, approval, object{"limit": 500_000}).Expect(200)
 		if s.Bid(id, object{"bidder_id": "buyer-2", "amount": 900 + 100*i}); i%3 == 0 {
 			s.Post("/v1/auctions/"+id+"/pause", object{"reason": "a query"}).Expect(200)
 		}

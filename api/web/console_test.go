@@ -135,7 +135,8 @@ func TestResultsAddUpOverEveryPageAndShowAnOpenOffer(t *testing.T) {
 
 	v, page := operator(t, s, auth.Analyst), "/console/sales/"+sale+"/results"
 	for _, by := range []string{"", "buyer", "consignor"} {
-		require.Regexp(t, `Lots sold 2 of 105 Hammer \$200.00 Premium \$40.00 .*Buyers' total \$240.00 Still due \$120.00`,
+		require.Regexp(t,
+			`Lots sold 2 of 105 Hammer \$200.00 Premium \$40.00 .*Buyers' total \$240.00 Still due \$120.00`,
 			v.get(200, page+"?by="+by).words())
 	}
 	require.Contains(t, v.get(200, page).words(), "Offered to bob at $50.00")
@@ -193,8 +194,8 @@ func TestAReceiptIsJudgedApartFromTheHistory(t *testing.T) {
 func TestTheAPIPagesFirstRequestWorksAsShown(t *testing.T) {
 	t.Parallel()
 	s := outcrytest.Start(t)
-	shown := regexp.MustCompile(`(?s)id="first">(.*?)<`).FindStringSubmatch(newVisitor(t, s).get(200, "/console/docs").text)
-	command := html.UnescapeString(shown[1])
+	page := newVisitor(t, s).get(200, "/console/docs").text
+	command := html.UnescapeString(regexp.MustCompile(`(?s)id="first">(.*?)<`).FindStringSubmatch(page)[1])
 	require.Contains(t, command, `curl "$OUTCRY_URL/v1/auctions" -X POST`)
 	require.Contains(t, command, `Authorization: Bearer $OUTCRY_API_KEY`)
 	s.Post("/v1/auctions", []byte(strings.Split(command, "'")[1])).Expect(201)

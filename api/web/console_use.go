@@ -25,11 +25,11 @@ import (
 
 // A subject is what a control acts on, as it stands now. A lot of a sale has both.
 type subject struct {
-	Lot      *lot
-	Sale     *view.Sale
-	Key      *auth.Key
-	Webhook  *webhooks.Endpoint
-	BidderID string
+	Lot     *lot
+	Sale    *view.Sale
+	Key     *auth.Key
+	Webhook *webhooks.Endpoint
+	Named   string // the bidder's id
 }
 
 // A use is one control, opened on one subject. The console only shows its form and reviews its request: the browser
@@ -87,7 +87,7 @@ func openControl(v *visit) (*use, error) {
 
 func (u *use) readSubject() {
 	v, collection := u.visit, strings.Split(u.route.Path, "/")[2]
-	u.subject.BidderID = v.Param("bidder_id")
+	u.Named = v.Param("bidder_id")
 	if !strings.Contains(u.route.Path, "{id}") {
 		return
 	}
@@ -152,7 +152,7 @@ func reviewControl(v *visit) error {
 }
 
 // Bidder is the bidder that the control's address or its form names.
-func (u *use) Bidder() string { return cmp.Or(u.subject.BidderID, u.Sent("bidder_id")) }
+func (u *use) Bidder() string { return cmp.Or(u.Named, u.Sent("bidder_id")) }
 
 // Sent is a member of the request under review, as text.
 func (u *use) Sent(path string) string { return value{json: lookUp(u.body, path)}.Text() }

@@ -216,7 +216,8 @@ func TestEveryPageRespectsRolesAndKeepsMarkupAsText(t *testing.T) {
 	plain := map[string]string{
 		"/console/do/create-auction": "admin host", "/console/do/create-sale": "admin host",
 		"/console/health": "admin audit", "/console/docs": all, "/console/outages": "admin support audit",
-		"/console/keys": "admin audit", "/console/webhooks": "admin audit", "/console/webhooks/" + webhook: "admin audit",
+		"/console/keys": "admin audit", "/console/webhooks": "admin audit",
+		"/console/webhooks/" + webhook: "admin audit",
 	}
 	for _, role := range auth.KeyRoles {
 		v.signIn(s.As(role).Credential)

@@ -153,7 +153,10 @@ function finish(form, answer) {
   const filled = (text = "") => text.replace(/\{(\w+)\}/g, (_, name) => String(made[name]));
   const { then, back = "", done, reveals } = form.dataset;
   const dialog = form.closest("dialog");
-  if (then || !dialog && !reveals) return location.assign(filled(then) || back);
+  if (then || !dialog && !reveals) {
+    form.inert = true; // A press while the next page loads would make another.
+    return location.assign(filled(then) || back);
+  }
   refresh();
   if (reveals) {
     form.replaceChildren(one("template", HTMLTemplateElement, form).content);

@@ -66,6 +66,26 @@ func (in *OptionalBody[Body]) Resolve(huma.Context) []error {
 	return nil
 }
 
+// Previewed is the input of a write with a dry run. It takes that in the query too, as an import does, so that a
+// preview is never mistaken for the real thing.
+type Previewed[Body wire.Previewable] struct {
+	DryRun  bool   `query:"dry_run" doc:"The same as in the body."`
+	Preview string `query:"preview" doc:"The same as in the body."`
+	Body    Body
+}
+
+// Previewing reports whether only a dry run is asked for, and what an earlier one promised.
+func (in *Previewed[Body]) Previewing() (dryRun bool, _ domain.Promise) {
+	dryRun, token := in.Body.Previewed()
+	return dryRun || in.DryRun, domain.Promise{Preview: cmp.Or(token, in.Preview)}
+}
+
+// CorrectionOf is Previewed for one auction.
+type CorrectionOf[Body wire.Previewable] struct {
+	ByID
+	Previewed[Body]
+}
+
 // Time is a time in a query. Its Instant is 0 only if it was left out.
 type Time struct{ Instant domain.Instant }
 

@@ -40,9 +40,15 @@ func (e *Engine) ExecuteSale(ctx context.Context, sale uuid.UUID, command domain
 // CatchUp has the owners do what is due on some auctions now, such as the voids that a block asks for.
 // An auction that fails does not stop the others.
 func (e *Engine) CatchUp(ctx context.Context, auctions []uuid.UUID) ([]*Result, error) {
+	return e.ExecuteEach(ctx, auctions, make([]domain.Command, len(auctions)))
+}
+
+// ExecuteEach runs one command on each auction, or only catches up where that is nil. It takes no request's id, so
+// the commands must be safe to repeat. One that fails does not stop the others.
+func (e *Engine) ExecuteEach(ctx context.Context, auctions []uuid.UUID, commands []domain.Command) ([]*Result, error) {
 	jobs := make([]core.Job, len(auctions))
 	for i, id := range auctions {
-		jobs[i].Stream, jobs[i].CatchUp = id, true
+		jobs[i].Stream, jobs[i].Auction, jobs[i].CatchUp = id, commands[i], commands[i] == nil
 	}
 	if err := e.execute(ctx, jobs); err != nil {
 		return nil, err

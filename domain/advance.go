@@ -32,6 +32,8 @@ type AuctionClosed struct {
 	Price    Money   `json:"price,omitzero"`
 	EndsAt   Instant `json:"ends_at"`
 	Lead     Lead    `json:"lead,omitzero"` // if it was not known before
+
+	TaxExempt bool `json:"tax_exempt,omitzero"` // the winner
 }
 
 func (*AuctionClosed) Type() EventType { return "AuctionClosed" }
@@ -40,6 +42,8 @@ func (e *AuctionClosed) evolve(a *Auction, at Instant) {
 	a.Status, a.Outcome = StatusUnsold, &Outcome{e.Result, e.WinnerID, e.Price, at}
 	if e.Result == ResultSold {
 		a.Status, a.Lead = StatusClosed, cmp.Or(e.Lead, a.Lead)
+		a.Purchase = &Purchase{OfferWinner, e.WinnerID, e.Price}
+		a.exempt(e.WinnerID, e.TaxExempt)
 	}
 }
 
@@ -57,22 +61,19 @@ func (c Advance) decide(s *State, f Facts) ([]Event, error) {
 }
 
 // close ends the bidding with a lead. If the bids have not shown that lead, a sale reveals it.
-func (a *Auction) close(lead Lead, hidden bool, f Facts) []Event {
+func (s *State) close(lead Lead, hidden bool, f Facts) []Event {
 	switch {
 	case lead.BidderID == "":
-		return []Event{&AuctionClosed{Result: ResultNoBids, EndsAt: a.EndsAt}}
-	case a.Terms.reserveAt(lead.Price) == ReserveUnmet:
-		return []Event{&AuctionClosed{Result: ResultUnderReserve, EndsAt: a.EndsAt}}
+		return []Event{&AuctionClosed{Result: ResultNoBids, EndsAt: s.EndsAt}}
+	case s.Terms.reserveAt(lead.Price) == ReserveUnmet:
+		return []Event{&AuctionClosed{Result: ResultUnderReserve, EndsAt: s.EndsAt}}
 	}
-	closed := &AuctionClosed{Result: ResultSold, WinnerID: lead.BidderID, Price: lead.Price, EndsAt: a.EndsAt}
+	closed := &AuctionClosed{Result: ResultSold, WinnerID: lead.BidderID, Price: lead.Price, EndsAt: s.EndsAt}
 	if hidden {
 		closed.Lead = lead
 	}
-	window := a.Terms.Rules.PaymentWindow
-	if window == 0 {
-		return []Event{closed}
-	}
-	return []Event{closed, &OfferMade{Offer: Offer{OfferWinner, lead.BidderID, lead.Price, f.DecidedAt.after(window)}}}
+	closed.TaxExempt = s.isExempt(lead.BidderID) || f.Account.TaxExempt // the account of one who buys now
+	return append([]Event{closed}, s.offerAnew(Purchase{OfferWinner, lead.BidderID, lead.Price}, f)...)
 }
 
 // Due is when Advance next has something to do, or 0 for never.

@@ -19,6 +19,7 @@ const (
 	StatusSettled   Status = "settled"
 	StatusUnsold    Status = "unsold"
 	StatusWithdrawn Status = "withdrawn"
+	StatusCancelled Status = "cancelled"
 )
 
 // Open reports whether bidding has yet to end.
@@ -34,14 +35,6 @@ type Outcome struct {
 	ClosedAt Instant `json:"closed_at"`
 }
 
-// A Settlement names who really bought, and for how much.
-type Settlement struct {
-	Kind    OfferKind `json:"kind"`
-	BuyerID string    `json:"buyer_id"`
-	Price   Money     `json:"price"`
-	PaidAt  Instant   `json:"paid_at"`
-}
-
 // Auction is the state that events give, without the ledger of bidders. Its size
 // does not grow with bids, and Evolve never writes through its pointers or slices,
 // so a plain copy is a safe snapshot. It holds secrets: show it only through a view.
@@ -49,6 +42,7 @@ type Auction struct {
 	ID        uuid.UUID `json:"id"`
 	Sequence  int64     `json:"sequence"` // of the last event applied
 	Terms     *Terms    `json:"terms"`
+	SaleRates *Rates    `json:"sale_rates,omitzero"`
 	Status    Status    `json:"status"`
 	CreatedAt Instant   `json:"created_at"`
 
@@ -68,10 +62,16 @@ type Auction struct {
 	Lowered []Lowering `json:"lowered,omitempty"` // by voids, to keep bidders within their spending limits
 
 	Outcome    *Outcome    `json:"outcome,omitzero"`
-	Offer      *Offer      `json:"offer,omitzero"` // the open one
+	Offer      *Offer      `json:"offer,omitzero"`    // the open one
+	Purchase   *Purchase   `json:"purchase,omitzero"` // read it through Buyer
 	Settlement *Settlement `json:"settlement,omitzero"`
-	Lapsed     []string    `json:"lapsed,omitempty"`   // bidders whose offer expired
-	StruckID   string      `json:"struck_id,omitzero"` // the bidder with a strike from this auction
+	Lapsed     []string    `json:"lapsed,omitempty"`     // bidders whose offer expired
+	StruckID   string      `json:"struck_id,omitzero"`   // the bidder with a strike from this auction
+	TaxExempt  []string    `json:"tax_exempt,omitempty"` // has each exempt party; the ledger knows of other bidders
+
+	Correction *Correction `json:"correction,omitzero"` // the latest
+	Refunds    []Refund    `json:"refunds,omitempty"`
+	RelistedAs uuid.UUID   `json:"relisted_as,omitzero"`
 }
 
 // Evolve applies the auction's next event, which was decided at the given time.
@@ -89,15 +89,4 @@ func (a *Auction) Public() bool { return a.EndsAt != 0 }
 func (a *Auction) IsVoid(sequence int64) bool {
 	_, found := slices.BinarySearch(a.Voided, sequence)
 	return found
-}
-
-// Buyer returns who has bought the lot, or has won it and may still pay, and for how much.
-func (a *Auction) Buyer() (bidderID string, price Money) {
-	switch {
-	case a.Status == StatusSettled:
-		return a.Settlement.BuyerID, a.Settlement.Price
-	case a.Status == StatusClosed && (a.Offer == nil || a.Offer.Kind == OfferWinner):
-		return a.Outcome.WinnerID, a.Outcome.Price
-	}
-	return "", 0
 }

@@ -52,6 +52,7 @@ type Account struct {
 	Unapproved bool  `json:"unapproved,omitzero"`
 	Limit      Money `json:"limit,omitzero"`     // 0: none
 	Committed  Money `json:"committed,omitzero"` // on the sale's other lots; as secret as a maximum
+	TaxExempt  bool  `json:"tax_exempt,omitzero"`
 }
 
 // An Attempt is what both kinds of bid event record: the bid, the facts it met,
@@ -143,7 +144,7 @@ func (a *Auction) refusesBidder(bidderID string, at Instant, f Facts) Code {
 		return CodeAuctionClosed
 	case at < a.StartsAt, a.pausedAt(at):
 		return CodeAuctionNotLive
-	case bidderID == a.Terms.SellerID, bidderID == a.Terms.Lot.ConsignorID:
+	case a.Terms.sells(bidderID):
 		return CodeSellerCannotBid
 	case f.blocked(bidderID):
 		return CodeBidderBlocked
@@ -162,9 +163,12 @@ func (a *Auction) BuyNowPrice() Money {
 	return 0
 }
 
-func (a Account) refuses(bid Bid) Code {
-	if a.Limit > 0 && bid.Ceiling()+a.Committed > a.Limit {
+func (a Account) refuses(bid Bid, t *Terms) Code {
+	if a.Limit > 0 && bid.Ceiling() > a.room(t) {
 		return CodeOverSpendingLimit
 	}
 	return ""
 }
+
+// room returns the highest price at which the lot's hammer fits in the limit.
+func (a Account) room(t *Terms) Money { return (a.Limit - a.Committed) / Money(t.Units()) }

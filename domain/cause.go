@@ -13,6 +13,8 @@ func (c Cause) stamped(f Facts) Cause {
 	return c
 }
 
+func (c Cause) requireReason() error { return requiredText("reason", c.Reason, MaxReasonLength) }
+
 func (c *Cause) cause() Cause { return *c }
 
 // CauseOf returns who asked for an event, if it embeds a Cause. It is zero for a bid, and for

@@ -8,6 +8,14 @@ type Create struct {
 	StartsAt Instant `json:"starts_at,omitzero"` // 0: at once
 	EndsAt   Instant `json:"ends_at,omitzero"`
 	Cause    `json:"cause,omitzero"`
+	Inherited
+}
+
+// Inherited is what a lot has from its sale besides its terms.
+type Inherited struct {
+	SaleRates Rates `json:"sale_rates,omitempty"`
+	// Format 1 kept the premium in the sale's stream alone. The log supplies it on reading, and it is not hashed.
+	RatesSupplied bool `json:"rates_supplied,omitzero"`
 }
 
 // AuctionCreated is the first event of every auction.
@@ -17,12 +25,16 @@ type AuctionCreated struct {
 	EndsAt   Instant `json:"ends_at,omitzero"`
 	Secret   Digest  `json:"secret"` // keeps a bidder from guessing a rival's maximum from two receipts
 	Cause    `json:"cause,omitzero"`
+	Inherited
 }
 
 func (*AuctionCreated) Type() EventType { return "AuctionCreated" }
 
 func (e *AuctionCreated) evolve(a *Auction, at Instant) {
 	a.Terms, a.CreatedAt, a.Status = &e.Terms, at, StatusDraft
+	if !e.SaleRates.equal(Rates{}) {
+		a.SaleRates = &e.SaleRates
+	}
 	if e.EndsAt != 0 {
 		a.start(e.StartsAt, at)
 		a.EndsAt, a.DeadlineSetAt = e.EndsAt, at
@@ -36,7 +48,7 @@ func (c Create) decide(s *State, f Facts) ([]Event, error) {
 	if err := c.Terms.Validate(); err != nil {
 		return nil, err
 	}
-	created := &AuctionCreated{Terms: c.Terms, Secret: f.Secret(), Cause: c.stamped(f)}
+	created := &AuctionCreated{Terms: c.Terms, Secret: f.Secret(), Cause: c.stamped(f), Inherited: c.Inherited}
 	if draft := c.Terms.InSale() && c.EndsAt == 0; draft {
 		return []Event{created}, nil
 	}

@@ -27,12 +27,19 @@ type Facts struct {
 
 	Blocked  func(bidderID string) bool    // nil blocks nobody
 	Account  Account                       // for PlaceBid on a lot
-	Recount  *Recount                      // for Void
-	Accounts func(bidderID string) Account // for Void on a lot; nil sets no limits
+	Recount  *Recount                      // where NeedsRecount says so
+	Accounts func(bidderID string) Account // for Void and Correct on a lot; nil sets no limits
 	Secret   func() Digest                 // for commands that start a stream
 }
 
 func (f Facts) blocked(bidderID string) bool { return f.Blocked != nil && f.Blocked(bidderID) }
+
+func (f Facts) account(bidderID string) Account {
+	if f.Accounts == nil {
+		return Account{}
+	}
+	return f.Accounts(bidderID)
+}
 
 // Decide returns the events that a command gives, and leaves s as it is. An error
 // is an *Invalid or a *Refusal, and records nothing; a refused bid is an event.
@@ -48,5 +55,8 @@ func Decide(s *State, c Command, f Facts) ([]Event, error) {
 			return nil, err
 		}
 	}
-	return events, err
+	if err := promiseOf(c).Keep(err, func() string { return PreviewOf(&s.Auction, events) }); err != nil {
+		return nil, err
+	}
+	return events, nil
 }

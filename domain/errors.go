@@ -43,6 +43,13 @@ const (
 	CodeSaleHasLots         Code = "SALE_HAS_LOTS"
 	CodeTooManyBids         Code = "TOO_MANY_BIDS"
 	CodeTotalTooLarge       Code = "TOTAL_TOO_LARGE"
+	CodeTotalMismatch       Code = "TOTAL_MISMATCH"
+	CodeNotCorrectable      Code = "NOT_CORRECTABLE"
+	CodeNotPaid             Code = "NOT_PAID"
+	CodeCannotRelist        Code = "CANNOT_RELIST"
+	CodePreviewStale        Code = "PREVIEW_STALE"
+	CodeTakenDown           Code = "TAKEN_DOWN"
+	CodeNotTakenDown        Code = "NOT_TAKEN_DOWN"
 )
 
 // A Refusal is a well-formed command that the state of things does not allow.
@@ -62,6 +69,10 @@ func (r *Refusal) Is(target error) bool {
 
 func refuse(code Code, format string, args ...any) error {
 	return &Refusal{Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
+func refuseField(code Code, field, format string, args ...any) error {
+	return &Refusal{code, fmt.Sprintf(format, args...), field}
 }
 
 // Refusals that callers match with errors.Is.

@@ -38,11 +38,11 @@ type format interface {
 	// award returns the best bidder at the deadline, and their price. A price under the reserve sells nothing.
 	award(s *State) Lead
 
-	// stakeOf returns the most that an open auction can cost a bidder.
+	// stakeOf returns the highest price at which a bidder can win an open auction.
 	stakeOf(s *State, bidderID string) Money
 	// exposed returns the one bidder whose stake a void can raise, given whose bids it took and the lead that it left.
 	exposed(voidedID string, lead Lead) (bidderID string)
-	// commit adds the stakes in an open auction to a sum, times a sign. Given a bidder, it may leave out
+	// commit adds the hammers at stake in an open auction to a sum, times a sign. Given a bidder, it may leave out
 	// those that no bid of theirs can change.
 	commit(sum commitments, s *State, bidderID string, sign Money)
 
@@ -91,9 +91,10 @@ func (a *Auction) MaxBid() Money { return a.Terms.format().maxBid(a.Terms, a.Lea
 // EntryAfter returns a bidder's entry in the ledger once one more of their accepted bids is counted, as far as
 // voids have left it standing.
 func (a *Auction) EntryAfter(entry Bidder, bid *BidPlaced, sequence int64) Bidder {
-	entry.Alias = bid.Alias
+	exempt := entry.TaxExempt || bid.Account.TaxExempt
 	if ceiling := a.standingCeiling(bid.BidderID, sequence, bid.Ceiling()); ceiling > 0 {
-		return a.Terms.format().entryAfter(entry, Bidder{bid.Alias, ceiling, sequence})
+		entry = a.Terms.format().entryAfter(entry, Bidder{Ceiling: ceiling, Sequence: sequence})
 	}
+	entry.Alias, entry.TaxExempt = bid.Alias, exempt
 	return entry
 }

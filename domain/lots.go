@@ -12,15 +12,17 @@ import (
 type ChangeLots struct {
 	Sequence int64       `json:"sequence"`
 	Lots     []LotChange `json:"lots"`
-	Cause    `json:"cause,omitzero"`
+	Promise
+	Cause `json:"cause,omitzero"`
 }
 
 // A LotChange amends the lot with this ID or, if the sale has none, adds it: its
 // terms are then the sale's with the patch applied.
 type LotChange struct {
-	ID         uuid.UUID `json:"id"`
-	ExternalID string    `json:"external_id,omitzero"` // for a new lot
-	Patch      Patch     `json:"patch"`
+	ID           uuid.UUID `json:"id"`
+	ExternalID   string    `json:"external_id,omitzero"`   // for a new lot
+	RelistedFrom uuid.UUID `json:"relisted_from,omitzero"` // likewise
+	Patch        Patch     `json:"patch"`
 }
 
 // LotsChanged lists the lots that one ChangeLots touched.
@@ -108,6 +110,7 @@ func (s *Sale) addLot(change LotChange, slots *slots, cause Cause, f Facts) ([]E
 	shared := Terms{
 		SellerID: s.Terms.SellerID, Currency: s.Terms.Currency, ExternalID: change.ExternalID,
 		Format: s.Terms.Format, Preset: s.Terms.Preset, Rules: s.Terms.Rules, Lot: Lot{SaleID: s.ID},
+		RelistedFrom: change.RelistedFrom,
 	}
 	terms, err := change.Patch.apply(shared)
 	switch {
@@ -122,7 +125,7 @@ func (s *Sale) addLot(change LotChange, slots *slots, cause Cause, f Facts) ([]E
 	case change.Patch.EndsAt != nil && s.PublishedAt == 0:
 		return nil, invalid("ends_at", "of a draft comes from its sale")
 	}
-	create := Create{Terms: terms, Cause: cause}
+	create := Create{Terms: terms, Cause: cause, Inherited: Inherited{SaleRates: s.Terms.Rates}}
 	if s.PublishedAt != 0 {
 		create.StartsAt, create.EndsAt = max(s.Terms.StartsAt, f.ReceivedAt), slots.take(terms.Lot.LinkGroup)
 		set(&create.EndsAt, change.Patch.EndsAt)

@@ -7,9 +7,10 @@ type OfferKind string
 
 // The kinds of offer.
 const (
-	OfferWinner    OfferKind = "winner"
-	OfferRunnerUp  OfferKind = "runner_up"
-	OfferAfterSale OfferKind = "after_sale" // an operator's offer of an unsold lot
+	OfferWinner     OfferKind = "winner"
+	OfferRunnerUp   OfferKind = "runner_up"
+	OfferAfterSale  OfferKind = "after_sale" // an operator's offer of an unsold lot
+	OfferCorrection OfferKind = "correction" // one that cannot bind its buyer
 )
 
 // An Offer lets one bidder buy at one price until it expires.
@@ -23,13 +24,23 @@ type Offer struct {
 // OfferMade opens an offer.
 type OfferMade struct {
 	Offer
-	Blocked []string `json:"blocked,omitempty"` // higher bidders passed over for being blocked
-	Cause   `json:"cause,omitzero"`
+	Blocked   []string `json:"blocked,omitempty"` // higher bidders passed over for being blocked
+	Cause     `json:"cause,omitzero"`
+	TaxExempt bool `json:"tax_exempt,omitzero"`
 }
 
 func (*OfferMade) Type() EventType { return "OfferMade" }
 
-func (e *OfferMade) evolve(a *Auction, at Instant) { a.Offer, a.DeadlineSetAt = &e.Offer, at }
+func (e *OfferMade) evolve(a *Auction, at Instant) {
+	if a.Offer, a.DeadlineSetAt = &e.Offer, at; e.Kind != OfferWinner {
+		a.Purchase = nil
+	}
+	a.exempt(e.BidderID, e.TaxExempt)
+}
+
+func (s *State) offer(offer Offer) *OfferMade {
+	return &OfferMade{Offer: offer, TaxExempt: s.isExempt(offer.BidderID)}
+}
 
 // OfferExpired ends an offer that was not paid in time.
 type OfferExpired struct {
@@ -52,14 +63,19 @@ func (*StrikeGiven) Type() EventType { return "StrikeGiven" }
 
 func (e *StrikeGiven) evolve(a *Auction, _ Instant) { a.StruckID = e.BidderID }
 
-// AuctionUnsold ends a closed auction for which nobody paid.
+// AuctionUnsold ends a closed auction for which nobody paid. Unless an operator gave it up, or its rules pass it on
+// automatically, a winner who is still bound may pay late.
 type AuctionUnsold struct {
 	Cause `json:"cause,omitzero"`
 }
 
 func (*AuctionUnsold) Type() EventType { return "AuctionUnsold" }
 
-func (*AuctionUnsold) evolve(a *Auction, _ Instant) { a.Status = StatusUnsold }
+func (e *AuctionUnsold) evolve(a *Auction, _ Instant) {
+	if a.Status = StatusUnsold; e.Cause != (Cause{}) || a.Terms.Rules.SecondChance == SecondChanceAutomatic {
+		a.Purchase = nil
+	}
+}
 
 func (s *State) expireOffer(f Facts) []Event {
 	next, blocked := s.afterUnpaidOffer(f)
@@ -76,7 +92,7 @@ func (s *State) afterUnpaidOffer(f Facts) (events []Event, blocked []string) {
 	if s.Offer.Kind == OfferAfterSale {
 		return nil, nil
 	}
-	if s.Offer.Kind == OfferRunnerUp || rules.SecondChance == SecondChanceOff {
+	if s.Offer.Kind != OfferWinner || rules.SecondChance == SecondChanceOff {
 		return []Event{&AuctionUnsold{}}, nil
 	}
 	runnerUp, blocked := s.runnerUp(f)
@@ -86,8 +102,9 @@ func (s *State) afterUnpaidOffer(f Facts) (events []Event, blocked []string) {
 	case rules.SecondChance == SecondChanceManual:
 		return nil, blocked
 	}
-	offer := Offer{OfferRunnerUp, runnerUp, s.Ledger[runnerUp].Ceiling, f.DecidedAt.after(rules.PaymentWindow)}
-	return []Event{&OfferMade{Offer: offer, Blocked: blocked}}, blocked
+	made := s.offer(Offer{OfferRunnerUp, runnerUp, s.Ledger[runnerUp].Ceiling, s.defaultExpiry(f)})
+	made.Blocked = blocked
+	return []Event{made}, blocked
 }
 
 // runnerUp returns the best bidder after the winner whose ceiling reaches the
@@ -111,45 +128,6 @@ func (s *State) runnerUp(f Facts) (bidderID string, blocked []string) {
 // move, under a manual second chance, is an operator's.
 func (a *Auction) AwaitsOperator() bool {
 	return a.Status == StatusClosed && a.Offer == nil && a.Terms.Rules.PaymentWindow > 0
-}
-
-var errOfferExpired = refuse(CodeOfferExpired, "this bidder's offer has expired")
-
-// Pay reports that a bidder has paid. No money moves here.
-type Pay struct {
-	BidderID string `json:"bidder_id"`
-	Cause    `json:"cause,omitzero"`
-}
-
-// OfferPaid settles the auction with its real buyer and price.
-type OfferPaid struct {
-	Kind     OfferKind `json:"kind"`
-	BidderID string    `json:"bidder_id"`
-	Amount   Money     `json:"amount"`
-	Cause    `json:"cause,omitzero"`
-}
-
-func (*OfferPaid) Type() EventType { return "OfferPaid" }
-
-func (e *OfferPaid) evolve(a *Auction, at Instant) {
-	a.Status, a.Offer, a.Settlement = StatusSettled, nil, &Settlement{e.Kind, e.BidderID, e.Amount, at}
-}
-
-func (c Pay) decide(s *State, f Facts) ([]Event, error) {
-	cause, lapsed := c.stamped(f), slices.Contains(s.Lapsed, c.BidderID)
-	switch {
-	case s.Offer != nil && s.Offer.BidderID == c.BidderID:
-		return []Event{&OfferPaid{s.Offer.Kind, c.BidderID, s.Offer.Amount, cause}}, nil
-	case lapsed && s.AwaitsOperator():
-		events := []Event{&OfferPaid{OfferWinner, c.BidderID, s.Outcome.Price, cause}}
-		if s.StruckID == c.BidderID {
-			events = append(events, &StrikeRemoved{c.BidderID, cause})
-		}
-		return events, nil
-	case lapsed && (s.Settlement == nil || s.Settlement.BuyerID != c.BidderID):
-		return nil, errOfferExpired
-	}
-	return nil, refuse(CodeNotPayable, "this bidder has no open offer to pay")
 }
 
 // Decline turns down an offer. A winner cannot: their bid binds them.

@@ -12,13 +12,14 @@ type MakeOffer struct {
 }
 
 func (c MakeOffer) decide(s *State, f Facts) ([]Event, error) {
-	window := cmp.Or(s.Terms.Rules.PaymentWindow, presets[PresetStandard].PaymentWindow)
-	c.ExpiresAt = cmp.Or(c.ExpiresAt, f.DecidedAt.after(window))
-	err := cmp.Or(within("amount", c.Amount, 0, MaxMoney), future("expires_at", c.ExpiresAt, f.ReceivedAt))
+	c.ExpiresAt = cmp.Or(c.ExpiresAt, s.defaultExpiry(f))
+	err := cmp.Or(within("amount", c.Amount, 0, s.Terms.mostForAUnit()), future("expires_at", c.ExpiresAt, f.ReceivedAt))
 	if err != nil {
 		return nil, err
 	}
 	switch {
+	case s.Relisted():
+		return nil, errRelisted(CodeCannotOffer)
 	case s.AwaitsOperator():
 		return c.toRunnerUp(s, f)
 	case s.Status == StatusUnsold && s.Offer == nil:
@@ -39,8 +40,9 @@ func (c MakeOffer) toRunnerUp(s *State, f Facts) ([]Event, error) {
 	case c.Amount > ceiling:
 		return nil, refuse(CodeCannotOffer, "the amount is above the runner-up's highest bid")
 	}
-	offer := Offer{OfferRunnerUp, runnerUp, cmp.Or(c.Amount, ceiling), c.ExpiresAt}
-	return []Event{&OfferMade{offer, blocked, c.stamped(f)}}, nil
+	made := s.offer(Offer{OfferRunnerUp, runnerUp, cmp.Or(c.Amount, ceiling), c.ExpiresAt})
+	made.Blocked, made.Cause = blocked, c.stamped(f)
+	return []Event{made}, nil
 }
 
 // afterSale never compares the amount with the bidder's ceiling, and defaults to no
@@ -54,8 +56,9 @@ func (c MakeOffer) afterSale(s *State, f Facts) ([]Event, error) {
 		return nil, refuse(CodeCannotOffer, "that bidder has no standing bid on this lot, or is blocked")
 	}
 	lastPrice := cmp.Or(s.Lead.Price, ceiling)
-	offer := Offer{OfferAfterSale, c.BidderID, cmp.Or(c.Amount, min(ceiling, lastPrice)), c.ExpiresAt}
-	return []Event{&OfferMade{Offer: offer, Cause: c.stamped(f)}}, nil
+	made := s.offer(Offer{OfferAfterSale, c.BidderID, cmp.Or(c.Amount, min(ceiling, lastPrice)), c.ExpiresAt})
+	made.Cause = c.stamped(f)
+	return []Event{made}, nil
 }
 
 var errNoOpenOffer = refuse(CodeNoOpenOffer, "the auction has no open offer")
@@ -105,7 +108,7 @@ func (c ExtendOffer) decide(s *State, f Facts) ([]Event, error) {
 	return []Event{&OfferExtended{From: s.Offer.ExpiresAt, ExpiresAt: c.ExpiresAt, Cause: c.stamped(f)}}, nil
 }
 
-// CancelOffer ends the open offer as a lapse would, but without a strike.
+// CancelOffer ends the open offer as a lapse would, but frees its holder and gives no strike.
 type CancelOffer struct {
 	Cause `json:"cause,omitzero"`
 }
@@ -119,7 +122,7 @@ type OfferCancelled struct {
 
 func (*OfferCancelled) Type() EventType { return "OfferCancelled" }
 
-func (*OfferCancelled) evolve(a *Auction, _ Instant) { a.Offer = nil }
+func (*OfferCancelled) evolve(a *Auction, _ Instant) { a.Offer, a.Purchase = nil, nil }
 
 func (c CancelOffer) decide(s *State, f Facts) ([]Event, error) {
 	if s.Offer == nil {
@@ -129,13 +132,13 @@ func (c CancelOffer) decide(s *State, f Facts) ([]Event, error) {
 	return append([]Event{&OfferCancelled{*s.Offer, blocked, c.stamped(f)}}, next...), nil
 }
 
-// MarkUnsold gives up on an auction that awaits an operator.
+// MarkUnsold gives up on a winner who has not paid in time.
 type MarkUnsold struct {
 	Cause `json:"cause,omitzero"`
 }
 
 func (c MarkUnsold) decide(s *State, f Facts) ([]Event, error) {
-	if !s.AwaitsOperator() {
+	if !s.AwaitsOperator() && !s.Overdue() {
 		return nil, refuse(CodeCannotOffer,
 			"only a lot whose winner did not pay, with no open offer, can be marked unsold")
 	}

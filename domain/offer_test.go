@@ -58,7 +58,8 @@ func TestOnlyTheHolderPaysAndOnlyOnce(t *testing.T) {
 	requireRefused(t, s, Decline{BidderID: "ann"}, CodeNoOpenOffer)
 	s.Do(Pay{BidderID: "ann"})
 	require.Equal(t, StatusSettled, s.Status)
-	require.Equal(t, &Settlement{Kind: OfferWinner, BuyerID: "ann", Price: 3100, PaidAt: s.Now}, s.Settlement)
+	require.Equal(t, Purchase{Kind: OfferWinner, BuyerID: "ann", Price: 3100}, s.Settlement.Purchase)
+	require.Equal(t, s.Now, s.Settlement.PaidAt)
 	requireRefused(t, s, Pay{BidderID: "ann"}, CodeNotPayable)
 }
 
@@ -74,7 +75,7 @@ func TestAnAutomaticSecondChance(t *testing.T) {
 	t.Run("paid names the real buyer and leaves the outcome", func(t *testing.T) {
 		s := offered(t)
 		s.Do(Pay{BidderID: "ben"})
-		require.Equal(t, &Settlement{Kind: OfferRunnerUp, BuyerID: "ben", Price: 3000, PaidAt: s.Now}, s.Settlement)
+		require.Equal(t, Purchase{Kind: OfferRunnerUp, BuyerID: "ben", Price: 3000}, s.Settlement.Purchase)
 		require.Equal(t, &Outcome{Result: ResultSold, WinnerID: "ann", Price: 3100, ClosedAt: deadline}, s.Outcome)
 	})
 	t.Run("declined leaves the lot unsold", func(t *testing.T) {
@@ -187,7 +188,7 @@ func TestAnOperatorsHandInOffers(t *testing.T) {
 		requireTypes(t, lapse(s), "OfferExpired")
 		s.Do(MakeOffer{BidderID: "ann", Amount: 7000})
 		s.Do(Pay{BidderID: "ann"})
-		require.Equal(t, &Settlement{Kind: OfferAfterSale, BuyerID: "ann", Price: 7000, PaidAt: s.Now}, s.Settlement)
+		require.Equal(t, Purchase{Kind: OfferAfterSale, BuyerID: "ann", Price: 7000}, s.Settlement.Purchase)
 		require.Equal(t, ResultUnderReserve, s.Outcome.Result)
 	})
 }

@@ -4,11 +4,14 @@ import "github.com/google/uuid"
 
 // PublishSale gives each draft its place in the staggered close and opens the sale.
 type PublishSale struct {
+	Promise
 	Cause `json:"cause,omitzero"`
 }
 
 // SalePublished ends a sale's draft.
-type SalePublished PublishSale
+type SalePublished struct {
+	Cause `json:"cause,omitzero"`
+}
 
 func (*SalePublished) Type() EventType { return "SalePublished" }
 

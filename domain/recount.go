@@ -1,6 +1,9 @@
 package domain
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // A Recount is what a void needs of an auction's history: its accepted bids, in 24 bytes each, and
 // the terms that they met. Add the events in order, from the first. It can be fed in several
@@ -11,6 +14,7 @@ type Recount struct {
 	bids    []countedBid
 	bidders []string // by alias, from 1
 	terms   []termsFrom
+	buyNow  int64 // the sequence of the bid that took the buy-now price
 }
 
 type countedBid struct {
@@ -21,6 +25,17 @@ type countedBid struct {
 type termsFrom struct {
 	sequence int64
 	*Terms
+}
+
+// NeedsRecount reports whether deciding a command on this auction takes a Recount among its facts.
+func (a *Auction) NeedsRecount(c Command) bool {
+	switch c := c.(type) {
+	case Void:
+		return a.Status.Open()
+	case Correct:
+		return a.Outcome != nil && c.voids()
+	}
+	return false
 }
 
 // Add takes the next event.
@@ -35,6 +50,9 @@ func (r *Recount) Add(event Event) {
 		r.terms = append(r.terms, termsFrom{r.Sequence, r.terms[len(r.terms)-1].withReserve(e.ReservePrice)})
 	case *BidPlaced:
 		r.bids = append(r.bids, countedBid{int32(r.Sequence), int32(e.Alias), e.Amount, e.Ceiling()})
+		if e.BuyNow {
+			r.buyNow = r.Sequence
+		}
 		if e.Alias > len(r.bidders) {
 			r.bidders = append(r.bidders, e.BidderID)
 		}
@@ -54,6 +72,22 @@ func (r *Recount) standing(a *Auction) *Recount {
 }
 
 func (r *Recount) bidderOf(bid countedBid) string { return r.bidders[bid.alias-1] }
+
+func (r *Recount) find(sequence int64) (countedBid, bool) {
+	i, found := slices.BinarySearchFunc(r.bids, sequence, func(bid countedBid, sequence int64) int {
+		return cmp.Compare(int64(bid.sequence), sequence)
+	})
+	if !found {
+		return countedBid{}, false
+	}
+	return r.bids[i], true
+}
+
+// boughtNow reports whether a standing bid took the buy-now price, so that no other counts.
+func (r *Recount) boughtNow() bool {
+	_, stands := r.find(r.buyNow)
+	return stands
+}
 
 // remove takes out the chosen bids, which are one bidder's. It returns nil if there are none.
 func (r *Recount) remove(chosen func(countedBid) bool) *BidVoided {
@@ -78,7 +112,7 @@ func (r *Recount) entry(alias int) Bidder {
 	entry, format := Bidder{Alias: alias}, r.terms[0].format()
 	for _, bid := range r.bids {
 		if int(bid.alias) == alias {
-			entry = format.entryAfter(entry, Bidder{alias, bid.ceiling, int64(bid.sequence)})
+			entry = format.entryAfter(entry, Bidder{Alias: alias, Ceiling: bid.ceiling, Sequence: int64(bid.sequence)})
 		}
 	}
 	return entry

@@ -8,6 +8,7 @@ var (
 	Commands = []Command{
 		Create{}, Amend{}, Pause{}, Resume{}, Reschedule{}, Withdraw{}, LowerReserve{}, Void{},
 		Pay{}, Decline{}, MakeOffer{}, ExtendOffer{}, CancelOffer{}, MarkUnsold{}, RemoveStrike{},
+		Correct{}, CancelSale{}, ReversePayment{}, Relist{},
 	}
 	SaleCommands = []SaleCommand{
 		CreateSale{}, AmendSale{}, ChangeLots{}, PublishSale{}, Approve{}, RevokeApproval{},
@@ -24,20 +25,20 @@ var (
 //   - the command that gives it, so that a history can be decided again. That is nil for an event
 //     that only ever follows another in the same decision.
 var Events = []*Kind{
-	ofAuction(1, "The auction, or a draft lot, was created.", shown{keys: "Terms StartsAt EndsAt"},
-		func(e *AuctionCreated) Command { return Create{e.Terms, e.StartsAt, e.EndsAt, e.Cause} }),
+	ofAuction(1, "The auction, or a draft lot, was created.", shown{keys: "Terms StartsAt EndsAt Inherited"},
+		func(e *AuctionCreated) Command { return Create{e.Terms, e.StartsAt, e.EndsAt, e.Cause, e.Inherited} }),
 	ofAuction(2, "A bid was accepted.", shown{keys: "Attempt Alias"},
 		func(e *BidPlaced) Command { return PlaceBid{e.Bid} }),
 	ofAuction(3, "A bid was refused.", shown{keys: "Attempt Code"},
 		func(e *BidRejected) Command { return PlaceBid{e.Bid} }),
 	ofAuction(4, "A late bid, a linked lot or an outage moved the deadline later.",
 		shown{keys: "Reason From EndsAt Outage FollowsID"}, (*AuctionExtended).command),
-	ofAuction(5, "Bidding ended.", shown{keys: "Result WinnerID Price EndsAt"},
+	ofAuction(5, "Bidding ended.", shown{keys: "Result WinnerID Price EndsAt TaxExempt"},
 		func(*AuctionClosed) Command { return Advance{} }),
-	ofAuction(6, "A bidder was given time to pay for the lot.", shown{keys: "Offer"},
+	ofAuction(6, "A bidder was given time to pay for the lot.", shown{keys: "Offer TaxExempt"},
 		func(e *OfferMade) Command { return MakeOffer{e.BidderID, e.Amount, e.ExpiresAt, e.Cause} }),
 	ofAuction(7, "{bidder_id} paid {amount}.", shown{keys: "Kind BidderID Amount"},
-		func(e *OfferPaid) Command { return Pay{e.BidderID, e.Cause} }),
+		func(e *OfferPaid) Command { return Pay{BidderID: e.BidderID, Cause: e.Cause} }),
 	ofAuction(8, "The offer to {bidder_id} expired unpaid at {expires_at}.", shown{keys: "Offer"},
 		func(*OfferExpired) Command { return Advance{} }),
 	ofAuction(9, "{bidder_id} declined the offer.", shown{keys: "Offer"},
@@ -78,8 +79,8 @@ var Events = []*Kind{
 	ofSale(26, "Lots were added to the sale, or amended.", shown{keys: "Added Amended"},
 		func(e *LotsChanged) SaleCommand { return ChangeLots{Cause: e.Cause} }),
 	ofSale(27, "The sale was published.", shown{},
-		func(e *SalePublished) SaleCommand { return PublishSale(*e) }),
-	ofSale(28, "A bidder was approved, or their spending limit was changed.", shown{keys: "BidderID Limit"},
+		func(e *SalePublished) SaleCommand { return PublishSale{Cause: e.Cause} }),
+	ofSale(28, "A bidder was approved, or their approval was changed.", shown{keys: "BidderID Limit TaxExempt"},
 		func(e *BidderApproved) SaleCommand { return Approve(*e) }),
 	ofSale(29, "A bidder's approval was revoked.", shown{keys: "BidderID"},
 		func(e *ApprovalRevoked) SaleCommand { return RevokeApproval(*e) }),
@@ -88,20 +89,38 @@ var Events = []*Kind{
 		func(e *BidderBlocked) SetBlock { return SetBlock{e.BidderID, true, e.VoidBids, e.Cause} }),
 	ofBidder(31, "The bidder's block was lifted.", shown{keys: "BidderID"},
 		func(e *BidderUnblocked) SetBlock { return SetBlock{BidderID: e.BidderID, Cause: e.Cause} }),
+
+	ofAuction(32, "The sale's premium, tax or commission was changed.", shown{keys: "Rates"},
+		func(e *RatesInherited) Command { return InheritRates(*e) }),
+	ofAuction(33, "{bidder_id} was exempted from tax.", shown{keys: "BidderID"},
+		func(e *TaxExempted) Command { return ExemptFromTax(*e) }),
+	ofAuction(34, "An operator corrected the result.",
+		shown{keys: "Asked FromBuyerID FromPrice BuyerID Price Offered TaxExempt"},
+		func(e *ResultCorrected) Command { return Correct{Amends: e.Asked, Cause: e.Cause} }),
+	ofAuction(35, "An operator cancelled the sale of the lot.", shown{keys: "BuyerID Price"},
+		func(e *SaleCancelled) Command { return CancelSale{Cause: e.Cause} }),
+	ofAuction(36, "The payment by {buyer_id} was taken back, as reported in error.", shown{keys: "Purchase"},
+		func(e *PaymentReversed) Command { return ReversePayment{Cause: e.Cause} }),
+	ofAuction(37, "The item was listed again as another auction, or a failed relisting was taken back.",
+		shown{keys: "As Replaces"}, func(e *AuctionRelisted) Command { return Relist(*e) }),
 }
 
 // shownParts says which fields keys may see of the structs that events share.
 var shownParts = map[reflect.Type]shown{
 	// A reason may quote an amount: "meant 500, not 5000".
-	reflect.TypeFor[Cause]():   {keys: "Key Actor ReceivedAt"},
-	reflect.TypeFor[Bid]():     {keys: "BidderID IdempotencyKey Amount BuyNow EnteredBy"}, // as Announced leaves them
-	reflect.TypeFor[Attempt](): {keys: "Bid Format ReceivedAt DecidedAt Leading Price MinNextBid Reserve EndsAt"},
-	reflect.TypeFor[Lead]():    {keys: "BidderID Alias Price"},
-	reflect.TypeFor[Offer]():   {keys: "Kind BidderID Amount ExpiresAt"},
-	reflect.TypeFor[Outage]():  {keys: "ID Start End"},
+	reflect.TypeFor[Cause]():     {keys: "Key Actor ReceivedAt"},
+	reflect.TypeFor[Bid]():       {keys: "BidderID IdempotencyKey Amount BuyNow EnteredBy"}, // as Announced leaves them
+	reflect.TypeFor[Attempt]():   {keys: "Bid Format ReceivedAt DecidedAt Leading Price MinNextBid Reserve EndsAt"},
+	reflect.TypeFor[Lead]():      {keys: "BidderID Alias Price"},
+	reflect.TypeFor[Offer]():     {keys: "Kind BidderID Amount ExpiresAt"},
+	reflect.TypeFor[Outage]():    {keys: "ID Start End"},
+	reflect.TypeFor[Purchase]():  {keys: "Kind BuyerID Price"},
+	reflect.TypeFor[Amends]():    {keys: "VoidBidderID VoidSequences BuyerID Price"},
+	reflect.TypeFor[Rates]():     {keys: "Premium Tax Commission"},
+	reflect.TypeFor[Inherited](): {keys: "SaleRates RatesSupplied"},
 	reflect.TypeFor[Terms](): {
 		keys: `Title Description Category Images SellerID ExternalID Metadata
-			Currency StartingPrice BuyNowPrice BuyNowUntil Format Preset Rules Lot`,
+			Currency StartingPrice BuyNowPrice BuyNowUntil Format Preset Rules Lot Quantity Rates RelistedFrom`,
 		hosts: "ReservePrice",
 	},
 	reflect.TypeFor[Lot](): {
@@ -110,6 +129,6 @@ var shownParts = map[reflect.Type]shown{
 	},
 	reflect.TypeFor[SaleTerms](): {
 		keys: `Title SellerID Currency TimeZone StartsAt FirstCloseAt Stagger
-			Format Preset Rules RequireApproval Premium`,
+			Format Preset Rules RequireApproval Rates Description Conditions`,
 	},
 }

@@ -42,7 +42,8 @@ func namesOf[T any](values ...T) (names []string) {
 }
 
 func TestTheRegistryIsComplete(t *testing.T) {
-	notSent := namesOf[Command](PlaceBid{}, Publish{}, Advance{}, FollowLink{}, ApplyOutage{})
+	notSent := namesOf[Command](PlaceBid{}, Publish{}, Advance{}, FollowLink{}, ApplyOutage{},
+		InheritRates{}, ExemptFromTax{})
 	require.ElementsMatch(t, withMethod(t, "decide"), append(namesOf(Commands...), notSent...),
 		"list the command in Commands, in registry.go")
 	require.ElementsMatch(t, withMethod(t, "decideSale"), namesOf(SaleCommands...),

@@ -65,7 +65,7 @@ func (r *Roster) count(lot *State, first Event, sign Money) (relinks bool) {
 	if lot.Status.Open() {
 		lot.Terms.format().commit(r.committed, lot, bidderID, sign)
 	} else if buyer, price := lot.Buyer(); buyer != "" {
-		r.committed.add(buyer, sign*price)
+		r.committed.add(buyer, sign*lot.Terms.Hammer(price))
 	}
 	return bidderID == "" && lot.Terms.Lot.LinkGroup != ""
 }
@@ -89,13 +89,13 @@ func (r *Roster) CommittedBesides(lot *State, bidderID string) Money {
 	}
 }
 
-// StakeOf returns the most that the auction can cost a bidder, which counts against their spending limit.
+// StakeOf returns the highest hammer that the auction can cost a bidder, which counts against their spending limit.
 func (s *State) StakeOf(bidderID string) Money {
 	if s.Status.Open() {
-		return s.Terms.format().stakeOf(s, bidderID)
+		return s.Terms.Hammer(s.Terms.format().stakeOf(s, bidderID))
 	}
 	if buyer, price := s.Buyer(); buyer == bidderID {
-		return price
+		return s.Terms.Hammer(price)
 	}
 	return 0
 }

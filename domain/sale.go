@@ -11,38 +11,23 @@ const MaxLots = 50_000
 
 // SaleTerms are what the lots of a sale share.
 type SaleTerms struct {
-	Title           string        `json:"title"`
-	SellerID        string        `json:"seller_id"`
-	Currency        string        `json:"currency"`
-	TimeZone        string        `json:"time_zone"`          // an IANA name, which the caller has looked up
-	StartsAt        Instant       `json:"starts_at,omitzero"` // 0: on publishing
-	FirstCloseAt    Instant       `json:"first_close_at"`
-	Stagger         Millis        `json:"stagger_ms"`
-	Format          Format        `json:"format,omitzero"`
-	Preset          Preset        `json:"preset"`
-	Rules           Rules         `json:"rules"`
-	RequireApproval bool          `json:"require_approval,omitzero"`
-	Premium         []PremiumTier `json:"premium,omitempty"`
-}
-
-// A PremiumTier is the buyer's premium on the part of a price from From to the next tier.
-type PremiumTier struct {
-	From        Money `json:"from"`
-	BasisPoints int64 `json:"basis_points"`
+	Title           string  `json:"title"`
+	SellerID        string  `json:"seller_id"`
+	Currency        string  `json:"currency"`
+	TimeZone        string  `json:"time_zone"`          // an IANA name, which the caller has looked up
+	StartsAt        Instant `json:"starts_at,omitzero"` // 0: on publishing
+	FirstCloseAt    Instant `json:"first_close_at"`
+	Stagger         Millis  `json:"stagger_ms"`
+	Format          Format  `json:"format,omitzero"`
+	Preset          Preset  `json:"preset"`
+	Rules           Rules   `json:"rules"`
+	RequireApproval bool    `json:"require_approval,omitzero"`
+	Rates
+	Description string `json:"description,omitzero"`
+	Conditions  string `json:"terms,omitzero"` // of sale, which bidders accept by bidding
 }
 
 func (t *SaleTerms) validate() error {
-	lowest := Money(0)
-	for i, tier := range t.Premium {
-		if i == 0 && tier.From != 0 {
-			return invalid("premium[0].from", "must be 0")
-		}
-		err := cmp.Or(within("from", tier.From, lowest, MaxMoney), within("basis_points", tier.BasisPoints, 0, 10_000))
-		if err != nil {
-			return ofItem("premium", i, err)
-		}
-		lowest = tier.From + 1
-	}
 	if t.FirstCloseAt <= t.StartsAt {
 		return invalid("first_close_at", "must be after starts_at")
 	}
@@ -53,7 +38,9 @@ func (t *SaleTerms) validate() error {
 		requiredText("time_zone", t.TimeZone, MaxLabelLength),
 		plausible("starts_at", t.StartsAt),
 		within("stagger_ms", t.Stagger, 0, day),
-		within("premium", len(t.Premium), 0, maxBands),
+		t.Rates.validate(),
+		ValidateText("description", t.Description, MaxDescriptionLength),
+		ValidateText("terms", t.Conditions, MaxDescriptionLength),
 		formats[t.Format].validate(&t.Rules, 0),
 		t.Rules.validate(),
 	)
@@ -61,13 +48,19 @@ func (t *SaleTerms) validate() error {
 
 // Sale is the state of a sale's own stream. Each of its lots is an auction.
 type Sale struct {
-	ID          uuid.UUID        `json:"id"`
-	Sequence    int64            `json:"sequence"`
-	Terms       *SaleTerms       `json:"terms"`
-	CreatedAt   Instant          `json:"created_at"`
-	PublishedAt Instant          `json:"published_at,omitzero"`
-	Lots        []uuid.UUID      `json:"lots,omitempty"`      // in the order of their adding
-	Approvals   map[string]Money `json:"approvals,omitempty"` // each approved bidder's limit; 0: none
+	ID          uuid.UUID           `json:"id"`
+	Sequence    int64               `json:"sequence"`
+	Terms       *SaleTerms          `json:"terms"`
+	CreatedAt   Instant             `json:"created_at"`
+	PublishedAt Instant             `json:"published_at,omitzero"`
+	Lots        []uuid.UUID         `json:"lots,omitempty"`      // in the order of their adding
+	Approvals   map[string]Approval `json:"approvals,omitempty"` // by bidder
+}
+
+// An Approval is the standing that a sale gives a bidder.
+type Approval struct {
+	Limit     Money `json:"limit,omitzero"` // 0: none
+	TaxExempt bool  `json:"tax_exempt,omitzero"`
 }
 
 // Evolve applies the sale's next event, which was decided at the given time.
@@ -81,6 +74,6 @@ func (s *Sale) Evolve(event Event, at Instant) {
 // Account returns a bidder's standing with the sale. The caller adds what they have
 // committed on its other lots, where there is a limit.
 func (s *Sale) Account(bidderID string) Account {
-	limit, approved := s.Approvals[bidderID]
-	return Account{Unapproved: s.Terms.RequireApproval && !approved, Limit: limit}
+	approval, approved := s.Approvals[bidderID]
+	return Account{Unapproved: s.Terms.RequireApproval && !approved, Limit: approval.Limit, TaxExempt: approval.TaxExempt}
 }

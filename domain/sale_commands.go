@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"reflect"
+	"slices"
+	"strings"
 
 	"github.com/google/uuid"
 )
@@ -25,16 +27,36 @@ func DecideSale(s *Sale, lots []*State, c SaleCommand, f Facts) ([]Change, error
 	if _, creating := c.(CreateSale); !creating && s.Sequence == 0 {
 		return nil, ErrNoSale
 	}
-	return c.decideSale(s, lots, f)
+	changes, err := c.decideSale(s, lots, f)
+	if err := promiseOf(c).Keep(err, func() string { return PreviewOfSale(s, lots, changes) }); err != nil {
+		return nil, err
+	}
+	return changes, nil
 }
 
 // NeedsLots reports whether deciding a command reads the sale's lots.
-func NeedsLots(c SaleCommand) bool {
-	switch c.(type) {
-	case ChangeLots, PublishSale, EachLot, LowerReserves, PayLots:
-		return true
+func (s *Sale) NeedsLots(c SaleCommand) bool {
+	switch c := c.(type) {
+	case CreateSale, RevokeApproval:
+		return false
+	case AmendSale:
+		return !c.Terms.equal(s.Terms.Rates) || c.Terms.Conditions != s.Terms.Conditions
+	case Approve:
+		return c.TaxExempt && !s.Approvals[c.BidderID].TaxExempt && s.PublishedAt != 0
 	}
-	return false
+	return true
+}
+
+// follow returns a sale's own event with what a command makes of it for each lot.
+func (s *Sale) follow(event Event, lots []*State, c Command, f Facts) (changes []Change, _ error) {
+	for _, lot := range lots {
+		if events, err := Decide(lot, c, f); err != nil {
+			return nil, LotErrors{{Number: lot.Terms.Lot.Number, Err: err}}
+		} else if len(events) > 0 {
+			changes = append(changes, Change{lot.ID, events})
+		}
+	}
+	return append(s.change(event), changes...), nil
 }
 
 func (s *Sale) change(event Event) []Change { return []Change{{s.ID, []Event{event}}} }
@@ -86,74 +108,36 @@ func (e *SaleAmended) evolve(s *Sale, _ Instant) { s.Terms = &e.Terms }
 // ErrSaleChanged refuses a command that was prepared from an older state of the sale.
 var ErrSaleChanged = refuse(CodeSaleChanged, "the sale changed meanwhile; try again")
 
-func (c AmendSale) decideSale(s *Sale, _ []*State, f Facts) ([]Change, error) {
+func (c AmendSale) decideSale(s *Sale, lots []*State, f Facts) ([]Change, error) {
 	from, to := *s.Terms, c.Terms
 	copiedToLots := from.SellerID != to.SellerID || from.Currency != to.Currency ||
 		from.Format != to.Format || !reflect.DeepEqual(from.Rules, to.Rules)
-	from.Title, from.TimeZone = to.Title, to.TimeZone
+	sameRates, rewritten := to.equal(from.Rates), !strings.HasPrefix(to.Conditions, from.Conditions)
+	if sameRates { // though one may have an empty list where the other has none
+		to.Rates = from.Rates
+	}
+	from.Title, from.TimeZone, from.Rates = to.Title, to.TimeZone, to.Rates
+	from.Description, from.Conditions = to.Description, to.Conditions
 	switch {
 	case c.Sequence != s.Sequence:
 		return nil, ErrSaleChanged
 	case reflect.DeepEqual(*s.Terms, to):
 		return nil, nil
 	case s.PublishedAt != 0 && !reflect.DeepEqual(from, to):
-		return nil, refuse(CodeSalePublished, "only the title and time zone of a published sale can change")
+		return nil, refuse(CodeSalePublished,
+			"only the title, description, terms, time zone and rates of a published sale can change")
+	case rewritten && slices.ContainsFunc(lots, func(lot *State) bool { return lot.BidCount > 0 }):
+		return nil, unfair("terms", "can only be added to")
 	case len(s.Lots) > 0 && copiedToLots:
 		return nil, refuse(CodeSaleHasLots, "the seller, currency, format and rules are fixed once the sale has lots")
 	}
 	if err := cmp.Or(plausible("first_close_at", to.FirstCloseAt), to.validate()); err != nil {
 		return nil, err
 	}
-	return s.change(&SaleAmended{to, c.stamped(f)}), nil
-}
-
-// Approve lets a bidder bid in the sale, up to a spending limit if that is above 0.
-type Approve struct {
-	BidderID string `json:"bidder_id"`
-	Limit    Money  `json:"limit,omitzero"`
-	Cause    `json:"cause,omitzero"`
-}
-
-// BidderApproved sets a bidder's approval and limit.
-type BidderApproved Approve
-
-func (*BidderApproved) Type() EventType { return "BidderApproved" }
-
-func (e *BidderApproved) evolve(s *Sale, _ Instant) {
-	if s.Approvals == nil {
-		s.Approvals = map[string]Money{}
+	if sameRates {
+		lots = nil
 	}
-	s.Approvals[e.BidderID] = e.Limit
-}
-
-func (c Approve) decideSale(s *Sale, _ []*State, f Facts) ([]Change, error) {
-	if err := cmp.Or(ValidateID("bidder_id", c.BidderID), within("limit", c.Limit, 0, MaxMoney)); err != nil {
-		return nil, err
-	}
-	if limit, approved := s.Approvals[c.BidderID]; approved && limit == c.Limit {
-		return nil, nil
-	}
-	return s.change(&BidderApproved{c.BidderID, c.Limit, c.stamped(f)}), nil
-}
-
-// RevokeApproval removes a bidder's approval and limit. Their bids stand.
-type RevokeApproval struct {
-	BidderID string `json:"bidder_id"`
-	Cause    `json:"cause,omitzero"`
-}
-
-// ApprovalRevoked undoes a BidderApproved.
-type ApprovalRevoked RevokeApproval
-
-func (*ApprovalRevoked) Type() EventType { return "ApprovalRevoked" }
-
-func (e *ApprovalRevoked) evolve(s *Sale, _ Instant) { delete(s.Approvals, e.BidderID) }
-
-func (c RevokeApproval) decideSale(s *Sale, _ []*State, f Facts) ([]Change, error) {
-	if _, approved := s.Approvals[c.BidderID]; !approved {
-		return nil, nil
-	}
-	return s.change(&ApprovalRevoked{c.BidderID, c.stamped(f)}), nil
+	return s.follow(&SaleAmended{to, c.stamped(f)}, lots, InheritRates{to.Rates, c.Cause}, f)
 }
 
 // EachLot runs one command on every lot that is in a state to take it. Any other
@@ -186,6 +170,5 @@ func notInState(err error) bool {
 		return false
 	}
 	code := refusal.Code
-	return code == CodeAuctionClosed || code == CodeAuctionNotLive || code == CodeNotPaused ||
-		code == CodeNotPayable || code == CodeOfferExpired
+	return code == CodeAuctionClosed || code == CodeAuctionNotLive || code == CodeNotPaused
 }

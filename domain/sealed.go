@@ -39,7 +39,7 @@ func (sealed) validate(r *Rules, buyNowPrice Money) error {
 
 func (sealed) minNextBid(t *Terms, _ Lead) Money { return t.StartingPrice }
 
-func (sealed) maxBid(t *Terms, _ Lead) Money { return t.Rules.MaxPrice }
+func (sealed) maxBid(t *Terms, _ Lead) Money { return t.maxPrice() }
 
 // refuses reads no other bidder's bid, or its code would tell of it.
 func (sealed) refuses(s *State, bid Bid, account Account) Code {
@@ -50,12 +50,12 @@ func (sealed) refuses(s *State, bid Bid, account Account) Code {
 		return CodeProxyNotAllowed
 	case bid.Amount < s.Terms.StartingPrice:
 		return CodeBidTooLow
-	case bid.Amount > s.Terms.Rules.MaxPrice:
+	case bid.Amount > s.Terms.maxPrice():
 		return CodeBidTooHigh
 	case bid.Amount < s.Ledger[bid.BidderID].Ceiling: // a bidder whose limit was cut can still come down
 		return ""
 	}
-	return account.refuses(bid)
+	return account.refuses(bid, s.Terms)
 }
 
 func (sealed) leadAfter(*Terms, Lead, Bid, int) Lead { return Lead{} }
@@ -87,11 +87,11 @@ func (sealed) exposed(voidedID string, _ Lead) string { return voidedID }
 
 func (sealed) commit(sum commitments, s *State, bidderID string, sign Money) {
 	if bidderID != "" {
-		sum.add(bidderID, sign*s.Ledger[bidderID].Ceiling)
+		sum.add(bidderID, sign*s.Terms.Hammer(s.Ledger[bidderID].Ceiling))
 		return
 	}
 	for id, entry := range s.Ledger {
-		sum.add(id, sign*entry.Ceiling)
+		sum.add(id, sign*s.Terms.Hammer(entry.Ceiling))
 	}
 }
 

@@ -20,6 +20,8 @@ type Bidder struct {
 	Alias    int   `json:"alias"`             // 3 is "Bidder 3"; given with their first accepted bid
 	Ceiling  Money `json:"ceiling,omitzero"`  // the most that they stand to pay; 0 when all their bids are void
 	Sequence int64 `json:"sequence,omitzero"` // of the bid that set the ceiling
+
+	TaxExempt bool `json:"tax_exempt,omitzero"` // at any of their bids
 }
 
 // A Ledger holds everyone with an accepted bid, by id.
@@ -35,14 +37,19 @@ func (s *State) Evolve(event Event, at Instant) {
 		if s.Ledger == nil {
 			s.Ledger = Ledger{}
 		}
-		bid := Bidder{e.Alias, e.Ceiling(), s.Sequence}
-		s.Ledger[e.BidderID] = s.Terms.format().entryAfter(s.Ledger[e.BidderID], bid)
+		s.Ledger[e.BidderID] = s.EntryAfter(s.Ledger[e.BidderID], e, s.Sequence)
 	case *BidVoided:
-		s.Ledger[e.BidderID] = e.Remaining
+		s.Ledger.cut(e.BidderID, e.Remaining)
 		for _, lowering := range e.Lowered {
-			s.Ledger[lowering.BidderID] = lowering.Remaining
+			s.Ledger.cut(lowering.BidderID, lowering.Remaining)
 		}
 	}
+}
+
+// cut leaves a bidder with what a void has left of their bids.
+func (l Ledger) cut(bidderID string, remaining Bidder) {
+	remaining.TaxExempt = l[bidderID].TaxExempt
+	l[bidderID] = remaining
 }
 
 // evolveCopy is the part of Evolve that writes to no map, and so is safe on a copy of a State.

@@ -50,6 +50,10 @@ type Terms struct {
 	Preset Preset `json:"preset"`
 	Rules  Rules  `json:"rules"`
 	Lot    Lot    `json:"lot,omitzero"`
+
+	Quantity int64 `json:"quantity,omitzero"` // 0 for one; see Units
+	Rates
+	RelistedFrom uuid.UUID `json:"relisted_from,omitzero"`
 }
 
 // Lot holds the terms that only an auction within a sale has.
@@ -67,6 +71,8 @@ type Lot struct {
 // InSale reports whether the auction is a lot of a sale.
 func (t *Terms) InSale() bool { return t.Lot.SaleID != uuid.Nil }
 
+func (t *Terms) sells(id string) bool { return id == t.SellerID || id == t.Lot.ConsignorID }
+
 // Validate returns the first field that is out of bounds or contradicts another.
 func (t *Terms) Validate() error {
 	return cmp.Or(
@@ -80,6 +86,8 @@ func (t *Terms) Validate() error {
 		validateCurrency(t.Currency),
 		t.format().validate(&t.Rules, t.BuyNowPrice),
 		t.Rules.validate(),
+		within("quantity", t.Quantity, 0, MaxQuantity),
+		t.Rates.validate(),
 		t.validatePrices(),
 		t.validateLot(),
 	)
@@ -97,9 +105,9 @@ func (t *Terms) validatePrices() error {
 		return invalid("buy_now_until", "must be first_bid or reserve_met")
 	}
 	return cmp.Or(
-		within("starting_price", t.StartingPrice, 1, t.Rules.MaxPrice),
-		within("reserve_price", t.ReservePrice, 0, t.Rules.MaxPrice),
-		within("buy_now_price", t.BuyNowPrice, 0, t.Rules.MaxPrice),
+		within("starting_price", t.StartingPrice, 1, t.maxPrice()),
+		within("reserve_price", t.ReservePrice, 0, t.maxPrice()),
+		within("buy_now_price", t.BuyNowPrice, 0, t.maxPrice()),
 	)
 }
 

@@ -16,7 +16,7 @@ func (timed) validate(r *Rules, _ Money) error {
 }
 
 func (t timed) refuses(s *State, bid Bid, account Account) Code {
-	return cmp.Or(t.refusesAmounts(&s.Auction, bid, account), account.refuses(bid))
+	return cmp.Or(t.refusesAmounts(&s.Auction, bid, account), account.refuses(bid, s.Terms))
 }
 
 func (t timed) refusesAmounts(a *Auction, bid Bid, account Account) Code {
@@ -36,7 +36,7 @@ func (t timed) refusesAmounts(a *Auction, bid Bid, account Account) Code {
 		return CodeMaximumNotRaised
 	case !leads && cmp.Or(bid.Amount, bid.MaxAmount) < t.minNextBid(a.Terms, a.Lead):
 		return CodeBidTooLow
-	case bid.Ceiling() > a.Terms.Rules.MaxPrice, !leads && bid.Amount > t.maxBid(a.Terms, a.Lead):
+	case bid.Ceiling() > a.Terms.maxPrice(), !leads && bid.Amount > t.maxBid(a.Terms, a.Lead):
 		return CodeBidTooHigh
 	}
 	return ""
@@ -46,7 +46,7 @@ func (t timed) refusesAmounts(a *Auction, bid Bid, account Account) Code {
 // The reserve counts only for a bid that nothing else refuses. If it chose between two refusals, their codes would
 // give it away at no cost.
 func appliesReserve(a *Auction, bid Bid, account Account) bool {
-	return account.refuses(bid) == "" && a.Reserve() == ReserveUnmet && bid.MaxAmount >= a.Terms.ReservePrice
+	return account.refuses(bid, a.Terms) == "" && a.Reserve() == ReserveUnmet && bid.MaxAmount >= a.Terms.ReservePrice
 }
 
 func (timed) stakeOf(s *State, bidderID string) Money {
@@ -59,7 +59,7 @@ func (timed) stakeOf(s *State, bidderID string) Money {
 func (timed) exposed(_ string, lead Lead) string { return lead.BidderID }
 
 func (timed) commit(sum commitments, s *State, _ string, sign Money) {
-	sum.add(s.Lead.BidderID, sign*s.Lead.Ceiling)
+	sum.add(s.Lead.BidderID, sign*s.Terms.Hammer(s.Lead.Ceiling))
 }
 
 func (timed) previewsLimits() bool { return true } // the void itself would show it, in the lead

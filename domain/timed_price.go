@@ -42,10 +42,10 @@ func (timed) minNextBid(t *Terms, l Lead) Money {
 
 // maxBid is a guard against typing slips.
 func (f timed) maxBid(t *Terms, l Lead) Money {
-	rules := &t.Rules
+	rules, highest := &t.Rules, t.maxPrice()
 	step, steps := rules.Increments.Step(max(l.Price, t.StartingPrice)), Money(rules.MaxJumpSteps)
-	if steps == 0 || steps > rules.MaxPrice/step {
-		return rules.MaxPrice
+	if steps == 0 || steps > highest/step {
+		return highest
 	}
-	return min(f.minNextBid(t, l)+steps*step, rules.MaxPrice)
+	return min(f.minNextBid(t, l)+steps*step, highest)
 }

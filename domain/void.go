@@ -11,7 +11,8 @@ import (
 type Void struct {
 	BidSequence int64  `json:"bid_sequence,omitzero"`
 	BidderID    string `json:"bidder_id,omitzero"`
-	Cause       `json:"cause,omitzero"`
+	Promise
+	Cause `json:"cause,omitzero"`
 }
 
 // BidVoided holds what the remaining bids give, so that evolving needs no replay. A void's first
@@ -49,7 +50,7 @@ func (e *BidVoided) command() Command {
 var ErrStaleRecount = errors.New("the recount does not match the auction")
 
 func (c Void) decide(s *State, f Facts) ([]Event, error) {
-	if err := cmp.Or(requiredText("reason", c.Reason, MaxReasonLength), s.mustBeOpen()); err != nil {
+	if err := cmp.Or(c.requireReason(), s.mustBeOpen()); err != nil {
 		return nil, err
 	}
 	switch {

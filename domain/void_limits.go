@@ -22,10 +22,10 @@ func (r *Recount) keepWithinLimits(s *State, voided *BidVoided, f Facts) (lead L
 		bidderID := s.Terms.format().exposed(voided.BidderID, lead)
 		alias := s.Ledger[bidderID].Alias
 		stake := r.entry(alias).Ceiling
-		if stake <= s.StakeOf(bidderID) || f.Accounts == nil {
+		if stake <= s.Terms.format().stakeOf(s, bidderID) {
 			return lead, further
 		}
-		account := f.Accounts(bidderID)
+		account := f.account(bidderID)
 		if account.Limit == 0 {
 			return lead, further
 		}
@@ -33,7 +33,7 @@ func (r *Recount) keepWithinLimits(s *State, voided *BidVoided, f Facts) (lead L
 			voided.Accounts = map[string]Account{}
 		}
 		voided.Accounts[bidderID] = account
-		room := account.Limit - account.Committed
+		room := account.room(s.Terms)
 		if stake <= room {
 			return lead, further
 		}
@@ -79,7 +79,7 @@ func (a *Auction) standingCeiling(bidderID string, sequence int64, ceiling Money
 // the sale's other lots.
 func (s *Sale) LimitsAnyOf(bidders Ledger) bool {
 	for bidderID := range bidders {
-		if s.Approvals[bidderID] > 0 {
+		if s.Approvals[bidderID].Limit > 0 {
 			return true
 		}
 	}

@@ -122,7 +122,7 @@ func (l listing) filterRest(f *filter) {
 func (l listing) statuses() []domain.Status {
 	return slices.DeleteFunc([]domain.Status{
 		domain.StatusDraft, domain.StatusScheduled, domain.StatusLive, domain.StatusPaused,
-		domain.StatusClosed, domain.StatusSettled, domain.StatusUnsold, domain.StatusWithdrawn,
+		domain.StatusClosed, domain.StatusSettled, domain.StatusUnsold, domain.StatusWithdrawn, domain.StatusCancelled,
 	}, func(s domain.Status) bool {
 		wanted := l.Status == "" || l.Status == s ||
 			l.Status == AnyOpen && s.Open() && s != domain.StatusDraft || l.Status == AnyEnded && !s.Open()

@@ -79,7 +79,7 @@ func (v value) lines(amount func(domain.Money) string, between string) string {
 			lines = append(lines, name+": "+cmp.Or(strings.Join(strings.Fields(pairs[name]), " "), "(removed)"))
 		}
 	case v.Kind == kindTiers:
-		for _, tier := range decoded[[]domain.PremiumTier](v.json) {
+		for _, tier := range decoded[[]domain.Tier](v.json) {
 			lines = append(lines, rate(int64(tier.BasisPoints))+from(tier.From))
 		}
 	case v.Kind == kindSteps:

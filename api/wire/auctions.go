@@ -15,7 +15,7 @@ type AuctionRequest struct {
 	EndsAt        domain.Instant `json:"ends_at"`
 
 	StartsAt     domain.Instant     `json:"starts_at,omitzero" doc:"Now if left out."`
-	ExternalID   string             `json:"external_id,omitzero" doc:"Your own id for it. Unique, and a filter of the list."`
+	ExternalID   string             `json:"external_id,omitzero" doc:"Your own id for it. Unique among auctions that are open or sold."`
 	Metadata     *jsontext.Value    `json:"metadata,omitzero" doc:"Any JSON object, shown only to keys."`
 	Description  string             `json:"description,omitzero"`
 	Category     string             `json:"category,omitzero"`
@@ -29,6 +29,8 @@ type AuctionRequest struct {
 	Format       domain.Format      `json:"format,omitzero" enum:"timed,sealed" doc:"timed if left out. It never changes."`
 	Preset       domain.Preset      `json:"preset,omitzero" enum:"standard,flash,fixed,proxy" doc:"standard if left out."`
 	Rules        domain.Overrides   `json:"rules,omitzero" doc:"Replaces single rules of the preset."`
+	Quantity     int64              `json:"quantity,omitzero" minimum:"1" doc:"Bids are for one unit, and the buyer takes all."`
+	domain.Rates
 }
 
 // Amendment changes an auction's terms.
@@ -40,11 +42,17 @@ type Amendment struct {
 // removals holds what a Patch takes to mean "none", for each field that null can remove.
 var removals = map[string]string{
 	"description": `""`, "category": `""`, "consignor_id": `""`, "link_group": `""`, "images": `[]`, "metadata": `{}`,
-	"reserve_price": `0`, "buy_now_price": `0`, "low_estimate": `0`, "high_estimate": `0`,
+	"reserve_price": `0`, "buy_now_price": `0`, "low_estimate": `0`, "high_estimate": `0`, "quantity": `1`,
 }
 
 // UnmarshalJSONFrom tells null from a field that was left out, which a pointer cannot.
 func (a *Amendment) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+	type plain Amendment
+	return decodePatch(decoder, (*plain)(a), &a.Patch)
+}
+
+// decodePatch reads a body that embeds a patch.
+func decodePatch[Body any](decoder *jsontext.Decoder, body *Body, patch *domain.Patch) error {
 	var fields map[string]jsontext.Value
 	if err := json.UnmarshalDecode(decoder, &fields); err != nil {
 		return err
@@ -58,6 +66,11 @@ func (a *Amendment) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 	if err != nil {
 		return err
 	}
-	type plain Amendment
-	return json.Unmarshal(text, (*plain)(a), json.RejectUnknownMembers(true))
+	err = json.Unmarshal(text, body, json.RejectUnknownMembers(true))
+	for _, rate := range []string{"premium", "tax", "commission"} {
+		if fields[rate].Kind() == 'n' {
+			patch.Inherit = append(patch.Inherit, rate)
+		}
+	}
+	return err
 }

@@ -46,7 +46,8 @@ type OfferExtension struct {
 
 // PaymentRequest reports that an offer was paid.
 type PaymentRequest struct {
-	BidderID string `json:"bidder_id"`
+	BidderID string        `json:"bidder_id"`
+	Total    *domain.Money `json:"total,omitzero" doc:"What they paid. It is refused unless that is the sum due."`
 	Why
 }
 
@@ -76,8 +77,9 @@ type ReserveCut struct {
 
 // SalePayment reports a buyer's payment for several lots.
 type SalePayment struct {
-	BidderID   string      `json:"bidder_id"`
-	AuctionIDs []uuid.UUID `json:"auction_ids,omitzero" minItems:"1" doc:"Exactly these lots, or none. By default, all that the bidder won; a second-chance offer is paid only when named."`
+	BidderID   string        `json:"bidder_id"`
+	AuctionIDs []uuid.UUID   `json:"auction_ids,omitzero" minItems:"1" doc:"Exactly these lots, or none. By default, all that is due; an offer is paid only when named."`
+	Total      *domain.Money `json:"total,omitzero" doc:"What they paid. It is refused unless that is the sum due."`
 	Why
 }
 

@@ -12,19 +12,13 @@ type ReplayedAuction struct {
 }
 
 // VoidRequest voids one bid, or all of a bidder's.
-type VoidRequest struct {
-	Reason string `json:"reason" minLength:"1"`
-	Actor  string `json:"actor,omitzero" doc:"Your id for the person behind the key."`
-	DryRun bool   `json:"dry_run,omitzero" doc:"Show what would follow, and store nothing."`
-}
-
-// Asked implements Asking. A void has its own fields, because it requires a reason.
-func (r VoidRequest) Asked() Why { return Why{Actor: r.Actor, Reason: r.Reason} }
+type VoidRequest struct{ Correcting }
 
 // VoidedAuction is an auction as a void leaves it, or would.
 type VoidedAuction struct {
 	view.Auction
-	Void VoidSummary `json:"void"`
+	Void    VoidSummary `json:"void"`
+	Preview string      `json:"preview,omitzero" doc:"Of a dry run of this void alone: send it with the real command."`
 }
 
 // VoidSummary is what a void takes back.
@@ -47,6 +41,7 @@ type VoidNotice struct {
 type VoidedBidder struct {
 	BidderID     string          `json:"bidder_id"`
 	DryRun       bool            `json:"dry_run"`
+	Preview      string          `json:"preview,omitzero" doc:"Of a dry run: send it with the real command."`
 	AuctionCount int             `json:"auction_count" doc:"The auctions on which bids were voided."`
 	BidCount     int             `json:"bid_count" doc:"The bids that were voided."`
 	Auctions     []VoidedAuction `json:"auctions" doc:"All of them, unless they would fill more than about 80 MiB."`

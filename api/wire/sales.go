@@ -7,12 +7,16 @@ import (
 
 // SaleOptions are the terms of a sale that have a default.
 type SaleOptions struct {
-	StartsAt        string                `json:"starts_at,omitzero" doc:"Written like first_close_at. By default, on publishing."`
-	Format          *domain.Format        `json:"format,omitzero" enum:"timed,sealed" doc:"Of all its lots. Changing it resets the rules to the preset's."`
-	Preset          domain.Preset         `json:"preset,omitzero" enum:"standard,flash,fixed,proxy"`
-	Rules           domain.Overrides      `json:"rules,omitzero"`
-	RequireApproval *bool                 `json:"require_approval,omitzero"`
-	Premium         *[]domain.PremiumTier `json:"premium,omitzero" doc:"The buyer's premium: rising tiers from 0, each on its own part of the price."`
+	StartsAt        string           `json:"starts_at,omitzero" doc:"Written like first_close_at. By default, on publishing."`
+	Format          *domain.Format   `json:"format,omitzero" enum:"timed,sealed" doc:"Of all its lots. Changing it resets the rules to the preset's."`
+	Preset          domain.Preset    `json:"preset,omitzero" enum:"standard,flash,fixed,proxy"`
+	Rules           domain.Overrides `json:"rules,omitzero"`
+	RequireApproval *bool            `json:"require_approval,omitzero"`
+	Premium         *[]domain.Tier   `json:"premium,omitzero" doc:"The buyer's premium: rising tiers from 0, each on its own part of the hammer."`
+	Tax             *domain.Tax      `json:"tax,omitzero" doc:"Rates of 0 remove it."`
+	Commission      *[]domain.Tier   `json:"commission,omitzero" doc:"The seller's, like the premium."`
+	Description     *string          `json:"description,omitzero"`
+	Terms           *string          `json:"terms,omitzero" doc:"The conditions of sale. Once there are bids, they can only be added to."`
 	Why
 }
 
@@ -50,25 +54,35 @@ type LotsRequest struct {
 	Why
 }
 
+// PublishRequest publishes a sale.
+type PublishRequest struct {
+	DryRun  bool   `json:"dry_run,omitzero" doc:"The same as in the query."`
+	Preview string `json:"preview,omitzero" doc:"The same as in the query."`
+	Why
+}
+
 // Publication is a sale with the closes that publishing gives it.
 type Publication struct {
 	view.Sale
 	Lots           int            `json:"lots" doc:"How many lots open: all but the withdrawn."`
 	LastCloseAt    domain.Instant `json:"last_close_at"`
+	Preview        string         `json:"preview,omitzero" doc:"Of a dry run: send it with the real command."`
 	LastCloseLocal string         `json:"last_close_local" doc:"The same, with the offset of the sale's zone."`
 }
 
 // ApprovalRequest approves a bidder.
 type ApprovalRequest struct {
-	Limit *domain.Money `json:"limit,omitzero" minimum:"1" doc:"The most that the bidder may commit across the sale. Leave it out for none."`
+	Limit     *domain.Money `json:"limit,omitzero" minimum:"1" doc:"The most that the bidder may commit across the sale. Leave it out for none."`
+	TaxExempt bool          `json:"tax_exempt,omitzero" doc:"They pay no tax. That then stays so on the lots that they bid on."`
 	Why
 }
 
 // Approval lets a bidder bid in a sale.
 type Approval struct {
-	BidderID string        `json:"bidder_id"`
-	Limit    *domain.Money `json:"limit" doc:"Null for none."`
-	Currency string        `json:"currency"`
+	BidderID  string        `json:"bidder_id"`
+	Limit     *domain.Money `json:"limit" doc:"Null for none."`
+	TaxExempt bool          `json:"tax_exempt"`
+	Currency  string        `json:"currency"`
 }
 
 type SaleResults[Row any] struct {

@@ -24,7 +24,7 @@ func (*voidCommand) Help() string {
 }
 
 func (c *voidCommand) Run(ctx context.Context) error {
-	body := wire.VoidRequest{Actor: c.Actor, Reason: c.Reason, DryRun: c.DryRun}
+	body := wire.Correcting{Actor: c.Actor, Reason: c.Reason, DryRun: c.DryRun}
 	request := client.Post(body, "auctions", c.Auction, "bids", c.Sequence, "void")
 	return call(ctx, c.remoteFlags, request, func(r wire.VoidedAuction) client.Table { return voidsTable(c.DryRun, r) })
 }
@@ -72,7 +72,7 @@ func (*blockCommand) Help() string {
 
 func (c *blockCommand) Run(ctx context.Context) error {
 	if c.VoidBids {
-		body := wire.VoidRequest{Actor: c.Actor, Reason: c.Reason, DryRun: c.DryRun}
+		body := wire.Correcting{Actor: c.Actor, Reason: c.Reason, DryRun: c.DryRun}
 		request := client.Post(body, "bidders", c.Bidder, "block-and-void")
 		return call(ctx, c.remoteFlags, request, func(r wire.VoidedBidder) client.Table {
 			return voidsTable(c.DryRun, r.Auctions...)

@@ -77,7 +77,7 @@ func (o saleOptions) options(read *flagReader, why wire.Why) wire.SaleOptions {
 }
 
 // tier reads [FROM:]PERCENT.
-func (r *flagReader) tier(text string) domain.PremiumTier {
+func (r *flagReader) tier(text string) domain.Tier {
 	from, percent, tiered := strings.Cut(text, ":")
 	if !tiered {
 		from, percent = "", text
@@ -85,9 +85,9 @@ func (r *flagReader) tier(text string) domain.PremiumTier {
 	rate, ok := new(big.Rat).SetString(strings.TrimSuffix(percent, "%"))
 	if !ok || !rate.Mul(rate, big.NewRat(100, 1)).IsInt() || !rate.Num().IsInt64() {
 		r.check("--premium", fmt.Errorf("%q is not a percentage with at most two decimal places", percent))
-		return domain.PremiumTier{}
+		return domain.Tier{}
 	}
-	return domain.PremiumTier{From: client.OrZero(r.amount("--premium: from", from)), BasisPoints: rate.Num().Int64()}
+	return domain.Tier{From: client.OrZero(r.amount("--premium: from", from)), BasisPoints: rate.Num().Int64()}
 }
 
 type saleCreate struct {

@@ -200,7 +200,7 @@ func (c *Core) noteRecord(j *Job, s *stream, r eventlog.Record) {
 		c.filter.add(key)
 		c.memory.keys.learn(key, r)
 	} else if created, ok := r.Event.(*domain.AuctionCreated); ok {
-		c.memory.externalIDs.learn(created.ExternalID, true)
+		c.memory.externalIDs.learn(created.Claim(), true)
 	}
 	if s.readBids = nil; s.recount != nil {
 		s.recount.later = append(s.recount.later, r.Event)

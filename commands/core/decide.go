@@ -154,17 +154,17 @@ func (c *Core) run(j *Job, s *stream, command domain.Command, f domain.Facts, fi
 	if !final && c.commits.open.caughtUp >= timersPerGroup {
 		return errWait
 	}
-	var unknown error // why an account that a void asked for is not at hand
-	if _, voiding := command.(domain.Void); voiding && s.Auction.Status.Open() {
+	if s.state().NeedsRecount(command) {
 		if f.Recount, err = c.recount(j, s); err != nil {
 			return err
 		}
-		f.Accounts = func(bidderID string) (account domain.Account) {
-			if unknown == nil {
-				account, unknown = c.account(j, s, bidderID)
-			}
-			return account
+	}
+	var unknown error // why an account that the command asked for is not at hand
+	f.Accounts = func(bidderID string) (account domain.Account) {
+		if unknown == nil {
+			account, unknown = c.account(j, s, bidderID)
 		}
+		return account
 	}
 	events, err := domain.Decide(s.state(), command, f)
 	switch {
@@ -197,7 +197,7 @@ func (c *Core) decideSale(j *Job, s *stream) error {
 	d.decide = func(lots []*domain.State, f domain.Facts) ([]domain.Change, error) {
 		return domain.DecideSale(sale, lots, command, f)
 	}
-	if domain.NeedsLots(command) {
+	if sale.NeedsLots(command) {
 		if err := c.catchUpSale(j); err != nil {
 			return err
 		}

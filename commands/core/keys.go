@@ -2,7 +2,6 @@ package core
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"outcry/domain"
@@ -114,8 +113,7 @@ func (c *Core) checkExternalIDs(n *needs, ids []eventlog.ExternalID, lane Lane) 
 		if !known {
 			outcome = errWait
 		} else if taken && outcome == nil {
-			message := fmt.Sprintf("another auction has the external_id %q", wanted.ID)
-			return &domain.Refusal{Code: domain.CodeExternalIDTaken, Field: "external_id", Message: message}
+			return domain.ErrClaimed(wanted.ID)
 		}
 		named[wanted.ID] = true
 	}

@@ -14,18 +14,21 @@ import (
 	"outcry/domain"
 	"outcry/internal/platform/clock"
 	"outcry/internal/store/eventlog"
+	"outcry/internal/store/replies"
 )
 
 // BlockAndVoid blocks a bidder, and voids their bids on every auction that is open at the block's stamp. It shows
 // each void as it comes, in the order of the auctions' ids, so that tens of thousands are not held at once.
-// If it fails after the block, Run finishes the work. A dry run stores nothing.
+// If it fails after the block, Run finishes the work.
+//
+// No one decision covers all those auctions, so a promise is checked just before the block, and not within it.
 func (c *Corrector) BlockAndVoid(
-	ctx context.Context, bidderID string, cause domain.Cause, dryRun bool, show func(Correction),
+	ctx context.Context, bidderID string, promise domain.Promise, cause domain.Cause, show func(Correction),
 ) error {
-	block := domain.SetBlock{BidderID: bidderID, Blocked: true, VoidBids: true, Cause: cause}
-	if dryRun {
-		return c.previewBlock(ctx, block, show)
+	if err := c.keep(ctx, bidderID, promise, cause); err != nil {
+		return err
 	}
+	block := domain.SetBlock{BidderID: bidderID, Blocked: true, VoidBids: true, Cause: cause}
 	result, err := c.Engine.SetBlock(ctx, block)
 	if err != nil {
 		return err
@@ -41,16 +44,34 @@ func (c *Corrector) BlockAndVoid(
 	})
 }
 
-func (c *Corrector) previewBlock(ctx context.Context, block domain.SetBlock, show func(Correction)) error {
-	if _, err := domain.DecideBlock(false, block, domain.Facts{}); err != nil {
+func (c *Corrector) keep(ctx context.Context, bidderID string, promise domain.Promise, cause domain.Cause) error {
+	if promise.Preview == "" {
+		return nil
+	}
+	// After an earlier attempt at this request, there is nothing left to preview.
+	effects, err := c.Log.FindEffects(ctx, []uuid.UUID{replies.IDOf(ctx)})
+	if err != nil || effects[0].Request != uuid.Nil {
 		return err
 	}
-	dryRun := c.newDryRun(domain.Void{BidderID: block.BidderID, Cause: block.Cause})
-	return c.inChunks(ctx, block.BidderID, dryRun.now, func(auctions []uuid.UUID) error {
+	token, err := c.PreviewBlock(ctx, bidderID, cause, func(Correction) {})
+	return promise.Keep(err, func() string { return token })
+}
+
+// PreviewBlock shows what BlockAndVoid would, and returns the token of all of it.
+func (c *Corrector) PreviewBlock(
+	ctx context.Context, bidderID string, cause domain.Cause, show func(Correction),
+) (token string, _ error) {
+	block := domain.SetBlock{BidderID: bidderID, Blocked: true, VoidBids: true, Cause: cause}
+	if _, err := domain.DecideBlock(false, block, domain.Facts{}); err != nil {
+		return "", err
+	}
+	dryRun, all := c.newDryRun(domain.Void{BidderID: bidderID, Cause: cause}), domain.NewPreview(bidderID)
+	err := c.inChunks(ctx, bidderID, dryRun.now, func(auctions []uuid.UUID) error {
 		return dryRun.preview(ctx, auctions, func(preview Correction, err error) error {
 			refusal, refused := errors.AsType[*domain.Refusal](err)
 			switch {
 			case err == nil:
+				all.Include(preview.Preview)
 				show(preview)
 			case refused && (refusal.Code == domain.CodeAuctionClosed || refusal.Code == domain.CodeNotVoidable):
 				return nil
@@ -58,6 +79,7 @@ func (c *Corrector) previewBlock(ctx context.Context, block domain.SetBlock, sho
 			return err
 		})
 	})
+	return all.Token(), err
 }
 
 // carryOut has each of the bidder's auctions catch up, so that their bids are void now and not only by its close.
@@ -113,7 +135,7 @@ func (c *Corrector) showVoids(
 	earlier, err := c.findVoids(ctx, others, voiding)
 	for i, result := range results {
 		if madeNow(result) {
-			show(Correction{result.Voids[0], result.Auction})
+			show(Correction{Void: result.Voids[0], Auction: result.Auction})
 		}
 		for ; len(earlier) > 0 && earlier[0].Auction.ID == auctions[i]; earlier = earlier[1:] {
 			show(earlier[0])

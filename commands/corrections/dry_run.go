@@ -12,21 +12,34 @@ import (
 	"outcry/internal/store/eventlog"
 )
 
-// A dryRun decides one void on stored auctions, and stores nothing. A lead that it gives back counts against the
+// A dryRun decides one command on stored auctions, and stores nothing. A lead that it gives back counts against the
 // bidder's limit on the lots that it sees later, so it must see them in the order of their ids, as their owner does.
 type dryRun struct {
 	log     *eventlog.Log
-	void    domain.Void
+	command domain.Command
+	blocked func(bidderID string) bool
 	now     domain.Instant
 	sales   map[uuid.UUID]*domain.Sale
 	rosters map[uuid.UUID]*domain.Roster // by sale, from the first lot on which a limit may matter
 }
 
-func (c *Corrector) newDryRun(void domain.Void) *dryRun {
-	return &dryRun{c.Log, void, c.Clock.Now(), map[uuid.UUID]*domain.Sale{}, map[uuid.UUID]*domain.Roster{}}
+func (c *Corrector) newDryRun(command domain.Command) *dryRun {
+	return &dryRun{
+		log: c.Log, command: command, blocked: c.Engine.Cluster().Blocked, now: c.Clock.Now(),
+		sales: map[uuid.UUID]*domain.Sale{}, rosters: map[uuid.UUID]*domain.Roster{},
+	}
 }
 
-// preview shows what the void would do to each auction, or why it would be refused, until show returns an error.
+// Preview returns what a command would do to an auction.
+func (c *Corrector) Preview(ctx context.Context, auction uuid.UUID, command domain.Command) (made Correction, _ error) {
+	err := c.newDryRun(command).preview(ctx, []uuid.UUID{auction}, func(preview Correction, refusal error) error {
+		made = preview
+		return refusal
+	})
+	return made, err
+}
+
+// preview shows what the command would do to each auction, or why it would be refused, until show returns an error.
 func (d *dryRun) preview(ctx context.Context, auctions []uuid.UUID, show func(Correction, error) error) error {
 	streams, err := d.log.Load(ctx, auctions, nil)
 	if err != nil {
@@ -34,7 +47,7 @@ func (d *dryRun) preview(ctx context.Context, auctions []uuid.UUID, show func(Co
 	}
 	through := make([]int32, len(streams))
 	for i, s := range streams {
-		if s.Err == nil && s.Auction != nil && s.Auction.Status.Open() {
+		if s.Err == nil && s.Auction != nil && s.Auction.NeedsRecount(d.command) {
 			through[i] = int32(s.Sequence)
 		}
 	}
@@ -56,40 +69,43 @@ func (d *dryRun) try(ctx context.Context, a *domain.State, recount *domain.Recou
 	case a.Status.Open() && a.Deadline() != 0 && a.Deadline() <= d.now:
 		return Correction{}, errPastDeadline
 	}
-	facts := domain.Facts{ReceivedAt: d.now, DecidedAt: d.now, Recount: recount}
+	facts := domain.Facts{ReceivedAt: d.now, DecidedAt: d.now, Recount: recount, Blocked: d.blocked}
 	sale, roster, err := d.limitsOn(ctx, a)
 	if err != nil {
 		return Correction{}, err
 	}
-	if roster != nil {
+	if sale != nil {
 		facts.Accounts = func(bidderID string) domain.Account {
 			account := sale.Account(bidderID)
+			if roster == nil {
+				return domain.Account{TaxExempt: account.TaxExempt}
+			}
 			account.Committed = roster.CommittedBesides(a, bidderID)
 			return account
 		}
 	}
-	events, err := domain.Decide(a, d.void, facts)
+	events, err := domain.Decide(a, d.command, facts)
 	if roster != nil {
 		roster.Remove(a, nil)
 		defer roster.Add(a, nil)
 	}
-	void := core.Void{Before: a.Lead}
+	void, token := core.Void{Before: a.Lead}, domain.PreviewOf(&a.Auction, events)
 	for _, event := range events {
 		void.Add(event)
 		a.Evolve(event, d.now)
 	}
-	return Correction{void, a.Auction}, err
+	return Correction{void, a.Auction, token}, err
 }
 
-// limitsOn returns an auction's sale and its roster, unless no limit can bear on the preview.
+// limitsOn returns an auction's sale, and its roster unless no limit can bear on the preview.
 func (d *dryRun) limitsOn(ctx context.Context, a *domain.State) (_ *domain.Sale, _ *domain.Roster, err error) {
 	id := a.Terms.Lot.SaleID
 	if a.Terms.InSale() && d.sales[id] == nil {
 		d.sales[id], err = d.log.Sale(ctx, id)
 	}
 	sale := d.sales[id]
-	if sale == nil || !a.PreviewsLimits() || !sale.LimitsAnyOf(a.Ledger) {
-		return nil, nil, err
+	if sale == nil || !a.Status.Open() || !a.PreviewsLimits() || !sale.LimitsAnyOf(a.Ledger) {
+		return sale, nil, err
 	}
 	if d.rosters[id] == nil {
 		d.rosters[id], err = d.readRoster(ctx, sale)

@@ -1,4 +1,4 @@
-// Package corrections voids bids, one at a time or all of a blocked bidder's, and previews doing so.
+// Package corrections voids bids, one at a time or all of a blocked bidder's, and previews any correction.
 // A correction is a new event, never a deletion. It uses the engine and the event log, and is told
 // which auctions a blocked bidder has bid on.
 package corrections
@@ -29,21 +29,17 @@ type Corrector struct {
 	working sync.Map // has each domain.Voiding that a request to this node is carrying out
 }
 
-// A Correction is a void, and its auction right afterwards.
+// A Correction is an auction right after a command, with the bids that this voided.
 type Correction struct {
 	core.Void
 	Auction domain.Auction
+	Preview string // of a dry run
 }
 
 // Void voids a bid, or all of one bidder's. A dry run stores nothing.
 func (c *Corrector) Void(ctx context.Context, auction uuid.UUID, void domain.Void, dryRun bool) (Correction, error) {
 	if dryRun {
-		var made Correction
-		err := c.newDryRun(void).preview(ctx, []uuid.UUID{auction}, func(preview Correction, refusal error) error {
-			made = preview
-			return refusal
-		})
-		return made, err
+		return c.Preview(ctx, auction, void)
 	}
 	result, err := c.Engine.Execute(ctx, auction, void)
 	if err != nil {
@@ -58,7 +54,7 @@ func (c *Corrector) Void(ctx context.Context, auction uuid.UUID, void domain.Voi
 	if err != nil {
 		return Correction{}, err
 	}
-	made := Correction{core.Void{Before: before.Auction.Lead}, result.Auction}
+	made := Correction{Void: core.Void{Before: before.Auction.Lead}, Auction: result.Auction}
 	for _, r := range records {
 		made.Add(r.Event)
 	}

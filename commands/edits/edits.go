@@ -41,12 +41,45 @@ func (e *Editor) ChangeSale(
 		}
 		command, err := prepare(sale)
 		if err == nil && command != nil {
-			_, err = e.Engine.ExecuteSale(ctx, id, command)
+			err = e.execute(ctx, sale, command)
 		}
 		if !errors.Is(err, domain.ErrSaleChanged) || attempt == attempts {
 			return err
 		}
 	}
+}
+
+// execute tries a command out first if it relists other auctions, so that bad input leaves no trace in their streams.
+func (e *Editor) execute(ctx context.Context, sale *domain.Sale, command domain.SaleCommand) error {
+	change, _ := command.(domain.ChangeLots)
+	next := successors{}
+	for _, lot := range change.Lots {
+		next.add(lot.RelistedFrom, lot.ID)
+	}
+	if len(next) > 0 {
+		lots, err := e.lotsOf(ctx, sale)
+		if err == nil {
+			_, err = domain.DecideSale(sale, lots, command, e.trialFacts())
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return e.succeed(ctx, next, change.Cause, func() error {
+		_, err := e.Engine.ExecuteSale(ctx, sale.ID, command)
+		return err
+	})
+}
+
+func (e *Editor) lotsOf(ctx context.Context, sale *domain.Sale) (lots []*domain.State, _ error) {
+	err := e.Log.EachAuction(ctx, sale.Lots, func(lot *domain.State) { lots = append(lots, lot) })
+	return lots, err
+}
+
+// trialFacts are for a decision that is not stored.
+func (e *Editor) trialFacts() domain.Facts {
+	now := e.Clock.Now()
+	return domain.Facts{ReceivedAt: now, DecidedAt: now, Secret: func() domain.Digest { return domain.Digest{} }}
 }
 
 func (e *Editor) changeLots(ctx context.Context, sale uuid.UUID, cause domain.Cause, lots ...domain.LotChange) error {
@@ -56,14 +89,22 @@ func (e *Editor) changeLots(ctx context.Context, sale uuid.UUID, cause domain.Ca
 }
 
 // AddLots gives lots their ids, and adds them to a sale. The ids derive from the request's own, so that a retry names
-// the same lots, and they keep its time and version.
+// the same lots, and they keep its time and version. A lot that takes an ended auction's external id relists that.
 func (e *Editor) AddLots(
 	ctx context.Context, sale, request uuid.UUID, lots []domain.LotChange, cause domain.Cause,
 ) (ids []uuid.UUID, _ error) {
+	externalIDs := make([]string, len(lots))
+	for i := range lots {
+		externalIDs[i] = lots[i].ExternalID
+	}
+	reusable, err := e.Log.Reusable(ctx, externalIDs)
+	if err != nil {
+		return nil, err
+	}
 	for i := range lots {
 		id, sum := request, sha256.Sum256(fmt.Append(request[:], i))
 		copy(id[9:], sum[:])
-		lots[i].ID = eventlog.LotID(sale, id)
+		lots[i].ID, lots[i].RelistedFrom = eventlog.LotID(sale, id), reusable[lots[i].ExternalID]
 		ids = append(ids, lots[i].ID)
 	}
 	return ids, e.changeLots(ctx, sale, cause, lots...)
@@ -120,9 +161,5 @@ func (e *Editor) amendLot(
 	if err := e.changeLots(ctx, lot.Terms.Lot.SaleID, cause, domain.LotChange{ID: lot.ID, Patch: patch}); err != nil {
 		return nil, err
 	}
-	amended, err := e.Log.Auction(ctx, lot.ID)
-	if err != nil {
-		return nil, err
-	}
-	return &amended.Auction, nil
+	return e.auction(ctx, lot.ID)
 }

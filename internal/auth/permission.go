@@ -35,7 +35,8 @@ const (
 	ReportPayment  Permission = "report_payment"
 	Pause          Permission = "pause"      // pause, resume, extend an offer, declare an outage
 	Reschedule     Permission = "reschedule" // move a close later
-	Correct        Permission = "correct"    // void, block, remove a strike
+	Correct        Permission = "correct"    // void, block, remove a strike, correct a result
+	Moderate       Permission = "moderate"   // cancel a lot's sale, reverse a payment, take a listing down
 	ReadIDs        Permission = "read_ids"
 	ReadBidders    Permission = "read_bidders"   // standing, strikes, inbox
 	ReadApprovals  Permission = "read_approvals" // with their spending limits
@@ -62,6 +63,7 @@ var grants = map[Permission][]Role{
 	Pause:          {Admin, Support},
 	Reschedule:     {Admin, Host, Support},
 	Correct:        {Admin, Support},
+	Moderate:       {Admin, Host, Support},
 	ReadIDs:        {Admin, Audit, Host, Support, Analyst},
 	ReadBidders:    {Admin, Audit, Bidder, Host, Support},
 	ReadApprovals:  {Admin, Audit, Host, Support},

@@ -40,6 +40,10 @@ type Listing struct {
 	Preset        domain.Preset `json:"preset"`
 	Rules         domain.Rules  `json:"rules"`
 	SaleID        *uuid.UUID    `json:"sale_id"`
+	Quantity      int64         `json:"quantity" doc:"Bids are for one unit, and the buyer takes all."`
+	Premium       []domain.Tier `json:"premium" doc:"The buyer's: its own, or else its sale's."`
+	Tax           *domain.Tax   `json:"tax" doc:"Likewise. Null for none."`
+	RelistedFrom  uuid.UUID     `json:"relisted_from,omitzero"`
 	*Lot
 }
 
@@ -61,6 +65,8 @@ type Private struct {
 	ConsignorID string            `json:"consignor_id,omitzero" doc:"Only for a key."`
 	StruckID    string            `json:"struck_id,omitzero" doc:"Only for a key. Who has a strike for not paying."`
 	Extra       map[string]string `json:"extra,omitempty" doc:"Only for a key."`
+	Commission  []domain.Tier     `json:"commission,omitempty" doc:"Only for a key: its own, or else its sale's."`
+	OwnRates    []string          `json:"own_rates,omitempty" doc:"Only for a key: the rates that a lot does not have from its sale."`
 }
 
 // ReserveTerms is what only the reserve's owner and an auditor see.
@@ -71,7 +77,7 @@ type ReserveTerms struct {
 // Progress is the part of an auction that changes as it runs: all that a watcher's update needs.
 type Progress struct {
 	ID          uuid.UUID       `json:"id"`
-	Status      domain.Status   `json:"status" enum:"draft,scheduled,live,paused,closed,settled,unsold,withdrawn"`
+	Status      domain.Status   `json:"status" enum:"draft,scheduled,live,paused,closed,settled,unsold,withdrawn,cancelled"`
 	Price       *domain.Money   `json:"price" doc:"Null before any bid, and while bids are sealed."`
 	MinNextBid  domain.Money    `json:"min_next_bid"`
 	MaxBid      domain.Money    `json:"max_bid"`
@@ -84,38 +90,18 @@ type Progress struct {
 	PausedAt    domain.Instant  `json:"paused_at,omitzero" doc:"While paused, when the clock stopped."`
 	Extensions  int             `json:"extensions"`
 	Outcome     *Outcome        `json:"outcome"`
+	Purchase    *Purchase       `json:"purchase" doc:"Who buys as things stand now. The outcome never changes."`
 	Offer       *Offer          `json:"offer" doc:"The open one."`
 	Settlement  *Settlement     `json:"settlement"`
+	Correction  *Correction     `json:"correction,omitzero" doc:"The latest."`
+	RelistedAs  uuid.UUID       `json:"relisted_as,omitzero"`
 	Sequence    int64           `json:"sequence" doc:"Of the last event applied."`
 	ServerTime  domain.Instant  `json:"server_time"`
 }
 
-// Outcome is how bidding ended.
-type Outcome struct {
-	Result   domain.Result  `json:"result" enum:"sold,no_bids,under_reserve"`
-	Price    *domain.Money  `json:"price" doc:"Null when unsold."`
-	WinnerID string         `json:"winner_id,omitzero" doc:"Only for a key."`
-	ClosedAt domain.Instant `json:"closed_at"`
-}
-
-// Offer is an open offer.
-type Offer struct {
-	Kind      domain.OfferKind `json:"kind" enum:"winner,runner_up,after_sale"`
-	BidderID  string           `json:"bidder_id,omitzero" doc:"Only for a key."`
-	Amount    domain.Money     `json:"amount,omitzero" doc:"Only for a key and the offer's holder."`
-	ExpiresAt domain.Instant   `json:"expires_at"`
-}
-
-// Settlement is the payment that ended an auction.
-type Settlement struct {
-	Price   domain.Money   `json:"price"`
-	BuyerID string         `json:"buyer_id,omitzero" doc:"Only for a key."`
-	PaidAt  domain.Instant `json:"paid_at"`
-}
-
 // Of returns the auction as the audience may see it. Whether they may see a draft at all is for the caller to check.
 func Of(a *domain.Auction, to Audience, now domain.Instant) Auction {
-	v := Auction{Listing: listingOf(a.Terms), Progress: ProgressOf(a, to, now)}
+	v := Auction{Listing: listingOf(a), Progress: ProgressOf(a, to, now)}
 	if to.IDs {
 		v.Private = privateOf(a)
 	}
@@ -128,11 +114,13 @@ func Of(a *domain.Auction, to Audience, now domain.Instant) Auction {
 	return v
 }
 
-func listingOf(t *domain.Terms) Listing {
+func listingOf(a *domain.Auction) Listing {
+	t, rates := a.Terms, a.Rates()
 	listing := Listing{
 		Title: t.Title, Description: t.Description, Category: t.Category, Images: t.Images,
 		Currency: t.Currency, StartingPrice: t.StartingPrice, Format: t.Format, Preset: t.Preset, Rules: t.Rules,
-		SaleID: OrNull(t.Lot.SaleID),
+		SaleID:   OrNull(t.Lot.SaleID),
+		Quantity: t.Units(), Premium: rates.Premium, Tax: rates.Tax, RelistedFrom: t.RelistedFrom,
 	}
 	if lot := &t.Lot; t.InSale() || lot.LowEstimate > 0 || lot.HighEstimate > 0 || len(lot.Details) > 0 {
 		listing.Lot = &Lot{
@@ -148,6 +136,7 @@ func privateOf(a *domain.Auction) *Private {
 	private := &Private{
 		ExternalID: OrNull(t.ExternalID), SellerID: t.SellerID,
 		LeaderID: OrNull(a.Lead.BidderID), ConsignorID: t.Lot.ConsignorID, Extra: t.Lot.Extra, StruckID: a.StruckID,
+		Commission: a.Rates().Commission, OwnRates: only(t.InSale(), t.Named()),
 	}
 	if len(t.Metadata) > 0 {
 		private.Metadata = &t.Metadata
@@ -162,16 +151,10 @@ func ProgressOf(a *domain.Auction, to Audience, now domain.Instant) Progress {
 		BuyNowPrice: OrNull(a.BuyNowPrice()), BidCount: a.BidCount, Leader: OrNull(Alias(a.Lead.Alias)),
 		ReserveMet: ReserveMet(a.Reserve()), StartsAt: OrNull(a.StartsAt), EndsAt: OrNull(a.EndsAt),
 		PausedAt: only(a.Status == domain.StatusPaused, a.PausedAt), Extensions: a.Extensions,
-		Sequence: a.Sequence, ServerTime: now,
+		RelistedAs: a.RelistedAs, Sequence: a.Sequence, ServerTime: now,
 	}
-	if o := a.Outcome; o != nil {
-		p.Outcome = &Outcome{o.Result, OrNull(o.Price), only(to.IDs, o.WinnerID), o.ClosedAt}
-	}
-	if o := a.Offer; o != nil {
-		p.Offer = &Offer{o.Kind, only(to.IDs, o.BidderID), only(to.IDs, o.Amount), o.ExpiresAt}
-	}
-	if s := a.Settlement; s != nil {
-		p.Settlement = &Settlement{Price: s.Price, BuyerID: only(to.IDs, s.BuyerID), PaidAt: s.PaidAt}
+	if a.Outcome != nil {
+		p.addResult(a, to)
 	}
 	return p
 }

@@ -13,24 +13,28 @@ import (
 
 // Sale is a sale's terms.
 type Sale struct {
-	ID              uuid.UUID            `json:"id"`
-	Title           string               `json:"title"`
-	Status          string               `json:"status" enum:"draft,published"`
-	State           SaleState            `json:"state" enum:"draft,upcoming,open,paused,ended,withdrawn" doc:"open while any lot takes bids."`
-	SellerID        string               `json:"seller_id,omitzero" doc:"Only for a key."`
-	Currency        string               `json:"currency"`
-	TimeZone        string               `json:"time_zone"`
-	StartsAt        *domain.Instant      `json:"starts_at" doc:"Null when bidding opens on publishing."`
-	FirstCloseAt    domain.Instant       `json:"first_close_at" doc:"As planned; once published, as its lots have it."`
-	FirstCloseLocal string               `json:"first_close_local" doc:"The same, with the offset of the sale's zone."`
-	Stagger         domain.Millis        `json:"stagger_ms"`
-	Format          domain.Format        `json:"format" enum:"timed,sealed"`
-	Preset          domain.Preset        `json:"preset"`
-	Rules           domain.Rules         `json:"rules"`
-	RequireApproval bool                 `json:"require_approval"`
-	Premium         []domain.PremiumTier `json:"premium"`
-	LotCount        int                  `json:"lot_count" doc:"Without the drafts that were withdrawn."`
-	PublishedAt     *domain.Instant      `json:"published_at"`
+	ID              uuid.UUID       `json:"id"`
+	Title           string          `json:"title"`
+	Status          string          `json:"status" enum:"draft,published"`
+	State           SaleState       `json:"state" enum:"draft,upcoming,open,paused,ended,withdrawn" doc:"open while any lot takes bids."`
+	SellerID        string          `json:"seller_id,omitzero" doc:"Only for a key."`
+	Currency        string          `json:"currency"`
+	TimeZone        string          `json:"time_zone"`
+	StartsAt        *domain.Instant `json:"starts_at" doc:"Null when bidding opens on publishing."`
+	FirstCloseAt    domain.Instant  `json:"first_close_at" doc:"As planned; once published, as its lots have it."`
+	FirstCloseLocal string          `json:"first_close_local" doc:"The same, with the offset of the sale's zone."`
+	Stagger         domain.Millis   `json:"stagger_ms"`
+	Format          domain.Format   `json:"format" enum:"timed,sealed"`
+	Preset          domain.Preset   `json:"preset"`
+	Rules           domain.Rules    `json:"rules"`
+	RequireApproval bool            `json:"require_approval"`
+	Premium         []domain.Tier   `json:"premium"`
+	Tax             *domain.Tax     `json:"tax" doc:"Null for none."`
+	Commission      []domain.Tier   `json:"commission,omitempty" doc:"Only for a key."`
+	Description     string          `json:"description"`
+	Terms           string          `json:"terms" doc:"The conditions of sale."`
+	LotCount        int             `json:"lot_count" doc:"Without the drafts that were withdrawn."`
+	PublishedAt     *domain.Instant `json:"published_at"`
 }
 
 // SaleLots is what a sale's lots say of it. The sale's own events know only its plan, and which lots were added.
@@ -94,6 +98,7 @@ func SaleOf(s *domain.Sale, lots SaleLots, to Audience) Sale {
 		Currency: t.Currency, TimeZone: t.TimeZone, StartsAt: OrNull(t.StartsAt), Stagger: t.Stagger,
 		FirstCloseAt: firstClose, FirstCloseLocal: InZone(firstClose, t.TimeZone),
 		Format: t.Format, Preset: t.Preset, Rules: t.Rules, RequireApproval: t.RequireApproval, Premium: t.Premium,
+		Tax: t.Tax, Commission: only(to.IDs, t.Commission), Description: t.Description, Terms: t.Conditions,
 		LotCount: lots.Added - lots.WithdrawnDrafts, PublishedAt: OrNull(s.PublishedAt),
 	}
 }

@@ -78,6 +78,9 @@ func factsOf(r eventlog.Record) domain.Facts {
 	if voided, ok := r.Event.(*domain.BidVoided); ok {
 		facts.Accounts = func(bidderID string) domain.Account { return voided.Accounts[bidderID] }
 	}
+	if corrected, ok := r.Event.(*domain.ResultCorrected); ok {
+		facts.Accounts = func(string) domain.Account { return domain.Account{TaxExempt: corrected.TaxExempt} }
+	}
 	if blocked := blockedIn(r.Event); blocked != nil {
 		facts.Blocked = func(bidderID string) bool { return slices.Contains(blocked, bidderID) }
 	}
@@ -94,6 +97,10 @@ func blockedIn(event domain.Event) []string {
 	case *domain.OfferMade:
 		return e.Blocked
 	case *domain.OfferExpired:
+		return e.Blocked
+	case *domain.ResultCorrected:
+		return e.Blocked
+	case *domain.PaymentReversed:
 		return e.Blocked
 	case *domain.OfferCancelled:
 		return e.Blocked

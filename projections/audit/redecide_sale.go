@@ -19,8 +19,11 @@ func redecideOther(s *eventlog.Stream, r eventlog.Record) error {
 		events, err = domain.DecideBlock(s.Blocked, block, facts)
 	} else if sale != nil {
 		command := domain.SaleCommandOf(r.Event, sale)
-		if s.Sale != nil && domain.NeedsLots(command) {
-			return nil // what it did to each lot is decided again in that lot's stream
+		switch command.(type) {
+		case domain.ChangeLots, domain.PublishSale:
+			if s.Sale != nil {
+				return nil // what it did to each lot is decided again in that lot's stream
+			}
 		}
 		events, err = decideSale(sale, command, facts)
 	}

@@ -56,7 +56,7 @@ func Of(sale *domain.SaleTerms, lot *domain.State) Lot {
 	if buyerID == "" && lot.Offer != nil {
 		status = Offered
 	}
-	premium := sale.PremiumOn(price)
+	premium := lot.ChargesFor(buyerID, price).Premium
 	return Lot{
 		AuctionID: lot.ID, LotNumber: terms.Lot.Number, Title: terms.Title, ExternalID: terms.ExternalID,
 		ConsignorID: cmp.Or(terms.Lot.ConsignorID, terms.SellerID), Status: status,

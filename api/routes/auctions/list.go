@@ -17,7 +17,7 @@ import (
 
 type listAuctionsInput struct {
 	api.Paging
-	Status     domain.Status     `query:"status" enum:"draft,scheduled,live,paused,closed,settled,unsold,withdrawn,open,ended" doc:"open is scheduled, live or paused; ended is any that follows."`
+	Status     domain.Status     `query:"status" enum:"draft,scheduled,live,paused,closed,settled,unsold,withdrawn,cancelled,open,ended" doc:"open is scheduled, live or paused; ended is any that follows."`
 	Search     string            `query:"q" maxLength:"500" doc:"Words to find in a lot or its sale's title, or an address with the id of either."`
 	Category   string            `query:"category"`
 	SaleID     uuid.UUID         `query:"sale_id" format:"uuid"`
@@ -63,7 +63,7 @@ func list(c *api.Call, in *listAuctionsInput) (wire.Page[view.Auction], error) {
 
 type listCategoriesInput struct {
 	api.Paging
-	Status domain.Status `query:"status" enum:"scheduled,live,paused,closed,settled,unsold,withdrawn,open,ended"`
+	Status domain.Status `query:"status" enum:"scheduled,live,paused,closed,settled,unsold,withdrawn,cancelled,open,ended"`
 	SaleID uuid.UUID     `query:"sale_id" format:"uuid"`
 }
 

@@ -2,7 +2,6 @@ package auctions
 
 import (
 	"cmp"
-	"errors"
 
 	"outcry/api"
 	"outcry/api/wire"
@@ -15,17 +14,8 @@ func create(c *api.Call, in *struct{ Body wire.AuctionRequest }) (view.Auction, 
 	if err != nil {
 		return view.Auction{}, err
 	}
-	id := c.NewID()
 	command := domain.Create{Terms: terms, StartsAt: in.Body.StartsAt, EndsAt: in.Body.EndsAt, Cause: c.Cause}
-	created, err := c.Execute(id, command)
-	if errors.Is(err, domain.ErrExists) { // An earlier attempt at this request made it, and its reply was lost.
-		state, err := c.Stored.Auction(c, id)
-		if err != nil {
-			return view.Auction{}, err
-		}
-		return c.View(&state.Auction), nil
-	}
-	return created, err
+	return c.Show(c.Editor.Create(c, c.NewID(), command))
 }
 
 func termsOf(r *wire.AuctionRequest) (domain.Terms, error) {
@@ -39,7 +29,10 @@ func termsOf(r *wire.AuctionRequest) (domain.Terms, error) {
 		StartingPrice: r.StartingPrice, ReservePrice: r.ReservePrice,
 		BuyNowPrice: r.BuyNowPrice, BuyNowUntil: r.BuyNowUntil,
 		Format: r.Format, Preset: cmp.Or(r.Preset, domain.PresetStandard), Rules: rules,
-		Lot: domain.Lot{LowEstimate: r.LowEstimate, HighEstimate: r.HighEstimate},
+		Lot: domain.Lot{LowEstimate: r.LowEstimate, HighEstimate: r.HighEstimate}, Rates: r.Rates,
+	}
+	if r.Quantity != 1 {
+		terms.Quantity = r.Quantity
 	}
 	if r.Metadata != nil {
 		err = r.Metadata.Compact()

@@ -2,6 +2,7 @@ package control
 
 import (
 	"cmp"
+	"slices"
 
 	"outcry/api"
 	"outcry/api/wire"
@@ -11,7 +12,9 @@ import (
 
 // Actions are the operator's commands that are a POST on one auction or sale. An entry here is all that the API needs
 // for one: its route, its place in the OpenAPI document and its subcommand follow.
-var Actions = []Action{
+var Actions = slices.Concat(steering, corrections)
+
+var steering = []Action{
 	onAuction("pause-auction", "pause", auth.Pause, "Stop an auction's clock",
 		func(_ *wire.Why, cause domain.Cause) domain.Command { return domain.Pause{Cause: cause} }),
 	onAuction("resume-auction", "resume", auth.Pause, "Start the clock again, with the time that was left",
@@ -54,9 +57,9 @@ var Actions = []Action{
 		func(r *wire.ReserveCut, cause domain.Cause) domain.SaleCommand {
 			return domain.LowerReserves{Percent: r.Percent, Cause: cause}
 		}).cumulative(),
-	onSale("pay-sale", "pay", auth.ReportPayment, "Report a buyer's payment for all their lots",
+	onSale("pay-sale", "pay", auth.ReportPayment, "Report a buyer's payment of all that is due",
 		func(r *wire.SalePayment, cause domain.Cause) domain.SaleCommand {
-			return domain.PayLots{BidderID: r.BidderID, Lots: r.AuctionIDs, Cause: cause}
+			return domain.PayLots{BidderID: r.BidderID, Lots: r.AuctionIDs, Total: r.Total, Cause: cause}
 		}),
 }
 

@@ -1,4 +1,4 @@
-// Package control has the commands that steer a running auction or sale, and those that end its offers.
+// Package control has the commands that steer a running auction or sale, and those that put its result right.
 package control
 
 import (
@@ -23,13 +23,19 @@ func Routes(s *api.Server) {
 	api.Handle(s, api.Route{
 		ID: "pay-offer", Method: http.MethodPost, Path: "/v1/auctions/{id}/offer/pay", Tag: "Offers",
 		Needs: auth.ReportPayment, Summary: "Report that a bidder has paid",
-		Description: "409 OFFER_EXPIRED if that bidder's offer lapsed, and NOT_PAYABLE if they have none.",
+		Description: "409 OFFER_EXPIRED if it is too late for that bidder, and NOT_PAYABLE if nothing is due.",
 	}, pay)
 	api.Handle(s, api.Route{
 		ID: "decline-offer", Method: http.MethodPost, Path: "/v1/auctions/{id}/offer/decline", Tag: "Offers",
 		Needs: auth.Bid, MaxBody: 16 << 10, Summary: "Turn down a second-chance offer",
 		Description: "It gives no strike. A winner cannot decline.",
 	}, decline)
+	api.Stream[wire.Corrected](s, api.Route{
+		ID: "relist-auction", Method: http.MethodPost, Path: "/v1/auctions/{id}/relist", Tag: correctionsTag,
+		Needs: auth.ManageAuctions, Status: http.StatusCreated, AlsoStatus: []int{http.StatusOK},
+		Timeout: api.WholeSaleTimeout, Summary: "List again an item whose auction ended without a buyer",
+		Description: "It answers with the new auction: 201, or 200 for a dry run.",
+	}, relist)
 }
 
 // closeEarlier is what it takes to bring a close forward, which can end an auction unsold.
@@ -48,7 +54,7 @@ func pay(c *api.Call, in *api.WithBody[wire.PaymentRequest]) (view.Auction, erro
 	if err != nil {
 		return view.Auction{}, err
 	}
-	return c.Execute(in.ID, domain.Pay{BidderID: bidderID, Cause: c.Cause})
+	return c.Execute(in.ID, domain.Pay{BidderID: bidderID, Total: in.Body.Total, Cause: c.Cause})
 }
 
 func decline(c *api.Call, in *api.OptionalBody[wire.DeclineRequest]) (view.Auction, error) {

@@ -11,26 +11,22 @@ import (
 	"outcry/projections/stored"
 )
 
-// VoidInput takes dry_run in the query too, as an import does, so that a preview is never mistaken for the real thing.
-type VoidInput struct {
-	DryRun bool `query:"dry_run" doc:"The same as in the body."`
-	Body   wire.VoidRequest
-}
-
-func (in *VoidInput) dryRun() bool { return in.DryRun || in.Body.DryRun }
-
 type voidBidInput struct {
 	api.ByID
 	Sequence int64 `path:"sequence" minimum:"1" doc:"Of the bid."`
-	VoidInput
+	api.Previewed[wire.VoidRequest]
 }
 
 func voidBid(c *api.Call, in *voidBidInput) (wire.VoidedAuction, error) {
-	correction, err := c.Corrector.Void(c, in.ID, domain.Void{BidSequence: in.Sequence, Cause: c.Cause}, in.dryRun())
+	dryRun, promise := in.Previewing()
+	void := domain.Void{BidSequence: in.Sequence, Promise: promise, Cause: c.Cause}
+	correction, err := c.Corrector.Void(c, in.ID, void, dryRun)
 	if err != nil {
 		return wire.VoidedAuction{}, err
 	}
-	return voidedAuction(c, correction, in.dryRun()), nil
+	reply := voidedAuction(c, correction, dryRun)
+	reply.Preview = correction.Preview
+	return reply, nil
 }
 
 func voidedAuction(c *api.Call, made corrections.Correction, dryRun bool) wire.VoidedAuction {
@@ -52,23 +48,29 @@ func voidedAuction(c *api.Call, made corrections.Correction, dryRun bool) wire.V
 
 type blockAndVoidInput struct {
 	api.ByBidder
-	VoidInput
+	api.Previewed[wire.VoidRequest]
 }
 
 // mostListedBytes lists the largest sale's worth of lots, if their terms are of an ordinary size.
 const mostListedBytes = 5 * api.PageBytes
 
-func blockAndVoid(c *api.Call, in *blockAndVoidInput) (wire.VoidedBidder, error) {
-	reply, listed := wire.VoidedBidder{BidderID: in.BidderID, DryRun: in.dryRun()}, 0
-	err := c.Corrector.BlockAndVoid(c, in.BidderID, c.Cause, in.dryRun(), func(made corrections.Correction) {
+func blockAndVoid(c *api.Call, in *blockAndVoidInput) (_ wire.VoidedBidder, err error) {
+	dryRun, promise := in.Previewing()
+	reply, listed := wire.VoidedBidder{BidderID: in.BidderID, DryRun: dryRun}, 0
+	show := func(made corrections.Correction) {
 		reply.AuctionCount++
 		reply.BidCount += len(made.Events[0].BidSequences)
 		if len(reply.Auctions) == cap(reply.Auctions) { // append would grow a long list in many small steps
 			reply.Auctions = slices.Grow(reply.Auctions, 2*len(reply.Auctions))
 		}
 		if listed += stored.AuctionBytes(&made.Auction); listed <= mostListedBytes {
-			reply.Auctions = append(reply.Auctions, voidedAuction(c, made, in.dryRun()))
+			reply.Auctions = append(reply.Auctions, voidedAuction(c, made, dryRun))
 		}
-	})
+	}
+	if dryRun {
+		reply.Preview, err = c.Corrector.PreviewBlock(c, in.BidderID, c.Cause, show)
+	} else {
+		err = c.Corrector.BlockAndVoid(c, in.BidderID, promise, c.Cause, show)
+	}
 	return reply, err
 }

@@ -22,9 +22,16 @@ func approveBidder(c *api.Call, in *approvalInput[wire.ApprovalRequest]) (wire.A
 	if err != nil {
 		return wire.Approval{}, err
 	}
-	limit := *cmp.Or(in.Body.Limit, new(domain.Money))
-	_, err = c.Engine.ExecuteSale(c, in.ID, domain.Approve{BidderID: in.BidderID, Limit: limit, Cause: c.Cause})
-	return wire.Approval{BidderID: in.BidderID, Limit: in.Body.Limit, Currency: sale.Terms.Currency}, err
+	limit, exempt := *cmp.Or(in.Body.Limit, new(domain.Money)), in.Body.TaxExempt
+	command := domain.Approve{BidderID: in.BidderID, Limit: limit, TaxExempt: exempt, Cause: c.Cause}
+	_, err = c.Engine.ExecuteSale(c, in.ID, command)
+	return approvalOf(sale, in.BidderID, domain.Approval{Limit: limit, TaxExempt: exempt}), err
+}
+
+func approvalOf(sale *domain.Sale, bidderID string, a domain.Approval) wire.Approval {
+	return wire.Approval{
+		BidderID: bidderID, Limit: view.OrNull(a.Limit), TaxExempt: a.TaxExempt, Currency: sale.Terms.Currency,
+	}
 }
 
 func revokeApproval(c *api.Call, in *approvalInput[wire.Why]) (api.None, error) {
@@ -45,7 +52,5 @@ func listApprovals(c *api.Call, in *approvalsInput) (wire.Page[wire.Approval], e
 	bidders := slices.Sorted(maps.Keys(sale.Approvals))
 	bidders = slices.DeleteFunc(bidders, func(id string) bool { return id != cmp.Or(in.BidderID, id) })
 	page, err := api.PaginateSorted(in.Paging, bidders, func(id string) string { return id }, strings.Compare)
-	return api.ShownAs(page, func(id string) wire.Approval {
-		return wire.Approval{BidderID: id, Limit: view.OrNull(sale.Approvals[id]), Currency: sale.Terms.Currency}
-	}), err
+	return api.ShownAs(page, func(id string) wire.Approval { return approvalOf(sale, id, sale.Approvals[id]) }), err
 }

@@ -37,7 +37,7 @@ func amend(c *api.Call, in *api.WithBody[wire.SalePatch]) (view.Sale, error) {
 		terms, err := patched(*sale.Terms, &in.Body)
 		return domain.AmendSale{Sequence: sale.Sequence, Terms: terms, Cause: c.Cause}, err
 	}); err != nil {
-		return view.Sale{}, err
+		return view.Sale{}, api.NamingLots(err, "")
 	}
 	return get(c, &in.ByID)
 }
@@ -46,6 +46,8 @@ func patched(t domain.SaleTerms, p *wire.SalePatch) (domain.SaleTerms, error) {
 	t.Title, t.SellerID = *cmp.Or(p.Title, &t.Title), *cmp.Or(p.SellerID, &t.SellerID)
 	t.Currency, t.TimeZone = *cmp.Or(p.Currency, &t.Currency), *cmp.Or(p.TimeZone, &t.TimeZone)
 	t.Stagger, t.Premium = *cmp.Or(p.Stagger, &t.Stagger), *cmp.Or(p.Premium, &t.Premium)
+	t.Commission, t.Tax = *cmp.Or(p.Commission, &t.Commission), view.OrNull(*cmp.Or(p.Tax, t.Tax, new(domain.Tax)))
+	t.Description, t.Conditions = *cmp.Or(p.Description, &t.Description), *cmp.Or(p.Terms, &t.Conditions)
 	t.RequireApproval = *cmp.Or(p.RequireApproval, &t.RequireApproval)
 
 	zone, err := localtime.Zone(t.TimeZone)
@@ -79,13 +81,14 @@ func readSaleTime(into *domain.Instant, field string, text *string, zone *time.L
 }
 
 type publishInput struct {
-	api.ByID
-	DryRun bool `query:"dry_run" doc:"Answer with the first and last close, and publish nothing."`
-	Body   *wire.Why
+	api.OptionalBody[wire.PublishRequest]
+	DryRun  bool   `query:"dry_run" doc:"Answer with the first and last close, and publish nothing."`
+	Preview string `query:"preview" doc:"A dry run's token. If the effect would now differ, nothing is done."`
 }
 
 func publish(c *api.Call, in *publishInput) (wire.Publication, error) {
 	command := domain.PublishSale{Cause: c.Cause}
+	command.Preview, in.DryRun = cmp.Or(in.Preview, in.Body.Preview), in.DryRun || in.Body.DryRun
 	if !in.DryRun {
 		if _, err := c.Engine.ExecuteSale(c, in.ID, command); err != nil {
 			return wire.Publication{}, err
@@ -108,15 +111,20 @@ func publish(c *api.Call, in *publishInput) (wire.Publication, error) {
 	}); err != nil {
 		return wire.Publication{}, err
 	}
+	var preview string
 	if in.DryRun {
 		now := c.Clock.Now()
 		facts := domain.Facts{ReceivedAt: now, DecidedAt: now}
-		if _, err := domain.DecideSale(sale, drafts, command, facts); err != nil {
+		changes, err := domain.DecideSale(sale, drafts, command, facts)
+		if err != nil {
 			return wire.Publication{}, err
 		}
+		preview = domain.PreviewOfSale(sale, drafts, changes)
 	}
 	closes = slices.AppendSeq(closes, maps.Values(sale.Schedule(drafts)))
 	last := slices.Max(closes)
 	shown, local := view.SaleOf(sale, figures, c.Caller.Audience()), view.InZone(last, sale.Terms.TimeZone)
-	return wire.Publication{Sale: shown, Lots: len(closes), LastCloseAt: last, LastCloseLocal: local}, nil
+	return wire.Publication{
+		Sale: shown, Lots: len(closes), LastCloseAt: last, LastCloseLocal: local, Preview: preview,
+	}, nil
 }

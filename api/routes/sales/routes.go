@@ -25,9 +25,9 @@ func Routes(s *api.Server) {
 	}, get)
 	api.Handle(s, api.Route{
 		ID: "amend-sale", Method: http.MethodPatch, Path: "/v1/sales/{id}", Tag: "Sales", Needs: auth.ManageAuctions,
-		Summary: "Change a sale's terms",
+		Timeout: api.WholeSaleTimeout, Summary: "Change a sale's terms",
 		Description: "The seller, currency and rules are fixed once there are lots. " +
-			"After publishing, only the title and time zone can change.",
+			"After publishing, only the title, description, terms, time zone and rates can change.",
 	}, amend)
 	api.Handle(s, api.Route{
 		ID: "list-sales", Method: http.MethodGet, Path: "/v1/sales", Tag: "Sales", Needs: auth.Public,

@@ -85,7 +85,7 @@ func (r *Room) terms() wire.SaleRequest {
 		Title: fmt.Sprint("Collectors' sale no. ", r.opened), SellerID: "house", Currency: "USD", TimeZone: "UTC",
 		FirstCloseAt: r.clock.Now().Time().Add(firstCloseIn).Format(time.RFC3339), Stagger: 30_000,
 	}
-	terms.Premium = &[]domain.PremiumTier{{BasisPoints: 2000}}
+	terms.Premium = &[]domain.Tier{{BasisPoints: 2000}}
 	terms.Rules = domain.Overrides{
 		SoftCloseWindow: new(domain.Millis(15_000)), SoftCloseExtension: new(domain.Millis(15_000)),
 		PaymentWindow: new(domain.Millis(60_000)), SecondChance: new(domain.SecondChanceAutomatic),

@@ -18,9 +18,14 @@ import (
 func encode(b []byte, event domain.Event, at domain.Instant) ([]byte, error) {
 	switch e := event.(type) {
 	case *domain.BidPlaced:
-		return appendNumber(appendAttempt(b, &e.Attempt, at), e.Alias), nil
+		return appendEnd(appendNumber(appendAttempt(b, &e.Attempt, at), e.Alias), &e.Attempt), nil
 	case *domain.BidRejected:
-		return appendText(appendAttempt(b, &e.Attempt, at), e.Code), nil
+		return appendEnd(appendText(appendAttempt(b, &e.Attempt, at), e.Code), &e.Attempt), nil
+	case *domain.AuctionCreated:
+		if e.RatesSupplied {
+			stored := *e
+			stored.Inherited, event = domain.Inherited{}, &stored
+		}
 	}
 	text, err := json.Marshal(event, json.Deterministic(true))
 	return append(b, text...), err
@@ -44,7 +49,7 @@ func decode(number, schema int16, data []byte, at domain.Instant) (domain.Event,
 	default:
 		return event, json.Unmarshal(data, event, strictly)
 	}
-	if packed.broken || len(packed.rest) > 0 {
+	if packed.end(AttemptOf(event)); packed.broken || len(packed.rest) > 0 {
 		return nil, errors.New("the packed bid is malformed")
 	}
 	return event, nil

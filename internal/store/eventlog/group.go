@@ -34,7 +34,7 @@ type Rows struct {
 	Effects     map[uuid.UUID]Effect // by request
 }
 
-// An ExternalID is a host's id for an auction, which no other auction may have.
+// An ExternalID is an auction's claim: the host's id for it, or the succession to the auction that it relists.
 type ExternalID struct {
 	ID     string
 	Stream uuid.UUID
@@ -115,8 +115,8 @@ func (g *Group) derive(e *entry) {
 	}
 	switch event := e.Event.(type) {
 	case *domain.AuctionCreated:
-		if event.ExternalID != "" {
-			put(&g.ExternalIDs, event.ExternalID, ExternalID{event.ExternalID, e.Stream})
+		if claim := event.Claim(); claim != "" {
+			put(&g.ExternalIDs, claim, ExternalID{claim, e.Stream})
 		}
 	case *domain.BidderBlocked:
 		row := block{bidderID: event.BidderID, blocked: true, voiding: g.blocks[event.BidderID].voiding}

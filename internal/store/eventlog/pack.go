@@ -77,6 +77,22 @@ func (u *unpacker) attempt(a *domain.Attempt, at domain.Instant) {
 	}
 }
 
+// endTaxExempt is the byte that ends the bid of one who pays no tax. The flags have no bit left for it.
+const endTaxExempt = 1
+
+func appendEnd(b []byte, a *domain.Attempt) []byte {
+	if a.Account.TaxExempt {
+		return append(b, endTaxExempt)
+	}
+	return b
+}
+
+func (u *unpacker) end(a *domain.Attempt) {
+	if len(u.rest) == 1 && u.rest[0] == endTaxExempt {
+		a.Account.TaxExempt, u.rest = true, nil
+	}
+}
+
 // appendKey packs an idempotency key that is a UUID, in the spelling that String gives back.
 func appendKey(b []byte, key string) (_ []byte, isUUID bool) {
 	const usualLength = 36

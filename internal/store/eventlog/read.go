@@ -125,11 +125,6 @@ func (l *Log) EachBidOf(ctx context.Context, auction uuid.UUID, bidder string, p
 	return cmp.Or(err, damage)
 }
 
-// TakenExternalIDs returns those of the ids that an auction has already.
-func (l *Log) TakenExternalIDs(ctx context.Context, ids []string) ([]string, error) {
-	return all[string](ctx, l, `SELECT external_id FROM external_ids WHERE external_id = ANY ($1)`, ids)
-}
-
 func one[T any](ctx context.Context, l *Log, sql string, args ...any) (T, error) {
 	var value T
 	if err := l.pool.QueryRow(ctx, sql, args...).Scan(&value); err != nil {

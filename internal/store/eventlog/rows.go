@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 
+	"github.com/go-json-experiment/json"
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
@@ -13,9 +14,10 @@ import (
 )
 
 // recordColumns are what readRecord reads, from events named e.
-const recordColumns = `e.stream, e.sequence, e.decided_at, e.type, e.schema_version, e.hash, e.data`
+const recordColumns = `e.stream, e.sequence, e.decided_at, e.type, e.schema_version, e.hash, e.data,
+	CASE WHEN e.sequence = 1 THEN (SELECT premium FROM format1_premiums WHERE lot = e.stream) END`
 
-const recordColumnCount = 7
+const recordColumnCount = 8
 
 // readRecord decodes a row in PostgreSQL's binary format. Scanning into values would
 // double the cost of reading a long stream.
@@ -27,6 +29,9 @@ func readRecord(row [][]byte) Record {
 	}
 	copy(r.Hash[:], row[5])
 	event, err := decode(int16(binary.BigEndian.Uint16(row[3])), int16(binary.BigEndian.Uint16(row[4])), row[6], r.Time)
+	if created, ok := event.(*domain.AuctionCreated); ok && err == nil && row[7] != nil {
+		created.RatesSupplied, err = true, json.Unmarshal(row[7], &created.SaleRates.Premium)
+	}
 	if r.Event = event; err != nil {
 		r.Event = &Damaged{r.Stream, r.Sequence, err}
 	}

@@ -9,7 +9,7 @@ import (
 const (
 	// snapshotFormat must rise whenever Stream's JSON or the meaning of Evolve changes.
 	// Snapshots of another format are ignored and, in time, overwritten.
-	snapshotFormat = 2
+	snapshotFormat = 3
 
 	eraLength        = 1 << 16
 	snapshotInterval = 2000

@@ -30,8 +30,8 @@ func Creations(changes []domain.Change) (auctions []uuid.UUID, externalIDs []Ext
 			continue
 		}
 		if created, ok := change.Events[0].(*domain.AuctionCreated); ok {
-			if auctions = append(auctions, change.Stream); created.ExternalID != "" {
-				externalIDs = append(externalIDs, ExternalID{created.ExternalID, change.Stream})
+			if auctions = append(auctions, change.Stream); created.Claim() != "" {
+				externalIDs = append(externalIDs, ExternalID{created.Claim(), change.Stream})
 			}
 		}
 	}

@@ -90,9 +90,9 @@ func (s *Story) Try(command domain.Command) ([]domain.Event, error) {
 	if _, outage := command.(domain.ApplyOutage); !outage {
 		s.advance(due)
 	}
-	if _, voiding := command.(domain.Void); voiding {
+	facts.Accounts = func(string) domain.Account { return s.Account }
+	if s.NeedsRecount(command) {
 		facts.Recount = new(domain.Recount)
-		facts.Accounts = func(string) domain.Account { return s.Account }
 		for _, step := range s.Steps {
 			facts.Recount.Add(step.Event)
 		}

@@ -150,7 +150,8 @@ func (c *checker) accountOf(a *domain.State, bidderID string) domain.Account {
 		return domain.Account{}
 	}
 	sale := c.db.sale(a.Terms.Lot.SaleID)
-	limit, approved := sale.Approvals[bidderID]
+	approval, approved := sale.Approvals[bidderID]
+	limit := approval.Limit
 	account := domain.Account{Unapproved: sale.Terms.RequireApproval && !approved, Limit: limit}
 	if limit > 0 {
 		for _, id := range c.facts[sale.ID].lots {

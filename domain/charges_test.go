@@ -9,12 +9,12 @@ import (
 )
 
 func TestBuyersPremium(t *testing.T) {
-	flat := []domain.PremiumTier{{BasisPoints: 2250}}
-	tiered := []domain.PremiumTier{
+	flat := []domain.Tier{{BasisPoints: 2250}}
+	tiered := []domain.Tier{
 		{BasisPoints: 2500}, {From: 100_000, BasisPoints: 2000}, {From: 500_000, BasisPoints: 1250},
 	}
 	for _, c := range []struct {
-		tiers       []domain.PremiumTier
+		tiers       []domain.Tier
 		price, want domain.Money
 	}{
 		{nil, 1000, 0},
@@ -23,9 +23,8 @@ func TestBuyersPremium(t *testing.T) {
 		{flat, 19, 4},
 		{tiered, 100_000, 25_000},
 		{tiered, 600_000, 25_000 + 80_000 + 12_500},
-		{[]domain.PremiumTier{{BasisPoints: 10_000}}, domain.MaxMoney, domain.MaxMoney},
+		{[]domain.Tier{{BasisPoints: 10_000}}, domain.MaxMoney, domain.MaxMoney},
 	} {
-		terms := domain.SaleTerms{Premium: c.tiers}
-		require.Equal(t, c.want, terms.PremiumOn(c.price))
+		require.Equal(t, c.want, domain.ChargesOn(c.price, domain.Rates{Premium: c.tiers}, false).Premium)
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"outcry/api/wire"
-	"outcry/domain"
 	"outcry/internal/auth"
 	"outcry/outbox/webhooks"
 )
@@ -39,32 +38,3 @@ func board(v *visit) error {
 }
 
 func stuck(e webhooks.Endpoint) bool { return e.Dead > 0 || !e.Enabled && e.Pending > 0 }
-
-// AwaitsOperator reports whether the winner did not pay in time, and nobody has decided what follows.
-func (l lot) AwaitsOperator() bool {
-	return l.Status == domain.StatusClosed && l.Offer == nil && l.Rules.PaymentWindow > 0
-}
-
-// Stage is State for the staff, to whom it matters what a closed lot waits for.
-func (l lot) Stage() string {
-	switch {
-	case l.AwaitsOperator():
-		return "Payment overdue"
-	case l.Offer != nil && l.Offer.Kind != domain.OfferWinner:
-		return "On offer"
-	case l.Status == domain.StatusClosed:
-		return "Awaiting payment"
-	}
-	return l.State()
-}
-
-// StageTone is the colour of Stage's badge.
-func (l lot) StageTone() string {
-	switch {
-	case l.AwaitsOperator():
-		return "bad"
-	case l.Offer != nil, l.Status == domain.StatusClosed:
-		return "warn"
-	}
-	return string(l.Status)
-}

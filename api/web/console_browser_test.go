@@ -269,9 +269,16 @@ func TestAnOperatorDealsWithWinnersWhoDoNotPay(t *testing.T) {
 	b.reviews("$100.00 that ann bid")
 	b.confirms("unsold")
 	b.control("#unpaid-"+lots[2], "pay-offer")
-	b.reviews("ann has paid", "The payment is late")
+	b.reviews("ann has paid $120.00 (hammer $100.00, premium $20.00)", "The payment is late")
 	b.confirms("recorded")
 	require.Equal(t, "ann", s.Get("/v1/auctions/"+lots[2]).String("settlement.buyer_id"))
+
+	b.open("/console/sales/" + sale)
+	b.control("", "pay-sale", "bidder_id", "ann")
+	b.reviews("ann has paid $240.00")
+	s.Post("/v1/auctions/"+lots[3]+"/correct", object{"price": 6000, "reason": "a chip"}).Expect(200)
+	b.isWarnedAfresh("ann has paid $192.00")
+	b.confirms("Lots paid: 2")
 
 	b.open("/console/auctions/" + lots[0])
 	b.sees("#state", "Offered at $50.00 Offered to bob")
@@ -288,7 +295,7 @@ func TestAnOperatorDealsWithWinnersWhoDoNotPay(t *testing.T) {
 	b.reviews("$40.00", "offered to bob")
 	b.confirms("made")
 	b.control("", "cancel-offer", "reason", "sold elsewhere")
-	b.reviews("$40.00")
+	b.reviews("$48.00")
 	b.confirms("cancelled")
 	require.Equal(t, "unsold", s.Get("/v1/auctions/"+lots[0]).String("status"))
 }

@@ -3,6 +3,8 @@ package web
 import (
 	"slices"
 
+	"github.com/google/uuid"
+
 	"outcry/domain"
 	"outcry/internal/view"
 )
@@ -21,6 +23,7 @@ type control struct {
 	Labels map[string]string      // for fields whose usual label does not fit
 
 	Edits   bool   // its fields start with the subject's present values
+	Copies  bool   // it makes another from its subject, so it too sends only what was changed
 	Routine bool   // it needs no reason
 	Danger  bool   // it cannot be undone
 	Long    bool   // it has a page, and not a dialog
@@ -39,7 +42,7 @@ var withoutControl = map[string]string{
 }
 
 // controls are in the order of their buttons.
-var controls = slices.Concat(lotControls, saleControls, bidderControls, serviceControls)
+var controls = slices.Concat(lotControls, corrections, saleControls, bidderControls, serviceControls)
 
 func omit(names ...string) func(subject) []string { return func(subject) []string { return names } }
 
@@ -56,9 +59,10 @@ var (
 	saleRunning = saleState("upcoming", "open", "paused")
 )
 
-func unended(s subject) bool { return s.Lot.Status.Open() }
-func onOffer(s subject) bool { return s.Lot.Offer != nil }
-func unpaid(s subject) bool  { return s.Lot.AwaitsOperator() }
+func unended(s subject) bool  { return s.Lot.Status.Open() }
+func onOffer(s subject) bool  { return s.Lot.Offer != nil }
+func relisted(s subject) bool { return s.Lot.RelistedAs != uuid.Nil }
+func unpaid(s subject) bool   { return s.Lot.AwaitsOperator() }
 
 var lotControls = []control{{
 	Route: "create-auction", Label: "New auction", Routine: true, Long: true, Then: "/console/auctions/{id}",
@@ -93,7 +97,7 @@ var lotControls = []control{{
 	Omit: func(s subject) []string {
 		switch {
 		case s.Lot.SaleID == nil:
-			return []string{"lot_number", "link_group", "running_order"}
+			return []string{"lot_number", "link_group", "running_order", "inherit"}
 		case s.Lot.Status == domain.StatusDraft:
 			return []string{"seller_id", "currency", "starts_at", "ends_at"}
 		}
@@ -105,12 +109,12 @@ var lotControls = []control{{
 	About: "The price does not move. 0 removes the reserve.", Labels: map[string]string{"reserve_price": "Reserve"},
 }, {
 	Route: "pay-offer", Label: "Record a payment", Omit: omit("bidder_id"), Routine: true,
-	When:  func(s subject) bool { return onOffer(s) || unpaid(s) },
+	When:  func(s subject) bool { return onOffer(s) || s.Lot.Purchase != nil && s.Lot.Settlement == nil },
 	About: "No money moves here. Record it once you have it.", Done: "The payment is recorded.",
 }, {
 	Route: "make-offer", Label: "Make an offer", Routine: true, Done: "The offer is made.",
 	When: func(s subject) bool {
-		return unpaid(s) || s.Lot.Status == domain.StatusUnsold && !onOffer(s) && s.Lot.BidCount > 0
+		return unpaid(s) || s.Lot.Status == domain.StatusUnsold && !onOffer(s) && s.Lot.BidCount > 0 && !relisted(s)
 	},
 	About:  "An unpaid lot can be offered to the runner-up, and an unsold one to any of its bidders. They may decline.",
 	Labels: map[string]string{"amount": "Price, if not the usual one", "expires_at": "Deadline, if not the usual"},
@@ -145,6 +149,31 @@ var lotControls = []control{{
 	About: "Bidding ends without a winner, and every bidder is told. This cannot be undone.",
 }}
 
+var corrections = []control{{
+	Route: "correct-auction", Label: "Correct the result", Done: "The result is corrected.",
+	When: func(s subject) bool { return s.Lot.Outcome != nil },
+	About: "Count again without some bids, or else set the price, the buyer or both. " +
+		"A new buyer, or one asked for more than they bid, gets an offer that they may decline.",
+}, {
+	Route: "reverse-payment", Label: "Take back the payment", Done: "The payment is taken back.",
+	When:  status(domain.StatusSettled),
+	About: "For a payment that was recorded in error. The lot is due again. No money moves here.",
+}, {
+	Route: "cancel-sale", Label: "Cancel its sale", Danger: true, Done: "The sale of the lot is cancelled.",
+	When: func(s subject) bool {
+		sold := s.Lot.hammered() || s.Lot.Purchase != nil || onOffer(s)
+		return sold && s.Lot.Status != domain.StatusCancelled && !relisted(s)
+	},
+	About: "Nobody buys the lot. Nobody gets a strike, and it is not offered to the runner-up.",
+}, {
+	Route: "relist-auction", Label: "List again", Edits: true, Copies: true, Long: true, Then: "/console/auctions/{id}",
+	When: func(s subject) bool {
+		return !unended(s) && !relisted(s) && !onOffer(s) && (s.Lot.Purchase == nil || s.Lot.Purchase.Overdue)
+	},
+	About: "This makes a new auction of the item, with what you change here. Each of the two names the other.",
+	Omit:  omit("inherit", "external_id"),
+}}
+
 var saleControls = []control{{
 	Route: "create-sale", Label: "New sale", Routine: true, Long: true, Then: "/console/sales/{id}",
 	About: "It stays a draft until you have added its lots and published it.",
@@ -168,7 +197,7 @@ var saleControls = []control{{
 			fixed = []string{"seller_id", "currency", "format", "preset", "rules"}
 		}
 		if s.Sale.PublishedAt != nil {
-			fixed = append(fixed, "starts_at", "first_close_at", "stagger_ms", "require_approval", "premium")
+			fixed = append(fixed, "starts_at", "first_close_at", "stagger_ms", "require_approval")
 		}
 		return fixed
 	},
@@ -177,9 +206,9 @@ var saleControls = []control{{
 	About: "It needs a number, a title and a starting price. In a published sale it is public at once.",
 	Omit: func(s subject) []string {
 		if s.Sale.PublishedAt == nil {
-			return []string{"seller_id", "currency", "starts_at", "ends_at"}
+			return []string{"seller_id", "currency", "inherit", "starts_at", "ends_at"}
 		}
-		return []string{"seller_id", "currency"}
+		return []string{"seller_id", "currency", "inherit"}
 	},
 }, {
 	Route: "lower-reserves", Label: "Lower the reserves", When: saleRunning, Done: "Lots changed: {lots_changed}.",

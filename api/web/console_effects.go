@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math/big"
 	"slices"
 	"strings"
 
@@ -14,8 +15,9 @@ import (
 	"outcry/api/client"
 	"outcry/api/wire"
 	"outcry/domain"
+	"outcry/internal/view"
+	"outcry/projections"
 	"outcry/projections/audit"
-	"outcry/projections/results"
 )
 
 // The methods here give the templates of effects what they say. A read that fails ends the review.
@@ -41,6 +43,14 @@ func dryRun[Reply any](u *use) (reply Reply) {
 func (u *use) Publication() wire.Publication   { return dryRun[wire.Publication](u) }
 func (u *use) VoidedBid() wire.VoidedAuction   { return dryRun[wire.VoidedAuction](u) }
 func (u *use) VoidedBidder() wire.VoidedBidder { return dryRun[wire.VoidedBidder](u) }
+func (u *use) Corrected() wire.Corrected       { return dryRun[wire.Corrected](u) }
+
+// SalesTakingLots are those in the lot's currency that have yet to end.
+func (u *use) SalesTakingLots() []view.Sale {
+	return slices.DeleteFunc(getAll[view.Sale](u.visit, "/v1/sales", nil), func(s view.Sale) bool {
+		return s.Currency != u.Lot.Currency || s.State == "ended" || s.State == "withdrawn"
+	})
+}
 
 // VoidedEntries are the bids that a void takes back, as the timeline words them.
 func (u *use) VoidedEntries(void wire.VoidSummary) []audit.Entry {
@@ -82,19 +92,21 @@ func (u *use) NewClose() domain.Instant {
 	return u.Lot.EndsAt.Add(asked.By.Duration())
 }
 
-// Owed is what the bidder has won in the sale and not paid for.
-func (u *use) Owed() (owed resultSum) {
-	for _, line := range getAll[results.Lot](u.visit, client.Path("sales", u.Sale.ID.String(), "results"), nil) {
-		if line.BuyerID == u.Bidder() && line.Status == results.AwaitingPayment {
-			owed.Lots, owed.Total = append(owed.Lots, line), owed.Total+line.Total
-		}
-	}
-	return owed
+// A debt is the lots that a bidder has won in a sale and not paid for.
+type debt struct {
+	Numbers []string
+	Total   projections.Total
 }
 
-type resultSum struct {
-	Lots  []results.Lot
-	Total domain.Money
+func (u *use) Owed() *debt {
+	var owed debt
+	for _, l := range u.saleLots() {
+		if p := l.Purchase; p != nil && p.BuyerID == u.Bidder() && l.Status != domain.StatusSettled {
+			owed.Numbers = append(owed.Numbers, l.Number)
+			owed.Total.Add(&owed.Total.Int, big.NewInt(int64(p.Charges.Total)))
+		}
+	}
+	return &owed
 }
 
 // A briefLot is as much of a lot as a control on a whole sale needs, which may have 50,000.
@@ -104,6 +116,7 @@ type briefLot struct {
 	Status   domain.Status  `json:"status"`
 	BidCount int64          `json:"bid_count"`
 	PausedAt domain.Instant `json:"paused_at"`
+	Purchase *view.Purchase `json:"purchase"`
 }
 
 func (u *use) saleLots() []briefLot {

@@ -3,6 +3,7 @@ package web
 import (
 	"fmt"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -20,14 +21,9 @@ func (s *Site) Gaps() (gaps []string) {
 		if !has {
 			continue
 		}
-		var own strings.Builder
-		for _, kind := range []string{"ask-", "effect-"} {
-			if t := s.templates["console/control"].Lookup(kind + c.Route); t != nil {
-				own.WriteString(t.Tree.Root.String())
-			}
-		}
+		own := s.source("ask-"+c.Route) + s.source("effect-"+c.Route)
 		for _, m := range s.members(bodyOf(s.operation(route)), "") {
-			inTemplate := strings.Contains(own.String(), `name="`+m.path+`"`)
+			inTemplate := strings.Contains(own, `name="`+m.path+`"`)
 			if !hasWords(m.name()) && !inTemplate && notAsked[m.name()] == "" {
 				report("%s takes %s, which needs its words in console_fields.go", route.ID, m.path)
 			}
@@ -39,6 +35,19 @@ func (s *Site) Gaps() (gaps []string) {
 		}
 	}
 	return slices.Sorted(slices.Values(gaps))
+}
+
+var calls = regexp.MustCompile(`\{\{template "([^"]+)"`)
+
+// source is the text of a template, and of those that it calls.
+func (s *Site) source(name string) (text string) {
+	if t := s.templates["console/control"].Lookup(name); t != nil {
+		text = t.Tree.Root.String()
+	}
+	for _, call := range calls.FindAllStringSubmatch(text, -1) {
+		text += s.source(call[1])
+	}
+	return text
 }
 
 // notAsked says why a member of a body is not a field.

@@ -29,6 +29,7 @@ const (
 	kindMoney   kind = "money"
 	kindPercent kind = "percent" // in basis points
 	kindNumber  kind = "number"
+	kindNumbers kind = "numbers"
 	kindSpan    kind = "span"
 	kindInstant kind = "instant"
 	kindLocal   kind = "local" // a time in a sale's zone, which an instant becomes if its schema takes any text
@@ -72,6 +73,11 @@ var fieldSections = []section{{Title: "What it is", Fields: []field{
 	ask("name", "Name", kindText, ""),
 	ask("url", "Address", kindText, "It starts with https://"),
 	ask("description", "Description", kindProse, ""),
+	ask("terms", "Conditions of sale", kindProse, "Once there are bids, they can only be added to."),
+	ask("quantity", "Quantity", kindNumber, "Bids are for one, and the buyer takes all."),
+	ask("void_bidder_id", "Bidder whose bids are not to count", kindText, ""),
+	ask("void_sequences", "Bids that are not to count", kindNumbers, "Their events in the timeline, such as 4, 7."),
+	ask("buyer_id", "New buyer", kindText, ""),
 	ask("category", "Category", kindText, ""),
 	ask("seller_id", "Seller's id", kindText, ""),
 	ask("consignor_id", "Consignor's id", kindText, ""),
@@ -98,7 +104,16 @@ var fieldSections = []section{{Title: "What it is", Fields: []field{
 	ask("max_amount", "Maximum", kindMoney, "Outcry bids for them up to here."),
 	ask("limit", "Spending limit, if any", kindMoney, "The most that they may commit across the sale."),
 	ask("percent", "Per cent to take off", kindNumber, ""),
+	ask("price", "New price", kindMoney, "For one unit, before premium and tax."),
+}}, {Title: "Charges", Fields: []field{
 	ask("premium", "Buyer's premium", kindTiers, tiersHint),
+	ask("tax.hammer_basis_points", "Tax on the hammer price", kindPercent, "Such as 20%."),
+	ask("tax.premium_basis_points", "Tax on the premium", kindPercent, ""),
+	ask("commission", "Seller's commission", kindTiers, "Written like the premium. Bidders never see it."),
+	{"inherit", "Take from the sale again", kindChecks, "A rate that is set on a lot replaces its sale's.", []choice{
+		{"premium", "Premium"}, {"tax", "Tax"}, {"commission", "Commission"},
+	}},
+	yesNo("tax_exempt", "Exempt from tax"),
 }}, {Title: "Times", Fields: []field{
 	ask("time_zone", "Time zone", kindText, "Such as Europe/Berlin."),
 	ask("by_ms", "Time to add", kindSpan, "Such as 15 minutes. With a minus sign it is taken off."),

@@ -84,8 +84,9 @@ type input struct {
 	field
 	Path     string
 	Required bool
-	Now      value // the subject's, if the control edits it
-	Sent     value // in a review
+	Start    string // what it holds at first
+	Now      value  // the subject's, if the control edits it
+	Sent     value  // in a review
 }
 
 // Subject is the label without its aside.
@@ -129,6 +130,9 @@ func (u *use) omits(name string) bool {
 	return name == "bidder_id" && u.query.Has(name) || u.Omit != nil && slices.Contains(u.Omit(u.subject), object)
 }
 
+// notCopied are the fields that a copy does not take from its original.
+var notCopied = []string{"starts_at", "ends_at", "lot_number", "link_group", "running_order"}
+
 func (u *use) input(f field, m member, present jsontext.Value) input {
 	f.Label = cmp.Or(u.Labels[f.Name], f.Label)
 	if f.Kind == kindInstant && m.schema.Format != "date-time" {
@@ -136,8 +140,14 @@ func (u *use) input(f field, m member, present jsontext.Value) input {
 	}
 	now := value{f, lookUp(present, m.path), u.Currency(), client.OrZero(u.Sale).TimeZone}
 	sent := value{f, lookUp(u.body, m.path), cmp.Or(u.Sent("currency"), now.currency), now.zone}
-	// A key acts for any bidder, so it must always say which.
-	return input{f, m.path, m.required || f.Name == "bidder_id", now, sent}
+	if u.Copies && slices.Contains(notCopied, f.Name) {
+		now.json = nil
+	}
+	if f.Kind == kindYesNo && sent.absent() && !now.absent() && !u.Patches() {
+		sent.json = jsontext.Value("false")
+	}
+	required := m.required || f.Name == "bidder_id" // A key acts for any bidder, so it must always say which.
+	return input{f, m.path, required, cmp.Or(now.Text(), u.Param(f.Name)), now, sent}
 }
 
 // Takes reports whether the route's body has a member.

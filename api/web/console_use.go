@@ -167,7 +167,7 @@ func (u *use) path() string {
 }
 
 // Patches reports whether what the request leaves out stays as it is.
-func (u *use) Patches() bool { return u.route.Method == http.MethodPatch }
+func (u *use) Patches() bool { return u.route.Method == http.MethodPatch || u.Copies }
 
 // Currency is the subject's, or else the API's default.
 func (u *use) Currency() string {
@@ -177,7 +177,7 @@ func (u *use) Currency() string {
 // Confirm is the label of the button that sends the request.
 func (u *use) Confirm() string {
 	switch {
-	case u.Patches():
+	case u.route.Method == http.MethodPatch:
 		return "Save the changes"
 	case strings.HasPrefix(u.Label, "New "):
 		return "Create"

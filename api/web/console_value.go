@@ -73,6 +73,8 @@ func (v value) lines(amount func(domain.Money) string, between string) string {
 		return view.InZone(decoded[domain.Instant](v.json), v.zone)[:len(localInput)]
 	case v.Kind == kindLines, v.Kind == kindChecks:
 		lines = decoded[[]string](v.json)
+	case v.Kind == kindNumbers:
+		return strings.ReplaceAll(strings.Trim(string(v.json), "[]"), ",", ", ")
 	case v.Kind == kindPairs:
 		pairs := decoded[map[string]string](v.json)
 		for _, name := range slices.Sorted(maps.Keys(pairs)) {
@@ -80,7 +82,7 @@ func (v value) lines(amount func(domain.Money) string, between string) string {
 		}
 	case v.Kind == kindTiers:
 		for _, tier := range decoded[[]domain.Tier](v.json) {
-			lines = append(lines, rate(int64(tier.BasisPoints))+from(tier.From))
+			lines = append(lines, rate(tier.BasisPoints)+from(tier.From))
 		}
 	case v.Kind == kindSteps:
 		for _, band := range decoded[[]domain.Band](v.json) {

@@ -20,9 +20,9 @@ function span(field) {
 }
 
 /** @param {Field} field */
-function wholeNumber(field) {
-  if (!/^\d{1,15}$/.test(field.value.trim())) throw new FieldFault(field, " must be a whole number, in digits alone");
-  return Number(field.value);
+function wholeNumber(field, text = field.value) {
+  if (!/^\d{1,15}$/.test(text.trim())) throw new FieldFault(field, `: “${text}” is not a whole number in digits`);
+  return Number(text);
 }
 
 /** @param {string} text */
@@ -58,6 +58,7 @@ function pairs(field) {
 
 Object.assign(readers, {
   span, pairs, number: wholeNumber, yesno: (/** @type {Field} */ field) => field.value === "true",
+  numbers: (/** @type {Field} */ field) => field.value.trim().split(/[\s,;]+/).map((text) => wholeNumber(field, text)),
   lines: (/** @type {Field} */ field) => linesOf(field.value),
   tiers: tiers("basis_points", basisPoints), steps: tiers("step", minorUnits),
 });

@@ -101,6 +101,8 @@ var accessByRoute = map[string]string{
 	"POST /v1/auctions/{id}/offer/cancel":  "host",
 	"POST /v1/auctions/{id}/mark-unsold":   "host",
 	"POST /v1/auctions/{id}/strike/remove": "support",
+	"POST /v1/auctions/{id}/take-down":     "host support",
+	"POST /v1/auctions/{id}/erase":         adminAlone,
 
 	"POST /v1/sales":                              "host",
 	"GET /v1/sales":                               everyCaller,

@@ -26,7 +26,8 @@ type Call struct {
 	Caller auth.Caller
 	Cause  domain.Cause // of a write: the caller, with the checked wire.Why of the body if it has one
 
-	file []byte
+	file                  []byte
+	shown, shownTakenDown []uuid.UUID // see replies.Reply
 }
 
 type callKey struct{}
@@ -65,8 +66,17 @@ func (c *Call) Show(auction *domain.Auction, err error) (view.Auction, error) {
 
 // View is an auction as the caller may see it.
 func (c *Call) View(auction *domain.Auction) view.Auction {
+	if auction.TakenDownAt == 0 {
+		c.Shows(auction.ID)
+	} else if auction.ErasedAt == 0 {
+		c.shownTakenDown = append(c.shownTakenDown, auction.ID)
+	}
 	return view.Of(auction, c.Caller.Audience(), c.Clock.Now())
 }
+
+// Shows notes that the reply to a write has an auction's text or, given a sale, that of any of its lots. A take-down
+// then keeps the reply from being repeated, and an erasure removes it. View does this by itself.
+func (c *Call) Shows(id uuid.UUID) { c.shown = append(c.shown, id) }
 
 // ViewWithEntry is View that tells a bidder's token of its own entry in the auction's ledger.
 func (c *Call) ViewWithEntry(auction *domain.Auction, entry domain.Bidder) view.Auction {

@@ -46,7 +46,9 @@ func (p pipeline) once(call *Call, body []byte) error {
 	request := identify(c.Request, call.Caller, key, body)
 	request.Cumulative, request.Atomic = p.route.Cumulative, p.route.Atomic
 	reply, replayed, err := call.Replies.Once(ctx, request, func(ctx context.Context) replies.Reply {
-		return record(c, func() { p.run(ctx, call) })
+		reply := record(c, func() { p.run(ctx, call) })
+		reply.Shows, reply.ShowsTakenDown = call.shown, call.shownTakenDown
+		return reply
 	})
 	if err != nil {
 		return err
@@ -66,6 +68,7 @@ func identify(r *http.Request, caller auth.Caller, key string, body []byte) repl
 	asked := fmt.Appendf(nil, "%s %q %q %x", r.Method, r.URL.Path, r.URL.Query().Encode(), sha256.Sum256(body))
 	request := replies.Request{
 		Key: scope + key, KeyAsSent: scope + r.Header.Get(IdempotencyHeader), Hash: sha256.Sum256(asked),
+		Path: r.URL.Path, SeesTakenDown: caller.Audience().TakenDown,
 	}
 	if caller.IsKey() { // A bidder's token may be renewed between retries, and their replies hold no credentials.
 		request.Secret, _ = Bearer(r)

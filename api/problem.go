@@ -61,6 +61,7 @@ var knownErrors = []struct {
 }{
 	{auth.ErrUnauthenticated, http.StatusUnauthorized, "UNAUTHENTICATED"},
 	{replies.ErrOutcomeUnknown, http.StatusConflict, "OUTCOME_UNKNOWN"},
+	{replies.ErrWithheld, http.StatusConflict, string(domain.CodeTakenDown)},
 	{auth.ErrForbidden, http.StatusForbidden, "FORBIDDEN"},
 	{auth.ErrInvalidKey, http.StatusBadRequest, "VALIDATION"},
 	{auth.ErrNoSuchKey, http.StatusNotFound, "NOT_FOUND"},

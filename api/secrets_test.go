@@ -166,7 +166,7 @@ func secretMoves(random *rand.Rand, inSale, reserved bool) []move {
 	if inSale {
 		middle = append(middle, move{"commands on the whole sale", saleCommands})
 	}
-	return slices.Concat(opening, middle, []move{late}, secretEnding(inSale, reserved))
+	return slices.Concat(opening, middle, []move{late}, secretEnding(inSale, reserved), removals)
 }
 
 func housekeeping(w *world) {

@@ -19,6 +19,7 @@ import (
 	"outcry/commands"
 	"outcry/commands/corrections"
 	"outcry/commands/edits"
+	"outcry/commands/erasure"
 	"outcry/internal/auth"
 	"outcry/internal/platform/clock"
 	"outcry/internal/platform/work"
@@ -35,6 +36,7 @@ type Config struct {
 	Engine    *commands.Engine
 	Editor    *edits.Editor
 	Corrector *corrections.Corrector
+	Eraser    *erasure.Eraser
 
 	Live     *projections.Live
 	Reader   *projections.Reader

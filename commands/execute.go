@@ -25,8 +25,12 @@ func (e *Engine) Execute(ctx context.Context, auction uuid.UUID, command domain.
 		return result, err
 	}
 	then, err := e.log.LoadAt(ctx, auction, result.Sequence)
-	if err == nil {
-		result.Auction = then.Auction.Auction
+	if err != nil {
+		return result, err
+	}
+	now, err := e.log.Auction(ctx, auction)
+	if result.Auction = then.Auction.Auction; err == nil {
+		result.Auction.HideAs(&now.Auction)
 	}
 	return result, err
 }

@@ -33,6 +33,9 @@ func (e *AuctionAmended) evolve(a *Auction, at Instant) {
 }
 
 func (c Amend) decide(s *State, f Facts) ([]Event, error) {
+	if err := s.mustNotBeTakenDown(); err != nil { // An erasure relies on that.
+		return nil, err
+	}
 	terms, err := c.Patch.apply(*s.Terms)
 	if err != nil {
 		return nil, err

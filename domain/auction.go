@@ -61,6 +61,10 @@ type Auction struct {
 
 	Lowered []Lowering `json:"lowered,omitempty"` // by voids, to keep bidders within their spending limits
 
+	TakenDownAt Instant  `json:"taken_down_at,omitzero"`
+	Hidden      *Content `json:"hidden,omitzero"` // what the take-down moved out of Terms, until it is erased
+	ErasedAt    Instant  `json:"erased_at,omitzero"`
+
 	Outcome    *Outcome    `json:"outcome,omitzero"`
 	Offer      *Offer      `json:"offer,omitzero"`    // the open one
 	Purchase   *Purchase   `json:"purchase,omitzero"` // read it through Buyer

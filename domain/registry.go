@@ -8,7 +8,7 @@ var (
 	Commands = []Command{
 		Create{}, Amend{}, Pause{}, Resume{}, Reschedule{}, Withdraw{}, LowerReserve{}, Void{},
 		Pay{}, Decline{}, MakeOffer{}, ExtendOffer{}, CancelOffer{}, MarkUnsold{}, RemoveStrike{},
-		Correct{}, CancelSale{}, ReversePayment{}, Relist{},
+		Correct{}, CancelSale{}, ReversePayment{}, Relist{}, TakeDown{}, Erase{},
 	}
 	SaleCommands = []SaleCommand{
 		CreateSale{}, AmendSale{}, ChangeLots{}, PublishSale{}, Approve{}, RevokeApproval{},
@@ -103,6 +103,10 @@ var Events = []*Kind{
 		func(e *PaymentReversed) Command { return ReversePayment{Cause: e.Cause} }),
 	ofAuction(37, "The item was listed again as another auction, or a failed relisting was taken back.",
 		shown{keys: "As Replaces"}, func(e *AuctionRelisted) Command { return Relist(*e) }),
+	ofAuction(38, "The listing was taken down, and its text and pictures were hidden.", shown{},
+		func(e *AuctionTakenDown) Command { return TakeDown{Cause: e.Cause} }),
+	ofAuction(39, "The listing's text, pictures and private notes were erased.", shown{},
+		func(e *AuctionErased) Command { return Erase{Events: e.Events, Cause: e.Cause} }),
 }
 
 // shownParts says which fields keys may see of the structs that events share.

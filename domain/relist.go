@@ -83,6 +83,9 @@ func ErrClaimed(claim string) error {
 // Relisting returns the command that lists the item again by itself, with some terms changed. It keeps the rates that
 // applied to it, and by default runs for as long as it was first meant to.
 func (a *Auction) Relisting(changes Patch, now Instant) (Create, error) {
+	if err := a.mustNotBeTakenDown(); err != nil {
+		return Create{}, err
+	}
 	t := *a.Terms
 	t.Rates, t.RelistedFrom = a.Rates(), a.ID
 	t.Lot.SaleID, t.Lot.Number, t.Lot.LinkGroup = uuid.Nil, "", ""
@@ -98,6 +101,9 @@ func (a *Auction) Relisting(changes Patch, now Instant) (Create, error) {
 
 // RelistingIn returns the change that lists the item again as a lot of a sale, under that sale's rules and rates.
 func (a *Auction) RelistingIn(sale *SaleTerms, changes Patch) (LotChange, error) {
+	if err := a.mustNotBeTakenDown(); err != nil {
+		return LotChange{}, err
+	}
 	t := *a.Terms
 	if t.Currency != sale.Currency {
 		return LotChange{}, invalid("sale_id", "is a sale in %s, and this auction is in %s", sale.Currency, t.Currency)

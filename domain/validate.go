@@ -27,7 +27,7 @@ func ValidateID(field, id string) error {
 	}
 	if strings.Contains(id, "@") {
 		return invalid(field,
-			"looks like an e-mail address: events are kept for ever and hold no personal data, so send an opaque id")
+			"looks like an e-mail address: ids are kept for ever, so send an opaque id")
 	}
 	if len(id) > MaxIDLength || strings.ContainsFunc(id, outsideID) {
 		return invalid(field, "must be 1 to %d of A-Z a-z 0-9 . _ : | -", MaxIDLength)

@@ -14,7 +14,6 @@ import (
 	"outcry/internal/store/bulk"
 	"outcry/internal/store/eventlog"
 	"outcry/internal/view"
-	"outcry/outbox"
 )
 
 // A newBidder is a bidder's first accepted bid on an auction. Their standing is not stored
@@ -194,7 +193,7 @@ func (r *Reader) entry(ctx context.Context, a *domain.Auction, bidderID string) 
 func (r *Reader) AuctionsOfSince(
 	ctx context.Context, bidderID string, commit int64, since domain.Instant,
 ) ([]uuid.UUID, error) {
-	if err := outbox.WaitFor(ctx, r.pool, ConsumerName, commit); err != nil {
+	if err := r.Await(ctx, commit); err != nil {
 		return nil, err
 	}
 	return ask(ctx, r.pool, pgx.RowTo[uuid.UUID],

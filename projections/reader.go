@@ -26,6 +26,11 @@ func NewReader(pool work.DB, log *eventlog.Log) *Reader {
 	return &Reader{pool, log, defaultSearchBounds}
 }
 
+// Await returns once the tables show a commit.
+func (r *Reader) Await(ctx context.Context, commit int64) error {
+	return outbox.WaitFor(ctx, r.pool, ConsumerName, commit)
+}
+
 // ask has a query planned afresh, for its own values and the tables' present sizes.
 func ask[T any](ctx context.Context, db outbox.Querier, scan pgx.RowToFunc[T], sql string, args ...any) ([]T, error) {
 	rows, _ := db.Query(ctx, sql, append([]any{pgx.QueryExecModeCacheDescribe}, args...)...) // the rows carry the error

@@ -51,6 +51,19 @@ func (r *rebuild) prepare(ctx context.Context) error {
 	return nil
 }
 
+// DropAbandonedRebuild removes the tables that an interrupted rebuild has left. No erasure reaches those.
+func (r *Reader) DropAbandonedRebuild(ctx context.Context) error {
+	_, err := r.pool.Exec(ctx, fmt.Sprintf(`DO $$ BEGIN
+		IF to_regnamespace('outcry_rebuild') IS NOT NULL THEN
+			IF pg_try_advisory_xact_lock(%d) THEN DROP SCHEMA IF EXISTS outcry_rebuild CASCADE; END IF;
+		END IF;
+	END $$`, rebuildLock))
+	if err != nil {
+		return fmt.Errorf("drop the tables of an interrupted rebuild: %w", err)
+	}
+	return nil
+}
+
 // settings suit a session that works on the new tables.
 func (r *rebuild) settings() string {
 	return `SET search_path = outcry_rebuild, ` + r.home + `;

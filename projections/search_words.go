@@ -95,6 +95,9 @@ func searchDocument(t *domain.Terms) string {
 	}
 	details := slices.Sorted(maps.Values(t.Lot.Details))
 	texts := slices.Concat([]string{t.Title, t.Category, t.Lot.Number}, details, []string{t.Description})
+	if t.Title == domain.RemovedTitle {
+		texts = texts[1:]
+	}
 	return document(append(marked, words(strings.Join(texts, " "), true)...))
 }
 

@@ -119,6 +119,8 @@ func sampleAuctions(s *outcrytest.Server) string {
 	s.Bid(sealed, fields{"bidder_id": "dee", "amount": 9000}).Expect(http.StatusCreated)
 	s.Bid(sealed, fields{"bidder_id": "eli", "amount": 4000}).Expect(http.StatusCreated)
 	do(withdrawn, "withdraw", fields{"reason": "damaged in store"})
+	do(withdrawn, "take-down", fields{"reason": "a phone number in the photograph"})
+	do(withdrawn, "erase", fields{"reason": "the seller asked"})
 	s.Advance(2 * time.Minute)
 
 	s.Do(http.MethodPatch, "/v1/auctions/"+sold, fields{"description": "Signed: Müller, Köln"}).Expect(ok)

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"runtime/debug"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/google/uuid"
@@ -69,7 +70,11 @@ func (c *verifyCommand) checkFile(ctx context.Context) (audit.Report, error) {
 	if err == nil && c.Auction != uuid.Nil && c.Auction != verified.AuctionID {
 		err = fmt.Errorf("the export is of auction %s, not %s", verified.AuctionID, c.Auction)
 	}
-	return audit.Report{Streams: 1, Events: verified.Events}, err
+	report := audit.Report{Streams: 1, Events: verified.Events}
+	if verified.Erasure != nil {
+		report.Erasures = append(report.Erasures, verified.Erasure)
+	}
+	return report, err
 }
 
 func (c *verifyCommand) checkDatabase(ctx context.Context) (report audit.Report, err error) {
@@ -101,5 +106,18 @@ func (c *verifyCommand) print(report audit.Report) error {
 			table.Add(fault.Stream.String(), fmt.Sprint(fault.Sequence), fault.Problem)
 		}
 	}
-	return table.Print(os.Stdout)
+	var erasures client.Table
+	for _, erasure := range report.Erasures {
+		erasures.Add(wordErasure(erasure))
+	}
+	return errors.Join(table.Print(os.Stdout), erasures.Print(os.Stdout))
+}
+
+func wordErasure(e *audit.Erasure) string {
+	text := fmt.Sprintf("erased: auction %s lost its %s from events %v at %s; receipt %d:%s",
+		e.AuctionID, strings.Join(e.Fields, ", "), e.Events, e.Time, e.Sequence, e.Hash)
+	if len(e.Remaining) > 0 {
+		text += fmt.Sprintf("; NOT FINISHED, as events %v still have them", e.Remaining)
+	}
+	return text
 }

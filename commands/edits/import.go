@@ -94,7 +94,7 @@ func (e *Editor) keepReply(ctx context.Context, sale uuid.UUID, done *Imported) 
 	if err != nil {
 		return false, err
 	}
-	if report, err = e.Log.KeepReply(ctx, request, report); err != nil || report == nil {
+	if report, err = e.Log.KeepReply(ctx, request, sale, report); err != nil || report == nil {
 		return false, err
 	}
 	*done = Imported{}

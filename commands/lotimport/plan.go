@@ -124,6 +124,10 @@ func (p *Plan) addRow(row *lotsheet.Row, lot *domain.State, public map[string]bo
 		change, action, terms = domain.LotChange{ID: lot.ID}, ActionChange, lot.Terms
 		p.Absent--
 	}
+	if lot != nil && lot.TakenDownAt != 0 { // The sheet still has what was hidden, and the lot can take no change.
+		p.Unchanged++
+		return
+	}
 	d := differ{sheet: p.sheet, public: public}
 	change.Patch = d.patch(terms, row)
 	if len(d.changes) == 0 {

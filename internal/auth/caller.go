@@ -72,7 +72,7 @@ func (c Caller) Cause(actor, reason string) domain.Cause {
 
 // Audience is what the caller sees of an auction. It never includes the leader's maximum, since reading that is logged.
 func (c Caller) Audience() view.Audience {
-	return view.Audience{IDs: c.Can(ReadIDs), Reserve: c.Can(ReadReserves)}
+	return view.Audience{IDs: c.Can(ReadIDs), Reserve: c.Can(ReadReserves), TakenDown: c.Can(ReadSecrets)}
 }
 
 // digest stands for a credential wherever one is kept. Keys are long and random, so a fast hash is enough.

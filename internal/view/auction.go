@@ -16,6 +16,8 @@ type Audience struct {
 	IDs     bool // the host's ids and metadata
 	Reserve bool // the reserve price
 	Ceiling bool // the leader's maximum
+
+	TakenDown bool // what a take-down hides
 }
 
 // Auction is a whole auction.
@@ -44,6 +46,8 @@ type Listing struct {
 	Premium       []domain.Tier `json:"premium" doc:"The buyer's: its own, or else its sale's."`
 	Tax           *domain.Tax   `json:"tax" doc:"Likewise. Null for none."`
 	RelistedFrom  uuid.UUID     `json:"relisted_from,omitzero"`
+
+	TakenDown bool `json:"taken_down,omitzero" doc:"Only admin and audit keys then get its own text and images."`
 	*Lot
 }
 
@@ -65,6 +69,7 @@ type Private struct {
 	ConsignorID string            `json:"consignor_id,omitzero" doc:"Only for a key."`
 	StruckID    string            `json:"struck_id,omitzero" doc:"Only for a key. Who has a strike for not paying."`
 	Extra       map[string]string `json:"extra,omitempty" doc:"Only for a key."`
+	Erased      bool              `json:"erased,omitzero" doc:"Only for a key."`
 	Commission  []domain.Tier     `json:"commission,omitempty" doc:"Only for a key: its own, or else its sale's."`
 	OwnRates    []string          `json:"own_rates,omitempty" doc:"Only for a key: the rates that a lot does not have from its sale."`
 }
@@ -101,7 +106,7 @@ type Progress struct {
 
 // Of returns the auction as the audience may see it. Whether they may see a draft at all is for the caller to check.
 func Of(a *domain.Auction, to Audience, now domain.Instant) Auction {
-	v := Auction{Listing: listingOf(a), Progress: ProgressOf(a, to, now)}
+	v := Auction{Listing: listingOf(a, to), Progress: ProgressOf(a, to, now)}
 	if to.IDs {
 		v.Private = privateOf(a)
 	}
@@ -114,12 +119,15 @@ func Of(a *domain.Auction, to Audience, now domain.Instant) Auction {
 	return v
 }
 
-func listingOf(a *domain.Auction) Listing {
+func listingOf(a *domain.Auction, to Audience) Listing {
 	t, rates := a.Terms, a.Rates()
+	if to.TakenDown {
+		t = a.TermsWithHidden()
+	}
 	listing := Listing{
 		Title: t.Title, Description: t.Description, Category: t.Category, Images: t.Images,
 		Currency: t.Currency, StartingPrice: t.StartingPrice, Format: t.Format, Preset: t.Preset, Rules: t.Rules,
-		SaleID:   OrNull(t.Lot.SaleID),
+		SaleID: OrNull(t.Lot.SaleID), TakenDown: a.TakenDownAt != 0,
 		Quantity: t.Units(), Premium: rates.Premium, Tax: rates.Tax, RelistedFrom: t.RelistedFrom,
 	}
 	if lot := &t.Lot; t.InSale() || lot.LowEstimate > 0 || lot.HighEstimate > 0 || len(lot.Details) > 0 {
@@ -134,7 +142,7 @@ func listingOf(a *domain.Auction) Listing {
 func privateOf(a *domain.Auction) *Private {
 	t := a.Terms
 	private := &Private{
-		ExternalID: OrNull(t.ExternalID), SellerID: t.SellerID,
+		ExternalID: OrNull(t.ExternalID), SellerID: t.SellerID, Erased: a.ErasedAt != 0,
 		LeaderID: OrNull(a.Lead.BidderID), ConsignorID: t.Lot.ConsignorID, Extra: t.Lot.Extra, StruckID: a.StruckID,
 		Commission: a.Rates().Commission, OwnRates: only(t.InSale(), t.Named()),
 	}

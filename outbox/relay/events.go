@@ -7,6 +7,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"outcry/domain"
 	"outcry/internal/auth"
 	"outcry/internal/store/eventlog"
 	"outcry/internal/view"
@@ -40,9 +41,19 @@ func (e *events) handle(ctx context.Context, batch outbox.Batch) error {
 }
 
 func (e *events) relay(ctx context.Context, batch outbox.Batch) error {
+	var listings []eventlog.Record
+	for _, r := range batch.Records() {
+		if domain.HoldsContent(r.Event) {
+			listings = append(listings, *r)
+		}
+	}
+	veil, err := e.log.VeilFor(ctx, listings) // The relay may be behind a take-down, or be sending events again.
+	if err != nil {
+		return err
+	}
 	var posts []post
 	for at, r := range batch.Records() {
-		payload, err := e.encode(r)
+		payload, err := e.encode(veil.Over(*r))
 		if err != nil {
 			return err
 		}
@@ -52,8 +63,8 @@ func (e *events) relay(ctx context.Context, batch outbox.Batch) error {
 }
 
 // encode gives an event that NATS would refuse a null for its data, lest it stop all those after it.
-func (e *events) encode(r *eventlog.Record) ([]byte, error) {
-	event, err := view.EventOf(*r, auth.Caller{Role: auth.Host}.Audience())
+func (e *events) encode(r eventlog.Record) ([]byte, error) {
+	event, err := view.EventOf(r, auth.Caller{Role: auth.Host}.Audience())
 	if err != nil {
 		return nil, err
 	}

@@ -62,16 +62,31 @@ func (e *Exporter) Finish() error {
 	return e.out.Flush()
 }
 
-// Export writes an auction's events up to the state that was loaded.
+// Export writes an auction's events up to the state that was loaded. If an erasure has come since, it goes on to
+// that, as nothing else accounts for the events that were read without their text.
 func (h *History) Export(ctx context.Context, w io.Writer) error {
 	exporter := NewExporter(w)
-	for r, err := range readAhead(h.log.Scan(ctx, h.Now.ID, 0, h.Now.Sequence)) {
+	if err := exporter.addAll(h.log.Scan(ctx, h.Now.ID, 0, h.Now.Sequence)); err != nil {
+		return err
+	}
+	now, err := h.log.Auction(ctx, h.Now.ID)
+	if err == nil && now.ErasedAt != h.Now.ErasedAt {
+		err = exporter.addAll(h.log.Scan(ctx, h.Now.ID, h.Now.Sequence, now.Sequence))
+	}
+	if err != nil {
+		return err
+	}
+	return exporter.Finish()
+}
+
+func (e *Exporter) addAll(history records) error {
+	for r, err := range readAhead(history) {
 		if err != nil {
 			return err
 		}
-		if err := exporter.Add(r); err != nil {
+		if err := e.Add(r); err != nil {
 			return err
 		}
 	}
-	return exporter.Finish()
+	return nil
 }

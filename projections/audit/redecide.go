@@ -20,8 +20,8 @@ type redecider struct {
 	recount domain.Recount
 }
 
-// check takes the record that follows s.
-func (d *redecider) check(s *domain.State, r eventlog.Record) error {
+// check takes the record that follows s, which may have lost its text to an erasure.
+func (d *redecider) check(s *domain.State, r eventlog.Record, erased bool) error {
 	if len(d.owed) == 0 {
 		command := domain.CommandOf(r.Event, r.Time)
 		if command == nil {
@@ -30,6 +30,9 @@ func (d *redecider) check(s *domain.State, r eventlog.Record) error {
 		facts := factsOf(r)
 		facts.Recount = &d.recount
 		events, err := domain.Decide(s, command, facts)
+		if amended, ok := r.Event.(*domain.AuctionAmended); ok && erased {
+			events, err = decideErased(s, amended, facts)
+		}
 		if err != nil {
 			return fmt.Errorf("the rules refuse this %s: %w", r.Event.Type(), err)
 		}

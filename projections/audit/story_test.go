@@ -50,10 +50,12 @@ func chained(t require.TestingT, s *domaintest.Story) []eventlog.Record {
 	return records
 }
 
-func exported(t require.TestingT, s *domaintest.Story) string {
+func exported(t require.TestingT, s *domaintest.Story) string { return exportOf(t, chained(t, s)) }
+
+func exportOf(t require.TestingT, records []eventlog.Record) string {
 	var file bytes.Buffer
 	exporter := audit.NewExporter(&file)
-	for _, r := range chained(t, s) {
+	for _, r := range records {
 		require.NoError(t, exporter.Add(r))
 	}
 	require.NoError(t, exporter.Finish())

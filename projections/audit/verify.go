@@ -52,6 +52,7 @@ type Verified struct {
 	AuctionID uuid.UUID     `json:"auction_id"`
 	Events    int64         `json:"events"`
 	Hash      domain.Digest `json:"hash"`
+	Erasure   *Erasure      `json:"erasure,omitzero"`
 }
 
 // VerifyExport checks an export and some receipts for its auction, and needs nothing else.
@@ -99,7 +100,7 @@ func verifyAuction(ctx context.Context, history records, receipts []Receipt) (Ve
 	if v.stream.Auction == nil {
 		return Verified{}, &Fault{v.stream.ID, 1, "the history does not start with AuctionCreated"}
 	}
-	return Verified{v.stream.ID, v.stream.Sequence, v.chain.Last}, v.finish()
+	return Verified{v.stream.ID, v.stream.Sequence, v.chain.Last, v.erasure.found}, v.finish()
 }
 
 // A verifier checks one stream, record by record. The zero value is ready.
@@ -107,6 +108,7 @@ type verifier struct {
 	receipts []Receipt
 	stream   eventlog.Stream
 	chain    eventlog.Chain
+	erasure  erasureCheck
 	rules    redecider
 	auditor  auditor.Auditor
 }
@@ -117,6 +119,11 @@ func (v *verifier) add(r eventlog.Record) error {
 	}
 	if err := v.check(r); err != nil {
 		return &Fault{v.stream.ID, v.stream.Sequence + 1, err.Error()}
+	}
+	if erased, ok := r.Event.(*domain.AuctionErased); ok {
+		if err := v.erasure.settle(r, erased); err != nil {
+			return err
+		}
 	}
 	return v.stream.Apply(r)
 }
@@ -134,20 +141,24 @@ func (v *verifier) check(r eventlog.Record) error {
 		return damaged.Cause
 	}
 	hash, err := v.chain.Link(r)
+	erased := v.erasure.excuses(r, hash)
+	if erased {
+		v.chain.Last = r.Hash // which satisfies no receipt, or a bid could be passed off as an erased amendment
+	}
 	contradicts := func(receipt Receipt) bool { return receipt.Sequence == r.Sequence && receipt.Hash != hash }
 	switch {
 	case err != nil:
 		return err
-	case hash != r.Hash || r.Stream != v.stream.ID:
+	case hash != r.Hash && !erased || r.Stream != v.stream.ID:
 		return errors.New("it does not match its hash, so it was changed after it was stored")
 	case slices.ContainsFunc(v.receipts, contradicts):
 		return errors.New("it does not match the receipt: the history up to here is not the one that the bidder was " +
 			"answered from")
 	}
-	return v.checkRules(r)
+	return v.checkRules(r, erased)
 }
 
-func (v *verifier) checkRules(r eventlog.Record) error {
+func (v *verifier) checkRules(r eventlog.Record, erased bool) error {
 	state := v.stream.Auction
 	if _, created := r.Event.(*domain.AuctionCreated); created && r.Sequence == 1 {
 		state = &domain.State{Auction: domain.Auction{ID: r.Stream}}
@@ -155,7 +166,7 @@ func (v *verifier) checkRules(r eventlog.Record) error {
 	if state == nil {
 		return redecideOther(&v.stream, r)
 	}
-	if err := v.rules.check(state, r); err != nil {
+	if err := v.rules.check(state, r, erased); err != nil {
 		return err
 	}
 	if err := v.auditor.Check(r.Event, r.Time); err != nil {
@@ -165,6 +176,9 @@ func (v *verifier) checkRules(r eventlog.Record) error {
 }
 
 func (v *verifier) finish() error {
+	if err := v.erasure.finish(v.stream.ID); err != nil {
+		return err
+	}
 	if owed := v.rules.owed; len(owed) > 0 {
 		problem := fmt.Sprintf("it is missing: the rules give %s here", owed[0].Type())
 		return &Fault{v.stream.ID, v.stream.Sequence + 1, problem}

@@ -31,6 +31,8 @@ type Report struct {
 	Streams int64    `json:"streams"`
 	Events  int64    `json:"events"`
 	Faults  []*Fault `json:"faults"` // the first of each stream that has one
+
+	Erasures []*Erasure `json:"erasures,omitempty"`
 }
 
 // databaseRun is one pass over the events.
@@ -124,7 +126,7 @@ func (run *databaseRun) add(ctx context.Context, r eventlog.Record) error {
 	}
 	run.Events++
 	run.unfound = slices.DeleteFunc(run.unfound, func(receipt Receipt) bool {
-		return receipt == Receipt{r.Sequence, r.Hash}
+		return receipt == Receipt{r.Sequence, r.Hash} && !looksErased(r.Event)
 	})
 	if run.skipping {
 		return nil
@@ -151,6 +153,9 @@ func (run *databaseRun) endStream(ctx context.Context) error {
 	}
 	if err := run.current.finish(); err != nil {
 		return run.note(err)
+	}
+	if erasure := run.current.erasure.found; erasure != nil {
+		run.Erasures = append(run.Erasures, erasure)
 	}
 	if run.replayed = append(run.replayed, run.current.stream); len(run.replayed) < batchLength {
 		return nil

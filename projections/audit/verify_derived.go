@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -69,7 +70,7 @@ func (run *databaseRun) compareDerived(ctx context.Context) error {
 			}
 		}
 	}
-	if err := run.compareProjections(ctx, auctions); err != nil {
+	if err := cmp.Or(run.compareProjections(ctx, auctions), run.compareTakeDowns(ctx, auctions)); err != nil {
 		return err
 	}
 	run.replayed = run.replayed[:0]
@@ -90,6 +91,23 @@ func (run *databaseRun) compareBlock(ctx context.Context, s *eventlog.Stream) er
 		WHERE NOT EXISTS (SELECT FROM events WHERE stream = $1 AND sequence > $2)
 			AND NOT EXISTS (SELECT FROM blocks WHERE bidder_id = $3 AND blocked = $4)`,
 		s.ID, s.Sequence, block.BidderID, s.Blocked)
+}
+
+// compareTakeDowns finds an auction whose earlier events the feed would go on showing.
+func (run *databaseRun) compareTakeDowns(ctx context.Context, replayed []*domain.State) error {
+	var ids []uuid.UUID
+	var sequences []int64
+	var erased []bool
+	for _, a := range replayed {
+		if a.TakenDownAt != 0 {
+			ids, sequences, erased = append(ids, a.ID), append(sequences, a.Sequence), append(erased, a.ErasedAt != 0)
+		}
+	}
+	return run.collectFaults(ctx, `
+		SELECT stream, sequence, 'the table of take-downs does not agree with it'
+		FROM unnest($1::uuid[], $2::integer[], $3::boolean[]) replayed (stream, sequence, erased)
+		WHERE NOT EXISTS (SELECT FROM take_downs WHERE auction = stream AND (erased_commit > 0 OR NOT erased))`,
+		ids, sequences, erased)
 }
 
 // compareOutbox finds a stream whose end was removed or added to by hand, which its own

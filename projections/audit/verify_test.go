@@ -36,6 +36,8 @@ func TestEveryHistoryThatTheRulesCanGiveVerifies(t *testing.T) {
 			s := domaintest.Random(t)
 			verified, err := verify(exported(t, s))
 			require.NoError(t, err)
+			require.Equal(t, s.ErasedAt != 0, verified.Erasure != nil)
+			verified.Erasure = nil
 			require.Equal(t,
 				audit.Verified{AuctionID: s.ID, Events: s.Sequence, Hash: chained(t, s)[s.Sequence-1].Hash}, verified)
 			for _, step := range s.Steps {

@@ -23,12 +23,23 @@ type Event struct {
 // Events returns a stream's events after a sequence.
 func (r *Reader) Events(ctx context.Context, id uuid.UUID, after int64, limit int, to view.Audience) ([]Event, error) {
 	records, err := r.log.Read(ctx, id, eventlog.Page{After: after, Limit: limit})
+	var veil eventlog.Veil
+	if err == nil {
+		veil, err = r.veilFor(ctx, records, to)
+	}
 	events := make([]Event, len(records))
 	for i := 0; i < len(records) && err == nil; i++ {
 		events[i].Bytes = records[i].Bytes()
-		events[i].Event, err = view.EventOf(records[i], to)
+		events[i].Event, err = view.EventOf(veil.Over(records[i]), to)
 	}
 	return events, err
+}
+
+func (r *Reader) veilFor(ctx context.Context, records []eventlog.Record, to view.Audience) (eventlog.Veil, error) {
+	if to.TakenDown {
+		return nil, nil
+	}
+	return r.log.VeilFor(ctx, records)
 }
 
 // A Cursor names the last event of the feed that a consumer got. It holds the start of that event's hash, because a
@@ -107,11 +118,15 @@ func (r *Reader) Feed(ctx context.Context, from Cursor, limit, room int, to view
 		case err != nil:
 			return nil, err
 		}
+		veil, err := r.veilFor(ctx, records, to)
+		if err != nil {
+			return nil, err
+		}
 		for i := seen; i < len(records); i++ {
 			if positions[i].Commit > durable || room <= 0 {
 				return events, nil
 			}
-			event, err := view.EventOf(records[i], to)
+			event, err := view.EventOf(veil.Over(records[i]), to)
 			if err != nil {
 				return nil, err
 			}

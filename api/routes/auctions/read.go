@@ -81,11 +81,10 @@ func encode(into *bytes.Buffer, auction *projections.Snapshot, caller auth.Calle
 }
 
 func memoSlot(audience view.Audience) (slot int) {
-	if audience.IDs {
-		slot |= 1
-	}
-	if audience.Reserve {
-		slot |= 2
+	for _, sees := range [...]bool{audience.IDs, audience.Reserve, audience.TakenDown} { // each needs those before it
+		if sees {
+			slot++
+		}
 	}
 	return slot
 }

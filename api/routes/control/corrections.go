@@ -4,6 +4,8 @@ import (
 	"net/http"
 	"reflect"
 
+	"github.com/google/uuid"
+
 	"outcry/api"
 	"outcry/api/wire"
 	"outcry/commands/edits"
@@ -26,6 +28,10 @@ var corrections = []Action{
 		func(_ *wire.Correcting, promise domain.Promise, cause domain.Cause) domain.Command {
 			return domain.ReversePayment{Promise: promise, Cause: cause}
 		}),
+	takeDown.action("take-down-auction", "take-down", auth.Moderate,
+		"Hide a listing's title, description, images and details, and withdraw it if it is open"),
+	erase.action("erase-auction", "erase", auth.Administer,
+		"Remove a taken-down listing's text, metadata and extra columns for good"),
 }
 
 const correctionsTag = "After the close"
@@ -34,24 +40,46 @@ func correction[Body wire.Previewable](
 	id, verb string, needs auth.Permission, summary string,
 	command func(*Body, domain.Promise, domain.Cause) domain.Command,
 ) Action {
-	handle := func(c *api.Call, in *api.CorrectionOf[Body]) (wire.Corrected, error) {
-		dryRun, promise := in.Previewing()
-		if !dryRun {
-			auction, err := c.Execute(in.ID, command(&in.Body, promise, c.Cause))
-			return wire.Corrected{Auction: auction}, err
+	return steps[Body]{command: command}.action(id, verb, needs, summary)
+}
+
+// steps are a correction's command and, if it has any, the work that comes before and after that.
+type steps[Body wire.Previewable] struct {
+	command  func(*Body, domain.Promise, domain.Cause) domain.Command
+	complete func(*api.Call, uuid.UUID, domain.Command) (domain.Command, error) // from what is stored
+	followUp func(c *api.Call, id uuid.UUID, commit int64) error
+}
+
+func (s steps[Body]) handle(c *api.Call, in *api.CorrectionOf[Body]) (_ wire.Corrected, err error) {
+	dryRun, promise := in.Previewing()
+	command := s.command(&in.Body, promise, c.Cause)
+	if s.complete != nil {
+		if command, err = s.complete(c, in.ID, command); err != nil {
+			return wire.Corrected{}, err
 		}
-		made, err := c.Corrector.Preview(c, in.ID, command(&in.Body, promise, c.Cause))
+	}
+	if dryRun {
+		made, err := c.Corrector.Preview(c, in.ID, command)
 		auction, err := c.Show(&made.Auction, err)
 		return wire.Corrected{Auction: auction, DryRun: true, Preview: made.Preview}, err
 	}
+	result, err := c.Engine.Execute(c, in.ID, command)
+	if err == nil && s.followUp != nil {
+		err = s.followUp(c, in.ID, result.Commit)
+	}
+	auction, err := c.Show(&result.Auction, err)
+	return wire.Corrected{Auction: auction}, err
+}
+
+func (s steps[Body]) action(id, verb string, needs auth.Permission, summary string) Action {
 	return Action{
 		Route: api.Route{
 			ID: id, Method: http.MethodPost, Path: "/v1/auctions/{id}/" + verb, Tag: correctionsTag,
 			Needs: needs, Summary: summary,
 		},
 		Subject: "auctions", Verb: verb,
-		Body: reflect.TypeFor[Body](), Command: reflect.TypeOf(command(new(Body), domain.Promise{}, domain.Cause{})),
-		declare: func(s *api.Server, r api.Route) { api.Handle(s, r, handle) },
+		Body: reflect.TypeFor[Body](), Command: reflect.TypeOf(s.command(new(Body), domain.Promise{}, domain.Cause{})),
+		declare: func(server *api.Server, r api.Route) { api.Handle(server, r, s.handle) },
 	}
 }
 
@@ -65,6 +93,7 @@ func relist(c *api.Call, in *api.CorrectionOf[wire.RelistRequest]) error {
 	case err != nil:
 		return err
 	case dryRun:
+		c.Shows(in.ID) // whose text it is
 		return api.WriteJSON(c.Gin, http.StatusOK, wire.Corrected{Auction: auction, DryRun: true, Preview: preview})
 	}
 	return api.WriteJSON(c.Gin, http.StatusCreated, wire.Corrected{Auction: auction})

@@ -127,6 +127,8 @@ type Verification struct {
 	Events int64        `json:"events,omitzero"`
 	Hash   string       `json:"hash,omitzero" doc:"Of the last event."`
 	Fault  *audit.Fault `json:"fault,omitzero" doc:"The first bad event."`
+
+	Erasure *audit.Erasure `json:"erasure,omitzero" doc:"What was erased from the history."`
 }
 
 func verify(c *api.Call, in *verifyInput) (Verification, error) {
@@ -140,7 +142,7 @@ func verify(c *api.Call, in *verifyInput) (Verification, error) {
 	verified, err := c.Stored.Verify(c, in.ID, receipts)
 	fault, found := errors.AsType[*audit.Fault](err)
 	if !found {
-		return Verification{OK: true, Events: verified.Events, Hash: verified.Hash.String()}, err
+		return Verification{OK: true, Events: verified.Events, Hash: verified.Hash.String(), Erasure: verified.Erasure}, err
 	}
 	if !c.Caller.Can(auth.ReadSecrets) { // the details may quote an amount
 		fault.Problem = "it does not hold up; an audit key can see why"

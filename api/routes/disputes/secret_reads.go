@@ -12,7 +12,7 @@ import (
 )
 
 // seesAll is the audience of a route that needs auth.ReadSecrets, and logs the read.
-var seesAll = view.Audience{IDs: true, Reserve: true, Ceiling: true}
+var seesAll = view.Audience{IDs: true, Reserve: true, Ceiling: true, TakenDown: true}
 
 // openHistory returns an auction's history for a reader, having logged the read if it will show secrets.
 func openHistory(c *api.Call, id uuid.UUID, route string) (*audit.History, error) {

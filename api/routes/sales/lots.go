@@ -63,6 +63,9 @@ func importLots(c *api.Call, in *importInput) (ImportReport, error) {
 		DryRun: in.DryRun, Currency: done.Currency, ExtraColumns: done.ExtraColumns,
 		Unchanged: done.Unchanged, Absent: done.Absent, Changes: done.Changes, Abridged: done.Abridged,
 	}
+	if len(report.Changes) > 0 {
+		c.Shows(in.ID)
+	}
 	for _, change := range report.Changes {
 		if change.Action == lotimport.ActionChange {
 			report.Changed++

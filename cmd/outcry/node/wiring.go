@@ -13,6 +13,7 @@ import (
 	"outcry/commands"
 	"outcry/commands/corrections"
 	"outcry/commands/edits"
+	"outcry/commands/erasure"
 	"outcry/internal/auth"
 	"outcry/internal/platform/machine"
 	"outcry/internal/platform/work"
@@ -89,7 +90,7 @@ func (n *Node) startEngine(ctx context.Context) (err error) {
 	return nil
 }
 
-// startReads starts the read models, and the watchers and corrections that ask them.
+// startReads starts the read models, and the watchers, corrections and erasures that ask them.
 func (n *Node) startReads(ctx context.Context) (err error) {
 	if n.Follower, err = outbox.NewFollower(ctx, n.Log, n.Witness, n.pools, n.Logger); err != nil {
 		return err
@@ -107,6 +108,10 @@ func (n *Node) startReads(ctx context.Context) (err error) {
 		Engine: n.Engine, Log: n.Log, Clock: n.Clock, AuctionsOf: n.Reader.AuctionsOfSince,
 	}
 	n.background.Go(func(ctx context.Context) { n.Corrector.Run(work.As(ctx, work.Commands), n.Logger) })
+
+	n.Replies = replies.NewStore(n.pools)
+	n.Eraser = &erasure.Eraser{Log: n.Log, Replies: n.Replies, Projections: n.Reader}
+	n.background.Go(func(ctx context.Context) { n.Eraser.Run(work.As(ctx, work.Commands), n.Logger) })
 	return nil
 }
 
@@ -160,7 +165,7 @@ func (n *Node) startConsumers(ctx context.Context) error {
 
 func (n *Node) serveAPI(ctx context.Context) (err error) {
 	n.Editor = &edits.Editor{Engine: n.Engine, Log: n.Log, Clock: n.Clock}
-	n.Stored, n.Replies, n.Ready = stored.NewReader(n.Log, n.pools, n.Witness), replies.NewStore(n.pools), n.isReady
+	n.Stored, n.Ready = stored.NewReader(n.Log, n.pools, n.Witness), n.isReady
 	if n.config.TestClock {
 		n.Config.Advance = n.Advance
 	}

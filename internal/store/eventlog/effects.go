@@ -63,10 +63,12 @@ func (l *Log) FindEffects(ctx context.Context, requests []uuid.UUID) ([]Effect, 
 }
 
 // KeepReply stores the reply that a request will get if its command takes effect. If an earlier attempt's command has
-// done so, it returns that attempt's reply instead, and otherwise nil.
-func (l *Log) KeepReply(ctx context.Context, request uuid.UUID, reply []byte) (earlier []byte, _ error) {
+// done so, it returns that attempt's reply instead, unless one of the sale's lots that it changed has been taken down.
+func (l *Log) KeepReply(ctx context.Context, request, sale uuid.UUID, reply []byte) (earlier []byte, _ error) {
 	return one[[]byte](ctx, l, `
 		INSERT INTO effects AS old (request, reply) VALUES ($1, $2)
 		ON CONFLICT (request) DO UPDATE SET reply = CASE WHEN old.before IS NULL THEN excluded.reply ELSE old.reply END
-		RETURNING CASE WHEN before IS NOT NULL THEN reply END`, request, reply)
+		RETURNING CASE WHEN before IS NOT NULL AND NOT EXISTS (
+			SELECT FROM take_downs WHERE sale = $3 AND position(uuid_send(auction) IN changed) > 0) THEN reply END`,
+		request, reply, sale)
 }

@@ -19,6 +19,7 @@ type Group struct {
 
 	encoded   map[domain.Event][]byte // see Expect
 	blocks    map[string]block
+	takeDowns map[uuid.UUID]takeDown
 	snapshots map[snapshotKey]snapshot
 
 	Rows
@@ -75,9 +76,9 @@ func (g *Group) Append(s *Stream, event domain.Event, at domain.Instant) (Record
 	if now := s.Due(); now != due && (due == 0 || now < due) {
 		g.SetTimer(s.ID, now)
 	}
-	g.derive(&e)
+	g.derive(s, &e)
 	g.entries = append(g.entries, e)
-	if s.wantsSnapshot() {
+	if s.wantsSnapshot(event) {
 		state, err := s.snapshot()
 		if err != nil {
 			return Record{}, fmt.Errorf("take a snapshot: %w", err)
@@ -108,7 +109,7 @@ func (g *Group) appendTo(s *Stream, last head) int {
 }
 
 // derive notes the rows that the write side keeps beside an event.
-func (g *Group) derive(e *entry) {
+func (g *Group) derive(s *Stream, e *entry) {
 	if attempt := AttemptOf(e.Event); attempt != nil {
 		e.key = KeyOf(e.Stream, attempt.BidderID, attempt.IdempotencyKey)
 		put(&g.keys, e.key, len(g.entries))
@@ -118,6 +119,8 @@ func (g *Group) derive(e *entry) {
 		if claim := event.Claim(); claim != "" {
 			put(&g.ExternalIDs, claim, ExternalID{claim, e.Stream})
 		}
+	case *domain.AuctionTakenDown, *domain.AuctionErased:
+		put(&g.takeDowns, s.ID, takeDown{s.ID, s.Auction.Terms.Lot.SaleID, s.Auction.ErasedAt != 0})
 	case *domain.BidderBlocked:
 		row := block{bidderID: event.BidderID, blocked: true, voiding: g.blocks[event.BidderID].voiding}
 		if event.VoidBids {

@@ -31,13 +31,13 @@ const fixedBytes, entryBytes = 1200, 100
 // Bytes estimates the memory that the stream holds, for caches to bound themselves by. Like Apply, it writes to s.
 func (s *Stream) Bytes() int {
 	if s.Auction != nil && s.Auction.Terms != s.weighed {
-		s.weighed, s.termsBytes = s.Auction.Terms, termsBytes(s.Auction.Terms)
+		s.weighed, s.termsBytes = s.Auction.Terms, termsBytes(s.Auction.TermsWithHidden())
 	}
 	return fixedBytes + entryBytes*s.entries() + s.termsBytes
 }
 
 // AuctionBytes is Bytes for an auction without its ledger.
-func AuctionBytes(a *domain.Auction) int { return fixedBytes + termsBytes(a.Terms) }
+func AuctionBytes(a *domain.Auction) int { return fixedBytes + termsBytes(a.TermsWithHidden()) }
 
 func termsBytes(t *domain.Terms) int {
 	size := len(t.Title) + len(t.Description) + len(t.Metadata)

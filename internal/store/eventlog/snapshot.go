@@ -4,6 +4,8 @@ import (
 	"errors"
 
 	"github.com/go-json-experiment/json"
+
+	"outcry/domain"
 )
 
 const (
@@ -16,9 +18,10 @@ const (
 )
 
 // wantsSnapshot spaces snapshots out as the state grows, so that their cost for each
-// event stays constant.
-func (s *Stream) wantsSnapshot() bool {
-	return s.Sequence-s.snapshotted >= int64(max(snapshotInterval, 4*s.entries()))
+// event stays constant. An erasure does away with the earlier ones.
+func (s *Stream) wantsSnapshot(after domain.Event) bool {
+	_, erased := after.(*domain.AuctionErased)
+	return erased && !s.Whole() || s.Sequence-s.snapshotted >= int64(max(snapshotInterval, 4*s.entries()))
 }
 
 func (s *Stream) snapshot() ([]byte, error) {

@@ -85,6 +85,7 @@ func (g *Group) statements(lease Lease, known heads) []statement {
 		events, spans := eventColumns.Arrays(pointers(g.entries)), outboxColumns.Arrays(pointers(g.appends))
 		steps = append(steps, statement{appendSQL, slices.Concat(fence, events, spans)})
 	}
+	steps = withRows(steps, setTakeDownsSQL, takeDownColumns, valuesOf(g.takeDowns))
 	return withRows(steps, setBlocksSQL, blockColumns, valuesOf(g.blocks))
 }
 

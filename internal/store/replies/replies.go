@@ -44,6 +44,9 @@ type Request struct {
 	Secret string            // known to the caller and not to the database; it seals the reply
 	Hash   [sha256.Size]byte // of all that makes two requests the same
 
+	Path          string // of the request
+	SeesTakenDown bool   // the caller may see what a take-down hides
+
 	// KeyAsSent is Key with any quotes that it came in. Format 1 stored it so, and a reply under it is still given.
 	KeyAsSent string
 
@@ -139,8 +142,10 @@ func (a attempt) claim(ctx context.Context) (id uuid.UUID, ofFormat1 bool, err e
 
 func (a attempt) firstReply(ctx context.Context) (_ Reply, done bool, _ error) {
 	var requestHash, sealed []byte
-	err := a.pool.QueryRow(ctx, `SELECT request_hash, sealed_reply FROM idempotent_replies WHERE key_hash = $1`,
-		a.keyHash).Scan(&requestHash, &sealed)
+	var ofFormat1 bool
+	err := a.pool.QueryRow(ctx,
+		`SELECT request_hash, sealed_reply, format_1 FROM idempotent_replies WHERE key_hash = $1`,
+		a.keyHash).Scan(&requestHash, &sealed, &ofFormat1)
 	switch {
 	case errors.Is(err, pgx.ErrNoRows):
 		return Reply{}, false, nil
@@ -150,7 +155,12 @@ func (a attempt) firstReply(ctx context.Context) (_ Reply, done bool, _ error) {
 		return Reply{}, false, ErrMismatch
 	case sealed == nil:
 		return Reply{}, false, nil
+	case isWithheld(sealed):
+		return Reply{}, false, ErrWithheld
 	}
 	reply, err := a.request.unseal(sealed)
-	return reply, err == nil, err
+	if err == nil {
+		done, err = a.stillShowable(ctx, reply, sealed, ofFormat1 && reply.Shows == nil)
+	}
+	return reply, done, err
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io"
 
+	"github.com/google/uuid"
 	"github.com/klauspost/compress/s2"
 )
 
@@ -13,6 +14,11 @@ type Reply struct {
 	ContentType string
 	Body        []byte
 	Compressed  bool `json:",omitzero"` // Body is an S2 stream
+
+	// Shows has the auctions whose text is in the body, or the sale of whose lots it may have any.
+	Shows []uuid.UUID `json:",omitempty"`
+	// ShowsTakenDown has those that it shows as taken down already. They still have text that an erasure removes.
+	ShowsTakenDown []uuid.UUID `json:"-"`
 }
 
 const (
@@ -55,5 +61,5 @@ func (r *Recorder) Reply(status int, contentType string) Reply {
 	if r.compressor != nil {
 		_ = r.compressor.Close() // A buffer takes every write.
 	}
-	return Reply{status, contentType, r.body.Bytes(), r.compressor != nil}
+	return Reply{Status: status, ContentType: contentType, Body: r.body.Bytes(), Compressed: r.compressor != nil}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 	"net/http"
+	"slices"
 	"sync"
 	"time"
 
@@ -66,7 +67,7 @@ func (a attempt) finish(ctx context.Context, reply Reply) error {
 	if err != nil {
 		return err
 	}
-	return a.change(ctx, `UPDATE idempotent_replies SET sealed_reply = $3`, sealed)
+	return a.change(ctx, storeReplySQL, sealed, slices.Concat(reply.Shows, reply.ShowsTakenDown))
 }
 
 func (a attempt) holdFor(ctx context.Context, d time.Duration) error {

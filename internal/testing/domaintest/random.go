@@ -29,6 +29,8 @@ func Random(t *rapid.T) *Story {
 		case n == 20:
 			choose := func(n int) int { return r.number(0, n-1) }
 			_, _ = r.Try(anycommand.Fill(one(r, domain.Commands...), r.State, randomCause, choose))
+		case n == 19 && r.TakenDownAt != 0:
+			_, _ = r.Try(r.Erasure(randomCause))
 		case n >= 17:
 			r.passTime()
 		case !r.Public():

@@ -135,6 +135,8 @@ func (db *database) append(r eventlog.Record, key eventlog.Key) {
 		db.keys[key] = &s.records[len(s.records)-1]
 	}
 	switch e := r.Event.(type) {
+	case *domain.AuctionErased:
+		s.scrub()
 	case *domain.BidderBlocked:
 		db.setBlock(e.BidderID, true)
 		if e.VoidBids {

@@ -53,6 +53,10 @@ func (l *workload) drawCommand(kind domain.Command, cause domain.Cause) (uuid.UU
 	case domain.MarkUnsold:
 		id, _ := l.pick((*domain.State).AwaitsOperator)
 		return id, domain.MarkUnsold{Cause: cause}
+	case domain.TakeDown:
+		return l.drawTakeDown(cause)
+	case domain.Erase:
+		return l.drawErase(cause)
 	case domain.RemoveStrike:
 		id, _ := l.pick(func(a *domain.State) bool { return a.StruckID != "" })
 		return id, domain.RemoveStrike{Cause: cause}

@@ -22,6 +22,7 @@ type Auditor struct {
 	clock
 	book
 	payment
+	removal
 }
 
 // Check takes the next event, and returns the first promise that it breaks.
@@ -37,6 +38,7 @@ func (a *Auditor) Check(event domain.Event, at domain.Instant) error {
 		a.checkOwedExtension(event)
 		a.checkBidding(event)
 	}
+	a.checkRemoval(event)
 	a.checkClock(event)
 	a.checkPayment(event)
 	return a.broken

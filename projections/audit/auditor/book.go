@@ -42,8 +42,9 @@ func (a *Auditor) checkBidding(event domain.Event) {
 	case *domain.AuctionAmended:
 		a.require(e.Terms.Format == a.terms.Format, "the format changed")
 		from, to := &a.terms, &e.Terms
+		sameTitle := to.Title == from.Title || to.Title == domain.RemovedTitle // it was erased while it was being read
 		same := to.StartingPrice == from.StartingPrice && to.ReservePrice == from.ReservePrice &&
-			to.Title == from.Title && to.Currency == from.Currency && to.Rules.Pays == from.Rules.Pays
+			sameTitle && to.Currency == from.Currency && to.Rules.Pays == from.Rules.Pays
 		a.require(same || len(a.standing) == 0, "the terms changed under standing bids")
 		a.terms = e.Terms
 	case *domain.ReserveLowered:

@@ -203,3 +203,27 @@ func TestAPageStopsWhenAnotherTabSignsIn(t *testing.T) {
 	require.Equal(t, "true", first.eval(`document.querySelector("#main").inert`))
 	require.Zero(t, attempts(s, id, "ann")+attempts(s, id, "bob"))
 }
+
+func TestNoBidIsMadeWithoutItsTotal(t *testing.T) {
+	t.Parallel()
+	s := outcrytest.Start(t)
+	id := s.Auction(charged)
+	ann := newTab(t, s)
+	ann.before(`{
+		const send = fetch;
+		window.fetch = (to, how) => window.slow && !how?.method ? new Promise(() => {}) : send(to, how);
+	}`)
+	ann.watch(s, "ann", id)
+	ann.sees("#next-bid", "Bid $10.00 $13.00 in all")
+	ann.audit("charged")
+	ann.enter("#own-amount", "40"+kb.Enter)
+	ann.cancel("you pay $52.00 in all ($40.00 + $10.00 premium + $2.00 tax)")
+
+	ann.eval(`window.slow = true`) // The price is pushed, and the page with its new total does not come.
+	s.Bidder("bob").Bid(id, object{"amount": 2000}).Expect(201)
+	ann.sees("#next-bid", "Bid $21.00")
+	require.NotContains(t, ann.eval(`document.querySelector("#next-bid").innerText`), "in all")
+	ann.press("#next-bid button")
+	ann.confirm("you pay $27.30 in all")
+	ann.sees("#toast", "Your bid of $21.00")
+}

@@ -13,6 +13,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/bojanz/currency"
+	"github.com/google/uuid"
 
 	"outcry/domain"
 	"outcry/internal/sheets/spreadsheet"
@@ -26,6 +27,8 @@ var formats = template.FuncMap{
 	"total":      func(sum projections.Total, code string) template.HTML { return money(&sum.Int, code) },
 	"major":      func(minor domain.Money, code string) string { return spreadsheet.Money(minor, code).String() },
 	"moneyField": moneyField,
+	"rate":       rate,
+	"isSet":      func(id uuid.UUID) bool { return id != uuid.Nil },
 	"standing":   standingOf,
 	"digits":     digits,
 	"currencies": domain.Currencies,

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"fmt"
 	"hash/crc32"
 	"strings"
 	"unicode"
@@ -44,8 +45,8 @@ func (l lot) Name() string {
 
 func (l lot) Shown() domain.Money {
 	switch {
-	case l.Settlement != nil:
-		return l.Settlement.Price
+	case l.Purchase != nil:
+		return l.Purchase.Price
 	case l.Offer != nil && l.Offer.Amount != 0:
 		return l.Offer.Amount
 	case l.Price != nil:
@@ -56,9 +57,18 @@ func (l lot) Shown() domain.Money {
 
 // PriceLabel says what Shown is.
 func (l lot) PriceLabel() string {
+	if l.Quantity > 1 {
+		return fmt.Sprintf("%s, each of %d", l.priceName(), l.Quantity)
+	}
+	return l.priceName()
+}
+
+func (l lot) priceName() string {
 	switch {
-	case l.Settlement != nil:
+	case l.Purchase != nil && l.Status == domain.StatusSettled:
 		return "Sold for"
+	case l.Purchase != nil && l.Correction != nil:
+		return "Corrected price"
 	case l.Offer != nil && l.Offer.Amount != 0 && l.Offer.Kind != domain.OfferWinner:
 		return "Offered at"
 	case l.Unopened():
@@ -69,7 +79,7 @@ func (l lot) PriceLabel() string {
 		return "Winner's price"
 	case l.Status.Open():
 		return "Current bid"
-	case l.Status == domain.StatusClosed && l.hammered():
+	case l.Purchase != nil:
 		return "Winning bid"
 	}
 	return "Highest bid"

@@ -23,6 +23,8 @@ func standingOf(l lot, is view.Standing, alias string) standing {
 		return standing{"void", "Void", ""}
 	case l.Status == domain.StatusWithdrawn:
 		return standing{"withdrawn", "Withdrawn", ""}
+	case l.Status == domain.StatusCancelled:
+		return standing{"cancelled", "Sale cancelled", ""}
 	case is == view.Placed:
 		return standing{"placed", "Bid placed", "good"}
 	case is == view.Outbid:
@@ -33,23 +35,23 @@ func standingOf(l lot, is view.Standing, alias string) standing {
 		return standing{"leading", "Leading", "good"}
 	case is == view.Offered:
 		return standing{"offered", "Offer waiting", "warn"}
-	case is == view.Won && l.Settlement == nil:
-		return standing{"due", "Won, to pay", "warn"}
-	case is == view.Won && l.Rules.PaymentWindow > 0:
+	case is == view.Won && l.Settlement != nil:
 		return standing{"paid", "Won, paid", "good"}
-	case is == view.Won:
-		return standing{"won", "Won", "good"}
-	case !l.hammered() || client.OrZero(l.Leader) != alias:
-		return standing{"lost", "Not won", ""}
-	case l.Status == domain.StatusClosed && l.Offer == nil:
+	case is == view.Won && client.OrZero(l.Purchase).Overdue:
 		return standing{"overdue", "Won, payment overdue", "bad"}
+	case is == view.Won:
+		return standing{"due", "Won, to pay", "warn"}
+	case l.Correction != nil:
+		return standing{"corrected", "Not won", ""}
+	case l.hammered() && client.OrZero(l.Leader) == alias:
+		return standing{"forfeited", "Won, not paid", "bad"}
 	}
-	return standing{"forfeited", "Won, not paid", "bad"}
+	return standing{"lost", "Not won", ""}
 }
 
-// Mine is where the visitor stands. It is zero if they never had a bid accepted.
+// Mine is where the visitor stands. It is zero if they have no part, or all their bids were refused.
 func (l lot) Mine() standing {
-	if l.Alias() == "" {
+	if l.You == nil || l.You.Standing == view.NoBid && l.Alias() == "" {
 		return standing{}
 	}
 	return standingOf(l, l.You.Standing, l.Alias())
@@ -76,14 +78,14 @@ func (l lot) Holder() holder {
 	switch {
 	case l.Settlement != nil:
 		return holder{"Buyer", l.Settlement.BuyerID, l.Settlement.Price}
-	case l.Offer != nil && l.Offer.Kind == domain.OfferWinner:
-		return holder{"Winner, to pay", l.Offer.BidderID, l.Offer.Amount}
+	case l.Purchase != nil && l.Purchase.Overdue:
+		return holder{"Winner, overdue", l.Purchase.BuyerID, l.Purchase.Price}
+	case l.Purchase != nil:
+		return holder{"Winner, to pay", l.Purchase.BuyerID, l.Purchase.Price}
 	case l.Offer != nil:
 		return holder{"Offered to", l.Offer.BidderID, l.Offer.Amount}
 	case l.Status.Open():
 		return holder{"Leader", leader, client.OrZero(l.Price)}
-	case l.Status == domain.StatusClosed && l.hammered():
-		return holder{"Winner, overdue", l.Outcome.WinnerID, client.OrZero(l.Outcome.Price)}
 	}
 	return holder{Label: "Buyer"}
 }

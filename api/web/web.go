@@ -55,6 +55,7 @@ func (s *Site) bidderRoutes() {
 	s.handle(bidders, "GET /sales", auth.Public, allSales)
 	s.handle(bidders, "GET /sales/{id}", auth.Public, saleCatalogue)
 	s.handle(bidders, "GET /auctions/{id}", auth.Public, auction)
+	s.handle(bidders, "POST /auctions/{id}/cost", auth.Bid, quote)
 	s.handle(bidders, "GET /my/bids", auth.ReadBidders, myBids)
 	s.handle(bidders, "GET /my/following", auth.ReadBidders, following)
 	s.handle(bidders, "GET /my/inbox", auth.ReadBidders, inbox)

@@ -19,8 +19,12 @@ import { markFresh, markStale } from "./stale.js";
  * @property {boolean | null} reserve_met
  * @property {string} ends_at
  * @property {number} extensions
- * @property {{expires_at: string} | null} offer
+ * @property {object | null} offer
  * @property {object | null} outcome
+ * @property {object | null} purchase
+ * @property {object | null} settlement
+ * @property {object} [correction]
+ * @property {string} [relisted_as]
  * @property {string} [title] only in a snapshot, and after an amendment
  */
 
@@ -120,12 +124,14 @@ function receive({ type, id, status, auction }) {
   if (outline(before) !== outline(auction)) return refresh();
   // The busier the auction, the longer its history waits, so that a crowd of pages stays cheap.
   const newBids = Math.max(1, auction.bid_count - before.bid_count);
-  if (element.hasAttribute("data-follow")) refreshIn(Math.min(LONGEST_WAIT_MS, 700 * newBids));
+  if (element.matches("[data-follow], :has([data-total-of])")) refreshIn(Math.min(LONGEST_WAIT_MS, 700 * newBids));
 }
 
 /** @param {Progress} a */
-const outline = (a) =>
-  [a.status, a.price === null, a.reserve_met, a.buy_now_price, a.extensions, a.offer?.expires_at].join();
+const outline = (a) => JSON.stringify([
+  a.status, a.price === null, a.reserve_met, a.buy_now_price, a.extensions,
+  a.offer, a.purchase, a.settlement, a.correction, a.relisted_as,
+]);
 
 /**
  * Returns the auction's element if the push is news to it.
@@ -136,8 +142,11 @@ function paint(auction, again) {
   const [element] = all(`[data-watch="${auction.id}"]`, HTMLElement);
   if (!element || Number(element.dataset.sequence) >= auction.sequence) return null;
   if (auction.price !== null) setValue(element, "[data-live=price] data", "value", auction.price);
-  setValue(element, "[data-live=min_next_bid] :is(data, input)", "value", auction.min_next_bid);
+  setValue(element, "[data-live=min_next_bid] :is(span > data, input)", "value", auction.min_next_bid);
   setValue(element, "[data-live=ends_at] time", "datetime", auction.ends_at);
+  for (const total of all("[data-total-of]", HTMLElement, element)) { // Only the server works out charges.
+    total.hidden = Number(total.dataset.totalOf) !== auction.min_next_bid;
+  }
   const bids = `${auction.bid_count} bid${auction.bid_count === 1 ? "" : "s"}`;
   for (const count of all("[data-live=bid_count]", HTMLElement, element)) setText(count, bids);
   for (const cell of all("[data-live=leader]", HTMLElement, element)) {

@@ -31,7 +31,7 @@ export function watchSteadiness(root, selector) {
     for (const form of /** @type {NodeListOf<HTMLFormElement>} */ (root.querySelectorAll(selector))) {
       const [button, before] = [form.querySelector("button"), seen.get(form)];
       const [amount, top] = [Number(form.querySelector("input")?.value), topOf(button ?? form)];
-      const offer = [form.closest("[data-auction]")?.getAttribute("data-auction"), amount, button?.ariaDisabled].join();
+      const offer = [form.closest("[data-auction]")?.getAttribute("data-auction"), amount, button?.textContent].join();
       if (before?.offer === offer && Math.abs(before.top - top) < 4) continue;
       const wait = before && amount > 2 * before.amount ? NOTICE_LEAP_MS : noticeMs;
       const steadyAt = Math.max(before?.steadyAt ?? 0, wait && performance.now() + wait);
@@ -49,6 +49,7 @@ export function watchSteadiness(root, selector) {
 
   return (form) => {
     look(NOTICE_MS);
-    return (seen.get(form)?.steadyAt ?? Infinity) <= Math.min(pressBegan, performance.now());
+    const whole = !form.querySelector("[hidden]"); // It lacks its total while that is being worked out.
+    return whole && (seen.get(form)?.steadyAt ?? Infinity) <= Math.min(pressBegan, performance.now());
   };
 }

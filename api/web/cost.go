@@ -1,0 +1,46 @@
+package web
+
+import (
+	"net/http"
+	"strconv"
+
+	"outcry/api/client"
+	"outcry/domain"
+)
+
+// Charged reports whether a buyer pays anything other than the price that is bid.
+func (l lot) Charged() bool { return l.Quantity > 1 || len(l.Premium) > 0 || l.Tax != nil }
+
+// A cost is a buyer's charges, for the template of the same name.
+type cost struct {
+	domain.Charges
+	Quantity int64
+	Currency string
+}
+
+// CostAt returns what the visitor would pay if they won at a price.
+func (l lot) CostAt(price domain.Money) cost {
+	rates := domain.Rates{Premium: l.Premium, Tax: l.Tax}
+	hammer := price * domain.Money(l.Quantity)
+	return cost{domain.ChargesOn(hammer, rates, client.OrZero(l.You).TaxExempt), l.Quantity, l.Currency}
+}
+
+// Cost returns what the visitor owes or has paid or, while they lead, would owe.
+func (l lot) Cost() cost {
+	return cost{client.OrZero(client.OrZero(l.You).Charges), l.Quantity, l.Currency}
+}
+
+// quote words the cost of an amount that the visitor is about to confirm. It is a POST because a maximum is secret.
+func quote(v *visit) error {
+	v.r.Body = http.MaxBytesReader(v.w, v.r.Body, maxTypedAmount)
+	amount, err := strconv.ParseUint(v.r.PostFormValue("amount"), 10, 63)
+	if err != nil {
+		return refusal(http.StatusBadRequest, "the amount must be a whole number of minor units")
+	}
+	l := get[lot](v, v.subject("auctions"), nil)
+	var quoted *cost // none for an amount that no lot takes, and whose charges could overflow
+	if domain.Money(amount) <= domain.MaxMoney/domain.Money(max(l.Quantity, 1)) {
+		quoted = new(l.CostAt(domain.Money(amount)))
+	}
+	return showPart(v, "auction", "quote", quoted)
+}

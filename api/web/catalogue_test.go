@@ -62,12 +62,12 @@ func (v visitor) listed(path string) (ids []string) {
 func TestEveryLotAndSaleCanBeReachedInOrder(t *testing.T) {
 	t.Parallel()
 	s := outcrytest.Start(t)
-	sale, lots := publishSale(s, "Spring sale", 190)
+	sale, lots := publishSale(s, "Spring sale", 190, object{"stagger_ms": 3_600_000})
 	ann := s.Bidder("ann")
 	for n := 1; n <= 190; n++ {
 		s.Bid(lots[n], object{"bidder_id": "ann", "amount": 1000}).Expect(201)
 	}
-	s.Advance(99*time.Minute + 30*time.Second) // 70 have closed, and two full pages are open.
+	s.Advance(70 * time.Hour) // 70 have closed, and two full pages are open.
 	span := func(from, to, step int) (ids []string) {
 		for n := from; n != to+step; n += step {
 			ids = append(ids, lots[n])
@@ -80,7 +80,7 @@ func TestEveryLotAndSaleCanBeReachedInOrder(t *testing.T) {
 	for path, want := range map[string][]string{
 		"/": open, "/?show=ended": ended, "/?show=all": slices.Concat(open, ended), "/?show=upcoming": nil,
 		"/?q=clocks": slices.Concat(open, ended), "/?q=spring": slices.Concat(open, ended), "/?q=Lot+47": {lots[47]},
-		"/?category=Odd": span(71, 189, 2), "/?show=all&closing=hour": span(71, 130, 1),
+		"/?category=Odd": span(71, 189, 2), "/?show=all&closing=day": span(71, 94, 1),
 		"/sales/" + sale: span(1, 190, 1), "/sales/" + sale + "?category=Even": span(2, 190, 2),
 		"/my/bids?standing=leading": open,
 	} {

@@ -104,6 +104,11 @@ var accessByRoute = map[string]string{
 	"POST /v1/auctions/{id}/take-down":     "host support",
 	"POST /v1/auctions/{id}/erase":         adminAlone,
 
+	"POST /v1/auctions/{id}/correct":         "support",
+	"POST /v1/auctions/{id}/cancel-sale":     "host support",
+	"POST /v1/auctions/{id}/payment/reverse": "host support",
+	"POST /v1/auctions/{id}/relist":          "host",
+
 	"POST /v1/sales":                              "host",
 	"GET /v1/sales":                               everyCaller,
 	"GET /v1/sales/{id}":                          everyCaller,

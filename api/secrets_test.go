@@ -228,7 +228,12 @@ func secretEnding(inSale, reserved bool) (moves []move) {
 			w.do("host", "POST "+w.path+"/offer", object{"bidder_id": "bob"})
 		}}, move{"a refusal of an offer", func(w *world) { w.do("rival", "POST "+w.path+"/offer/decline", nil) }})
 	}
-	moves = append(moves, move{"a lapse", func(w *world) {
+	moves = append(moves, move{"corrections that might find the winner's maximum", func(w *world) {
+		for _, asked := range []object{{"price": betweenMaxima}, {"void_bidder_id": "bob"}, {"void_bidder_id": "ann"}} {
+			asked["reason"], asked["dry_run"] = "a preview", true
+			w.do("support", "POST "+w.path+"/correct", asked)
+		}
+	}}, move{"a lapse", func(w *world) {
 		w.Advance(w.untilDeadline("offer.expires_at"))
 		w.do("support", "POST "+w.path+"/strike/remove", nil)
 	}})
@@ -237,5 +242,11 @@ func secretEnding(inSale, reserved bool) (moves []move) {
 	}
 	return append(moves,
 		move{"a second chance", func(w *world) { w.do("host", "POST "+w.path+"/offer", nil) }},
-		move{"a payment", func(w *world) { w.do("host", "POST "+w.path+"/offer/pay", object{"bidder_id": "bob"}) }})
+		move{"a payment", func(w *world) { w.do("host", "POST "+w.path+"/offer/pay", object{"bidder_id": "bob"}) }},
+		move{"a lower price", func(w *world) { w.do("support", "POST "+w.path+"/correct", object{"price": 1500, "reason": "a slip"}) }},
+		move{"a reversal", func(w *world) { w.do("host", "POST "+w.path+"/payment/reverse", object{"reason": "a slip"}) }},
+		move{"a cancellation", func(w *world) { w.do("host", "POST "+w.path+"/cancel-sale", object{"reason": "broken"}) }},
+		move{"a relisting", func(w *world) {
+			w.do("host", "POST "+w.path+"/relist", object{"reason": "mended", "ends_at": w.In(time.Hour)})
+		}})
 }

@@ -43,15 +43,16 @@ func (s *State) recountWithout(e *ResultCorrected, f Facts) (count recounted, _ 
 	}
 	count.moved = best.BidderID != was.BidderID || best.Price != was.Price
 
-	party, ceiling := e.FromBuyerID, after.Ledger[e.FromBuyerID].Ceiling
+	party := e.FromBuyerID
+	voidedOut := s.Ledger[party].Ceiling > 0 && after.Ledger[party].Ceiling == 0
 	isWinner := s.Purchase != nil && s.Purchase.Kind == OfferWinner
 	switch {
 	case sells && party == best.BidderID:
 		if e.BuyerID, e.Price = party, e.FromPrice; count.moved {
 			e.Price = min(e.Price, best.Price)
 		}
-	case party != "" && !isWinner && ceiling >= min(e.FromPrice, s.Ledger[party].Ceiling):
-		e.BuyerID, e.Price = party, e.FromPrice // it was passed on to them, and their own bid still stands
+	case party != "" && !isWinner && !voidedOut:
+		e.BuyerID, e.Price = party, e.FromPrice // it was passed on to them, at a price that they were free to decline
 	case !sells, best.BidderID == was.BidderID, s.Relisted(), s.Status == StatusCancelled:
 	case f.blocked(best.BidderID):
 		e.Blocked = []string{best.BidderID}

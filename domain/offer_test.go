@@ -34,11 +34,10 @@ func TestClosing(t *testing.T) {
 		require.Equal(t, &Outcome{Result: ResultUnderReserve, ClosedAt: deadline}, s.Outcome)
 		require.Equal(t, StatusUnsold, s.Status)
 	})
-	t.Run("with no payment window is final", func(t *testing.T) {
+	t.Run("with no payment window waits for nothing", func(t *testing.T) {
 		s := sold(t, PresetFixed)
 		require.Equal(t, StatusClosed, s.Status)
 		require.Zero(t, s.Due())
-		requireRefused(t, s, Pay{BidderID: "ann"}, CodeNotPayable)
 		requireRefused(t, s, MakeOffer{}, CodeCannotOffer)
 		requireRefused(t, s, MarkUnsold{}, CodeCannotOffer)
 	})

@@ -49,7 +49,7 @@ type auctionAction struct {
 
 func (c *auctionAction) Run(ctx context.Context) error {
 	request := c.request(c.Auction, &c.read, func() *flagReader { return c.reader(ctx) })
-	return call(ctx, c.remoteFlags, request, auctionTable)
+	return call(ctx, c.remoteFlags, request, correctedTable) // a plain auction reads as one without a preview
 }
 
 type saleAction struct {
@@ -78,6 +78,9 @@ var flagName = strings.NewReplacer("_id ", "", "_at ", "", "_ms ", "", " ", "", 
 func newActionFlags(action control.Action) actionFlags {
 	var flags []reflect.StructField
 	var required string
+	if action.Body.Implements(reflect.TypeFor[wire.Previewable]()) {
+		required = "--reason REASON "
+	}
 	for _, field := range reflect.VisibleFields(action.Body) {
 		if _, isCause := reflect.TypeFor[wire.Why]().FieldByName(field.Name); isCause || field.Anonymous {
 			continue

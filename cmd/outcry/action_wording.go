@@ -58,6 +58,11 @@ var wordings = map[string]wording{
 		"expires_at": `arg:"" help:"The new expiry, in RFC 3339."`,
 	}},
 
+	"correct-auction": {example: "--void-bidder mallory --reason shill --dry-run", flags: tags{
+		"void_sequences": `name:"void-bids" placeholder:"SEQUENCE"`,
+	}},
+	"cancel-sale": {example: "--reason broken"},
+
 	"pause-sale":    {example: "--reason storm"},
 	"withdraw-sale": {help: "Withdraw every open lot, for good.", example: "--reason cancelled"},
 	"reschedule-sale": {help: "Move the close of every open lot.", example: "--by 15m", flags: tags{
@@ -66,8 +71,8 @@ var wordings = map[string]wording{
 	"lower-reserves": {help: "Lower every open lot's reserve by a percentage.", example: "--percent 10", flags: tags{
 		"percent": `help:"From 1 to 100, which removes them."`,
 	}},
-	"pay-sale": {help: "Report that a buyer has paid for all their lots.", example: "ann", flags: tags{
+	"pay-sale": {help: "Report that a buyer has paid all that is due.", example: "ann", flags: tags{
 		"bidder_id":   buyerArgument,
-		"auction_ids": `name:"auctions" help:"Exactly these lots. By default, all that they won." placeholder:"ID"`,
+		"auction_ids": `name:"auctions" help:"Exactly these lots. By default, all that is due." placeholder:"ID"`,
 	}},
 }

@@ -22,6 +22,7 @@ type auctionCommand struct {
 	Amend        auctionAmend       `cmd:"" help:"Change the terms; under bids, only fairly." example:"AUCTION --category Clocks"`
 	AbsenteeBid  auctionAbsenteeBid `cmd:"" help:"Enter a bid for an absent bidder." example:"AUCTION ann --max 900 --actor desk-2"`
 	BuyNow       auctionBuyNow      `cmd:"" help:"Buy at the buy-now price, for a bidder." example:"AUCTION ann 1200"`
+	Relist       auctionRelist      `cmd:"" help:"List again an item that ended without a buyer." example:"AUCTION --reason unsold --starting-price 400"`
 	kong.Plugins                    // see addActions
 }
 
@@ -59,6 +60,8 @@ type itemFlags struct {
 	Reserve       string             `help:"The secret least price; 0 for none." placeholder:"AMOUNT"`
 	BuyNow        string             `help:"The price that ends the auction at once; 0 for none." placeholder:"AMOUNT"`
 	BuyNowUntil   domain.BuyNowUntil `help:"When buy-now ends: first_bid or reserve_met." placeholder:"STRING"`
+	Quantity      *int64             `help:"How many units. Bids are for one, and the buyer takes all."`
+	rateFlags     `embed:""`
 }
 
 func (f itemFlags) patch(read *flagReader) domain.Patch {
@@ -68,7 +71,9 @@ func (f itemFlags) patch(read *flagReader) domain.Patch {
 		ReservePrice:  read.amount("reserve_price", f.Reserve),
 		BuyNowPrice:   read.amount("buy_now_price", f.BuyNow),
 		BuyNowUntil:   view.OrNull(f.BuyNowUntil),
+		Quantity:      f.Quantity,
 	}
+	patch.Premium, patch.Tax, patch.Commission = f.rates(read)
 	if f.Image != nil {
 		patch.Images = &f.Image
 	}
@@ -101,6 +106,12 @@ type termFlags struct {
 	Rules  string        `help:"Rules that differ from the preset's." placeholder:"JSON"`
 }
 
+func (f termFlags) runBy(patch domain.Patch, read *flagReader) domain.Patch {
+	patch.StartsAt = view.OrNull(read.instant("starts_at", f.Starts))
+	patch.Preset, patch.Rules = view.OrNull(f.Preset), read.rules(f.Rules)
+	return patch
+}
+
 type auctionCreate struct {
 	remoteFlags `embed:""`
 	Seller      string        `help:"The seller's id." required:"" placeholder:"ID"`
@@ -122,8 +133,10 @@ func (c *auctionCreate) Run(ctx context.Context) error {
 		StartingPrice: client.OrZero(item.StartingPrice), ReservePrice: client.OrZero(item.ReservePrice),
 		BuyNowPrice: client.OrZero(item.BuyNowPrice), BuyNowUntil: c.BuyNowUntil, Format: c.Format,
 		Preset: c.Preset, Rules: client.OrZero(read.rules(c.Rules)), StartsAt: read.instant("starts_at", c.Starts),
-		EndsAt: cmp.Or(read.instant("ends_at", c.Ends), domain.InstantOf(time.Now().Add(c.EndsIn))),
+		EndsAt:   cmp.Or(read.instant("ends_at", c.Ends), domain.InstantOf(time.Now().Add(c.EndsIn))),
+		Quantity: client.OrZero(c.Quantity),
 	}
+	body.Premium, body.Tax, body.Commission = client.OrZero(item.Premium), item.Tax, client.OrZero(item.Commission)
 	return call(ctx, c.remoteFlags, client.Post(body, "auctions"), auctionTable)
 }
 
@@ -132,14 +145,14 @@ type auctionAmend struct {
 	itemFlags  `embed:""`
 	lotFlags   `embed:""`
 	termFlags  `embed:""`
+	Inherit    []string `help:"Rates to have from the sale again: premium, tax or commission." placeholder:"RATE"`
 	causeFlags `embed:""`
 }
 
 func (c *auctionAmend) Run(ctx context.Context) error {
 	read := c.reader(ctx)
-	body := wire.Amendment{Patch: c.addTo(c.patch(read), read), Why: c.why()}
-	body.StartsAt = view.OrNull(read.instant("starts_at", c.Starts))
-	body.Preset, body.Rules = view.OrNull(c.Preset), read.rules(c.Rules)
+	body := wire.Amendment{Patch: c.runBy(c.addTo(c.patch(read), read), read), Why: c.why()}
+	body.Inherit = c.Inherit
 	return call(ctx, c.remoteFlags, client.Write(http.MethodPatch, body, "auctions", c.Auction), auctionTable)
 }
 
@@ -152,7 +165,7 @@ func (c *auctionShow) Run(ctx context.Context) error {
 type auctionList struct {
 	remoteFlags `embed:""`
 	Status      string `help:"Only those with this status, such as live."`
-	ExternalID  string `help:"Only the one with this id of yours." placeholder:"ID"`
+	ExternalID  string `help:"Only those with this id of yours." placeholder:"ID"`
 	Limit       int    `help:"How many to show, up to 1000." default:"100"`
 }
 

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/google/uuid"
+
 	"outcry/api/client"
 	"outcry/domain"
 	"outcry/internal/sheets/spreadsheet"
@@ -25,14 +27,45 @@ func auctionTable(a view.Auction) client.Table {
 		{"ends", showTime(a.EndsAt)},
 		{"format", showFormat(a.Format, a.Rules)},
 	}
+	if a.Quantity > 1 {
+		table.Add("quantity", fmt.Sprint(a.Quantity))
+	}
+	commission := client.OrZero(a.Private).Commission
+	addRates(&table, domain.Rates{Premium: a.Premium, Tax: a.Tax, Commission: commission}, a.Currency)
+	addResult(&table, a)
+	return table
+}
+
+// addResult adds all that has followed the close.
+func addResult(table *client.Table, a view.Auction) {
+	money := func(amount domain.Money) string { return spreadsheet.Money(amount, a.Currency).String() }
+	addCharges := func(name string, c domain.Charges) {
+		table.Add(name, fmt.Sprintf("%s: hammer %s, premium %s, tax %s",
+			money(c.Total), money(c.Hammer), money(c.Premium), money(c.Tax)))
+	}
+	if p := a.Purchase; p != nil && a.Settlement == nil {
+		table.Add("buyer", p.BuyerID+", at "+money(p.Price))
+		addCharges("due", p.Charges)
+	}
 	if o := a.Offer; o != nil {
-		amount := showAmount(&o.Amount, a.Currency)
-		table.Add("offer", fmt.Sprintf("%s: %s to %s, until %s", o.Kind, amount, o.BidderID, o.ExpiresAt))
+		table.Add("offer", fmt.Sprintf("%s: %s to %s, until %s", o.Kind, money(o.Amount), o.BidderID, o.ExpiresAt))
+		if a.Purchase == nil {
+			addCharges("if taken", o.Charges)
+		}
 	}
 	if s := a.Settlement; s != nil {
-		table.Add("paid", showAmount(&s.Price, a.Currency)+" by "+s.BuyerID)
+		table.Add("paid", money(s.Price)+" by "+s.BuyerID)
+		addCharges("charges", s.Charges)
 	}
-	return table
+	if c := a.Correction; c != nil && c.OwedBack > 0 {
+		table.Add("owed back", money(c.OwedBack)+" to "+c.OwedTo)
+	}
+	if a.RelistedFrom != uuid.Nil {
+		table.Add("relisted from", a.RelistedFrom.String())
+	}
+	if a.RelistedAs != uuid.Nil {
+		table.Add("relisted as", a.RelistedAs.String())
+	}
 }
 
 func auctionsTable(auctions []view.Auction) client.Table {

@@ -7,16 +7,58 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/google/uuid"
+
 	"outcry/api/client"
 	"outcry/api/wire"
 	"outcry/domain"
+	"outcry/internal/view"
 )
 
-type voidCommand struct {
-	auctionRef `embed:""`
-	Sequence   string `arg:"" help:"The bid's sequence, from the timeline."`
+// previewFlags are for a correction, which needs a reason and has a dry run.
+type previewFlags struct {
 	causeFlags `embed:""`
-	DryRun     bool `help:"Show who would lead, at what price, and who would be told."`
+	DryRun     bool   `help:"Show what would follow, and change nothing."`
+	Preview    string `help:"A dry run's token. If the effect would now differ, nothing is done." placeholder:"TOKEN"`
+}
+
+func (f previewFlags) correcting() wire.Correcting {
+	return wire.Correcting{Actor: f.Actor, Reason: f.Reason, DryRun: f.DryRun, Preview: f.Preview}
+}
+
+// withPreview ends the table of a dry run, which alone has a token.
+func withPreview(table client.Table, token string) client.Table {
+	if token != "" {
+		table.Add("A dry run: nothing was changed. To do exactly this, repeat it with --preview=" + token)
+	}
+	return table
+}
+
+func correctedTable(c wire.Corrected) client.Table {
+	return withPreview(auctionTable(c.Auction), c.Preview)
+}
+
+type auctionRelist struct {
+	auctionRef   `embed:""`
+	Sale         uuid.UUID `help:"The sale that it is to be a lot of. By default it stands alone." placeholder:"ID"`
+	Ends         string    `help:"When it closes, in RFC 3339. By default it runs as long as before." placeholder:"TIME"`
+	itemFlags    `embed:""`
+	lotFlags     `embed:""`
+	termFlags    `embed:""`
+	previewFlags `embed:""`
+}
+
+func (c *auctionRelist) Run(ctx context.Context) error {
+	read := c.reader(ctx)
+	body := wire.RelistRequest{SaleID: c.Sale, Patch: c.runBy(c.addTo(c.patch(read), read), read), Correcting: c.correcting()}
+	body.EndsAt = view.OrNull(read.instant("ends_at", c.Ends))
+	return call(ctx, c.remoteFlags, client.Post(body, "auctions", c.Auction, "relist"), correctedTable)
+}
+
+type voidCommand struct {
+	auctionRef   `embed:""`
+	Sequence     string `arg:"" help:"The bid's sequence, from the timeline."`
+	previewFlags `embed:""`
 }
 
 func (*voidCommand) Help() string {
@@ -24,12 +66,12 @@ func (*voidCommand) Help() string {
 }
 
 func (c *voidCommand) Run(ctx context.Context) error {
-	body := wire.Correcting{Actor: c.Actor, Reason: c.Reason, DryRun: c.DryRun}
+	body := c.correcting()
 	request := client.Post(body, "auctions", c.Auction, "bids", c.Sequence, "void")
-	return call(ctx, c.remoteFlags, request, func(r wire.VoidedAuction) client.Table { return voidsTable(c.DryRun, r) })
+	return call(ctx, c.remoteFlags, request, func(r wire.VoidedAuction) client.Table { return voidsTable(r.Preview, r) })
 }
 
-func voidsTable(dryRun bool, voids ...wire.VoidedAuction) client.Table {
+func voidsTable(preview string, voids ...wire.VoidedAuction) client.Table {
 	table := client.Table{{"AUCTION", "BIDS VOIDED", "LEADER", "PRICE", "ENDS", "TOLD"}}
 	for _, v := range voids {
 		var told []string
@@ -48,19 +90,15 @@ func voidsTable(dryRun bool, voids ...wire.VoidedAuction) client.Table {
 				v.Void.Standing, v.Void.BidderID))
 		}
 	}
-	if dryRun {
-		table.Add("A dry run: nothing was changed.")
-	}
-	return table
+	return withPreview(table, preview)
 }
 
 type blockCommand struct {
-	remoteFlags `embed:""`
-	Bidder      string `arg:"" help:"The bidder's id."`
-	causeFlags  `embed:""`
-	VoidBids    bool `help:"Void their bids on open auctions too." xor:"action"`
-	Lift        bool `help:"Lift the block. Void bids stay void." xor:"action"`
-	DryRun      bool `help:"With --void-bids, show what would follow, and change nothing."`
+	remoteFlags  `embed:""`
+	Bidder       string `arg:"" help:"The bidder's id."`
+	previewFlags `embed:""`
+	VoidBids     bool `help:"Void their bids on open auctions too." xor:"action"`
+	Lift         bool `help:"Lift the block. Void bids stay void." xor:"action"`
 }
 
 func (*blockCommand) Help() string {
@@ -72,14 +110,14 @@ func (*blockCommand) Help() string {
 
 func (c *blockCommand) Run(ctx context.Context) error {
 	if c.VoidBids {
-		body := wire.Correcting{Actor: c.Actor, Reason: c.Reason, DryRun: c.DryRun}
+		body := c.correcting()
 		request := client.Post(body, "bidders", c.Bidder, "block-and-void")
 		return call(ctx, c.remoteFlags, request, func(r wire.VoidedBidder) client.Table {
-			return voidsTable(c.DryRun, r.Auctions...)
+			return voidsTable(r.Preview, r.Auctions...)
 		})
 	}
-	if c.DryRun {
-		return errors.New("--dry-run needs --void-bids")
+	if c.DryRun || c.Preview != "" {
+		return errors.New("--dry-run or --preview needs --void-bids")
 	}
 	method, result := http.MethodPut, client.Table{{c.Bidder + " is blocked"}}
 	if c.Lift {

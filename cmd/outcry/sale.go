@@ -3,9 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
-	"math/big"
 	"net/http"
-	"strings"
 
 	"github.com/alecthomas/kong"
 
@@ -62,32 +60,18 @@ type saleOptions struct {
 	Preset          domain.Preset  `help:"The rules: standard, flash, fixed or proxy." placeholder:"STRING"`
 	Rules           string         `help:"Rules that differ from the preset's." placeholder:"JSON"`
 	RequireApproval *bool          `help:"Let only approved bidders bid." negatable:""`
-	Premium         []string       `help:"The buyer's premium: 25 is a flat 25%, and 25,1000:20 takes 20% of the part above 1000." placeholder:"[FROM:]PERCENT"`
+	Description     *string        `help:"What the sale is."`
+	Terms           *string        `help:"The conditions of sale."`
+	rateFlags       `embed:""`
 }
 
 func (o saleOptions) options(read *flagReader, why wire.Why) wire.SaleOptions {
 	options := wire.SaleOptions{
 		StartsAt: o.Starts, Format: o.Format, Preset: o.Preset, Rules: client.OrZero(read.rules(o.Rules)),
-		RequireApproval: o.RequireApproval, Why: why,
+		RequireApproval: o.RequireApproval, Description: o.Description, Terms: o.Terms, Why: why,
 	}
-	for _, text := range o.Premium {
-		options.Premium = new(append(client.OrZero(options.Premium), read.tier(text)))
-	}
+	options.Premium, options.Tax, options.Commission = o.rates(read)
 	return options
-}
-
-// tier reads [FROM:]PERCENT.
-func (r *flagReader) tier(text string) domain.Tier {
-	from, percent, tiered := strings.Cut(text, ":")
-	if !tiered {
-		from, percent = "", text
-	}
-	rate, ok := new(big.Rat).SetString(strings.TrimSuffix(percent, "%"))
-	if !ok || !rate.Mul(rate, big.NewRat(100, 1)).IsInt() || !rate.Num().IsInt64() {
-		r.check("--premium", fmt.Errorf("%q is not a percentage with at most two decimal places", percent))
-		return domain.Tier{}
-	}
-	return domain.Tier{From: client.OrZero(r.amount("--premium: from", from)), BasisPoints: rate.Num().Int64()}
 }
 
 type saleCreate struct {
@@ -149,7 +133,7 @@ func (c *saleList) Run(ctx context.Context) error {
 }
 
 func saleTable(s view.Sale) client.Table {
-	return client.Table{
+	table := client.Table{
 		{"id", s.ID.String()},
 		{"title", s.Title},
 		{"status", s.Status},
@@ -160,4 +144,6 @@ func saleTable(s view.Sale) client.Table {
 		{"preset", string(s.Preset)},
 		{"format", showFormat(s.Format, s.Rules)},
 	}
+	addRates(&table, domain.Rates{Premium: s.Premium, Tax: s.Tax, Commission: s.Commission}, s.Currency)
+	return table
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"net/http"
+	"strconv"
 
 	"outcry/api/client"
 	"outcry/api/wire"
@@ -12,12 +13,13 @@ type saleApprove struct {
 	saleRef    `embed:""`
 	Bidder     string `arg:"" help:"The bidder's id."`
 	Limit      string `help:"The most that they may commit across the sale." placeholder:"AMOUNT"`
+	TaxExempt  bool   `help:"They pay no tax."`
 	causeFlags `embed:""`
 }
 
 func (c *saleApprove) Run(ctx context.Context) error {
 	read := c.reader(ctx)
-	body := wire.ApprovalRequest{Limit: read.amount("limit", c.Limit), Why: c.why()}
+	body := wire.ApprovalRequest{Limit: read.amount("limit", c.Limit), TaxExempt: c.TaxExempt, Why: c.why()}
 	request := client.Write(http.MethodPut, body, "sales", c.Sale, "approvals", c.Bidder)
 	return call(ctx, c.remoteFlags, request, func(a wire.Approval) client.Table {
 		return approvalsTable([]wire.Approval{a})
@@ -44,9 +46,9 @@ func (c *saleApprovals) Run(ctx context.Context) error {
 }
 
 func approvalsTable(approvals []wire.Approval) client.Table {
-	table := client.Table{{"BIDDER", "LIMIT"}}
+	table := client.Table{{"BIDDER", "LIMIT", "TAX EXEMPT"}}
 	for _, a := range approvals {
-		table.Add(a.BidderID, showAmount(a.Limit, a.Currency))
+		table.Add(a.BidderID, showAmount(a.Limit, a.Currency), strconv.FormatBool(a.TaxExempt))
 	}
 	return table
 }

@@ -87,18 +87,16 @@ func (c *saleLots) Run(ctx context.Context) error {
 }
 
 type salePublish struct {
-	saleRef    `embed:""`
-	DryRun     bool `help:"Show the first and last close, and publish nothing."`
-	causeFlags `embed:""`
+	saleRef      `embed:""`
+	previewFlags `embed:""`
 }
 
 func (c *salePublish) Run(ctx context.Context) error {
-	request := client.Post(c.why(), "sales", c.Sale, "publish")
-	request.Query = client.Query{"dry_run": strconv.FormatBool(c.DryRun)}
+	request := client.Post(wire.PublishRequest{DryRun: c.DryRun, Preview: c.Preview, Why: c.why()}, "sales", c.Sale, "publish")
 	return call(ctx, c.remoteFlags, request, func(s wire.Publication) client.Table {
-		return client.Table{
+		return withPreview(client.Table{
 			{"status", s.Status}, {"lots", fmt.Sprint(s.Lots)}, {"time zone", s.TimeZone},
 			{"first close", s.FirstCloseLocal}, {"last close", s.LastCloseLocal},
-		}
+		}, s.Preview)
 	})
 }

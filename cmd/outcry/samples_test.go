@@ -17,6 +17,7 @@ import (
 	"outcry/cmd/outcry/node"
 	"outcry/domain"
 	"outcry/internal/platform/clock"
+	"outcry/internal/testing/apitest"
 	"outcry/internal/testing/outcrytest"
 	"outcry/internal/testing/pgtest"
 )
@@ -86,6 +87,7 @@ func TestWriteSamples(t *testing.T) {
 	s := outcrytest.Start(t)
 	sold := sampleAuctions(s)
 	sampleSale(s)
+	sampleCorrections(s)
 	s.Bid(s.Auction(fields{"external_id": "open"}), fields{"bidder_id": "ann", "max_amount": 2000}).
 		Expect(http.StatusCreated)
 	s.CatchUp()
@@ -168,4 +170,27 @@ func sampleSale(s *outcrytest.Server) {
 	s.Bid(lot, fields{"bidder_id": "ann", "amount": 60_000}).Expect(http.StatusCreated)
 	s.Do(http.MethodDelete, sale+"/approvals/ann", nil)
 	s.Advance(5 * 24 * time.Hour)
+}
+
+// sampleCorrections takes one lot through charges and all that can follow the close.
+func sampleCorrections(s *outcrytest.Server) {
+	const ok = http.StatusOK
+	sale, lots := apitest.LiveSale(s, fields{
+		"premium": []fields{{"from": 0, "basis_points": 2500}}, "tax": fields{"premium_basis_points": 2000},
+	}, apitest.NumberedLots(1))
+	do := func(action string, body fields) outcrytest.Reply {
+		body["reason"] = "a sample"
+		return s.Post("/v1/auctions/"+lots["1"]+"/"+action, body)
+	}
+	s.Bid(lots["1"], fields{"bidder_id": "fay", "max_amount": 5000}).Expect(http.StatusCreated)
+	s.Do(http.MethodPut, sale.Path+"/approvals/fay", fields{"tax_exempt": true}).Expect(ok)
+	s.Bid(lots["1"], fields{"bidder_id": "fay", "max_amount": 6000}).Expect(http.StatusCreated)
+	s.Bid(lots["1"], fields{"bidder_id": "gus", "max_amount": 3000}).Expect(http.StatusCreated)
+	s.Do(http.MethodPatch, sale.Path, fields{"commission": []fields{{"from": 0, "basis_points": 1000}}}).Expect(ok)
+	s.Advance(2 * time.Hour)
+	do("offer/pay", fields{"bidder_id": "fay"}).Expect(ok)
+	do("correct", fields{"void_bidder_id": "gus"}).Expect(ok)
+	do("payment/reverse", fields{}).Expect(ok)
+	do("cancel-sale", fields{}).Expect(ok)
+	do("relist", fields{}).Expect(http.StatusCreated)
 }

@@ -21,7 +21,7 @@ var (
 		"tax":        object{"hammer_basis_points": 0, "premium_basis_points": 2000},
 		"commission": []object{{"from": 0, "basis_points": 1000}},
 	}
-	because = object{"reason": "asked"}
+	reasoned = object{"reason": "asked"}
 )
 
 func with(base, more object) object {
@@ -88,7 +88,7 @@ func TestAShillFoundAfterThePayment(t *testing.T) {
 	bid(s, id, "shill", object{"max_amount": 5000})
 	s.Advance(2 * time.Hour)
 
-	void := with(because, object{"void_bidder_id": "shill"})
+	void := with(reasoned, object{"void_bidder_id": "shill"})
 	beforePayment := previewOf(s, path+"/correct", void)
 	s.Post(path+"/offer/pay", object{"bidder_id": "ann", "total": 6760}).Expect(200)
 	s.Post(path+"/correct", beforePayment).ExpectCode(409, "PREVIEW_STALE")
@@ -105,7 +105,7 @@ func TestAShillFoundAfterThePayment(t *testing.T) {
 	require.Equal(t, 5460, s.Bidder("ann").Get(path).Int("you.owed_back"))
 	require.NotContains(t, string(s.Anonymous().Get(path).Body), "ann")
 	s.Post(path+"/cancel-sale", nil).Expect(400)
-	require.Equal(t, "cancelled", s.Post(path+"/cancel-sale", because).Expect(200).String("status"))
+	require.Equal(t, "cancelled", s.Post(path+"/cancel-sale", reasoned).Expect(200).String("status"))
 	s.CatchUp()
 	require.Len(t, s.Get("/v1/auctions?status=cancelled").Items(), 1)
 	apitest.RequireVerified(t, s)
@@ -122,10 +122,10 @@ func TestTheOlderDryRunsArePromisesToo(t *testing.T) {
 		if i == 1 {
 			path = "/v1/bidders/sue/block-and-void"
 		}
-		stale := previewOf(s, path, because)
+		stale := previewOf(s, path, reasoned)
 		rival := bid(s, id, "ben", object{"max_amount": 6000})
 		s.Post(path, stale).ExpectCode(409, "PREVIEW_STALE")
-		s.Post("/v1/auctions/"+id+"/bids/"+strconv.Itoa(rival)+"/void", because).Expect(200)
+		s.Post("/v1/auctions/"+id+"/bids/"+strconv.Itoa(rival)+"/void", reasoned).Expect(200)
 		s.Bid(id, object{"bidder_id": "cyd", "amount": 1}).Expect(409)
 		s.Post(path, stale).Expect(200) // its effect is the same again
 	}
@@ -150,17 +150,17 @@ func TestRelisting(t *testing.T) {
 	again := object{"title": "Again", "seller_id": "seller", "starting_price": 1, "external_id": "stock-1", "currency": "EUR"}
 	bid(s, first, "ann", object{"amount": 1000})
 	for range 2 { // open, and then won
-		s.Post(path+"/relist", because).ExpectCode(409, "CANNOT_RELIST")
+		s.Post(path+"/relist", reasoned).ExpectCode(409, "CANNOT_RELIST")
 		s.Post("/v1/auctions", with(again, object{"ends_at": s.In(day)})).ExpectCode(409, "EXTERNAL_ID_TAKEN")
 		s.Advance(2 * time.Hour)
 	}
 	s.Advance(5 * day)
 
 	sale, _ := apitest.LiveSale(s, nil, apitest.NumberedLots(2))
-	intoSale := with(because, object{"sale_id": s.Get(sale.Path).String("id"), "reserve_price": nil})
+	intoSale := with(reasoned, object{"sale_id": s.Get(sale.Path).String("id"), "reserve_price": nil})
 	stored := apitest.StoredTypes(s, first)
 	s.Post(path+"/relist", with(intoSale, object{"lot_number": "2"})).Expect(400)
-	s.Post(path+"/relist", with(because, object{"starting_price": 2000})).Expect(400)
+	s.Post(path+"/relist", with(reasoned, object{"starting_price": 2000})).Expect(400)
 	body := previewOf(s, path+"/relist", intoSale)
 	require.Equal(t, stored, apitest.StoredTypes(s, first), "neither bad input nor a dry run leaves a trace")
 
@@ -211,7 +211,7 @@ func TestARelistingAgainstALatePayment(t *testing.T) {
 	s.Advance(5 * day)
 	replies := apitest.AllAtOnce(t, 2*len(ids), func(i int) (outcrytest.Reply, error) {
 		if i%2 == 0 {
-			return s.Try(http.MethodPost, "/v1/auctions/"+ids[i/2]+"/relist", because)
+			return s.Try(http.MethodPost, "/v1/auctions/"+ids[i/2]+"/relist", reasoned)
 		}
 		return s.Try(http.MethodPost, "/v1/auctions/"+ids[i/2]+"/offer/pay", object{"bidder_id": "ann"})
 	})

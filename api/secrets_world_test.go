@@ -189,7 +189,8 @@ var blurs = []struct {
 	{regexp.MustCompile(`\b[0-9a-f]{32,64}\b`), "HASH"},
 	{regexp.MustCompile(`\d\d:\d\d(:\d\d(\.\d+)?)?`), "TIME"},
 	{regexp.MustCompile(`cursor":"[^"]+"`), "CURSOR"},
-	{regexp.MustCompile(`_ms":[\d.]+`), "SPAN"},
+	{regexp.MustCompile(`preview":"[^"]+"`), "PREVIEW"}, // which takes in ids
+	{regexp.MustCompile(`(_ms":|session-left=")[\d.]+`), "SPAN"},
 	{regexp.MustCompile(`\b[\d.]+ ?(µs|ms|s|min)\b`), "SPAN"},
 }
 
@@ -268,7 +269,7 @@ func (w *world) browse() {
 	if w.saleID != "" {
 		pages = append(pages, "/sales/"+w.saleID)
 	}
-	rival := w.Anonymous().WithHeader("Cookie", "outcry_bidder="+w.callers["rival"].Credential)
+	rival := w.SignedIn(w.callers["rival"]).Anonymous()
 	for _, path := range pages {
 		w.see("public page "+blur(path), string(w.Anonymous().Get(path).Expect(http.StatusOK).Body))
 	}
@@ -299,7 +300,7 @@ func progressOf(auction object) object {
 
 // listingFields come with an amendment's push, which may or may not be merged with the next.
 const listingFields = `title description category images currency starting_price format preset rules
-	lot_number low_estimate high_estimate`
+	lot_number low_estimate high_estimate sale_id quantity premium tax taken_down`
 
 // listen notes how watchers are told of the move. A push that shows nothing new would tell of a secret by coming at
 // all.

@@ -128,12 +128,9 @@ func (m *marked) sweep(mark string) map[auth.Role][]string {
 			found[role] = append(found[role], what)
 		}
 	}
-	bob := m.Bidder("bob")
-	clients := map[auth.Role]outcrytest.Client{
-		auth.Anonymous: m.Anonymous(), auth.Bidder: bob.WithHeader("Cookie", "outcry_bidder="+bob.Credential),
-	}
+	clients := map[auth.Role]outcrytest.Client{auth.Anonymous: m.Anonymous(), auth.Bidder: m.SignedIn(m.Bidder("bob"))}
 	for _, role := range auth.KeyRoles {
-		clients[role] = m.As(role).WithHeader("Cookie", "outcry_console="+m.As(role).Credential)
+		clients[role] = m.SignedIn(m.As(role))
 	}
 	for role, client := range clients {
 		for _, path := range m.reads() {
@@ -181,8 +178,10 @@ func (m *marked) verify() audit.Report {
 func TestATakeDownHidesTheTextFromAllButAdminAndAuditKeys(t *testing.T) {
 	t.Parallel()
 	m := plant(t)
-	require.Len(t, m.sweep(hiddenMark), 2+len(auth.KeyRoles), "everyone sees it at first")
-	path := "/v1/auctions/" + m.auctions[0]
+	path, atFirst := "/v1/auctions/"+m.auctions[0], m.sweep(hiddenMark)
+	require.Len(t, atFirst, 2+len(auth.KeyRoles), "everyone sees it at first")
+	require.Subset(t, atFirst[auth.Bidder], []string{"/my/bids", path + "/explain", "a match in a search"})
+	require.Subset(t, atFirst[auth.Host], []string{"/console/auctions/" + m.auctions[0], "/v1/feed", "retry 0"})
 	watcher := m.Anonymous().Watch(path + "/watch")
 	watcher.Next("snapshot")
 

@@ -121,6 +121,12 @@ func (s *Server) As(role auth.Role) Client {
 	return s.WithCredential(secret)
 }
 
+// SignedIn returns a client that also has a session, in the bidder's pages or the console as its credential allows.
+func (s *Server) SignedIn(c Client) Client {
+	session := s.Auth.Sessions.Start(c.Credential, time.Now().Add(time.Hour))
+	return c.WithHeader("Cookie", "outcry_bidder="+session+"; outcry_console="+session)
+}
+
 // Advance moves the clock, and returns once what fell due has happened and shows
 // in every read. To move it and wait for nothing, use s.Clock.Advance.
 func (s *Server) Advance(d time.Duration) {

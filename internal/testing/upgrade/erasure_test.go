@@ -81,6 +81,8 @@ func TestWhatTheReleasedVersionStoredCanBeErased(t *testing.T) {
 	require.NoError(t, s.Pool.QueryRow(t.Context(), countSealed).Scan(&sealed))
 	require.Zero(t, sealed)
 	create(host, mark).ExpectCode(http.StatusConflict, "TAKEN_DOWN")
+	succeed(t, "rebuild", "--database-url", database)
+	require.False(t, pgtest.DumpHolds(t, database, mark))
 	output, code := outcrytest.Run(t, "verify", "--database-url", database)
 	require.Zero(t, code, output)
 	require.Contains(t, output, "erased: auction "+auction)

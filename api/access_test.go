@@ -126,6 +126,11 @@ var accessByRoute = map[string]string{
 	"POST /v1/sales/{id}/withdraw":                "host",
 	"POST /v1/sales/{id}/lower-reserves":          "host",
 	"POST /v1/sales/{id}/pay":                     "host",
+	"GET /v1/sales/{id}/approvals/{bidder_id}":    "bidder host support audit",
+	"GET /v1/sales/{id}/invoices":                 "host analyst audit",
+	"GET /v1/sales/{id}/invoices/{bidder_id}":     "bidder " + everyKey,
+	"GET /v1/sales/{id}/payouts":                  "host analyst audit",
+	"GET /v1/sales/{id}/payouts/{consignor_id}":   "host analyst audit",
 	"GET /v1/sales/{id}/results":                  "host analyst audit",
 }
 
@@ -149,7 +154,11 @@ func TestEveryRouteAgainstEveryCaller(t *testing.T) {
 			allowed, listed := accessByRoute[name]
 			require.True(t, listed, "add %q to accessByRoute in api/access_test.go, with who may call it", name)
 			status := func(credential, id string) int {
-				path := pathParameter.ReplaceAllString(strings.Replace(route.Path, "{id}", id, 1), "1")
+				path := strings.NewReplacer("{id}", uuid.NewString(), "{bidder_id}", id).Replace(route.Path)
+				if !strings.Contains(route.Path, "{bidder_id}") {
+					path = strings.Replace(route.Path, "{id}", id, 1)
+				}
+				path = pathParameter.ReplaceAllString(path, "1")
 				return s.For(t).WithCredential(credential).Do(route.Method, path, nil).Status
 			}
 			for who, caller := range callers {
@@ -163,7 +172,7 @@ func TestEveryRouteAgainstEveryCaller(t *testing.T) {
 					require.Equal(t, http.StatusForbidden, got, who)
 				}
 			}
-			if strings.HasPrefix(route.Path, "/v1/bidders/{id}") {
+			if strings.HasPrefix(route.Path, "/v1/bidders/{id}") || strings.Contains(route.Path, "{bidder_id}") {
 				require.Equal(t, http.StatusForbidden, status(callers["bidder"].Credential, "someone-else"))
 			}
 			for what, credential := range strangers {

@@ -74,6 +74,7 @@ type Auction struct {
 	TaxExempt  []string    `json:"tax_exempt,omitempty"` // has each exempt party; the ledger knows of other bidders
 
 	Correction *Correction `json:"correction,omitzero"` // the latest
+	Undone     bool        `json:"undone,omitzero"`     // a correction or a cancellation has freed a buyer
 	Refunds    []Refund    `json:"refunds,omitempty"`
 	RelistedAs uuid.UUID   `json:"relisted_as,omitzero"`
 }

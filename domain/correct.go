@@ -63,6 +63,7 @@ func (e *ResultCorrected) evolve(a *Auction, at Instant) {
 		return
 	}
 	if !e.binds() {
+		a.Undone = a.Undone || a.Purchase != nil
 		if a.endPurchase(StatusUnsold); e.Offered {
 			a.Status = StatusClosed
 		}
@@ -207,7 +208,7 @@ type SaleCancelled struct {
 func (*SaleCancelled) Type() EventType { return "SaleCancelled" }
 
 func (*SaleCancelled) evolve(a *Auction, at Instant) {
-	a.Correction = &Correction{At: at}
+	a.Correction, a.Undone = &Correction{At: at}, true
 	a.endPurchase(StatusCancelled)
 }
 

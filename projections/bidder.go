@@ -80,7 +80,8 @@ func (r *Reader) Bidder(ctx context.Context, bidderID string) (Bidder, error) {
 	return found[0], nil
 }
 
-// A BidderQuery asks for a page of the auctions on which a bidder has a bid, accepted or refused.
+// A BidderQuery asks for a page of the auctions on which a bidder has a bid, accepted or refused, or that a
+// correction has offered to them.
 type BidderQuery struct {
 	BidderID string
 	Standing view.Standing // empty for any
@@ -110,7 +111,7 @@ const (
 )
 
 var standings = map[view.Standing]string{
-	view.NoBid:   hasNoBid,
+	view.NoBid:   hasNoBid + ` AND bidder_id NOT IN (offered_to, won_by)`,
 	view.Placed:  isOpen + ` AND NOT ` + hasNoBid + ` AND ` + leader + ` = ''`,
 	view.Leading: isOpen + ` AND ` + leader + ` = bidder_id`,
 	view.Outbid:  isOpen + ` AND NOT ` + hasNoBid + ` AND ` + leader + ` NOT IN ('', bidder_id)`,

@@ -44,6 +44,10 @@ func (c *changes) add(step *outbox.Step[stream]) {
 		}
 	case *domain.BidRejected:
 		c.noteRefusal(a, e.BidderID)
+	case *domain.ResultCorrected:
+		if e.Asked.BuyerID != "" { // who may never have bid
+			c.noteRefusal(a, e.Asked.BuyerID)
+		}
 	case *domain.AuctionCreated:
 		if e.InSale() {
 			c.imports.begun[a.lotImport()] = true

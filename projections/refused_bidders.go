@@ -1,8 +1,9 @@
 package projections
 
 // A bidder with a refused bid has a row in auction_bidders with the alias 0, so that they can be traced to an auction
-// on which no bid of theirs was accepted. Most events of a busy auction are refusals of the same bidders, so a cached
-// auction remembers whose row it has sent. Forgetting is safe: a row that is sent again changes nothing.
+// on which no bid of theirs was accepted. So has a buyer whom a correction names. Most events of a busy auction are
+// refusals of the same bidders, so a cached auction remembers whose row it has sent. Forgetting is safe: a row that is
+// sent again changes nothing.
 
 const (
 	mostRefusedRemembered = 100_000 // of one auction, which keeps it well within the cache

@@ -11,7 +11,7 @@ import (
 // ending is how an auction counts in analytics, which take a lot that has a buyer for sold, paid or not.
 func (a *auction) ending() results.Status {
 	status, buyerID, _ := results.Fate(&a.Auction)
-	if buyerID != "" {
+	if buyerID != "" && status != results.Unpaid {
 		return results.Sold
 	}
 	return status
@@ -21,7 +21,10 @@ func (a *auction) awaitsPayment() bool { return a.Offer != nil && a.Offer.Kind =
 
 // hammer is what the real buyer pays, or 0.
 func (a *auction) hammer() domain.Money {
-	_, _, price := results.Fate(&a.Auction)
+	status, _, price := results.Fate(&a.Auction)
+	if status == results.Unpaid {
+		return 0
+	}
 	return price
 }
 

@@ -85,7 +85,18 @@ type Approval struct {
 	Currency  string        `json:"currency"`
 }
 
+// SaleStanding is where one bidder stands with a sale, whether or not it has approved them.
+type SaleStanding struct {
+	Approval
+	Approved  bool          `json:"approved" doc:"The sale has an approval for them."`
+	MayBid    bool          `json:"may_bid" doc:"They are approved, or the sale asks for no approval. A block is not counted."`
+	Committed *domain.Money `json:"committed,omitzero" doc:"Only for their token: the most hammer that their bids and purchases can come to."`
+	Remaining *domain.Money `json:"remaining,omitzero" doc:"Only for their token, under a limit: what is left of it."`
+}
+
+// SaleResults are a page of a sale's results.
 type SaleResults[Row any] struct {
-	Currency string `json:"currency"`
+	Currency string     `json:"currency"`
+	Totals   *view.Sums `json:"totals,omitzero" doc:"Of the whole sale. Left out if a sum does not fit a 64-bit integer."`
 	Page[Row]
 }

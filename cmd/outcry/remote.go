@@ -16,6 +16,7 @@ import (
 
 	"outcry/api/client"
 	"outcry/api/wire"
+	"outcry/internal/sheets/spreadsheet"
 )
 
 // remoteFlags belong to every subcommand that is a client of a running server.
@@ -92,7 +93,7 @@ func (f remoteFlags) report(ctx context.Context, request client.Request, file st
 	case err != nil || f.JSON:
 		return printReply(f, body, err, asItIs)
 	}
-	rows, err := csv.NewReader(bytes.NewReader(body)).ReadAll()
+	rows, err := csv.NewReader(bytes.NewReader(bytes.TrimPrefix(body, []byte(spreadsheet.ByteOrderMark)))).ReadAll()
 	if err != nil {
 		return fmt.Errorf("cannot read the server's reply: %w", err)
 	}

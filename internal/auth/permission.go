@@ -40,6 +40,7 @@ const (
 	ReadIDs        Permission = "read_ids"
 	ReadBidders    Permission = "read_bidders"   // standing, strikes, inbox
 	ReadApprovals  Permission = "read_approvals" // with their spending limits
+	ReadInvoices   Permission = "read_invoices"
 	ReadStatements Permission = "read_statements"
 	ReadTimelines  Permission = "read_timelines"
 	ReadFeed       Permission = "read_feed"
@@ -67,6 +68,7 @@ var grants = map[Permission][]Role{
 	ReadIDs:        {Admin, Audit, Host, Support, Analyst},
 	ReadBidders:    {Admin, Audit, Bidder, Host, Support},
 	ReadApprovals:  {Admin, Audit, Host, Support},
+	ReadInvoices:   {Admin, Audit, Bidder, Host, Support, Analyst},
 	ReadStatements: {Admin, Audit, Bidder, Support},
 	ReadTimelines:  {Admin, Audit, Support},
 	ReadFeed:       {Admin, Audit, Host},

@@ -10,6 +10,7 @@ import (
 	"outcry/api/wire"
 	"outcry/domain"
 	"outcry/internal/view"
+	"outcry/projections/results"
 )
 
 type approvalInput[Body any] struct {
@@ -32,6 +33,43 @@ func approvalOf(sale *domain.Sale, bidderID string, a domain.Approval) wire.Appr
 	return wire.Approval{
 		BidderID: bidderID, Limit: view.OrNull(a.Limit), TaxExempt: a.TaxExempt, Currency: sale.Terms.Currency,
 	}
+}
+
+func getStanding(c *api.Call, in *ByBidder) (standing wire.SaleStanding, _ error) {
+	if _, err := c.Caller.ActingFor(in.BidderID); err != nil {
+		return standing, err
+	}
+	sale, err := c.Stored.Sale(c, in.ID)
+	if err != nil {
+		return standing, err
+	}
+	approval, approved := sale.Approvals[in.BidderID]
+	standing.Approval = approvalOf(sale, in.BidderID, approval)
+	standing.Approved, standing.MayBid = approved, !sale.Account(in.BidderID).Unapproved
+	switch {
+	case c.Caller.IsKey(): // what is committed would give away a secret maximum
+		return standing, nil
+	case sale.PublishedAt == 0:
+		return standing, domain.ErrNoSale
+	}
+	committed, err := committedBy(c, in)
+	if standing.Committed = &committed; approval.Limit != 0 {
+		standing.Remaining = new(max(0, approval.Limit-committed))
+	}
+	return standing, err
+}
+
+// committedBy adds up what counts against a bidder's limit.
+func committedBy(c *api.Call, in *ByBidder) (sum domain.Money, _ error) {
+	lots, err := c.Reader.LotsAtStake(c, in.ID, in.BidderID)
+	if err != nil {
+		return 0, err
+	}
+	var tooLarge error
+	err = c.Stored.EachAuction(c, lots, func(lot *domain.State) {
+		tooLarge = cmp.Or(tooLarge, results.AddTo(&sum, lot.StakeOf(in.BidderID)))
+	})
+	return sum, cmp.Or(err, tooLarge)
 }
 
 func revokeApproval(c *api.Call, in *approvalInput[wire.Why]) (api.None, error) {

@@ -1,5 +1,5 @@
 // Package sales has the routes that draft a sale, fill it with lots, publish it, approve its bidders and give its
-// results. Commands on a running sale are in package control.
+// results, invoices and payouts. Commands on a running sale are in package control.
 package sales
 
 import (
@@ -10,7 +10,6 @@ import (
 	"outcry/internal/auth"
 	"outcry/internal/platform/work"
 	"outcry/internal/sheets/lotsheet"
-	"outcry/internal/sheets/spreadsheet"
 	"outcry/projections/results"
 )
 
@@ -69,10 +68,36 @@ func Routes(s *api.Server) {
 		ID: "list-approvals", Method: http.MethodGet, Path: "/v1/sales/{id}/approvals", Tag: "Sales",
 		Needs: auth.ReadApprovals, Summary: "List a sale's approved bidders",
 	}, listApprovals)
+	api.Handle(s, api.Route{
+		ID: "get-approval", Method: http.MethodGet, Path: "/v1/sales/{id}/approvals/{bidder_id}", Tag: "Sales",
+		Needs: auth.ReadBidders, Summary: "Get a bidder's approval, limit and exemption",
+		Description: "It answers for any bidder, approved or not. Their own token also sees how much of the limit is left.",
+	}, getStanding)
 	api.Stream[api.Either[wire.SaleResults[results.Lot], wire.SaleResults[results.Party]]](s, api.Route{
 		ID: "get-results", Method: http.MethodGet, Path: "/v1/sales/{id}/results", Tag: "Sales",
-		Needs: auth.ReadResults, Produces: []string{"text/csv", spreadsheet.XLSXType}, Class: work.Reports,
+		Needs: auth.ReadResults, Produces: spreadsheets, Class: work.Reports,
 		Timeout: api.WholeSaleTimeout, Summary: "Get a sale's results by lot, buyer or consignor",
 		Description: "CSV and xlsx give money in major units, and a workbook has all three tables.",
 	}, getResults)
+	api.Stream[results.Invoice](s, api.Route{
+		ID: "get-invoice", Method: http.MethodGet, Path: "/v1/sales/{id}/invoices/{bidder_id}", Tag: "Sales",
+		Needs: auth.ReadInvoices, Produces: spreadsheets, Class: work.Reports, Timeout: api.HandlerTimeout,
+		Summary:     "Get what a bidder has bought in a sale, has paid and owes",
+		Description: "It is empty for one who has bought nothing.",
+	}, getInvoice)
+	api.Stream[wire.Page[results.Invoice]](s, api.Route{
+		ID: "list-invoices", Method: http.MethodGet, Path: "/v1/sales/{id}/invoices", Tag: "Sales",
+		Needs: auth.ReadResults, Produces: spreadsheets, Class: work.Reports, Timeout: api.WholeSaleTimeout,
+		Summary: "List a sale's invoices, by bidder",
+	}, listInvoices)
+	api.Stream[results.Payout](s, api.Route{
+		ID: "get-payout", Method: http.MethodGet, Path: "/v1/sales/{id}/payouts/{consignor_id}", Tag: "Sales",
+		Needs: auth.ReadResults, Produces: spreadsheets, Class: work.Reports, Timeout: api.WholeSaleTimeout,
+		Summary: "Get what a sale owes a consignor", Description: "Only lots that are paid for are payable.",
+	}, getPayout)
+	api.Stream[wire.Page[results.Payout]](s, api.Route{
+		ID: "list-payouts", Method: http.MethodGet, Path: "/v1/sales/{id}/payouts", Tag: "Sales",
+		Needs: auth.ReadResults, Produces: spreadsheets, Class: work.Reports, Timeout: api.WholeSaleTimeout,
+		Summary: "List a sale's payouts, by consignor",
+	}, listPayouts)
 }

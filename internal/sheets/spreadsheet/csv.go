@@ -12,6 +12,9 @@ import (
 // the full-width forms into the ASCII ones.
 var formulaStart = regexp.MustCompile(`(^|[;\t\r\n])([\p{Zs}"]*[=+\-@＝＋－＠])`)
 
+// ByteOrderMark starts a CSV file that people open. Without it, Excel does not take the file for UTF-8.
+const ByteOrderMark = "\uFEFF"
+
 // WriteCSV writes the table as RFC 4180 text in UTF-8. Text that could be taken
 // for a formula gets a leading apostrophe.
 func WriteCSV(w io.Writer, t Table) error {

@@ -99,11 +99,15 @@ func (t *Time) UnmarshalText(text []byte) error {
 }
 
 // DateOrTime is a time in a query that may be given as a date.
-type DateOrTime struct{ Instant domain.Instant }
+type DateOrTime struct {
+	Instant domain.Instant
+	IsDate  bool
+}
 
 // UnmarshalText takes a date as its first instant in UTC.
 func (t *DateOrTime) UnmarshalText(text []byte) error {
-	if readTime(&t.Instant, string(text)) != nil && readTime(&t.Instant, string(text)+"T00:00:00Z") != nil {
+	t.IsDate = readTime(&t.Instant, string(text)) != nil
+	if t.IsDate && readTime(&t.Instant, string(text)+"T00:00:00Z") != nil {
 		return errors.New("must be a date such as 2030-01-31, or an RFC 3339 time")
 	}
 	return nil

@@ -1,6 +1,7 @@
 package projections_test
 
 import (
+	"cmp"
 	"encoding/csv"
 	"errors"
 	"io/fs"
@@ -31,7 +32,7 @@ func (w *world) summaries(q projections.SummaryQuery) map[string]map[string]int6
 			for _, amount := range line.Amounts.Figures() {
 				add(lines, line.Key+" "+line.Currency, amount.Name, amount.Value.Int64())
 			}
-			q.After = line.SummaryKey
+			q.After = line.Place()
 		}
 		if len(page) < q.Limit {
 			return lines
@@ -49,13 +50,14 @@ func add(lines map[string]map[string]int64, key, name string, n int64) {
 	lines[key][name] += n
 }
 
-// recount works an auction's figures out from its events, keeping every bid, as the projection cannot.
+// recount works an auction's figures out from its events, keeping every bid, as the projection cannot. The lot's own
+// state says how it has fared and what is owed.
 func recount(a *domain.State, records []eventlog.Record) (figures map[string]int64, ended domain.Instant) {
 	figures, ended = map[string]int64{"lots": 1}, a.EndsAt
-	result, standing, late := "open", map[int64]string{}, map[int64]bool{}
+	standing, late, lastOffer := map[int64]string{}, map[int64]bool{}, map[domain.OfferKind]string{}
 	var replay domain.Auction
 	var added domain.Instant
-	var hammer, atClose domain.Money
+	var atClose domain.Money
 	for _, r := range records {
 		switch e := r.Event.(type) {
 		case *domain.BidPlaced:
@@ -73,59 +75,58 @@ func recount(a *domain.State, records []eventlog.Record) (figures map[string]int
 			atClose = min(atClose, max(e.Lead.Price, a.Terms.StartingPrice))
 		case *domain.AuctionExtended:
 			added += e.EndsAt - e.From
-		case *domain.AuctionWithdrawn:
-			result, ended = "withdrawn", r.Time
-		case *domain.AuctionClosed:
-			result, hammer, ended = string(e.Result), e.Price, r.Time
-			people := map[string]bool{}
-			for sequence, bidder := range standing {
-				people[bidder] = true
-				if figures["bids"]++; late[sequence] {
-					figures["last_minute_bids"]++
-				}
-			}
-			figures["bidders"], figures["extended"] = int64(len(people)), int64(min(1, added))
+		case *domain.AuctionWithdrawn, *domain.AuctionClosed:
+			ended = r.Time
 		case *domain.OfferMade:
-			if e.Kind == domain.OfferWinner {
-				figures["awaiting_payment"] = 1
-			}
-		case *domain.OfferPaid, *domain.OfferExpired, *domain.OfferCancelled, *domain.OfferDeclined:
-			figures["awaiting_payment"] = 0
-			if replay.Offer != nil && replay.Offer.Kind == domain.OfferWinner {
-				result, figures["winners_asked"] = "unpaid", 1
-			} else if replay.Offer != nil && replay.Offer.Kind == domain.OfferRunnerUp {
-				figures["second_chances"] = 1
-			}
-			if paid, ok := e.(*domain.OfferPaid); ok {
-				result, hammer = "sold", paid.Amount
-				names := map[domain.OfferKind]string{
-					domain.OfferWinner: "winners_paid", domain.OfferRunnerUp: "second_chances_paid",
-				}
-				figures[names[paid.Kind]] = 1
-			}
+			lastOffer[e.Kind] = "made"
+		case *domain.OfferExpired, *domain.OfferCancelled, *domain.OfferDeclined:
+			lastOffer[replay.Offer.Kind] = "missed"
+		case *domain.OfferPaid:
+			lastOffer[e.Kind] = "made"
 		}
 		replay.Evolve(r.Event, r.Time)
 	}
-	delete(figures, "")
-	if figures[result] = 1; result != "sold" {
+	fate, _, price := results.Fate(&a.Auction)
+	if fate == results.Paid || fate == results.AwaitingPayment {
+		figures["awaiting_payment"], fate = one(fate == results.AwaitingPayment), results.Sold
+	}
+	if figures[string(fate)] = 1; a.Outcome == nil || fate == results.Cancelled {
 		return figures, ended
 	}
-	if figures["hammer"] = int64(hammer); atClose > 0 && hammer > atClose {
-		figures["extension_gain"] = int64(hammer - atClose)
+	people := map[string]bool{}
+	for sequence, bidder := range standing {
+		people[bidder] = true
+		figures["bids"]++
+		figures["last_minute_bids"] += one(late[sequence])
+	}
+	figures["bidders"], figures["extended"] = int64(len(people)), one(added > 0)
+	if paid := a.Settlement; paid != nil {
+		figures["winners_paid"] = one(paid.Kind == domain.OfferWinner && a.Terms.Rules.PaymentWindow > 0)
+		figures["second_chances_paid"] = one(paid.Kind == domain.OfferRunnerUp)
+	}
+	winnerMissed := lastOffer[domain.OfferWinner] == "missed" && people[a.Outcome.WinnerID]
+	figures["winners_asked"] = max(figures["winners_paid"], one(winnerMissed))
+	figures["second_chances"] = max(figures["second_chances_paid"], one(lastOffer[domain.OfferRunnerUp] == "missed"))
+	if fate != results.Sold {
+		return figures, ended
+	}
+	charges, units := a.Charges(), a.Terms.Units()
+	figures["hammer"], figures["commission"] = int64(price)*units, int64(a.CommissionAt(price))
+	figures["premium"], figures["tax"] = int64(charges.Premium), int64(charges.Tax)
+	figures["total"] = figures["hammer"] + figures["premium"] + figures["tax"]
+	if atClose > 0 && price > atClose {
+		figures["extension_gain"] = int64(price-atClose) * units
 	}
 	if a.Terms.InSale() {
-		figures["estimated_hammer"], figures["low_estimate"], figures["high_estimate"] = int64(hammer), 1200, 2000
-		switch {
-		case hammer < 1200:
-			figures["below_estimate"] = 1
-		case hammer > 2000:
-			figures["above_estimate"] = 1
-		default:
-			figures["within_estimate"] = 1
-		}
+		figures["estimated_hammer"] = figures["hammer"]
+		figures["low_estimate"], figures["high_estimate"] = 1200*units, 2000*units
+		figures["below_estimate"], figures["above_estimate"] = one(price < 1200), one(price > 2000)
+		figures["within_estimate"] = one(price >= 1200 && price <= 2000)
 	}
 	return figures, ended
 }
+
+func one(counts bool) int64 { return map[bool]int64{true: 1}[counts] }
 
 func TestTotalsReconcileWithTheEvents(t *testing.T) {
 	t.Parallel()
@@ -133,25 +134,39 @@ func TestTotalsReconcileWithTheEvents(t *testing.T) {
 	for range 8 {
 		w.work(1000)
 		w.settle()
+		w.restart() // so that the rows are read back
 	}
 	week := logtest.Start.Add(-12 * time.Hour)
+	in := func(zone string) projections.Calendar {
+		return projections.Calendar{Zone: must(time.LoadLocation(zone))}
+	}
+	nepal := in("Asia/Kathmandu")
 	selections := []projections.Selection{
 		{}, {SellerID: "north"}, {Category: "Maps"}, {SaleID: w.sales[0]}, {SellerID: "west", Category: "Clocks"},
 		{From: week.Add(7 * 24 * time.Hour), Until: week.Add(21 * 24 * time.Hour)},
+		{Currency: "EUR"}, {Currency: "USD", SellerID: "west"}, {Calendar: in("America/St_Johns")},
+		{Calendar: in("Australia/Lord_Howe"), SellerID: "south"},
+		{Calendar: nepal, From: nepal.StartOfDate(week.Add(7 * 24 * time.Hour)), Category: "Maps"},
 	}
 	reached := map[string]bool{}
 	for _, of := range selections {
-		for _, by := range []projections.Grouping{"total", "sale", "seller", "category", "day", "month"} {
+		for _, by := range []projections.Grouping{
+			"total", "sale", "seller", "consignor", "buyer", "category", "day", "month",
+		} {
 			want := map[string]map[string]int64{}
 			for _, id := range w.auctions {
 				a := w.state(id)
 				figures, ended := recount(a, w.Records[id])
-				if !a.Public() || by == "sale" && !a.Terms.InSale() || !selects(of, a.Terms, ended) {
+				apart := by == "sale" && !a.Terms.InSale() || by == "buyer" && figures["sold"] == 0
+				if !a.Public() || apart || !selects(of, a.Terms, ended) {
 					continue
 				}
+				buyerID, _ := a.Buyer()
+				local := ended.Time().In(cmp.Or(of.Zone, time.UTC))
 				key := map[projections.Grouping]string{
 					"sale": a.Terms.Lot.SaleID.String(), "seller": a.Terms.SellerID, "category": a.Terms.Category,
-					"day": ended.Time().Format(time.DateOnly), "month": ended.Time().Format("2006-01") + "-01",
+					"consignor": cmp.Or(a.Terms.Lot.ConsignorID, a.Terms.SellerID), "buyer": buyerID,
+					"day": local.Format(time.DateOnly), "month": local.Format("2006-01") + "-01",
 				}[by]
 				for name, n := range figures {
 					add(want, key+" "+a.Terms.Currency, name, n)
@@ -165,9 +180,13 @@ func TestTotalsReconcileWithTheEvents(t *testing.T) {
 	for _, count := range new(projections.Counts).Figures() {
 		require.True(t, reached[count.Name], "the workload gives some %s", count.Name)
 	}
-	require.True(t, reached["extension_gain"])
-	require.Equal(t, w.column(`SELECT sum(hammer) || ' ' || sum(lots) FROM analytics.results`),
-		w.column(`SELECT sum(hammer) || ' ' || count(*) FROM analytics.auctions`))
+	for _, amount := range new(projections.Amounts[int64]).Figures() {
+		require.True(t, reached[amount.Name], "the workload gives some %s", amount.Name)
+	}
+	const sums = `SELECT concat_ws(' ', sum(hammer), sum(premium), sum(tax), sum(total), sum(commission), `
+	require.Equal(t, w.column(sums+`sum(lots), sum(cancelled)) FROM analytics.results`),
+		w.column(sums+`count(*), count(*) FILTER (WHERE result = 'cancelled')) FROM analytics.auctions`))
+	w.requireEqualsReplay()
 	require.Equal(t, w.column(`SELECT sum(CASE code WHEN 'ACCEPTED' THEN bids WHEN 'VOIDED' THEN -bids END)::text
 		FROM analytics.bids`),
 		w.column(`SELECT sum(bids)::text FROM analytics.auctions`))
@@ -175,12 +194,21 @@ func TestTotalsReconcileWithTheEvents(t *testing.T) {
 
 func selects(of projections.Selection, t *domain.Terms, at domain.Instant) bool {
 	return (of.SellerID == "" || of.SellerID == t.SellerID) && (of.Category == "" || of.Category == t.Category) &&
+		(of.Currency == "" || of.Currency == t.Currency) &&
 		(of.SaleID == uuid.Nil || of.SaleID == t.Lot.SaleID) && at >= of.From && (of.Until == 0 || at < of.Until)
 }
 
 func (w *world) requireActivity(of projections.Selection) {
-	lengths := map[projections.Interval]time.Duration{"minute": time.Minute, "hour": time.Hour, "day": 24 * time.Hour}
-	for interval, length := range lengths {
+	startOf := func(interval projections.Interval, t time.Time) string {
+		t = t.In(cmp.Or(of.Zone, time.UTC))
+		year, month, day := t.Date()
+		return domain.InstantOf(map[projections.Interval]time.Time{
+			"minute": t.Truncate(time.Minute),
+			"hour":   t.Truncate(time.Minute).Add(-time.Duration(t.Minute()) * time.Minute),
+			"day":    time.Date(year, month, day, 0, 0, 0, 0, t.Location()),
+		}[interval]).String()
+	}
+	for _, interval := range []projections.Interval{"minute", "hour", "day"} {
 		want, got, refusals := map[string]map[string]int64{}, map[string]map[string]int64{}, map[domain.Code]int64{}
 		for _, id := range w.auctions {
 			var replay domain.Auction
@@ -188,7 +216,7 @@ func (w *world) requireActivity(of projections.Selection) {
 				if replay.Evolve(r.Event, r.Time); !selects(of, replay.Terms, r.Time) {
 					continue
 				}
-				switch start := domain.InstantOf(r.Time.Time().Truncate(length)).String(); e := r.Event.(type) {
+				switch start := startOf(interval, r.Time.Time()); e := r.Event.(type) {
 				case *domain.BidPlaced:
 					add(want, start, "accepted", 1)
 				case *domain.BidRejected:
@@ -256,6 +284,19 @@ func TestATotalCanExceedAnInt64(t *testing.T) {
 	w.settle()
 	require.Equal(t, "9224000000000000000",
 		must(w.Summaries(t.Context(), projections.SummaryQuery{Limit: 9}))[0].Hammer.String())
+}
+
+func TestAnEstimateTimesAQuantityCanExceedAnInt64(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	terms := domain.Terms{Preset: domain.PresetFixed, Quantity: domain.MaxQuantity}
+	terms.Lot.LowEstimate = domain.MaxMoney
+	w.Bid(w.Create(terms, time.Hour), "ann", 1000, 0)
+	w.Pass(time.Hour)
+	w.settle()
+	total := must(w.Summaries(t.Context(), projections.SummaryQuery{Limit: 9}))[0]
+	require.Equal(t, "1000000000000", total.Hammer.String())
+	require.Equal(t, "1000000000000000000000000", total.LowEstimate.String())
 }
 
 // readEbay reads real auctions from Jank and Shmueli's Modeling Online Auctions. Their

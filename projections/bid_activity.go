@@ -39,27 +39,54 @@ type Activity struct {
 
 // Activity returns bids over time.
 func (r *Reader) Activity(ctx context.Context, q ActivityQuery) ([]Activity, error) {
-	lengths := map[Interval]time.Duration{Minutely: time.Minute, Hourly: time.Hour, Daily: day}
-	length, known := lengths[cmp.Or(q.Interval, Daily)]
+	interval := cmp.Or(q.Interval, Daily)
+	longest, known := map[Interval]time.Duration{
+		Minutely: time.Minute, Hourly: time.Hour, Daily: day + 2*time.Hour, // as the clocks go back
+	}[interval]
 	if !known {
 		return nil, &domain.Invalid{Field: "interval", Message: "must be minute, hour or day"}
 	}
-	from, f := q.bidRows(length == day)
+	from, f := q.bidRows(interval == Daily)
 	if q.After != 0 {
-		f.add(`start >= ?`, q.After.Add(length).Time())
+		f.add(`start >= ?`, q.After.Time())
 	}
-	// Summing by the rows' own start first lets an index in that order stop at the page's end.
-	perPeriod := 1
-	if length == time.Hour || length == day && !q.inDays() {
-		perPeriod = int(length / time.Minute)
+	rowsInPeriod := int(longest / time.Minute)
+	if interval == Daily && q.inUTCDays() {
+		rowsInPeriod = 1
 	}
-	return askWith(ctx, r, f, scanActivity, `
-		SELECT date_bin(`+f.arg(length)+`, start, 'epoch'), sum(accepted), sum(bids - accepted - voided), sum(voided)
+	// Summing by the rows' own start first lets an index in that order stop at the page's end. The page before
+	// ended with a period that is read again.
+	parts, err := askWith(ctx, r, f, scanActivity, `
+		SELECT date_bin(`+f.arg(min(longest, quarterHour))+`, start, 'epoch'),
+			sum(accepted), sum(bids - accepted - voided), sum(voided)
 		FROM (
 			SELECT start, sum(bids) AS bids, coalesce(sum(bids) FILTER (WHERE code = 'ACCEPTED'), 0) AS accepted,
 				coalesce(sum(bids) FILTER (WHERE code = 'VOIDED'), 0) AS voided
-			FROM `+from+f.where()+` GROUP BY start ORDER BY start LIMIT `+f.arg(q.Limit*perPeriod)+`
-		) spans GROUP BY 1 ORDER BY 1 LIMIT `+f.arg(q.Limit))
+			FROM `+from+f.where()+` GROUP BY start ORDER BY start LIMIT `+f.arg((q.Limit+1)*rowsInPeriod)+`
+		) spans GROUP BY 1 ORDER BY 1`)
+	return q.periodsOf(interval, parts), err
+}
+
+// periodsOf adds up parts, which are in order and each within one period, to a page of periods.
+func (q *ActivityQuery) periodsOf(interval Interval, parts []Activity) []Activity {
+	periods := []Activity{}
+	for _, part := range parts {
+		start := q.startOf(interval, part.Start)
+		if start <= q.After {
+			continue
+		}
+		if len(periods) == 0 || start > periods[len(periods)-1].Start {
+			if len(periods) == q.Limit {
+				break
+			}
+			periods = append(periods, Activity{Start: start})
+		}
+		period := &periods[len(periods)-1]
+		period.Accepted += part.Accepted
+		period.Refused += part.Refused
+		period.Voided += part.Voided
+	}
+	return periods
 }
 
 func scanActivity(row pgx.CollectableRow) (a Activity, _ error) {
@@ -69,13 +96,13 @@ func scanActivity(row pgx.CollectableRow) (a Activity, _ error) {
 	return a, err
 }
 
-func (s Selection) inDays() bool { return s.wholeSpans(day, "day") == nil }
+func (s Selection) inUTCDays() bool { return s.isUTC() && s.wholePeriods(Daily) == nil }
 
 // bidRows picks the coarsest rows that can answer: those of whole days, if they will do.
 func (s Selection) bidRows(daysWillDo bool) (from string, f *filter) {
 	f = s.filter("start")
-	f.err = cmp.Or(f.err, s.wholeSpans(time.Minute, "minute"))
-	if daysWillDo && s.inDays() {
+	f.err = cmp.Or(f.err, s.wholePeriods(Minutely))
+	if daysWillDo && s.inUTCDays() {
 		f.add(`span = 'day'`)
 	} else {
 		f.add(`span = 'minute'`)

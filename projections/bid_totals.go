@@ -23,11 +23,18 @@ const (
 // A bidTotal names one count.
 type bidTotal struct {
 	grain grain
-	scope
+	bidScope
 	span  Interval
 	start domain.Instant
 	code  domain.Code
 }
+
+type bidScope struct {
+	scope
+	currency string
+}
+
+func bidScopeOf(t *domain.Terms) bidScope { return bidScope{scopeOf(t), t.Currency} }
 
 type bidCounts map[bidTotal]int64
 
@@ -43,7 +50,8 @@ type heldBids struct {
 func (c *changes) countBids(before *domain.Auction, r *eventlog.Record, a *auction) {
 	minute := truncate(r.Time, time.Minute)
 	if a.held.bids > 0 && (minute != a.held.minute || eventlog.AttemptOf(r.Event) == nil) {
-		c.bids[bidTotal{grainFine, scopeOf(before.Terms), Minutely, a.held.minute, codeAccepted}] += int64(a.held.bids)
+		total := bidTotal{grainFine, bidScopeOf(before.Terms), Minutely, a.held.minute, codeAccepted}
+		c.bids[total] += int64(a.held.bids)
 		a.held = heldBids{}
 	}
 	code, bids := codeAccepted, int64(1)
@@ -57,9 +65,10 @@ func (c *changes) countBids(before *domain.Auction, r *eventlog.Record, a *aucti
 	default:
 		return
 	}
-	c.bids[bidTotal{grainCategory, scope{category: a.Terms.Category}, Minutely, minute, code}] += bids
+	category := bidScope{scope{category: a.Terms.Category}, a.Terms.Currency}
+	c.bids[bidTotal{grainCategory, category, Minutely, minute, code}] += bids
 	if code != codeAccepted {
-		c.bids[bidTotal{grainFine, scopeOf(a.Terms), Minutely, minute, code}] += bids
+		c.bids[bidTotal{grainFine, bidScopeOf(a.Terms), Minutely, minute, code}] += bids
 	}
 }
 
@@ -72,7 +81,7 @@ type bidCount struct {
 func (t *bidTotal) series() uuid.UUID {
 	var buffer [256]byte
 	name := append(buffer[:0], t.saleID[:]...)
-	for _, text := range [...]string{t.sellerID, t.category, string(t.code)} {
+	for _, text := range [...]string{t.sellerID, t.category, t.currency, string(t.code)} {
 		name = append(append(name, text...), 0)
 	}
 	sum := sha256.Sum256(name)
@@ -93,6 +102,7 @@ var bidTotalsTable = newTotalsTable("bid_totals",
 		bulk.Integer("grain", func(c bidCount) grain { return c.grain }),
 		bulk.Text("span", func(c bidCount) Interval { return c.span }),
 		bulk.Text("code", func(c bidCount) domain.Code { return c.code }),
+		bulk.Text("currency", func(c bidCount) string { return c.currency }),
 		startColumn, seriesColumn),
 	bulk.Columns[bidCount]{bidsColumn},
 )
@@ -102,14 +112,15 @@ func writeBidTotals(w writer, minutes bidCounts) {
 	fine, coarse := make([]bidCount, 0, len(minutes)), bidCounts{}
 	for total, bids := range minutes {
 		start := truncate(total.start, day)
-		coarse[bidTotal{total.grain, total.scope, Daily, start, total.code}] += bids
+		coarse[bidTotal{total.grain, total.bidScope, Daily, start, total.code}] += bids
 		if total.grain == grainFine {
 			fine = append(fine, bidCount{total, bids})
 			continue
 		}
+		all := bidScope{currency: total.currency}
 		coarse[total] += bids
-		coarse[bidTotal{grainAll, scope{}, Minutely, total.start, total.code}] += bids
-		coarse[bidTotal{grainAll, scope{}, Daily, start, total.code}] += bids
+		coarse[bidTotal{grainAll, all, Minutely, total.start, total.code}] += bids
+		coarse[bidTotal{grainAll, all, Daily, start, total.code}] += bids
 	}
 	totals := make([]bidCount, 0, len(coarse))
 	for total, bids := range coarse {

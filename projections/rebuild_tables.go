@@ -13,7 +13,7 @@ import (
 // tables are all that a rebuild replaces, in the order in which queries lock them.
 var tables = []string{
 	"auction_bidders", "auctions", "auction_leads", "auction_terms", "sales", "staged_imports", "set_aside_streams",
-	"staged_results", "result_totals", "bid_totals", "bid_minutes",
+	"staged_results", "result_totals", "bid_totals", "bid_minutes", "pending_rebuild",
 }
 
 // eachTable formats one statement for each table, whose name is %[1]s.

@@ -43,6 +43,33 @@ func TestRebuildGivesIdenticalRowsAndDefinitions(t *testing.T) {
 		w.column(`SELECT (count(*) = $1 AND count(*) = $2)::text FROM events`, done.Events, done.Total))
 }
 
+func TestAPendingRebuildIsDoneBeforeAnyFigureIsShown(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.work(300)
+	w.settle()
+	w.stop()
+	rows := w.dump()
+	w.Exec(`TRUNCATE ` + strings.Join(projections.Tables, ", ") + `; INSERT INTO pending_rebuild DEFAULT VALUES`)
+	for _, view := range []string{"auctions", "results", "bids"} {
+		_, err := w.Pool.Exec(t.Context(), `SELECT count(*) FROM analytics.`+view)
+		require.ErrorContains(t, err, "being upgraded", view)
+	}
+	var nodes errgroup.Group
+	for range 2 {
+		log := w.OtherLog()
+		nodes.Go(func() error {
+			if err := projections.RebuildIfPending(t.Context(), w.Pool, log, w.Logger); err != nil {
+				return err
+			}
+			_, err := w.Pool.Exec(t.Context(), `TABLE analytics.results`)
+			return err
+		})
+	}
+	require.NoError(t, nodes.Wait())
+	require.Equal(t, rows, w.dump())
+}
+
 func TestRebuildWhileBiddingAndReadingGoOn(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)

@@ -1,55 +1,31 @@
 package projections
 
 import (
-	"cmp"
-	"context"
 	"math/big"
 
-	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
-
-	"outcry/domain"
 )
 
-// A Grouping says what each line of a summary is about, besides its currency.
-type Grouping string
-
-// The groupings. The empty one is InTotal.
-const (
-	InTotal    Grouping = "total"
-	BySale     Grouping = "sale"
-	BySeller   Grouping = "seller"
-	ByCategory Grouping = "category"
-	ByDay      Grouping = "day"
-	ByWeek     Grouping = "week" // from Monday
-	ByMonth    Grouping = "month"
-	ByYear     Grouping = "year"
-)
-
-// A SummaryQuery asks for a page of results. An auction counts on the day, in UTC, when it
-// closed or was withdrawn, and while it is open on the day when it is due to close.
-type SummaryQuery struct {
-	Selection
-	Currency string // empty for all
-	By       Grouping
-	After    SummaryKey
-	Limit    int
-}
-
-// A SummaryKey names a line. Lines are in its order.
+// A SummaryKey names a line.
 type SummaryKey struct {
-	Key      string `json:"key" doc:"The sale's or seller's id, the category, or the period's first day. Empty in a total."`
+	Key      string `json:"key" doc:"The id, the category, or the period's first day. Empty in a total."`
 	Currency string `json:"currency"`
 }
 
-// A Summary is the results of one group of auctions in one currency. It holds no secret.
+// A Summary is the results of one group of auctions in one currency. Only keys may see it.
 type Summary struct {
 	SummaryKey
 	Counts
-	Offered int64 `json:"offered" doc:"sold + no_bids + under_reserve + unpaid: lots that closed."`
+	Offered   int64 `json:"offered" doc:"sold + no_bids + under_reserve + unpaid: lots that closed."`
+	Occasions int64 `json:"occasions,omitzero" doc:"By buyer: the sales and standalone auctions that they bought in."`
 	Amounts[Total]
 	Rates
+
+	rank *Total
 }
+
+// Place returns what asks for the lines after this one.
+func (s Summary) Place() SummaryPlace { return SummaryPlace{s.SummaryKey, s.rank} }
 
 // A Total is a sum of money, which can exceed an int64.
 type Total struct{ big.Int }
@@ -82,68 +58,8 @@ func (r *Rates) Figures() []Figure[float64] {
 	}
 }
 
-// Summaries returns a page of results.
-func (r *Reader) Summaries(ctx context.Context, q SummaryQuery) ([]Summary, error) {
-	key, err := q.By.key()
-	if err := cmp.Or(err, q.wholeSpans(day, "day"), q.After.validate(q.By)); err != nil {
-		return nil, err
-	}
-	f := q.filter("day")
-	f.at(q.grain())
-	f.text("currency", `currency = ?`, q.Currency)
-	if q.By == BySale {
-		f.add(inASale)
-	}
-	if q.After.Currency != "" {
-		f.add(key+` >= ? AND (`+key+`, currency) > (?, ?)`, q.After.Key, q.After.Key, q.After.Currency)
-	}
-	groups := key + `, currency`
-	return askWith(ctx, r, f, scanSummary, `SELECT (`+key+`)::text, currency, `+figureColumns.List("sum(%s)")+
-		` FROM result_totals`+f.where()+` GROUP BY `+groups+` ORDER BY `+groups+` LIMIT `+f.arg(q.Limit))
-}
-
-// grain returns the coarsest that can answer.
-func (q *SummaryQuery) grain() grain {
-	sale := q.By == BySale || q.SaleID != uuid.Nil
-	seller := q.By == BySeller || q.SellerID != ""
-	category := q.By == ByCategory || q.Category != ""
-	days := q.From != 0 || q.Until != 0 || q.By.isPeriod()
-	switch {
-	case (sale || seller) && !days:
-		return grainFineEver
-	case sale, seller && category:
-		return grainFine
-	case seller:
-		return grainSeller
-	case category:
-		return grainCategory
-	}
-	return grainAll
-}
-
-func (g Grouping) isPeriod() bool { return g == ByDay || g == ByWeek || g == ByMonth || g == ByYear }
-
-// key returns the SQL for what is grouped by.
-func (g Grouping) key() (string, error) {
-	if g.isPeriod() {
-		return `to_char(date_trunc('` + string(g) + `', day AT TIME ZONE 'UTC'), 'YYYY-MM-DD')`, nil
-	}
-	keys := map[Grouping]string{InTotal: `''::text`, BySale: `sale_id`, BySeller: `seller_id`, ByCategory: `category`}
-	if sql, known := keys[cmp.Or(g, InTotal)]; known {
-		return sql, nil
-	}
-	return "", &domain.Invalid{Field: "by", Message: "must be total, sale, seller, category, day, week, month or year"}
-}
-
-func (k SummaryKey) validate(by Grouping) error {
-	if id, _ := uuid.Parse(k.Key); by == BySale && k.Currency != "" && id.String() != k.Key {
-		return &domain.Invalid{Field: "cursor", Message: "is not one that this list gave out"}
-	}
-	return domain.ValidateText("cursor", k.Key+k.Currency, domain.MaxTitleLength)
-}
-
 func scanSummary(row pgx.CollectableRow) (s Summary, _ error) {
-	into := []any{&s.Key, &s.Currency}
+	into := []any{&s.Key, &s.Currency, &s.rank, &s.Occasions}
 	for _, count := range s.Counts.Figures() {
 		into = append(into, count.Value)
 	}

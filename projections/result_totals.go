@@ -15,18 +15,22 @@ import (
 type resultKey struct {
 	grain grain
 	scope
-	day      domain.Instant
+	parties
+	day      domain.Instant // or quarter of an hour
 	currency string
 	staged   lotImport
 }
 
-func (r *result) keys(staged lotImport) [5]resultKey {
+func (r *result) keys(staged lotImport) [7]resultKey {
+	utcDay := truncate(r.ended, day)
 	return [...]resultKey{
-		{grainAll, scope{}, r.day, r.currency, staged},
-		{grainCategory, scope{category: r.category}, r.day, r.currency, staged},
-		{grainFine, r.scope, r.day, r.currency, staged},
-		{grainSeller, scope{sellerID: r.sellerID}, r.day, r.currency, staged},
-		{grainFineEver, r.scope, 0, r.currency, staged},
+		{grainAll, scope{}, parties{}, utcDay, r.currency, staged},
+		{grainCategory, scope{category: r.category}, parties{}, utcDay, r.currency, staged},
+		{grainFine, r.scope, parties{}, utcDay, r.currency, staged},
+		{grainSeller, scope{sellerID: r.sellerID}, parties{}, utcDay, r.currency, staged},
+		{grainFineEver, r.scope, parties{}, 0, r.currency, staged},
+		{grainQuarters, scope{}, parties{}, r.ended, r.currency, staged},
+		{grainFinest, r.scope, r.parties, r.ended, r.currency, staged},
 	}
 }
 
@@ -41,13 +45,15 @@ var resultKeyColumns = append(scopeColumns(func(c *resultChange) scope { return 
 	bulk.Integer("grain", func(c *resultChange) grain { return c.grain }),
 	bulk.Timestamp("day", func(c *resultChange) domain.Instant { return c.day }),
 	bulk.Text("currency", func(c *resultChange) string { return c.currency }),
+	bulk.Text("consignor_id", func(c *resultChange) string { return c.consignorID }),
+	bulk.Text("buyer_id", func(c *resultChange) string { return c.buyerID }),
 )
 
 var figureColumns = func() (cs bulk.Columns[*resultChange]) {
 	for i, figure := range new(Counts).Figures() {
 		cs = append(cs, bulk.Bigint(figure.Name, func(c *resultChange) int64 { return c.counts[i] }))
 	}
-	for i, figure := range new(Amounts[int64]).Figures() {
+	for i, figure := range new(Amounts[product]).Figures() {
 		digits := func(c *resultChange) string { return c.amounts[i].String() }
 		cs = append(cs, bulk.Parsed(figure.Name, "numeric", digits))
 	}
@@ -63,7 +69,7 @@ var (
 // resultChanges sums what the changes to these auctions do to each row.
 func resultChanges(auctions []*auction, staged importSet) (changes []*resultChange) {
 	byKey := map[resultKey]*resultChange{}
-	var term big.Int
+	var term, factor big.Int
 	add := func(r *result, sign int64, held lotImport) {
 		if r.Lots == 0 {
 			return
@@ -79,7 +85,8 @@ func resultChanges(auctions []*auction, staged importSet) (changes []*resultChan
 				change.counts[i] += sign * *count.Value
 			}
 			for i, amount := range amounts {
-				change.amounts[i].Add(&change.amounts[i], term.SetInt64(sign**amount.Value))
+				term.Mul(term.SetInt64(int64(amount.Value.amount)), factor.SetInt64(sign*amount.Value.times))
+				change.amounts[i].Add(&change.amounts[i], &term)
 			}
 		}
 	}

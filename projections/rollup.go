@@ -3,7 +3,6 @@ package projections
 import (
 	"context"
 	"fmt"
-	"time"
 
 	"github.com/google/uuid"
 
@@ -38,13 +37,16 @@ const (
 	grainFine     // by seller, sale and category
 	grainSeller   // only for results
 	grainFineEver // only for results: grainFine, but not by day
+	grainQuarters // only for results: grainAll, by the quarter of an hour
+	grainFinest   // only for results: grainFine, by consignor, buyer and quarter of an hour
 )
 
 // A Selection says which auctions an answer covers, and when. A zero field does not filter.
 type Selection struct {
-	SaleID             uuid.UUID
-	SellerID, Category string
-	From, Until        domain.Instant // Until is exclusive
+	SaleID                       uuid.UUID
+	SellerID, Category, Currency string
+	From, Until                  domain.Instant // Until is exclusive
+	Calendar
 }
 
 // filter returns the conditions of the selection.
@@ -52,6 +54,7 @@ func (s Selection) filter(timeColumn string) *filter {
 	f := new(filter)
 	f.text("seller_id", `seller_id = ?`, s.SellerID)
 	f.text("category", `category = ?`, s.Category)
+	f.text("currency", `currency = ?`, s.Currency)
 	if s.SaleID != uuid.Nil {
 		f.add(`sale_id = ? AND `+inASale, s.SaleID)
 	}
@@ -66,20 +69,21 @@ func (s Selection) filter(timeColumn string) *filter {
 
 // at also names the columns that a grain leaves empty, so that the primary key leads past them.
 func (f *filter) at(g grain) {
-	f.add(`grain = ?`, int32(g))
-	if g == grainAll || g == grainCategory {
+	f.add(fmt.Sprint(`grain = `, g))
+	if g == grainAll || g == grainQuarters || g == grainCategory {
 		f.add(`seller_id = '' AND sale_id = ?`, uuid.Nil)
 	}
-	if g == grainAll {
+	if g == grainAll || g == grainQuarters {
 		f.add(`category = ''`)
 	}
 }
 
-// wholeSpans refuses a bound that would cut through a row of the rollup.
-func (s Selection) wholeSpans(span time.Duration, name string) error {
+// wholePeriods refuses a bound that would cut through a period.
+func (s Selection) wholePeriods(interval Interval) error {
 	for _, bound := range []Figure[domain.Instant]{{"from", &s.From}, {"until", &s.Until}} {
-		if truncate(*bound.Value, span) != *bound.Value {
-			return &domain.Invalid{Field: bound.Name, Message: fmt.Sprintf("must be the start of a %s in UTC", name)}
+		if t := *bound.Value; t != 0 && s.startOf(interval, t) != t {
+			message := fmt.Sprintf("must be the start of a %s in %s", interval, s.zone())
+			return &domain.Invalid{Field: bound.Name, Message: message}
 		}
 	}
 	if s.Until != 0 && s.Until <= s.From {

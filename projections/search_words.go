@@ -17,7 +17,7 @@ import (
 
 // Text is split into words here, and not in PostgreSQL. That makes a search independent of the database's locale and
 // of any one language's stop words, and leaves nothing that needs quoting. After a change to what is indexed, a
-// migration must fill search_backlog.
+// migration must add a row to pending_rebuild.
 
 const (
 	longestWord    = 40   // runes; the rest of a word is not compared

@@ -26,8 +26,11 @@ type tally struct {
 	// ScheduledPrice is what stood at the scheduled close, once a bid has come after it.
 	ScheduledPrice domain.Money `json:"scheduled_price,omitzero"`
 
-	SecondChance bool           `json:"second_chance,omitzero"` // a runner-up has had an offer
-	WithdrawnAt  domain.Instant `json:"withdrawn_at,omitzero"`
+	// An offer is missed if it expires, is declined or is cancelled. One that a correction ends is not.
+	WinnerMissed   bool `json:"winner_missed,omitzero"`
+	RunnerUpMissed bool `json:"runner_up_missed,omitzero"`
+
+	WithdrawnAt domain.Instant `json:"withdrawn_at,omitzero"`
 }
 
 // count takes a record that is about to be applied.
@@ -38,14 +41,35 @@ func (a *auction) count(r *eventlog.Record) {
 		a.countBid(r.Sequence, a.Terms.Rules.TimeOf(e.ReceivedAt, e.DecidedAt))
 	case *domain.BidVoided:
 		t.countVoid(e, a.Terms.StartingPrice)
+		if a.Outcome != nil && e.BidderID == a.Outcome.WinnerID && e.Remaining.Ceiling == 0 {
+			t.WinnerMissed = false // counted again, they never won
+		}
 	case *domain.AuctionExtended:
 		if e.Reason != domain.ReasonOutage {
 			t.Extended += int64(e.EndsAt - e.From)
 		}
 	case *domain.OfferMade:
-		t.SecondChance = t.SecondChance || e.Kind == domain.OfferRunnerUp
+		t.noteOffer(e.Kind, false)
+	case *domain.OfferExpired:
+		t.noteOffer(e.Kind, true)
+	case *domain.OfferDeclined:
+		t.noteOffer(e.Kind, true)
+	case *domain.OfferCancelled:
+		t.noteOffer(e.Kind, true)
+	case *domain.OfferPaid:
+		t.noteOffer(e.Kind, false)
 	case *domain.AuctionWithdrawn:
 		t.WithdrawnAt = r.Time
+	}
+}
+
+func (t *tally) noteOffer(kind domain.OfferKind, missed bool) {
+	switch kind {
+	case domain.OfferWinner:
+		t.WinnerMissed = missed
+	case domain.OfferRunnerUp:
+		t.RunnerUpMissed = missed
+	default:
 	}
 }
 

@@ -106,6 +106,10 @@ func (w *world) create() {
 		Metadata:   []byte(`{"z":1.50,"a":"é"}`),
 		ExternalID: fmt.Sprint("x", len(w.auctions)),
 	}
+	if len(w.auctions)%3 == 0 {
+		terms.Quantity, terms.Tax = 3, &domain.Tax{HammerBasisPoints: 700, PremiumBasisPoints: 1900}
+		terms.Premium, terms.Commission = []domain.Tier{{BasisPoints: 2500}}, []domain.Tier{{BasisPoints: 1250}}
+	}
 	lasts := time.Duration(30+w.random.IntN(150)) * time.Second
 	if w.random.IntN(2) == 0 {
 		terms.Lot = domain.Lot{
@@ -113,6 +117,7 @@ func (w *world) create() {
 			Number:       fmt.Sprint(w.random.IntN(30), pick(w, "", "A")),
 			LowEstimate:  1200,
 			HighEstimate: 2000,
+			ConsignorID:  []string{"", "hall", "manor", "manor"}[len(w.auctions)%4],
 		}
 		lasts = pick(w, lasts, lasts, 0)
 	}
@@ -136,13 +141,25 @@ func (w *world) sale() uuid.UUID {
 // operate tries an operator's command, which the auction's state may well refuse.
 func (w *world) operate(id uuid.UUID) {
 	a, bidder := w.state(id), pick(w, bidders...)
-	if a.Offer != nil {
-		bidder = a.Offer.BidderID
+	if party, _ := a.Party(); party != "" {
+		bidder = party
 	}
 	commands := []domain.Command{
 		domain.Pay{BidderID: bidder}, domain.Decline{BidderID: bidder}, domain.CancelOffer{}, domain.MakeOffer{},
 		domain.MakeOffer{},
 		domain.MakeOffer{BidderID: bidder}, domain.MarkUnsold{}, domain.RemoveStrike{},
+	}
+	if a.Outcome != nil && w.random.IntN(4) == 0 {
+		correct := func(amends domain.Amends) domain.Command { return domain.Correct{Amends: amends, Cause: because} }
+		commands = []domain.Command{
+			correct(domain.Amends{VoidBidderID: pick(w, bidders...)}), correct(domain.Amends{VoidBidderID: bidder}),
+			correct(domain.Amends{VoidSequences: []int64{1 + w.random.Int64N(a.Sequence)}}),
+			correct(domain.Amends{Price: pick[domain.Money](w, 1100, 2500)}),
+			correct(domain.Amends{BuyerID: pick(w, bidders...)}),
+			domain.ReversePayment{Cause: because}, domain.CancelSale{Cause: because},
+			domain.InheritRates{Rates: domain.Rates{Commission: []domain.Tier{{BasisPoints: 500}}}},
+			domain.ExemptFromTax{BidderID: bidder},
+		}
 	}
 	if a.Status.Open() {
 		commands = []domain.Command{

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"os"
 	"runtime/debug"
 	"strings"
@@ -15,6 +16,7 @@ import (
 
 	"outcry/api/client"
 	"outcry/internal/store/eventlog"
+	"outcry/projections"
 	"outcry/projections/audit"
 )
 
@@ -79,6 +81,9 @@ func (c *verifyCommand) checkFile(ctx context.Context) (audit.Report, error) {
 
 func (c *verifyCommand) checkDatabase(ctx context.Context) (report audit.Report, err error) {
 	err = c.withLog(ctx, func(pool *pgxpool.Pool, log *eventlog.Log) error {
+		if err := projections.RebuildIfPending(ctx, pool, log, slog.Default()); err != nil {
+			return err
+		}
 		report, err = audit.DatabaseCheck{
 			Pool: pool, Log: log, Auction: c.Auction, Receipts: c.Receipt, Progress: progress("events"),
 		}.Run(ctx)

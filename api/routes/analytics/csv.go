@@ -2,6 +2,8 @@ package analytics
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/gin-gonic/gin"
 
@@ -21,36 +23,47 @@ func writeAnalysis(c *gin.Context, name string, table spreadsheet.Table, asOf do
 	return spreadsheet.WriteCSV(c.Writer, table)
 }
 
+// summaryColumns only grow at the end, as a workbook may find a figure by its column's letter.
+var summaryColumns = strings.Fields(`key currency lots open sold no_bids under_reserve unpaid withdrawn awaiting_payment
+	bids bidders last_minute_bids extended below_estimate within_estimate above_estimate
+	winners_asked winners_paid second_chances second_chances_paid offered
+	hammer extension_gain estimated_hammer low_estimate high_estimate
+	sell_through hammer_to_estimate bids_per_lot bidders_per_lot last_minute_share payment_rate second_chance_rate
+	cancelled premium tax total commission occasions`)
+
 func summaryTable(lines []projections.Summary) spreadsheet.Table {
-	var table spreadsheet.Table
-	eachFigure(new(projections.Summary), func(name string, _ spreadsheet.Cell) {
-		table.Header = append(table.Header, name)
-	})
+	table := spreadsheet.Table{Header: slices.Clone(summaryColumns)}
 	for i := range lines {
-		var row []spreadsheet.Cell
-		eachFigure(&lines[i], func(_ string, cell spreadsheet.Cell) { row = append(row, cell) })
+		cells, row := cellsOf(&lines[i]), make([]spreadsheet.Cell, len(summaryColumns))
+		for column, name := range summaryColumns {
+			row[column] = cells[name]
+		}
 		table.Add(row...)
 	}
 	return table
 }
 
-func eachFigure(line *projections.Summary, visit func(name string, cell spreadsheet.Cell)) {
-	visit("key", spreadsheet.Text(line.Key))
-	visit("currency", spreadsheet.Text(line.Currency))
-	for _, count := range line.Counts.Figures() {
-		visit(count.Name, spreadsheet.Int(*count.Value))
+// cellsOf leaves out the figures that a line lacks.
+func cellsOf(line *projections.Summary) map[string]spreadsheet.Cell {
+	cells := map[string]spreadsheet.Cell{
+		"key": spreadsheet.Text(line.Key), "currency": spreadsheet.Text(line.Currency),
+		"offered": spreadsheet.Int(line.Offered),
 	}
-	visit("offered", spreadsheet.Int(line.Offered))
+	if line.Occasions > 0 {
+		cells["occasions"] = spreadsheet.Int(line.Occasions)
+	}
+	for _, count := range line.Counts.Figures() {
+		cells[count.Name] = spreadsheet.Int(*count.Value)
+	}
 	for _, amount := range line.Amounts.Figures() {
-		visit(amount.Name, spreadsheet.BigMoney(&amount.Value.Int, line.Currency))
+		cells[amount.Name] = spreadsheet.BigMoney(&amount.Value.Int, line.Currency)
 	}
 	for _, rate := range line.Rates.Figures() {
-		var cell spreadsheet.Cell
 		if rate.Value != nil {
-			cell = spreadsheet.Float(*rate.Value)
+			cells[rate.Name] = spreadsheet.Float(*rate.Value)
 		}
-		visit(rate.Name, cell)
 	}
+	return cells
 }
 
 func activityTable(lines []projections.Activity) spreadsheet.Table {

@@ -11,6 +11,7 @@ import (
 	"outcry/api"
 	"outcry/api/wire"
 	"outcry/domain"
+	"outcry/internal/platform/localtime"
 	"outcry/internal/sheets/spreadsheet"
 	"outcry/projections"
 )
@@ -20,16 +21,30 @@ type Question struct {
 	SaleID   uuid.UUID      `query:"sale_id" format:"uuid"`
 	SellerID string         `query:"seller_id"`
 	Category string         `query:"category"`
-	From     api.DateOrTime `query:"from" doc:"A date, which is in UTC, or an RFC 3339 time." example:"2030-01-01"`
+	Currency string         `query:"currency" pattern:"^[A-Z]{3}$" patternDescription:"three capital letters"`
+	TimeZone string         `query:"time_zone" default:"UTC" doc:"The IANA zone in which days and hours are cut."`
+	From     api.DateOrTime `query:"from" doc:"A date in that zone, or an RFC 3339 time." example:"2030-01-01"`
 	Until    api.DateOrTime `query:"until" doc:"Likewise, and not included." example:"2030-02-01"`
 	Format   string         `query:"format" enum:"json,csv" default:"json"`
 	api.Paging
 }
 
-func (q *Question) selection() projections.Selection {
-	return projections.Selection{
-		SaleID: q.SaleID, SellerID: q.SellerID, Category: q.Category, From: q.From.Instant, Until: q.Until.Instant,
+func (q *Question) selection() (projections.Selection, error) {
+	zone, err := localtime.Zone(q.TimeZone)
+	if err != nil {
+		return projections.Selection{}, api.Invalid("time_zone", err.Error())
 	}
+	calendar := projections.Calendar{Zone: zone}
+	instant := func(t api.DateOrTime) domain.Instant {
+		if t.IsDate {
+			return calendar.StartOfDate(t.Instant)
+		}
+		return t.Instant
+	}
+	return projections.Selection{
+		SaleID: q.SaleID, SellerID: q.SellerID, Category: q.Category, Currency: q.Currency,
+		From: instant(q.From), Until: instant(q.Until), Calendar: calendar,
+	}, nil
 }
 
 // Analysis is a page of figures, and how fresh they are.
@@ -44,8 +59,12 @@ const csvLines = 100_000
 // answer writes the lines that ask finds, as a page or as a CSV file with the given name.
 func answer[Line, Position any](
 	c *api.Call, q *Question, name string, table func([]Line) spreadsheet.Table,
-	ask func(after Position, limit int) ([]Line, error), position func(Line) Position,
+	ask func(of projections.Selection, after Position, limit int) ([]Line, error), position func(Line) Position,
 ) error {
+	selection, err := q.selection()
+	if err != nil {
+		return err
+	}
 	freshness, err := c.Reader.Freshness(c, c.Clock.Now())
 	if err != nil {
 		return err
@@ -53,7 +72,8 @@ func answer[Line, Position any](
 	if q.Format == "csv" {
 		q.Limit = csvLines
 	}
-	page, err := api.Paginate(q.Paging, ask, position)
+	find := func(after Position, limit int) ([]Line, error) { return ask(selection, after, limit) }
+	page, err := api.Paginate(q.Paging, find, position)
 	switch {
 	case err != nil:
 		return err
@@ -68,18 +88,24 @@ func answer[Line, Position any](
 
 type resultsQuestion struct {
 	Question
-	By       projections.Grouping `query:"by" enum:"total,sale,seller,category,day,week,month,year" default:"total"`
-	Currency string               `query:"currency" pattern:"^[A-Z]{3}$" patternDescription:"three capital letters"`
+	ConsignorID string `query:"consignor_id"`
+	BuyerID     string `query:"buyer_id"`
+	Repeat      bool   `query:"repeat" doc:"By buyer: only those with more than one occasion."`
+
+	By projections.Grouping `query:"by" enum:"total,sale,seller,consignor,buyer,category,day,week,month,year"`
+
+	Sort projections.Ranking `query:"sort" enum:"key,hammer,total,premium,commission,sold,lots,occasions" default:"key"`
 }
 
 func analyseResults(c *api.Call, in *resultsQuestion) error {
-	ask := func(after projections.SummaryKey, limit int) ([]projections.Summary, error) {
+	by := cmp.Or(in.By, projections.InTotal)
+	ask := func(of projections.Selection, after projections.SummaryPlace, limit int) ([]projections.Summary, error) {
 		return c.Reader.Summaries(c, projections.SummaryQuery{
-			Selection: in.selection(), Currency: in.Currency, By: in.By, After: after, Limit: limit,
+			Selection: of, ConsignorID: in.ConsignorID, BuyerID: in.BuyerID, By: by, Repeat: in.Repeat, Sort: in.Sort,
+			After: after, Limit: limit,
 		})
 	}
-	key := func(line projections.Summary) projections.SummaryKey { return line.SummaryKey }
-	return answer(c, &in.Question, "results-by-"+string(in.By), summaryTable, ask, key)
+	return answer(c, &in.Question, "results-by-"+string(by), summaryTable, ask, projections.Summary.Place)
 }
 
 type bidsQuestion struct {
@@ -88,8 +114,8 @@ type bidsQuestion struct {
 }
 
 func analyseBids(c *api.Call, in *bidsQuestion) error {
-	ask := func(after domain.Instant, limit int) ([]projections.Activity, error) {
-		query := projections.ActivityQuery{Selection: in.selection(), Interval: in.Interval, After: after, Limit: limit}
+	ask := func(of projections.Selection, after domain.Instant, limit int) ([]projections.Activity, error) {
+		query := projections.ActivityQuery{Selection: of, Interval: in.Interval, After: after, Limit: limit}
 		return c.Reader.Activity(c, query)
 	}
 	start := func(line projections.Activity) domain.Instant { return line.Start }
@@ -97,12 +123,13 @@ func analyseBids(c *api.Call, in *bidsQuestion) error {
 }
 
 func analyseRefusals(c *api.Call, in *Question) error {
-	code := func(line projections.Refusals) domain.Code { return line.Code }
-	return answer(c, in, "refusals", refusalTable, func(after domain.Code, _ int) ([]projections.Refusals, error) {
-		lines, err := c.Reader.Refusals(c, in.selection()) // a dozen at most
+	ask := func(of projections.Selection, after domain.Code, _ int) ([]projections.Refusals, error) {
+		lines, err := c.Reader.Refusals(c, of) // a dozen at most
 		last := slices.IndexFunc(lines, func(line projections.Refusals) bool { return line.Code == after })
 		return lines[last+1:], err
-	}, code)
+	}
+	code := func(line projections.Refusals) domain.Code { return line.Code }
+	return answer(c, in, "refusals", refusalTable, ask, code)
 }
 
 // PriceCurve is a page of the moves of an auction's price.

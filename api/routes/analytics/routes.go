@@ -12,7 +12,7 @@ import (
 
 func Routes(s *api.Server) {
 	api.Stream[Analysis[projections.Summary]](s, route("analyse-results", "/v1/analytics/results",
-		"Sum up results by sale, seller, category or period"), analyseResults)
+		"Sum up results by sale, seller, consignor, buyer, category or period"), analyseResults)
 	api.Stream[Analysis[projections.Activity]](s, route("analyse-bids", "/v1/analytics/bids",
 		"Count bids over time"), analyseBids)
 	api.Stream[Analysis[projections.Refusals]](s, route("analyse-refusals", "/v1/analytics/refusals",

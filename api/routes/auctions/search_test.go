@@ -82,11 +82,9 @@ func TestSearchFindsWhatPeopleType(t *testing.T) {
 	require.NoError(t, err)
 	defer db.Close(t.Context())
 	_, err = db.Exec(t.Context(), `UPDATE auction_terms SET search = ''; UPDATE sales SET search = '';
-		INSERT INTO search_backlog SELECT id FROM auction_terms UNION SELECT id FROM sales`)
+		INSERT INTO pending_rebuild DEFAULT VALUES`)
 	require.NoError(t, err)
-	upgraded := s.Join()
-	outcrytest.Eventually(t, "the backlog is done", func() bool { return len(s.Get("/v1/sales?q=house").Items()) > 0 })
-	check(upgraded)
+	check(s.Join())
 }
 
 func TestALotLeadsToItsSaleAndNeighbours(t *testing.T) {

@@ -34,6 +34,7 @@ import (
 func (n *Node) steps() []func(context.Context) error {
 	return []func(context.Context) error{
 		n.openDatabase,
+		n.upgradeProjections,
 		n.startAuth,
 		n.startEngine,
 		n.startReads,
@@ -60,6 +61,12 @@ func (n *Node) openDatabase(ctx context.Context) (err error) {
 	n.Log = eventlog.Over(n.pools)
 	n.background.GoOrFail("confirm commits", func(ctx context.Context) error { return n.Witness.Run(ctx, n.Log) })
 	return n.awaitStart(ctx, n.Witness.Confirming) // What the node reads from here on, it knows the history of.
+}
+
+// upgradeProjections comes before the engine, so that its time counts as an outage. Were the node to serve meanwhile,
+// lots would close that bidders could not find.
+func (n *Node) upgradeProjections(ctx context.Context) error {
+	return projections.RebuildIfPending(ctx, n.Pool, n.Log, n.Logger)
 }
 
 func (n *Node) startAuth(context.Context) error {
@@ -97,7 +104,6 @@ func (n *Node) startReads(ctx context.Context) (err error) {
 	}
 	n.Live = projections.NewLive(n.Follower, cmp.Or(n.config.CacheBytes, machine.Caches().Live))
 	n.Reader = projections.NewReader(n.pools, n.Log)
-	n.background.Go(func(ctx context.Context) { n.Reader.IndexBacklog(work.As(ctx, work.Reports), n.Logger) })
 	n.consumers = append(n.consumers, projections.NewConsumer(n.Logger))
 
 	n.Hub = watch.NewHub(watch.Local{Live: n.Live, Clock: n.Clock}, n.config.Watchers)

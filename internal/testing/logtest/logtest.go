@@ -135,7 +135,8 @@ func (h *History) Try(id uuid.UUID, command domain.Command) error {
 		events, _ := domain.Decide(state, domain.Advance{To: h.Now}, facts) // it refuses nothing
 		h.Append(id, events...)
 	}
-	if _, ok := command.(domain.Void); ok {
+	switch command.(type) {
+	case domain.Void, domain.Correct:
 		facts.Recount = new(domain.Recount)
 		for _, record := range h.Records[id] {
 			facts.Recount.Add(record.Event)

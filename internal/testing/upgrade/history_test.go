@@ -21,13 +21,14 @@ type history struct {
 	outcrytest.Client
 	t *testing.T
 
-	writes   []write
-	auctions []string // all but the long one and the crowd's
-	open     []string // Ann leads these with a maximum of 5000
-	voided   []string // each has a void bid
-	offered  string   // closed, and Ann has yet to pay
-	sales    []string
-	lots     []string // of the open sale; the first two are linked
+	writes          []write
+	auctions        []string // all but the long one and the crowd's
+	open            []string // Ann leads these with a maximum of 5000
+	voided          []string // each has a void bid
+	offered         string   // closed, and Ann has yet to pay
+	sales           []string
+	lots            []string // of the open sale; the first two are linked
+	paidLot, dueLot string   // of the closed sale, by Eve and from Fay
 }
 
 const (
@@ -168,6 +169,7 @@ func (h *history) sale(endsIn time.Duration) (path string, lots []string) {
 	path = "/v1/sales/" + h.do(http.StatusCreated, http.MethodPost, "/v1/sales", object{
 		"title": "Spring sale", "seller_id": "house", "currency": "EUR", "time_zone": "Europe/Berlin",
 		"first_close_at": h.In(endsIn), "stagger_ms": 100, "require_approval": true, "rules": rules(endsIn),
+		"premium": []object{{"from": 0, "basis_points": 2500}, {"from": 50_000, "basis_points": 1000}},
 	}).String("id")
 	h.sales = append(h.sales, path)
 	sheet := "Lot,Title,Starting Price,Linked Lots\n1,Left vase,600,vases\n2,Right vase,600,vases\n"
@@ -183,6 +185,8 @@ func (h *history) sale(endsIn time.Duration) (path string, lots []string) {
 	}
 	h.auctions = append(h.auctions, lots[:4]...)
 	h.bid(http.StatusCreated, lots[0], "eve", "amount", 60_000)
+	h.do(http.StatusOK, http.MethodPut, path+"/approvals/fay", object{})
+	h.bid(http.StatusCreated, lots[3], "fay", "amount", 1000)
 	refused := h.bid(http.StatusConflict, lots[1], "eve", "amount", 60_000)
 	require.Equal(h.t, "OVER_SPENDING_LIMIT", refused.String("code"))
 	require.Equal(h.t, "BIDDER_NOT_APPROVED", h.bid(http.StatusConflict, lots[2], "bob", "amount", 1000).String("code"))
@@ -196,6 +200,7 @@ func (h *history) salesOpenAndClosed() {
 	h.do(http.StatusOK, http.MethodPost, open+"/resume", nil)
 
 	closed, lots := h.sale(soon)
+	h.paidLot, h.dueLot = lots[0], lots[3]
 	h.awaitClose(lots...)
 	h.do(http.StatusOK, http.MethodPost, closed+"/pay", object{"bidder_id": "eve"})
 }

@@ -6,8 +6,6 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -74,9 +72,11 @@ func TestThisVersionTakesOverFromTheReleasedOne(t *testing.T) {
 		}
 	}
 	t.Run("every read agrees", everyReadAgrees)
+	t.Run("the premium is charged", func(t *testing.T) { h.requireCharges(t, s.For(t).Client) })
 	t.Run("also after a rebuild", func(t *testing.T) {
 		succeed(t, "rebuild", "--database-url", database)
 		everyReadAgrees(t)
+		h.requireCharges(t, s.For(t).Client)
 	})
 	t.Run("outages are kept", func(t *testing.T) {
 		now := s.For(t).Get("/v1/outages").Items()
@@ -102,14 +102,13 @@ func TestThisVersionTakesOverFromTheReleasedOne(t *testing.T) {
 			}
 		}
 		for _, export := range exports {
-			file := filepath.Join(t.TempDir(), "auction.jsonl")
-			require.NoError(t, os.WriteFile(file, export, 0o600))
-			succeed(t, "verify", file)
+			requireVerifies(t, export)
 		}
 	})
 	t.Run("open auctions go on and close", func(t *testing.T) {
 		s := s.For(t)
 		carryOn(t, s, s.WithCredential(hostKey), h, long)
+		h.requireChargesOnLaterCloses(t, s)
 		for _, id := range h.open {
 			outcrytest.Eventually(t, "the old secret signs Bob's win", func() bool { return hooks.won(id, "bob") })
 		}

@@ -18,6 +18,7 @@ import (
 	"outcry/internal/store/eventlog"
 	"outcry/internal/testing/logtest"
 	"outcry/projections"
+	"outcry/projections/results"
 )
 
 // summaries returns the figures that are not 0, by "key currency" and name, read in small pages.

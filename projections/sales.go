@@ -95,6 +95,7 @@ func withLots(f *filter) string {
 		SELECT wanted FROM unnest(` + f.arg(view.StatusesByActivity) + `::text[]) wanted
 		WHERE (sales.id, wanted) = (
 			SELECT sale_id, status FROM auctions WHERE (sale_id, status) >= (sales.id, wanted) AND ` + inASale + `
+				AND ` + notStaged + `
 			ORDER BY sale_id, status LIMIT 1
 		) LIMIT 1
 	), '') FROM sales`

@@ -3,6 +3,7 @@ package projections_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"testing"
 	"time"
 
@@ -160,6 +161,9 @@ func (w *world) operate(id uuid.UUID) {
 			domain.InheritRates{Rates: domain.Rates{Commission: []domain.Tier{{BasisPoints: 500}}}},
 			domain.ExemptFromTax{BidderID: bidder},
 		}
+	}
+	if a.Offer != nil && a.Offer.Kind == domain.OfferRunnerUp { // which is rare
+		commands = append(commands, slices.Repeat([]domain.Command{domain.Pay{BidderID: bidder}}, 8)...)
 	}
 	if a.Status.Open() {
 		commands = []domain.Command{

@@ -5,8 +5,8 @@ package upgrade
 import (
 	"net/http"
 	"os"
+	"path"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -29,7 +29,8 @@ func (h *history) requireCharges(t *testing.T, c outcrytest.Client) {
 	listed := c.Get(h.sales[1] + "/lots")
 	require.Equal(t, charges(60_000, 13_500), listed.Value("items.0.settlement.charges"))
 	require.Equal(t, charges(1000, 250), listed.Value("items.3.offer.charges"))
-	require.Equal(t, charges(60_000, 13_500), c.Bidder("eve").Get(h.sales[0]+"/lots").Value("items.0.you.charges"))
+	open := c.Bidder("eve").Get("/v1/auctions?order=ending&sale_id=" + path.Base(h.sales[0]))
+	require.Equal(t, charges(60_000, 13_500), open.Value("items.0.you.charges"))
 	require.Len(t, c.Get("/v1/bidders/fay/auctions?standing=won").Items(), 1)
 
 	require.Subset(t, figuresOf(c, h.sales[1]), charges(61_000, 13_750))
@@ -45,7 +46,7 @@ func (h *history) requireChargesOnLaterCloses(t *testing.T, s *outcrytest.Server
 }
 
 func figuresOf(c outcrytest.Client, salePath string) object {
-	return c.Get("/v1/analytics/results?sale_id=" + strings.TrimPrefix(salePath, "/v1/sales/")).Items()[0]
+	return c.Get("/v1/analytics/results?sale_id=" + path.Base(salePath)).Items()[0]
 }
 
 func requireVerifies(t *testing.T, export []byte) {

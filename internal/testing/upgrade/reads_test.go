@@ -94,6 +94,8 @@ func (h *history) mayChange() *regexp.Regexp {
 		voided + `/price-curve \.items:`,
 		// A sale's first close now follows its lots.
 		`^/v1/sales\S* \S*\.first_close_(at|local):`,
+		// An upgrade that takes long enough is an outage, and a statement tells of the latest.
+		`/explain\S* \.(text:|findings\.\d+\.text: was We recorded an outage)`,
 	}, "|"))
 }
 
@@ -116,6 +118,8 @@ func (r read) assertAgrees(t *testing.T, c outcrytest.Client, mayChange *regexp.
 	assert.Empty(t, found[:min(3, len(found))], "GET %s", r.path)
 }
 
+type csvLine string
+
 // valuesOf reads a reply as JSON, or else line by line.
 func valuesOf(body []byte) any {
 	var value any
@@ -126,14 +130,14 @@ func valuesOf(body []byte) any {
 	for line := range bytes.Lines(body) {
 		var value any
 		if json.Unmarshal(line, &value) != nil {
-			value = string(line)
+			value = csvLine(strings.Trim(string(line), "\uFEFF\r\n")) // Excel needs the mark that CSV has gained.
 		}
 		lines = append(lines, value)
 	}
 	return lines
 }
 
-// changes lists where a JSON value is no longer what it was. An object may have gained fields.
+// changes lists where a JSON value is no longer what it was. An object may have gained fields, and CSV columns.
 func changes(at string, was, is any) (found []string) {
 	switch was := was.(type) {
 	case object:
@@ -146,6 +150,10 @@ func changes(at string, was, is any) (found []string) {
 				found = append(found, changes(at+"."+name, value, is[name])...)
 			}
 			return found
+		}
+	case csvLine:
+		if is, same := is.(csvLine); same && strings.HasPrefix(string(is+","), string(was+",")) {
+			return nil
 		}
 	case []any:
 		if is, same := is.([]any); same && len(is) == len(was) {
@@ -172,5 +180,8 @@ func TestOnlyAnAddedFieldIsNoChange(t *testing.T) {
 		`{"a": 1, "c": {}}`:                      2,
 	} {
 		require.Len(t, changes("", valuesOf([]byte(was)), valuesOf([]byte(is))), count, is)
+	}
+	for is, count := range map[string]int{"a,b,new\n1,2,3\n": 0, "a,b\n1,23\n": 1, "new,a,b\n3,1,2\n": 2} {
+		require.Len(t, changes("", valuesOf([]byte("a,b\n1,2\n")), valuesOf([]byte(is))), count, is)
 	}
 }

@@ -3,10 +3,12 @@
 package upgrade
 
 import (
+	"fmt"
 	"net/http"
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -22,15 +24,20 @@ func charges(hammer, premium float64) object {
 
 // requireCharges reads each lot from its stream, and from the tables through a list.
 func (h *history) requireCharges(t *testing.T, c outcrytest.Client) {
-	require.Equal(t, charges(60_000, 13_500), c.Get("/v1/auctions/"+h.paidLot).Value("settlement.charges"))
-	require.Equal(t, charges(1000, 250), c.Get("/v1/auctions/"+h.dueLot).Value("offer.charges"))
-	require.Equal(t, charges(60_000, 13_500), c.Bidder("eve").Get("/v1/auctions/"+h.lots[0]).Value("you.charges"))
-
-	listed := c.Get(h.sales[1] + "/lots")
-	require.Equal(t, charges(60_000, 13_500), listed.Value("items.0.settlement.charges"))
-	require.Equal(t, charges(1000, 250), listed.Value("items.3.offer.charges"))
-	open := c.Bidder("eve").Get("/v1/auctions?order=ending&sale_id=" + path.Base(h.sales[0]))
-	require.Equal(t, charges(60_000, 13_500), open.Value("items.0.you.charges"))
+	for _, lot := range []struct {
+		reader           outcrytest.Client
+		sale, id, member string
+		want             object
+	}{
+		{c, h.sales[1], h.paidLot, "settlement", charges(60_000, 13_500)},
+		{c, h.sales[1], h.dueLot, "offer", charges(1000, 250)},
+		{c.Bidder("eve"), h.sales[0], h.lots[0], "you", charges(60_000, 13_500)},
+	} {
+		require.Equal(t, lot.want, lot.reader.Get("/v1/auctions/"+lot.id).Value(lot.member+".charges"))
+		list := lot.reader.Get("/v1/auctions?sale_id=" + path.Base(lot.sale))
+		place := slices.IndexFunc(list.Items(), func(item object) bool { return item["id"] == lot.id })
+		require.Equal(t, lot.want, list.Value(fmt.Sprintf("items.%d.%s.charges", place, lot.member)))
+	}
 	require.Len(t, c.Get("/v1/bidders/fay/auctions?standing=won").Items(), 1)
 
 	require.Subset(t, figuresOf(c, h.sales[1]), charges(61_000, 13_750))

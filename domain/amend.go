@@ -102,6 +102,7 @@ func fairUnderBids(field string, from, to *Terms) error {
 	onlyAdded := true
 	switch field {
 	case "category", "metadata", "lot_number", "low_estimate", "high_estimate", "extra":
+	case "running_order", "external_id":
 	case "premium", "tax", "commission": // mayCharge has the rule
 	case "description":
 		onlyAdded = strings.HasPrefix(to.Description, from.Description)

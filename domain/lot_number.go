@@ -2,9 +2,11 @@ package domain
 
 import (
 	"cmp"
-	"slices"
+	"strconv"
 	"strings"
 )
+
+const maxLotNumberLength = 32
 
 // LotKey is what makes two lot numbers the same: 12a is 12A.
 func LotKey(number string) string { return strings.ToUpper(strings.TrimSpace(number)) }
@@ -40,8 +42,14 @@ func LeadingRun(s string) (run, rest string) {
 
 func isDigit(r rune) bool { return '0' <= r && r <= '9' }
 
-func inNumberOrder(lots []*State) []*State {
-	return slices.SortedFunc(slices.Values(lots), func(a, b *State) int {
-		return CompareLotNumbers(a.Terms.Lot.Number, b.Terms.Lot.Number)
-	})
+// NextLotNumber is one above the highest whole number with which a lot's number starts.
+func NextLotNumber(lots []*State) int64 {
+	var highest int64
+	for _, lot := range lots {
+		digits, _ := LeadingRun(LotKey(lot.Terms.Lot.Number))
+		if n, err := strconv.ParseInt(digits, 10, 48); err == nil {
+			highest = max(highest, n)
+		}
+	}
+	return highest + 1
 }

@@ -64,7 +64,7 @@ func (c ChangeLots) decideSale(s *Sale, lots []*State, f Facts) ([]Change, error
 	linked := &links{now: f.ReceivedAt, changed: map[uuid.UUID]Auction{}, groups: map[string]*linkGroup{}}
 	var changes []Change
 	var failures LotErrors
-	for i, change := range c.Lots {
+	for i, change := range s.seated(c.Lots, lots, f.ReceivedAt) {
 		lot, amending := existing[change.ID]
 		var events []Event
 		var err error

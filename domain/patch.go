@@ -38,6 +38,9 @@ type Patch struct {
 	Tax        *Tax     `json:"tax,omitzero" doc:"It replaces the sale's."`
 	Commission *[]Tier  `json:"commission,omitzero" doc:"The seller's, like the premium."`
 	Inherit    []string `json:"inherit,omitempty" enum:"premium,tax,commission" doc:"Rates to have from the sale again."`
+
+	RunningOrder *string `json:"running_order,omitzero" doc:"A lot's place in the closing order, such as 12.5."`
+	ExternalID   *string `json:"external_id,omitzero" doc:"Only for an auction that has none."`
 }
 
 func (p *Patch) apply(t Terms) (Terms, error) {
@@ -57,6 +60,11 @@ func (p *Patch) apply(t Terms) (Terms, error) {
 	set(&t.Lot.HighEstimate, p.HighEstimate)
 	set(&t.Lot.ConsignorID, p.ConsignorID)
 	set(&t.Lot.LinkGroup, p.LinkGroup)
+	set(&t.Lot.RunningOrder, p.RunningOrder)
+	if t.ExternalID != "" && *cmp.Or(p.ExternalID, &t.ExternalID) != t.ExternalID {
+		return t, invalid("external_id", "cannot change once it is set")
+	}
+	set(&t.ExternalID, p.ExternalID)
 	t.Lot.Details, t.Lot.Extra = merged(t.Lot.Details, p.Details), merged(t.Lot.Extra, p.Extra)
 	if p.Metadata != nil {
 		t.Metadata = p.Metadata
@@ -109,7 +117,7 @@ func (t *Terms) asPatch() Patch {
 		BuyNowPrice: &t.BuyNowPrice, BuyNowUntil: &t.BuyNowUntil,
 		LotNumber: &t.Lot.Number, LowEstimate: &t.Lot.LowEstimate, HighEstimate: &t.Lot.HighEstimate,
 		ConsignorID: &t.Lot.ConsignorID, LinkGroup: &t.Lot.LinkGroup, Details: t.Lot.Details, Extra: t.Lot.Extra,
-		Quantity: new(t.Units()), Tax: t.Tax,
+		Quantity: new(t.Units()), Tax: t.Tax, RunningOrder: &t.Lot.RunningOrder, ExternalID: &t.ExternalID,
 	}
 	if len(t.Premium) > 0 {
 		p.Premium = &t.Premium
@@ -152,6 +160,8 @@ func changedFields(a, b *Terms, startMoved bool) []string {
 		"high_estimate":  a.Lot.HighEstimate != b.Lot.HighEstimate,
 		"consignor_id":   a.Lot.ConsignorID != b.Lot.ConsignorID,
 		"link_group":     a.Lot.LinkGroup != b.Lot.LinkGroup,
+		"running_order":  a.Lot.RunningOrder != b.Lot.RunningOrder,
+		"external_id":    a.ExternalID != b.ExternalID,
 		"details":        !maps.Equal(a.Lot.Details, b.Lot.Details),
 		"extra":          !maps.Equal(a.Lot.Extra, b.Lot.Extra),
 		"quantity":       a.Quantity != b.Quantity,

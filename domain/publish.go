@@ -41,12 +41,12 @@ func (c PublishSale) decideSale(s *Sale, lots []*State, f Facts) ([]Change, erro
 	return changes, nil
 }
 
-// Schedule returns when each draft would close if the sale were published: in the
-// order of lot numbers, one stagger apart, with linked lots beside the first of them.
+// Schedule returns when each draft would close if the sale were published: in their
+// running order, one stagger apart, with linked lots beside the first of them.
 func (s *Sale) Schedule(lots []*State) map[uuid.UUID]Instant {
 	slots := &slots{next: s.Terms.FirstCloseAt, stagger: s.Terms.Stagger, groups: map[string]Instant{}}
 	closes := map[uuid.UUID]Instant{}
-	for _, lot := range inNumberOrder(lots) {
+	for _, lot := range inRunningOrder(lots) {
 		if lot.Status == StatusDraft {
 			closes[lot.ID] = slots.take(lot.Terms.Lot.LinkGroup)
 		}

@@ -128,7 +128,7 @@ var shownParts = map[reflect.Type]shown{
 		hosts: "ReservePrice",
 	},
 	reflect.TypeFor[Lot](): {
-		keys:  "SaleID Number LowEstimate HighEstimate ConsignorID LinkGroup Details",
+		keys:  "SaleID Number LowEstimate HighEstimate ConsignorID LinkGroup Details RunningOrder",
 		hosts: "Extra",
 	},
 	reflect.TypeFor[SaleTerms](): {

@@ -2,6 +2,7 @@ package domain
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/google/uuid"
 )
@@ -68,6 +69,19 @@ func (t *Terms) Claim() string {
 	return t.ExternalID
 }
 
+// ClaimOf returns the claim that an event makes, if any: a new auction's, or the external id that one gains.
+func ClaimOf(event Event) string {
+	switch e := event.(type) {
+	case *AuctionCreated:
+		return e.Claim()
+	case *AuctionAmended:
+		if slices.Contains(e.Changed, "external_id") {
+			return e.Terms.ExternalID
+		}
+	}
+	return ""
+}
+
 // SuccessionTo returns the claim of an auction's relisting. No external id can look like it.
 func SuccessionTo(original uuid.UUID) string { return "@" + original.String() }
 
@@ -88,14 +102,14 @@ func (a *Auction) Relisting(changes Patch, now Instant) (Create, error) {
 	}
 	t := *a.Terms
 	t.Rates, t.RelistedFrom = a.Rates(), a.ID
-	t.Lot.SaleID, t.Lot.Number, t.Lot.LinkGroup = uuid.Nil, "", ""
+	t.Lot.SaleID, t.Lot.Number, t.Lot.RunningOrder, t.Lot.LinkGroup = uuid.Nil, "", "", ""
 	create := Create{StartsAt: *cmp.Or(changes.StartsAt, new(Instant))}
 	if create.EndsAt = max(now, create.StartsAt) + a.EndsAt - a.StartsAt; !a.Public() && changes.EndsAt == nil {
 		return create, invalid("ends_at", "is required, as this lot never had a close")
 	}
 	set(&create.EndsAt, changes.EndsAt)
 	var err error
-	create.Terms, err = changes.apply(t)
+	create.Terms, err = changes.applyToRelisting(t)
 	return create, err
 }
 
@@ -115,9 +129,18 @@ func (a *Auction) RelistingIn(sale *SaleTerms, changes Patch) (LotChange, error)
 		t.BuyNowPrice, t.BuyNowUntil = 0, ""
 	}
 	t.SellerID, t.Format, t.Preset, t.Rules, t.Lot.LinkGroup = sale.SellerID, sale.Format, sale.Preset, sale.Rules, ""
+	t.Lot.RunningOrder = ""
 	t.Lot.SaleID = a.ID // any, so that the terms are checked as a lot's
-	t, err := changes.apply(t)
+	t, err := changes.applyToRelisting(t)
 	patch := t.asPatch()
 	patch.Preset, patch.Rules, patch.StartsAt, patch.EndsAt = changes.Preset, changes.Rules, changes.StartsAt, changes.EndsAt
 	return LotChange{ExternalID: t.ExternalID, RelistedFrom: a.ID, Patch: patch}, err
+}
+
+// applyToRelisting gives no new external id, since a relisting claims its succession and not the id.
+func (p *Patch) applyToRelisting(t Terms) (Terms, error) {
+	if *cmp.Or(p.ExternalID, &t.ExternalID) != t.ExternalID {
+		return t, invalid("external_id", "is the original's; amend the new auction to give it one")
+	}
+	return p.apply(t)
 }

@@ -63,9 +63,10 @@ type Lot struct {
 	LowEstimate  Money             `json:"low_estimate,omitzero"`
 	HighEstimate Money             `json:"high_estimate,omitzero"`
 	ConsignorID  string            `json:"consignor_id,omitzero"`
-	LinkGroup    string            `json:"link_group,omitzero"` // lots of one group close and extend together
-	Details      map[string]string `json:"details,omitempty"`   // extra columns, public
-	Extra        map[string]string `json:"extra,omitempty"`     // extra columns, private
+	LinkGroup    string            `json:"link_group,omitzero"`    // lots of one group close and extend together
+	Details      map[string]string `json:"details,omitempty"`      // extra columns, public
+	Extra        map[string]string `json:"extra,omitempty"`        // extra columns, private
+	RunningOrder string            `json:"running_order,omitzero"` // stands for Number in the closing order
 }
 
 // InSale reports whether the auction is a lot of a sale.
@@ -114,11 +115,13 @@ func (t *Terms) validatePrices() error {
 func (t *Terms) validateLot() error {
 	lot := &t.Lot
 	if t.InSale() {
-		if err := requiredText("lot_number", lot.Number, 32); err != nil {
+		if err := requiredText("lot_number", lot.Number, maxLotNumberLength); err != nil {
 			return err
 		}
 	} else if lot.Number != "" || lot.LinkGroup != "" {
 		return invalid("lot_number", "and link_group are only for the lots of a sale")
+	} else if lot.RunningOrder != "" {
+		return invalid("running_order", "is only for the lots of a sale")
 	}
 	if lot.HighEstimate > 0 && lot.HighEstimate < lot.LowEstimate {
 		return invalid("high_estimate", "must not be under the low estimate")
@@ -127,6 +130,7 @@ func (t *Terms) validateLot() error {
 		within("low_estimate", lot.LowEstimate, 0, MaxMoney),
 		within("high_estimate", lot.HighEstimate, 0, MaxMoney),
 		optionalID("consignor_id", lot.ConsignorID),
+		ValidateText("running_order", lot.RunningOrder, maxLotNumberLength),
 		ValidateText("link_group", lot.LinkGroup, MaxLabelLength),
 		validateColumns("details", lot.Details),
 		validateColumns("extra", lot.Extra),

@@ -20,7 +20,7 @@ var auctionsTable = newTable("auctions", idColumn,
 	bulk.Text("seller_id", func(a *auction) string { return a.Terms.SellerID }),
 	bulk.Text("external_id", func(a *auction) string { return a.Terms.ExternalID }),
 	bulk.Text("category", func(a *auction) string { return a.Terms.Category }),
-	bulk.Text("lot_order", func(a *auction) string { return lotOrder(a.Terms.Lot.Number) }),
+	bulk.Text("lot_order", func(a *auction) string { return lotOrder(a.Terms.Lot.Place()) }),
 	bulk.Text("won_by", func(a *auction) string { return a.whoHas(view.Won) }),
 	bulk.Text("offered_to", func(a *auction) string { return a.whoHas(view.Offered) }),
 	bulk.Text("struck_id", func(a *auction) string { return a.StruckID }),
@@ -41,7 +41,7 @@ type Order string
 // The orders. The empty one is ByNewest.
 const (
 	ByNewest Order = "newest"
-	ByEnding Order = "ending" // the soonest first, then by lot number
+	ByEnding Order = "ending" // the soonest first, then in running order
 	ByEnded  Order = "ended"  // the reverse of ByEnding
 )
 
@@ -74,7 +74,7 @@ type Position struct {
 }
 
 func PositionOf(a *domain.Auction) Position {
-	return Position{ID: a.ID, EndsAt: a.EndsAt, Lot: a.Terms.Lot.Number}
+	return Position{ID: a.ID, EndsAt: a.EndsAt, Lot: a.Terms.Lot.Place()}
 }
 
 type Listed struct {

@@ -43,6 +43,7 @@ type Amendment struct {
 var removals = map[string]string{
 	"description": `""`, "category": `""`, "consignor_id": `""`, "link_group": `""`, "images": `[]`, "metadata": `{}`,
 	"reserve_price": `0`, "buy_now_price": `0`, "low_estimate": `0`, "high_estimate": `0`, "quantity": `1`,
+	"running_order": `""`,
 }
 
 // UnmarshalJSONFrom tells null from a field that was left out, which a pointer cannot.

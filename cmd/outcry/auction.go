@@ -83,6 +83,7 @@ func (f itemFlags) patch(read *flagReader) domain.Patch {
 // lotFlags are for the lots of a sale.
 type lotFlags struct {
 	LotNumber    string            `help:"The lot number, such as 12A."`
+	RunningOrder *string           `help:"Its place in the closing order, such as 12.5." placeholder:"PLACE"`
 	LowEstimate  string            `help:"The low estimate." placeholder:"AMOUNT"`
 	HighEstimate string            `help:"The high estimate." placeholder:"AMOUNT"`
 	Consignor    *string           `help:"The consignor's id." placeholder:"ID"`
@@ -95,7 +96,7 @@ func (f lotFlags) addTo(patch domain.Patch, read *flagReader) domain.Patch {
 	patch.LotNumber, patch.ConsignorID, patch.LinkGroup = view.OrNull(f.LotNumber), f.Consignor, f.LinkGroup
 	patch.LowEstimate = read.amount("low_estimate", f.LowEstimate)
 	patch.HighEstimate = read.amount("high_estimate", f.HighEstimate)
-	patch.Details, patch.Extra = f.Detail, f.Extra
+	patch.RunningOrder, patch.Details, patch.Extra = f.RunningOrder, f.Detail, f.Extra
 	return patch
 }
 

@@ -199,8 +199,8 @@ func (c *Core) noteRecord(j *Job, s *stream, r eventlog.Record) {
 		}
 		c.filter.add(key)
 		c.memory.keys.learn(key, r)
-	} else if created, ok := r.Event.(*domain.AuctionCreated); ok {
-		c.memory.externalIDs.learn(created.Claim(), true)
+	} else if claim := domain.ClaimOf(r.Event); claim != "" {
+		c.memory.externalIDs.learn(claim, true)
 	}
 	if s.readBids = nil; s.recount != nil {
 		s.recount.later = append(s.recount.later, r.Event)

@@ -112,7 +112,8 @@ func (e *Editor) AddLots(
 
 // Amend changes an auction's terms, and returns the auction.
 func (e *Editor) Amend(ctx context.Context, id uuid.UUID, command domain.Amend) (*domain.Auction, error) {
-	if patch := command.Patch; patch.LotNumber != nil || patch.LinkGroup != nil || patch.EndsAt != nil {
+	patch := command.Patch
+	if cmp.Or(patch.LotNumber, patch.RunningOrder, patch.LinkGroup) != nil || patch.EndsAt != nil {
 		auction, err := e.Log.Auction(ctx, id)
 		switch {
 		case err != nil:

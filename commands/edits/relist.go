@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 
 	"github.com/google/uuid"
 
@@ -110,7 +110,7 @@ func (e *Editor) relistInSale(
 			return nil, err
 		}
 		changes := in.Changes
-		changes.LotNumber = cmp.Or(changes.LotNumber, new(nextLotNumber(lots)))
+		changes.LotNumber = cmp.Or(changes.LotNumber, new(fmt.Sprint(domain.NextLotNumber(lots))))
 		lot, err := original.RelistingIn(sale.Terms, changes)
 		if lot.ID = in.ID; err != nil {
 			return nil, in.Keep(err, nil)
@@ -141,18 +141,6 @@ func foreseen(id uuid.UUID, events []domain.Event, f domain.Facts) (*domain.Auct
 		created.Evolve(event, f.DecidedAt)
 	}
 	return created, preview
-}
-
-// nextLotNumber is one above the highest whole number with which a lot's number starts.
-func nextLotNumber(lots []*domain.State) string {
-	var highest int64
-	for _, lot := range lots {
-		digits, _ := domain.LeadingRun(domain.LotKey(lot.Terms.Lot.Number))
-		if n, err := strconv.ParseInt(digits, 10, 48); err == nil {
-			highest = max(highest, n)
-		}
-	}
-	return strconv.FormatInt(highest+1, 10)
 }
 
 // successors are the auctions that are about to be created, by the ids of those that they relist.

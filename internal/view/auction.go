@@ -56,6 +56,7 @@ type Lot struct {
 	LotNumber    string            `json:"lot_number" required:"false"`
 	LowEstimate  *domain.Money     `json:"low_estimate" required:"false"`
 	HighEstimate *domain.Money     `json:"high_estimate" required:"false"`
+	RunningOrder string            `json:"running_order,omitzero" doc:"Stands for lot_number in the closing order."`
 	LinkGroup    string            `json:"link_group,omitzero"`
 	Details      map[string]string `json:"details,omitempty"`
 }
@@ -133,7 +134,7 @@ func listingOf(a *domain.Auction, to Audience) Listing {
 	if lot := &t.Lot; t.InSale() || lot.LowEstimate > 0 || lot.HighEstimate > 0 || len(lot.Details) > 0 {
 		listing.Lot = &Lot{
 			LotNumber: lot.Number, LowEstimate: OrNull(lot.LowEstimate), HighEstimate: OrNull(lot.HighEstimate),
-			LinkGroup: lot.LinkGroup, Details: lot.Details,
+			RunningOrder: lot.RunningOrder, LinkGroup: lot.LinkGroup, Details: lot.Details,
 		}
 	}
 	return listing

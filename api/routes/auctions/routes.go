@@ -28,8 +28,9 @@ func Routes(s *api.Server) {
 	}, listCategories)
 	api.Handle(s, api.Route{
 		ID: "amend-auction", Method: http.MethodPatch, Path: "/v1/auctions/{id}", Tag: "Live control",
-		Needs:       auth.ManageAuctions,
-		Summary:     "Change an auction's terms: freely before the first bid, then only in ways fair to bidders",
-		Description: "A field left out stays as it is, and null removes an optional one. external_id never changes.",
+		Needs:   auth.ManageAuctions,
+		Summary: "Change an auction's terms: freely before the first bid, then only in ways fair to bidders",
+		Description: "A field left out stays as it is, and null removes an optional one. " +
+			"An external_id can be added, but never changes.",
 	}, amend)
 }

@@ -101,7 +101,7 @@ type lotOrder struct {
 // lotPlace is a lot's place in the closing order.
 type lotPlace struct {
 	Closes int64  `json:"closes"`
-	Number string `json:"number"`
+	Number string `json:"number"` // or its running order: see domain.Lot.Place
 
 	id     uuid.UUID
 	public bool
@@ -181,10 +181,10 @@ func sortLots(c *api.Call, sale *domain.Sale) ([]lotPlace, error) {
 		for i := range snapshots {
 			lot := &snapshots[i].Auction
 			order = append(order, lotPlace{
-				int64(lot.EndsAt), lot.Terms.Lot.Number, lot.ID, lot.Public(), stored.AuctionBytes(lot),
+				int64(lot.EndsAt), lot.Terms.Lot.Place(), lot.ID, lot.Public(), stored.AuctionBytes(lot),
 			})
 			if lot.Status == domain.StatusDraft {
-				place := domain.Lot{Number: lot.Terms.Lot.Number, LinkGroup: lot.Terms.Lot.LinkGroup}
+				place := domain.Lot{Number: lot.Terms.Lot.Place(), LinkGroup: lot.Terms.Lot.LinkGroup}
 				draft := domain.Auction{ID: lot.ID, Status: lot.Status, Terms: &domain.Terms{Lot: place}}
 				drafts = append(drafts, &domain.State{Auction: draft})
 			}

@@ -114,11 +114,10 @@ func (g *Group) derive(s *Stream, e *entry) {
 		e.key = KeyOf(e.Stream, attempt.BidderID, attempt.IdempotencyKey)
 		put(&g.keys, e.key, len(g.entries))
 	}
+	if claim := domain.ClaimOf(e.Event); claim != "" {
+		put(&g.ExternalIDs, claim, ExternalID{claim, e.Stream})
+	}
 	switch event := e.Event.(type) {
-	case *domain.AuctionCreated:
-		if claim := event.Claim(); claim != "" {
-			put(&g.ExternalIDs, claim, ExternalID{claim, e.Stream})
-		}
 	case *domain.AuctionTakenDown, *domain.AuctionErased:
 		put(&g.takeDowns, s.ID, takeDown{s.ID, s.Auction.Terms.Lot.SaleID, s.Auction.ErasedAt != 0})
 	case *domain.BidderBlocked:

@@ -29,9 +29,12 @@ func Creations(changes []domain.Change) (auctions []uuid.UUID, externalIDs []Ext
 		if len(change.Events) == 0 {
 			continue
 		}
-		if created, ok := change.Events[0].(*domain.AuctionCreated); ok {
-			if auctions = append(auctions, change.Stream); created.Claim() != "" {
-				externalIDs = append(externalIDs, ExternalID{created.Claim(), change.Stream})
+		if _, created := change.Events[0].(*domain.AuctionCreated); created {
+			auctions = append(auctions, change.Stream)
+		}
+		for _, event := range change.Events {
+			if claim := domain.ClaimOf(event); claim != "" {
+				externalIDs = append(externalIDs, ExternalID{claim, change.Stream})
 			}
 		}
 	}

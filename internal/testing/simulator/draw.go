@@ -93,7 +93,7 @@ func (l *workload) drawForOpen(kind domain.Command, a *domain.State, cause domai
 	switch kind.(type) {
 	case domain.Amend:
 		patches := []domain.Patch{
-			{Category: new(l.next())},
+			{Category: new(l.next())}, {ExternalID: new(l.externalID(10))},
 			{Rules: &domain.Overrides{OutageGrace: new(domain.Millis(1500))}},
 		}
 		if a.Terms.InSale() {
@@ -240,6 +240,7 @@ func (l *workload) changeLots(sale *domain.Sale, cause domain.Cause) domain.Sale
 			ID: eventlog.LotID(sale.ID, l.newID()), ExternalID: l.externalID(100), Patch: domain.Patch{
 				Title: new("Lot"), LotNumber: new(l.next()), StartingPrice: new(domain.Money(100)),
 				ReservePrice: new(one[domain.Money](random, 0, 600)), LinkGroup: new(one(random, linkGroups...)),
+				RunningOrder: new(one(random, "", "", "1", "2.5")),
 			},
 		})
 	}
@@ -248,6 +249,12 @@ func (l *workload) changeLots(sale *domain.Sale, cause domain.Cause) domain.Sale
 			patch := domain.Patch{Category: new(l.next())}
 			if lot.BidCount == 0 && random.IntN(3) == 0 {
 				patch.LinkGroup = new(one(random, linkGroups...))
+			}
+			if lot.BidCount == 0 && random.IntN(4) == 0 {
+				patch.RunningOrder = new(one(random, "", "1", "2.5"))
+			}
+			if lot.Terms.ExternalID == "" && random.IntN(4) == 0 {
+				patch.ExternalID = new(l.externalID(100))
 			}
 			change.Lots = append(change.Lots, domain.LotChange{ID: id, Patch: patch})
 		}

@@ -131,6 +131,7 @@ var accessByRoute = map[string]string{
 	"GET /v1/sales/{id}/invoices/{bidder_id}":     "bidder " + everyKey,
 	"GET /v1/sales/{id}/payouts":                  "host analyst audit",
 	"GET /v1/sales/{id}/payouts/{consignor_id}":   "host analyst audit",
+	"GET /v1/sales/{id}/lots/export":              "host audit",
 	"GET /v1/sales/{id}/results":                  "host analyst audit",
 }
 

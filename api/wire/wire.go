@@ -19,6 +19,8 @@ type Problem struct { //nolint:errname // It is the name in RFC 9457 and in gene
 	Detail string  `json:"detail" doc:"The cause in words, which may change."`
 	Errors []Fault `json:"errors,omitempty"`
 
+	Columns []SheetColumn `json:"columns,omitempty" doc:"For a sheet: how each column was read."`
+
 	RetryAfter time.Duration `json:"-"` // sent as a header
 }
 
@@ -26,6 +28,7 @@ type Problem struct { //nolint:errname // It is the name in RFC 9457 and in gene
 type Fault struct {
 	Field   string  `json:"field,omitzero"`
 	Line    *int    `json:"line,omitzero" doc:"For a sheet. 0 is the whole file."`
+	Lines   []int   `json:"lines,omitempty" doc:"Every line of a fault that repeats down its column."`
 	Column  *string `json:"column,omitzero" doc:"For a sheet. Empty if no one column is the cause."`
 	Message string  `json:"message"`
 }

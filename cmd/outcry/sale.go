@@ -19,6 +19,7 @@ type saleCommand struct {
 	Show         saleShow      `cmd:"" help:"Show a sale's terms." example:"SALE"`
 	Amend        saleAmend     `cmd:"" help:"Change a sale's terms." example:"SALE --stagger 20s --premium 25"`
 	Import       saleImport    `cmd:"" help:"Add and amend lots from a CSV, TSV or xlsx file." example:"SALE lots.xlsx --dry-run"`
+	Export       saleExport    `cmd:"" help:"Save the lots as a sheet, to edit and import again." example:"SALE --output lots.xlsx"`
 	AddLot       saleAddLot    `cmd:"" help:"Add one lot." example:"SALE --lot-number 12A --title Stand --starting-price 10"`
 	Lots         saleLots      `cmd:"" help:"List the lots in closing order." example:"SALE"`
 	Publish      salePublish   `cmd:"" help:"Open the sale to the public." example:"SALE --dry-run"`

@@ -1,61 +1,140 @@
 package lotimport
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
+
+	"github.com/google/uuid"
 
 	"outcry/domain"
 	"outcry/internal/sheets/lotsheet"
 )
 
-// index finds the lot that a row is about. An external id goes before the lot
-// number, which is how a sheet renumbers lots and their bids stay with the item.
-type index struct {
-	byExternalID, byNumber, byUnpadded lotsBy
-	taken                              map[string]bool
+// An entry is a row with the lot that it is about, which is nil if it is new.
+type entry struct {
+	lotsheet.Row
+	lot *domain.State
 }
 
-type lotsBy map[string]*domain.State
+// match finds each row's lot. Ids go before lot numbers, which is how a sheet renumbers lots and their bids stay with
+// the item.
+func (p *planner) match() {
+	p.entries = make([]*entry, len(p.sheet.Rows))
+	for i, row := range p.sheet.Rows {
+		p.entries[i] = &entry{Row: row}
+	}
+	p.matchBy(lotsheet.OutcryID, func(lot *domain.State) string { return lot.ID.String() }, strings.ToLower)
+	p.matchBy(lotsheet.ExternalID, func(lot *domain.State) string { return lot.Terms.ExternalID }, strings.Clone)
+	if p.sheet.Numbered {
+		p.matchBy(lotsheet.LotNumber, numberOf, domain.LotKey)
+		p.refuseLostZeros()
+	} else {
+		p.matchUnnumbered()
+	}
+	p.checkExternalIDs()
+}
 
-func newIndex(sheet *lotsheet.Sheet, target Target) index {
-	inSheet := make(map[string]bool, len(sheet.Rows))
-	for i := range sheet.Rows {
-		inSheet[sheet.Rows[i].ExternalID] = true
+func numberOf(lot *domain.State) string { return lot.Terms.Lot.Number }
+
+func (p *planner) pair(e *entry, lot *domain.State) { e.lot, p.matched[lot] = lot, true }
+
+func (p *planner) unmatchedLots() []*domain.State {
+	return slices.DeleteFunc(slices.Clone(p.Lots), func(lot *domain.State) bool { return p.matched[lot] })
+}
+
+func (p *planner) unmatchedRows() []*entry {
+	return slices.DeleteFunc(slices.Clone(p.entries), func(e *entry) bool { return e.lot != nil })
+}
+
+// matchBy tries a cell as it is written before it tries it as it is read, since a lot may really be numbered 1.0.
+func (p *planner) matchBy(field lotsheet.Field, of func(*domain.State) string, key func(string) string) {
+	if !p.sheet.Has(field) {
+		return
 	}
-	x := index{lotsBy{}, make(lotsBy, len(target.Lots)), lotsBy{}, map[string]bool{}}
-	for _, id := range target.TakenIDs {
-		x.taken[id] = true
+	lots := map[string]*domain.State{}
+	for _, lot := range p.unmatchedLots() {
+		lots[key(of(lot))] = lot
 	}
-	for _, lot := range target.Lots {
-		if id := lot.Terms.ExternalID; id != "" && inSheet[id] {
-			x.byExternalID[id] = lot
-		} else {
-			x.byNumber[domain.LotKey(lot.Terms.Lot.Number)] = lot
-			x.byUnpadded[unpadded(lot.Terms.Lot.Number)] = lot
+	for _, e := range p.unmatchedRows() {
+		read := *e.Text(field)
+		if read == "" || slices.Contains(e.Faulty, field) {
+			continue
+		}
+		lot := lots[key(read)]
+		if written := p.sheet.Written(&e.Row, field); strings.HasPrefix(written, read) { // not if it has a suffix
+			lot = cmp.Or(lots[key(written)], lot)
+		}
+		if lot != nil && !p.matched[lot] {
+			p.pair(e, lot)
 		}
 	}
-	return x
 }
 
-func unpadded(number string) string { return strings.TrimLeft(domain.LotKey(number), "0") }
+func (p *planner) refuseLostZeros() {
+	unpadded := func(number string) string { return strings.TrimLeft(domain.LotKey(number), "0") }
+	padded := map[string]string{}
+	for _, lot := range p.Lots {
+		if !p.matched[lot] {
+			padded[unpadded(numberOf(lot))] = numberOf(lot)
+		}
+	}
+	for _, e := range p.unmatchedRows() {
+		if number, found := padded[unpadded(e.LotNumber)]; found && !e.unplaced() {
+			p.refuse(e, invalid(lotsheet.LotNumber, fmt.Sprintf("differs from lot %q only in leading zeros, "+
+				"which spreadsheets drop; write it as the sale has it", number)))
+		}
+	}
+}
 
-// match returns nil for a new lot.
-func (x index) match(row *lotsheet.Row) (*domain.State, error) {
-	if lot, found := x.byExternalID[row.ExternalID]; found {
-		return lot, nil
+// NewExternalIDs lists the sheet's external ids that none of the lots has.
+func NewExternalIDs(sheet *lotsheet.Sheet, lots []*domain.State) (ids []string) {
+	known := map[string]bool{"": true}
+	for _, lot := range lots {
+		known[lot.Terms.ExternalID] = true
 	}
-	lot, padded := x.byNumber[domain.LotKey(row.LotNumber)], x.byUnpadded[unpadded(row.LotNumber)]
-	switch {
-	case x.taken[row.ExternalID]:
-		return nil, invalid(lotsheet.ExternalID, "belongs to an auction outside this sale")
-	case lot == nil && padded != nil:
-		return nil, invalid(lotsheet.LotNumber, "differs from lot "+padded.Terms.Lot.Number+
-			" only in leading zeros, which spreadsheets drop; write it as the sale has it")
-	case lot != nil && row.ExternalID != "":
-		message := fmt.Sprintf("cannot change: lot %s was added with %q", lot.Terms.Lot.Number, lot.Terms.ExternalID)
-		return nil, invalid(lotsheet.ExternalID, message)
+	for i := range sheet.Rows {
+		if id := sheet.Rows[i].ExternalID; !known[id] {
+			ids = append(ids, id)
+		}
 	}
-	return lot, nil
+	return ids
+}
+
+// checkExternalIDs lets a lot gain an id, but not change it.
+func (p *planner) checkExternalIDs() {
+	taken := make(map[string]bool, len(p.TakenIDs))
+	for id := range p.TakenIDs {
+		taken[id] = true
+	}
+	for _, lot := range p.Lots {
+		taken[lot.Terms.ExternalID] = true
+	}
+	for _, e := range p.entries {
+		has := ""
+		if e.lot != nil {
+			has = e.lot.Terms.ExternalID
+		}
+		switch {
+		case slices.Contains(e.Faulty, lotsheet.ExternalID):
+		case e.ExternalID == "", e.ExternalID == has, lotsheet.Says(p.sheet.Written(&e.Row, lotsheet.ExternalID), has):
+			e.ExternalID = has
+		case has != "":
+			p.refuse(e, invalid(lotsheet.ExternalID, fmt.Sprintf("cannot change: lot %q has %q", numberOf(e.lot), has)))
+		case taken[e.ExternalID] && (e.lot != nil || p.TakenIDs[e.ExternalID] == uuid.Nil):
+			p.refuse(e, invalid(lotsheet.ExternalID, "belongs to another auction"))
+		default:
+			taken[e.ExternalID] = true
+		}
+	}
+}
+
+// unplaced reports whether it is unknown which lot the row is about.
+func (e *entry) unplaced() bool {
+	return e.lot == nil && slices.ContainsFunc(e.Faulty, func(f lotsheet.Field) bool {
+		return f == lotsheet.LotNumber || f == lotsheet.OutcryID
+	})
 }
 
 func invalid(field lotsheet.Field, message string) error {

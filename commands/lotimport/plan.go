@@ -6,9 +6,7 @@ package lotimport
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/google/uuid"
 
@@ -17,17 +15,14 @@ import (
 	"outcry/internal/store/eventlog"
 )
 
-// Visibility names the extra columns to show to the public, and those to hide
-// again. Any other stays as it is on each lot, and starts private.
-type Visibility struct{ Public, Private []string }
-
 // A Target is the sale as it stands.
 type Target struct {
 	Sale *domain.Sale
 	Lots []*domain.State
-	Now  domain.Instant
-	// TakenIDs are those of the sheet's external ids that some auction already has.
-	TakenIDs []string
+	// Facts are for trying the plan out.
+	Facts domain.Facts
+	// TakenIDs holds those of NewExternalIDs that some auction has: with that auction's id, if it can be relisted.
+	TakenIDs map[string]uuid.UUID
 	// DryRun says that the plan is only to be shown.
 	DryRun bool
 }
@@ -42,11 +37,11 @@ type Plan struct {
 	Absent int
 	// Abridged says that the later Changes lack their Fields, which would make a report too long.
 	Abridged bool
+	Notes    []string
+	// Preview is the token of a dry run's effect.
+	Preview string
 
-	dryRun      bool
 	listedBytes int
-	saleID      uuid.UUID
-	sheet       *lotsheet.Sheet
 }
 
 // A Change is one row that adds or amends a lot.
@@ -66,80 +61,99 @@ const (
 // mostListedBytes bounds the values that a plan's Changes list: those of some 10,000 new lots.
 const mostListedBytes = 8 << 20
 
-// Prepare plans an import. The error is lotsheet.Faults when the sheet is the cause, and then
-// lists every faulty row. A plan that is to be executed may still be refused: see Locate.
-func Prepare(sheet *lotsheet.Sheet, visibility Visibility, target Target) (*Plan, error) {
-	sale, lots, now := target.Sale, target.Lots, target.Now
-	plan := &Plan{Command: domain.ChangeLots{Sequence: sale.Sequence}, Absent: len(lots), saleID: sale.ID, sheet: sheet}
-	plan.dryRun = target.DryRun
-	public, faults := visibility.resolve(sheet)
-	faults = append(faults, sheet.Faults...)
+type planner struct {
+	Target
+	sheet   *lotsheet.Sheet
+	entries []*entry
+	matched map[*domain.State]bool
+	notes   []string
+	faults  lotsheet.Faults
+}
+
+// Prepare plans an import. The error is lotsheet.Faults when the sheet is the cause, and then has every fault of
+// every row. A plan that is to be executed has not been tried, and its command may still be refused.
+func Prepare(sheet *lotsheet.Sheet, target Target) (*Plan, error) {
+	p := planner{Target: target, sheet: sheet, matched: map[*domain.State]bool{}, faults: slices.Clone(sheet.Faults)}
 	if len(sheet.Rows) == 0 {
-		faults = append(faults, lotsheet.Fault{Line: sheet.HeaderLine, Message: "there are no lots under the header"})
+		return nil, lotsheet.Faults{{Line: sheet.HeaderLine, Message: "there are no lots under the header"}}
 	}
-	index := newIndex(sheet, target)
-	for _, row := range inNumberOrder(sheet.Rows) {
-		lot, err := index.match(row)
+	p.match()
+	p.complete()
+	for {
+		plan, changed := p.plan()
+		if len(p.faults) == 0 && !p.DryRun {
+			return plan, nil // The owner decides it anyway, and a trial would hold every lot a second time.
+		}
+		changes, err := domain.DecideSale(p.Sale, p.Lots, plan.Command, p.Facts)
+		refused, byLot := errors.AsType[domain.LotErrors](err)
 		switch {
-		case row.Faulty:
+		case byLot: // The domain names one fault of a lot, so try again without those, to learn the rest.
+			p.setAside(refused, changed)
+		case len(p.faults) > 0:
+			return nil, p.faults
 		case err != nil:
-			faults = append(faults, plan.fault(row.Line, err))
-		default:
-			plan.addRow(row, lot, public)
-		}
-	}
-	if len(faults) == 0 && !target.DryRun {
-		return plan, nil // The owner decides it anyway, and a trial would hold every lot a second time.
-	}
-	facts := domain.Facts{ReceivedAt: now, DecidedAt: now, Secret: func() domain.Digest { return domain.Digest{} }}
-	_, err := domain.DecideSale(sale, lots, plan.Command, facts)
-	if err = plan.Locate(err); err != nil {
-		more, inSheet := errors.AsType[lotsheet.Faults](err)
-		if !inSheet {
 			return nil, err
+		default:
+			plan.Preview = domain.PreviewOfSale(p.Sale, p.Lots, changes)
+			return plan, nil
 		}
-		faults = append(faults, more...)
 	}
-	if len(faults) > 0 {
-		faults.Sort()
-		return nil, faults
-	}
-	return plan, nil
 }
 
-// inNumberOrder matters in a published sale, where new lots close in the order of their adding.
-func inNumberOrder(rows []lotsheet.Row) []*lotsheet.Row {
-	sorted := make([]*lotsheet.Row, len(rows))
-	for i := range rows {
-		sorted[i] = &rows[i]
+// complete also puts the rows in order, since in a published sale new lots close in the order of their adding.
+func (p *planner) complete() {
+	for _, e := range p.entries {
+		var lot *domain.Auction
+		if e.lot != nil {
+			lot = &e.lot.Auction
+		}
+		if e.unplaced() { // It may be meant for a lot that has these.
+			absent := slices.DeleteFunc(slices.Clone(needed), p.sheet.Has)
+			e.Faulty = slices.Concat(e.Faulty, absent)
+		}
+		var faults lotsheet.Faults
+		e.Row, faults = p.sheet.Complete(e.Row, lot)
+		p.faults = append(p.faults, faults...)
 	}
-	slices.SortFunc(sorted, func(a, b *lotsheet.Row) int { return domain.CompareLotNumbers(a.LotNumber, b.LotNumber) })
-	return sorted
+	slices.SortStableFunc(p.entries, func(a, b *entry) int {
+		return domain.CompareLotNumbers(a.LotNumber, b.LotNumber)
+	})
 }
 
-func (p *Plan) addRow(row *lotsheet.Row, lot *domain.State, public map[string]bool) {
-	change := domain.LotChange{ID: eventlog.LotID(p.saleID, eventlog.NewID()), ExternalID: row.ExternalID}
-	action, terms := ActionAdd, &domain.Terms{}
-	if lot != nil {
-		change, action, terms = domain.LotChange{ID: lot.ID}, ActionChange, lot.Terms
-		p.Absent--
+// plan also returns the entry of each of the plan's changes.
+func (p *planner) plan() (plan *Plan, changed []*entry) {
+	plan = &Plan{Absent: len(p.Lots) - len(p.matched), Notes: slices.Concat(p.sheet.Notes, p.notes)}
+	plan.Command.Sequence = p.Sale.Sequence
+	blank := &domain.Terms{Rules: p.Sale.Terms.Rules}
+	for _, e := range p.entries {
+		if e.lot != nil && e.lot.TakenDownAt != 0 { // The sheet still has what was hidden, and the lot takes no change.
+			plan.Unchanged++
+			continue
+		}
+		listed, terms := Change{Line: e.Line, LotNumber: e.LotNumber, Action: ActionAdd}, blank
+		if e.lot != nil {
+			listed.Action, terms = ActionChange, e.lot.Terms
+		}
+		from := lotsheet.RowOf(terms, p.Sale.Terms)
+		d := differ{sheet: p.sheet, sale: p.Sale.Terms, from: &from, to: e.withStandIns(&from)}
+		change := domain.LotChange{Patch: d.patch(&terms.Lot)}
+		switch {
+		case len(d.changes) == 0:
+			plan.Unchanged++
+			continue
+		case e.lot != nil:
+			change.ID = e.lot.ID
+		default:
+			change.ID, change.RelistedFrom = eventlog.LotID(p.Sale.ID, eventlog.NewID()), p.TakenIDs[e.ExternalID]
+			change.ExternalID, change.Patch.ExternalID = *cmp.Or(change.Patch.ExternalID, new("")), nil
+		}
+		if e.lot != nil || p.DryRun {
+			listed.Fields = plan.listed(d.changes)
+		}
+		plan.Command.Lots, plan.Changes = append(plan.Command.Lots, change), append(plan.Changes, listed)
+		changed = append(changed, e)
 	}
-	if lot != nil && lot.TakenDownAt != 0 { // The sheet still has what was hidden, and the lot can take no change.
-		p.Unchanged++
-		return
-	}
-	d := differ{sheet: p.sheet, public: public}
-	change.Patch = d.patch(terms, row)
-	if len(d.changes) == 0 {
-		p.Unchanged++
-		return
-	}
-	p.Command.Lots = append(p.Command.Lots, change)
-	listed := Change{Line: row.Line, LotNumber: row.LotNumber, Action: action}
-	if action == ActionChange || p.dryRun {
-		listed.Fields = p.listed(d.changes)
-	}
-	p.Changes = append(p.Changes, listed)
+	return plan, changed
 }
 
 // listed returns the fields if there is still room for them.
@@ -152,55 +166,4 @@ func (p *Plan) listed(fields []FieldChange) []FieldChange {
 		return nil
 	}
 	return fields
-}
-
-// Locate turns the command's refusals of single lots into faults at their lines.
-// It returns any other error as it is.
-func (p *Plan) Locate(err error) error {
-	refused, byLot := errors.AsType[domain.LotErrors](err)
-	if !byLot {
-		return err
-	}
-	faults := make(lotsheet.Faults, len(refused))
-	for i, lot := range refused {
-		faults[i] = p.fault(p.Changes[lot.Index].Line, lot.Err)
-	}
-	faults.Sort()
-	return faults
-}
-
-func (p *Plan) fault(line int, err error) lotsheet.Fault {
-	var field string
-	if invalid, ok := errors.AsType[*domain.Invalid](err); ok {
-		field = invalid.Field
-	} else if refusal, ok := errors.AsType[*domain.Refusal](err); ok {
-		field = refusal.Field
-	}
-	_, extraColumn, _ := strings.Cut(field, ".")
-	field, _, _ = strings.Cut(field, "[")
-	column := cmp.Or(extraColumn, p.sheet.Column(lotsheet.Field(field)))
-	return lotsheet.Fault{Line: line, Column: column, Message: err.Error()}
-}
-
-// resolve says, for each heading that v names, whether it is to be public.
-func (v Visibility) resolve(sheet *lotsheet.Sheet) (public map[string]bool, faults lotsheet.Faults) {
-	public = map[string]bool{}
-	for i, name := range slices.Concat(v.Public, v.Private) {
-		heading, found := findFolded(sheet.Extra, strings.TrimSpace(name))
-		if !found {
-			message := fmt.Sprintf("there is no such extra column to show or hide; the sheet has %q", sheet.Extra)
-			faults = append(faults, lotsheet.Fault{Line: sheet.HeaderLine, Column: name, Message: message})
-		}
-		public[heading] = i < len(v.Public)
-	}
-	return public, faults
-}
-
-func findFolded(names []string, name string) (string, bool) {
-	for _, candidate := range names {
-		if strings.EqualFold(candidate, name) {
-			return candidate, true
-		}
-	}
-	return name, false
 }

@@ -59,7 +59,7 @@ func TestImport(t *testing.T) {
 		}
 		require.Equal(t, []string{"2 Consignor", "3 Image", "4 Start"},
 			faultPlaces(sale.Upload("",
-				"Lot,Title,Start,Consignor,Image\n1,a,1,ann@example.com\n2,b,1,,2.jpg\n3,c,\n")))
+				"Lot,Title,Start,Consignor,Image\n1,a,1,ann@example.com\n2,b,1,,ftp://img.example/2.jpg\n3,c,\n")))
 		sale.Upload("", "").ExpectCode(400, "VALIDATION")
 		require.Contains(t, sale.Upload("", "Lot,Title\n").Expect(422).String("detail"), "no lots")
 		sale.Upload("?dryrun=true", lotSheet(t, "clean.csv")).Expect(400)

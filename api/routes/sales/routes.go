@@ -47,9 +47,15 @@ func Routes(s *api.Server) {
 		ID: "import-lots", Method: http.MethodPost, Path: "/v1/sales/{id}/import", Tag: "Sales",
 		Needs: auth.ManageAuctions, Class: work.Imports, TakesFile: true, MaxBody: lotsheet.MaxBytes,
 		Timeout: api.WholeSaleTimeout, Summary: "Add and amend lots from a CSV, TSV or xlsx file",
-		Description: "All or nothing: a 422 lists every faulty row. " +
-			"Rows match lots on external_id, or else on lot_number.",
+		Description: "All or nothing: a 422 lists every fault. Either reply says how each column was read. " +
+			"Rows match lots on an id, or else on lot_number, or else on what they say.",
 	}, importLots)
+	api.Stream[api.None](s, api.Route{
+		ID: "export-lots", Method: http.MethodGet, Path: "/v1/sales/{id}/lots/export", Tag: "Sales",
+		Needs: auth.ReadReserves, Produces: []string{"text/csv", spreadsheet.XLSXType}, Class: work.Reports,
+		Timeout: api.WholeSaleTimeout, Summary: "Export a sale's lots as CSV or xlsx",
+		Description: "Importing the file changes only what was edited in it.",
+	}, exportLots)
 	api.Handle(s, api.Route{
 		ID: "publish-sale", Method: http.MethodPost, Path: "/v1/sales/{id}/publish", Tag: "Sales",
 		Needs: auth.ManageAuctions, Timeout: api.WholeSaleTimeout,

@@ -1,6 +1,7 @@
-// Starts what only the console has: its controls, and the replay's slider.
+// Starts what only the console has: its controls, the import, and the replay's slider.
 import { fetchPage, openControl, startControl } from "./controls.js";
 import { all, one } from "./dom.js";
+import { startImport } from "./import.js";
 
 document.addEventListener("click", (event) => {
   const link = event.target instanceof Element ? event.target.closest("a") : null;
@@ -40,3 +41,4 @@ async function replay(slider) {
 
 for (const slider of all("#sequence", HTMLInputElement)) slider.oninput = () => replay(slider);
 all("#control", HTMLFormElement).forEach(startControl);
+all("#import", HTMLFormElement).forEach(startImport);

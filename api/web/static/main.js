@@ -3,16 +3,8 @@ import { all, one } from "./dom.js";
 import { startFaults } from "./faults.js";
 import { localize, setClock, startCountdowns } from "./format.js";
 import { startWatching } from "./live.js";
-import { loadPart, startParts } from "./parts.js";
 import { keepFresh } from "./refresh.js";
 import { watchSession } from "./session.js";
-
-document.addEventListener("submit", (event) => {
-  const form = event.target;
-  if (!(form instanceof HTMLFormElement) || !form.dataset.part) return;
-  event.preventDefault();
-  loadPart(form, event.submitter);
-});
 
 document.addEventListener("click", (event) => {
   const button = event.target instanceof Element ? event.target.closest("button") : null;
@@ -53,7 +45,6 @@ localize(document);
 startFaults();
 startCountdowns();
 startWatching();
-startParts();
 keepFresh();
 watchSession();
 takeKeyFromLink();

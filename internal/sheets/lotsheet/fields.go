@@ -1,9 +1,7 @@
 package lotsheet
 
 import (
-	"regexp"
-	"strings"
-	"unicode"
+	"slices"
 
 	"outcry/domain"
 )
@@ -14,95 +12,106 @@ type Field string
 // The fields of a lot.
 const (
 	LotNumber     Field = "lot_number"
+	RunningOrder  Field = "running_order"
 	Title         Field = "title"
 	Description   Field = "description"
 	Category      Field = "category"
+	Quantity      Field = "quantity"
 	LowEstimate   Field = "low_estimate"
 	HighEstimate  Field = "high_estimate"
 	StartingPrice Field = "starting_price"
 	ReservePrice  Field = "reserve_price"
 	BuyNowPrice   Field = "buy_now_price"
+	Increment     Field = "increment"
+	Premium       Field = "premium"
+	Commission    Field = "commission"
+	HammerTax     Field = "hammer_tax"
+	PremiumTax    Field = "premium_tax"
 	Images        Field = "images"
 	ConsignorID   Field = "consignor_id"
 	ExternalID    Field = "external_id"
 	LinkGroup     Field = "link_group"
 
+	// OutcryID is the lot's own id, by which an exported row finds its lot however it is edited.
+	OutcryID Field = "outcry_id"
+	// estimates holds both in one cell, as "100-200".
+	estimates Field = "estimates"
 	// lotSuffix is the "A" of lot 12A, which some catalogues keep apart.
 	lotSuffix Field = "lot_suffix"
+	// bidsFor says whether a bid is for one unit or for the whole lot.
+	bidsFor Field = "bids_for"
 	// currencyCode is only checked against the sale's.
 	currencyCode Field = "currency"
 )
 
-// aliases lists each field's headings in lower case, letters and digits only.
-var aliases = map[Field]string{
-	LotNumber:     "lotnumber lot lotnum lotno lotnr",
-	lotSuffix:     "lotsuffix lotext lotextension",
-	Title:         "title lottitle name lotname itemname itemtitle",
-	Description:   "description lotdescription itemdescription desc",
-	Category:      "category lotcategory",
-	LowEstimate:   "lowestimate lowest loest estimatelow estlow minestimate presaleestimatemin",
-	HighEstimate:  "highestimate highest hiest estimatehigh esthigh maxestimate presaleestimatemax",
-	StartingPrice: "startingprice startprice startingbid startbid openingbid openingprice minimumbid minbid start",
-	ReservePrice:  "reserveprice reserve reserveamount",
-	BuyNowPrice:   "buynowprice buynow buyitnow buyitnowprice",
-	Images:        "images image imageurl imageurls imagefile photo photos photourl photourls",
-	ConsignorID:   "consignorid consignor consigner consignornumber sellerid seller vendor vendorid",
-	ExternalID:    "externalid sku inventoryid inventorynumber stocknumber",
-	LinkGroup:     "linkgroup linkedgroup linkedlots",
-	currencyCode:  "currency",
+// What becomes of a column that is no field.
+const (
+	Extra     Field = "extra"     // kept with each lot
+	Ignored   Field = "ignored"   // left out
+	Undecided Field = "undecided" // it stops the import
+)
+
+// Prices are the fields that hold one amount.
+var Prices = []Field{LowEstimate, HighEstimate, StartingPrice, ReservePrice, BuyNowPrice}
+
+// Fields lists all that a column can be mapped to.
+func Fields() []Field {
+	fields := make([]Field, len(headings))
+	for i, h := range headings {
+		fields[i] = h.field
+	}
+	return fields
 }
 
-var fieldByAlias = func() map[string]Field {
-	index := map[string]Field{}
-	for field, names := range aliases {
-		for name := range strings.FieldsSeq(names) {
-			index[name] = field
-		}
-	}
-	return index
-}()
+// IsAmount reports whether the field is money, which may be for each unit or for them all.
+func (f Field) IsAmount() bool { return f == estimates || f == Increment || slices.Contains(Prices, f) }
 
-// fieldOf names a heading's field, or "" for an extra column. A money heading
-// may end in a unit, as "Reserve (EUR)" does, and images may be numbered.
-func fieldOf(heading string) (field Field, unit string) {
-	if name, unit := splitUnit(heading); fieldByAlias[fold(name)].isMoney() {
-		return fieldByAlias[fold(name)], unit
-	}
-	key := fold(heading)
-	if fieldByAlias[strings.TrimRightFunc(key, unicode.IsDigit)] == Images {
-		return Images, ""
-	}
-	return fieldByAlias[key], ""
+func (f Field) isRate() bool {
+	return f == Premium || f == Commission || f == HammerTax || f == PremiumTax
 }
 
-var trailingUnit = regexp.MustCompile(`(?i)^(.+?)[ _-](?:in[ _])?(([a-z]{3})|cents|\p{Sc})$`)
+func (f Field) isNumber() bool { return f.IsAmount() || f.isRate() || f == Quantity }
 
-func splitUnit(heading string) (name, unit string) {
-	if i := strings.IndexAny(heading, "(["); i >= 0 {
-		return heading[:i], strings.TrimPrefix(strings.Trim(heading[i:], " ([])"), "in ")
+func (f Field) bearsOnMoney() bool { return f.isNumber() || f == ConsignorID }
+
+// parts lists the fields that a column of this one fills.
+func (f Field) parts() []Field {
+	if f == estimates {
+		return []Field{LowEstimate, HighEstimate}
 	}
-	m := trailingUnit.FindStringSubmatch(heading)
-	if m == nil {
-		return "", ""
-	}
-	if _, known := domain.CurrencyDigits(strings.ToUpper(m[3])); m[3] != "" && !known { // a word, as in "Start Bid"
-		return "", ""
-	}
-	return m[1], m[2]
+	return []Field{f}
 }
 
-func fold(heading string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
-			return unicode.ToLower(r)
-		}
-		return -1
-	}, heading)
+// Row is one lot. An empty or absent cell leaves its field zero; Sheet.Has tells the two apart.
+type Row struct {
+	// Line is where the row starts in a text file, or its number in a worksheet.
+	Line int
+	// Faulty lists the fields that have a fault.
+	Faulty []Field
+
+	LotNumber, RunningOrder, Title, Description, Category string
+	ConsignorID, ExternalID, LinkGroup, OutcryID          string
+
+	LowEstimate, HighEstimate                domain.Money
+	StartingPrice, ReservePrice, BuyNowPrice domain.Money
+	Increments                               domain.Increments
+
+	Quantity int64
+	// OneMoney says that a bid is for all of the quantity together.
+	OneMoney bool
+
+	Premium, Commission   []domain.Tier
+	HammerTax, PremiumTax *int64 // in basis points
+
+	Images []string
+	// ImagesWait says that the row also names image files, which have no address yet.
+	ImagesWait bool
+	// Extra holds the row's non-empty cells under Sheet.Extra, by heading.
+	Extra map[string]string
 }
 
-func (f Field) isMoney() bool { return new(Row).money(f) != nil }
-
-func (r *Row) money(f Field) *domain.Money {
+// Price returns the place of one of Prices, and nil for any other field.
+func (r *Row) Price(f Field) *domain.Money {
 	switch f {
 	case LowEstimate:
 		return &r.LowEstimate
@@ -119,10 +128,13 @@ func (r *Row) money(f Field) *domain.Money {
 	}
 }
 
-func (r *Row) text(f Field) *string {
+// Text returns the place of a field that is text, and nil for any other.
+func (r *Row) Text(f Field) *string {
 	switch f {
 	case LotNumber:
 		return &r.LotNumber
+	case RunningOrder:
+		return &r.RunningOrder
 	case Title:
 		return &r.Title
 	case Description:
@@ -135,6 +147,8 @@ func (r *Row) text(f Field) *string {
 		return &r.ExternalID
 	case LinkGroup:
 		return &r.LinkGroup
+	case OutcryID:
+		return &r.OutcryID
 	default:
 		return nil
 	}

@@ -1,109 +1,85 @@
 package lotsheet
 
 import (
-	"fmt"
-	"iter"
-	"strings"
+	"cmp"
+	"maps"
+	"slices"
 )
 
 // headerSearchRows is how many rows of titles and notes may precede the header.
 const headerSearchRows = 50
 
-// record is a non-empty row of trimmed cells, without empty ones at its end.
-type record struct {
-	line  int
-	cells []string
-	// stored holds a worksheet's values before their display format is applied.
-	stored []string
+// A header is a row that may name the columns.
+type header struct {
+	record
+	likeness
+	fields int
 }
 
-func newRecord(line int, cells []string) record {
-	for i, c := range cells {
-		cells[i] = strings.TrimSpace(c)
+// likeness says how surely a row heads a list of lots.
+type likeness int
+
+const (
+	namesNothing likeness = iota
+	namesLots             // by some number, title or description
+	namesNumbers          // it has a plain lot number, and no other field
+	namesPrices           // it names lots, and has a price
+	namesAll              // it has a plain lot number, and more
+)
+
+// identifying are the fields of which a sheet needs one, or its rows would be about nothing.
+var identifying = []Field{LotNumber, ExternalID, OutcryID, Title, Description}
+
+func judge(rec record, m mapping) header {
+	found, numbered := map[Field]bool{}, false
+	for _, heading := range rec.cells[:min(len(rec.cells), MaxColumns)] {
+		_, f := recognise(heading)
+		if chosen, mapped := m.byHeading(heading); mapped && chosen.isField() {
+			f = form{field: chosen.field}
+		}
+		if f.field != "" {
+			found[f.field], numbered = true, numbered || f.field == LotNumber && f.rank == 0
+		}
 	}
-	for len(cells) > 0 && cells[len(cells)-1] == "" {
-		cells = cells[:len(cells)-1]
+	h, fields := header{record: rec, fields: len(found)}, slices.Collect(maps.Keys(found))
+	switch {
+	case !slices.ContainsFunc(identifying, func(f Field) bool { return found[f] }):
+	case numbered && len(found) > 1:
+		h.likeness = namesAll
+	case numbered:
+		h.likeness = namesNumbers
+	case slices.ContainsFunc(fields, Field.IsAmount):
+		h.likeness = namesPrices
+	default:
+		h.likeness = namesLots
 	}
-	return record{line: line, cells: cells}
+	return h
 }
 
-// grid is one way to see the file as rows: by a separator, or one worksheet.
-// It can be ranged over more than once.
-type grid iter.Seq2[record, error]
+// compare falls back on the wider row, so that a sheet with unknown headings still has columns to map.
+func (h header) compare(other header) int {
+	if order := cmp.Or(cmp.Compare(h.likeness, other.likeness), cmp.Compare(h.fields, other.fields)); order != 0 {
+		return order
+	}
+	if h.fields > 0 {
+		return 0
+	}
+	return cmp.Compare(len(h.cells), len(other.cells))
+}
 
-// findHeader returns the early row that names the lot number and the most other
-// fields, with their count. The count is 0 when there is no such row.
-func findHeader(g grid) (header record, fields int, err error) {
+// findHeader returns the first of the early rows that are most like a header.
+func findHeader(g grid, m mapping) (best header, _ error) {
 	seen := 0
 	for rec, err := range g {
 		if err != nil {
-			return header, fields, err
+			return best, err
 		}
-		if n := countFields(rec.cells); n > fields {
-			header, fields = rec, n
+		if h := judge(rec, m); h.compare(best) > 0 {
+			best = h
 		}
 		if seen++; seen > headerSearchRows {
 			break
 		}
 	}
-	return header, fields, nil
-}
-
-func countFields(headings []string) int {
-	found := map[Field]bool{}
-	for _, heading := range headings {
-		if field, _ := fieldOf(heading); field != "" {
-			found[field] = true
-		}
-	}
-	if !found[LotNumber] {
-		return 0
-	}
-	return len(found)
-}
-
-func errNoHeader() error {
-	return faultf(0, `no header row: one of the first %d rows must name the columns, `+
-		`among them the lot number ("Lot", "Lot Number" or "LotNum")`, headerSearchRows)
-}
-
-type column struct {
-	heading string
-	field   Field
-}
-
-// readHeader names the columns and notes them in the sheet.
-func (s *Sheet) readHeader(header record, money *moneyReader) ([]column, error) {
-	var faults Faults
-	refuse := func(heading, format string, args ...any) {
-		faults = append(faults, Fault{header.line, heading, fmt.Sprintf(format, args...)})
-	}
-	columns := make([]column, len(header.cells))
-	taken := map[string]string{}
-	s.HeaderLine, s.Headings = header.line, map[Field]string{}
-	for i, heading := range header.cells {
-		if heading == "" {
-			continue
-		}
-		field, unit := fieldOf(heading)
-		columns[i] = column{heading, field}
-		key := string(field)
-		if field == "" {
-			key = strings.ToLower(heading)
-			s.Extra = append(s.Extra, heading)
-		} else if !s.Has(field) {
-			s.Headings[field] = heading
-		}
-		if first, repeated := taken[key]; repeated && field != Images {
-			refuse(heading, "%q and %q are the same column; remove or rename one", first, heading)
-		}
-		taken[key] = heading
-		if unit != "" && !money.isSymbol(unit) {
-			refuse(heading, "the heading says %q, but the sale's amounts are in %s", unit, money.code)
-		}
-	}
-	if faults != nil {
-		return nil, faults
-	}
-	return columns, nil
+	return best, nil
 }

@@ -1,6 +1,7 @@
 package lotsheet
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -28,11 +29,11 @@ type moneyReader struct {
 }
 
 func newMoneyReader(opts Options) (*moneyReader, error) {
-	digits, ok := domain.CurrencyDigits(opts.Currency)
+	places, ok := domain.CurrencyDigits(opts.Currency)
 	if !ok {
 		return nil, faultf(0, "%s is not an ISO 4217 currency", excerpt(opts.Currency))
 	}
-	m := &moneyReader{code: opts.Currency, digits: digits, marksSeen: map[string]bool{}}
+	m := &moneyReader{code: opts.Currency, digits: places, marksSeen: map[string]bool{}}
 	m.symbols = []string{m.code}
 	for _, locale := range []string{"en", "en-GB", opts.Locale} {
 		symbol, _ := currency.GetSymbol(m.code, currency.NewLocale(locale))
@@ -58,7 +59,9 @@ func ParseAmount(text string, opts Options) (domain.Money, error) {
 	if err != nil {
 		return 0, err
 	}
-	return m.parse(strings.TrimSpace(text))
+	text = strings.TrimSpace(text)
+	m.learn(text)
+	return m.parse(text)
 }
 
 func decimalMark(tag language.Tag) string {
@@ -72,36 +75,53 @@ func decimalMark(tag language.Tag) string {
 }
 
 func (m *moneyReader) isSymbol(s string) bool {
+	s = cmp.Or(units[strings.ToLower(s)], s)
 	return slices.ContainsFunc(m.symbols, func(symbol string) bool { return strings.EqualFold(symbol, s) })
 }
 
-// learnFrom notes the decimal mark of each amount in a column that has just one reading.
-func (m *moneyReader) learnFrom(records []record, column int) {
-	for _, rec := range records {
-		if _, isNumber := storedNumber(at(rec.stored, column)); isNumber {
-			continue
-		}
-		if figure, err := m.figure(at(rec.cells, column)); err == nil {
-			if marks := possibleMarks(figure); len(marks) == 1 {
-				m.marksSeen[marks[0]] = true
-			}
-		}
+// learn notes the decimal mark that an amount implies, if it implies one.
+func (m *moneyReader) learn(text string) {
+	if isWhole(text) {
+		return
+	}
+	figure, err := m.figure(text)
+	if err != nil {
+		return
+	}
+	// Those who write "$1,000" use a decimal point, and those who write "1.000 €" a comma.
+	text = strings.TrimSpace(text)
+	signLeads, signTrails := !strings.ContainsAny(text[:1], digits), !strings.ContainsAny(text[len(text)-1:], digits)
+	switch marks := possibleMarks(figure); {
+	case len(marks) == 1:
+		m.marksSeen[marks[0]] = true
+	case len(marks) == 0 || m.digits >= 3:
+	case signLeads && strings.Contains(figure, ","):
+		m.marksSeen["."] = true
+	case signTrails && strings.Contains(figure, "."):
+		m.marksSeen[","] = true
 	}
 }
 
-// read returns the amount in a cell, or 0 for an empty one.
-func (m *moneyReader) read(rec record, column int) (domain.Money, error) {
-	cell := at(rec.cells, column)
-	if figure, isNumber := storedNumber(at(rec.stored, column)); isNumber {
+const digits = "0123456789"
+
+// isWhole is true of most amounts, which so meet no regular expression.
+func isWhole(text string) bool { return text != "" && len(text) <= 15 && strings.Trim(text, digits) == "" }
+
+// read returns the amount in a cell, or 0 for none.
+func (m *moneyReader) read(c cell) (domain.Money, error) {
+	if figure, isNumber := storedNumber(c.stored); isNumber {
 		return m.minorUnits(figure, figure, ".")
 	}
-	if cell == "" {
+	if isNone(c.text) {
 		return 0, nil
 	}
-	return m.parse(cell)
+	return m.parse(c.text)
 }
 
 func (m *moneyReader) parse(cell string) (domain.Money, error) {
+	if isWhole(cell) {
+		return m.minorUnits(cell, cell, ".")
+	}
 	figure, err := m.figure(width.Fold.String(cell))
 	if err != nil {
 		return 0, err
@@ -119,6 +139,9 @@ var storedNumberForm = regexp.MustCompile(`^\d+(\.\d*[1-9])?([eE][+-]?\d+)?$`)
 // storedNumber gives the 15 significant digits that a spreadsheet works to. Any
 // beyond them come from binary storage: 19.99 may be kept as 19.989999999999998.
 func storedNumber(stored string) (figure string, ok bool) {
+	if isWhole(stored) {
+		return stored, true
+	}
 	if !storedNumberForm.MatchString(stored) {
 		return "", false
 	}
@@ -139,7 +162,7 @@ func (m *moneyReader) figure(cell string) (string, error) {
 		return "", fmt.Errorf("%s is in scientific notation, which drops digits; "+
 			"format the column as a number and save again", excerpt(cell))
 	}
-	start, end := strings.IndexAny(cell, "0123456789"), strings.LastIndexAny(cell, "0123456789")+1
+	start, end := strings.IndexAny(cell, digits), strings.LastIndexAny(cell, digits)+1
 	if start < 0 {
 		return "", fmt.Errorf("%s is not an amount; leave the cell empty for none", excerpt(cell))
 	}
@@ -162,15 +185,15 @@ func (m *moneyReader) figure(cell string) (string, error) {
 	}, cell[start:end]), nil
 }
 
-// forms holds the well-formed figures under each decimal mark. Groups of two
+// figures holds the well-formed ones under each decimal mark. Groups of two
 // are for the Indian 1,00,000.
-var forms = map[string]*regexp.Regexp{
+var figures = map[string]*regexp.Regexp{
 	".": regexp.MustCompile(`^(\d+|[1-9]\d{0,2}([,']\d{3})+|[1-9]\d?(,\d\d)+,\d{3})(\.\d+)?$`),
 	",": regexp.MustCompile(`^(\d+|[1-9]\d{0,2}([.']\d{3})+)(,\d+)?$`),
 }
 
 func possibleMarks(figure string) []string {
-	return slices.DeleteFunc([]string{".", ","}, func(mark string) bool { return !forms[mark].MatchString(figure) })
+	return slices.DeleteFunc([]string{".", ","}, func(mark string) bool { return !figures[mark].MatchString(figure) })
 }
 
 // markOf decides which decimal mark a figure is written with.
@@ -221,8 +244,8 @@ func (m *moneyReader) minorUnits(cell, figure, mark string) (domain.Money, error
 		return 0, fmt.Errorf("%s has a fraction of the smallest unit: "+
 			"%s has %d decimal places, and amounts are never rounded", excerpt(cell), m.code, m.digits)
 	}
-	digits := groupMarks.Replace(whole) + fraction + strings.Repeat("0", m.digits-len(fraction))
-	minor, err := strconv.ParseInt(digits, 10, 64)
+	all := groupMarks.Replace(whole) + fraction + strings.Repeat("0", m.digits-len(fraction))
+	minor, err := strconv.ParseInt(all, 10, 64)
 	if err != nil {
 		return 0, fmt.Errorf("%s is too large", excerpt(cell))
 	}
@@ -230,3 +253,17 @@ func (m *moneyReader) minorUnits(cell, figure, mark string) (domain.Money, error
 }
 
 var groupMarks = strings.NewReplacer(",", "", ".", "", "'", "")
+
+func (m *moneyReader) isAmount(text string) bool {
+	const longest = 40
+	if len(text) > longest || !hasDigit(text) {
+		return false
+	}
+	figure, err := m.figure(text)
+	return err == nil && len(possibleMarks(figure)) > 0
+}
+
+// isSigned reports whether a text is an amount that bears the currency's sign or code.
+func (m *moneyReader) isSigned(text string) bool {
+	return strings.Trim(text, digits+".,'’- \u00a0\u202f") != "" && m.isAmount(text)
+}

@@ -1,190 +1,169 @@
 package lotsheet
 
 import (
-	"bytes"
 	"fmt"
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
 
-	"golang.org/x/text/width"
-
 	"outcry/domain"
 )
 
-// Read parses a catalogue. It fails, with Faults, when the file as a whole
-// cannot be used. Faults in single rows are in the sheet, so that the caller
-// can add its own and report them all at once.
+// A reader fills a sheet from a table.
+type reader struct {
+	*Sheet
+	table
+	money     *moneyReader
+	imageBase *url.URL
+}
+
+// Read parses a catalogue. It fails, with Faults, when the file as a whole cannot be used; the sheet then has only
+// its Columns, if it came that far. Faults in single rows are in the sheet, so that the caller can add its own and
+// report them all at once.
 func Read(data []byte, opts Options) (*Sheet, error) {
-	money, err := newMoneyReader(opts)
+	r := reader{Sheet: &Sheet{columnOf: map[Field]*Column{}}}
+	m, err := r.take(opts)
+	if err == nil {
+		r.table, err = readTable(data, m)
+	}
 	if err != nil {
-		return nil, err
+		return r.Sheet, err
 	}
-	header, records, err := readRecords(data)
-	if err != nil {
-		return nil, err
+	r.HeaderLine = r.header.line
+	if r.readColumns(m, opts); r.Faults == nil {
+		r.requireResults(r.dropSums())
 	}
-	sheet := &Sheet{Rows: make([]Row, 0, len(records))}
-	columns, err := sheet.readHeader(header, money)
-	if err != nil {
-		return nil, err
+	if r.Faults != nil {
+		return r.Sheet, r.Faults
 	}
-	records = slices.DeleteFunc(records, func(rec record) bool { return isFooter(rec, columns) })
-	for i, col := range columns {
-		if col.field.isMoney() {
-			money.learnFrom(records, i)
-		}
-	}
-	for _, rec := range records {
-		if len(sheet.Faults) >= MaxRows {
-			break
-		}
-		sheet.readRow(rec, columns, money)
-	}
-	sheet.requireUnique(LotNumber, domain.LotKey)
-	sheet.requireUnique(ExternalID, strings.Clone)
-	sheet.Faults.Sort()
-	return sheet, nil
+	r.learnDecimalMark()
+	r.readRows()
+	r.requireUnique(LotNumber, domain.LotKey)
+	r.requireUnique(ExternalID, strings.Clone)
+	r.requireUnique(OutcryID, strings.ToLower)
+	r.Faults.Sort()
+	r.noteAssumptions()
+	return r.Sheet, nil
 }
 
-func readRecords(data []byte) (header record, rows []record, err error) {
-	switch {
-	case len(data) == 0:
-		return record{}, nil, faultf(0, "the file is empty")
-	case len(data) > MaxBytes:
-		return record{}, nil, faultf(0, "the file is larger than %d MiB", MaxBytes>>20)
-	case bytes.HasPrefix(data, []byte("PK\x03\x04")):
-		return readWorkbook(data)
-	case bytes.HasPrefix(data, []byte("\xd0\xcf\x11\xe0")):
-		return record{}, nil, faultf(0, "the file is an .xls workbook or has a password; "+
-			"save it as .xlsx without one, or as CSV")
+func (r *reader) take(opts Options) (_ mapping, err error) {
+	if r.money, err = newMoneyReader(opts); err != nil {
+		return nil, err
 	}
-	return readText(data)
+	if r.defaultStart, err = parseDefaultStart(opts); err != nil {
+		return nil, faultf(0, `default_start must be an amount, or a share of the low estimate such as "50%%": %v`, err)
+	}
+	if r.imageBase, err = parseImageBase(opts.ImageBaseURL); err != nil {
+		return nil, err
+	}
+	return parseMapping(opts.Map)
 }
 
-// rowsBelow collects the rows after the header, leaving out repeats of it.
-func rowsBelow(header record, g grid) ([]record, error) {
-	var rows []record
-	size, limit := 0, int(unpackedLimit())
-	for rec, err := range g {
-		if err != nil {
-			return nil, err
+var sumLabel = regexp.MustCompile("^(?i:((grand |sub ?-?)?totals?|summe?):?|```)$")
+
+// dropSums passes over each row that has a label such as "Total", and otherwise only figures. It returns their lines.
+func (r *reader) dropSums() map[int]bool {
+	sums := map[int]bool{}
+	r.rows = slices.DeleteFunc(r.rows, func(rec record) bool {
+		labelled := false
+		for i, text := range rec.cells {
+			switch field := r.Columns[i].Field; {
+			case text == "" || field.isNumber():
+			case sumLabel.MatchString(text):
+				labelled = true
+			case slices.Contains(identifying, field) || hasWord(text):
+				return false
+			}
 		}
-		// A workbook stores a repeated text once, so its size does not bound this.
-		for _, c := range rec.cells {
-			size += len(c)
+		if labelled {
+			sums[rec.line] = true
 		}
-		switch {
-		case max(len(rec.cells), len(rec.stored)) > MaxColumns:
-			return nil, faultf(rec.line, "the row has more than %d columns", MaxColumns)
-		case size > limit:
-			return nil, faultf(rec.line, "the cells hold more than %d MiB of text", limit>>20)
-		case rec.line <= header.line || slices.Equal(rec.cells, header.cells):
-		case len(rows) == MaxRows:
-			return nil, faultf(rec.line, "the file has more than %d lots", MaxRows)
-		default:
-			rec.cells = slices.Clone(rec.cells) // lets go of the empty cells trimmed off
-			rows = append(rows, rec)
-		}
-	}
-	return rows, nil
+		return labelled
+	})
+	return sums
 }
 
-var footerLabel = regexp.MustCompile("^(?i:((grand |sub ?-?)?totals?|summe?):?|```)$")
-
-// isFooter recognises a row of sums: a label such as "Total", and otherwise only money.
-func isFooter(rec record, columns []column) bool {
-	labelled := false
-	for i, cell := range rec.cells {
-		if cell == "" || at(columns, i).field.isMoney() {
+func (r *reader) learnDecimalMark() {
+	commas := false
+	for i, c := range r.Columns {
+		if !c.Field.IsAmount() {
 			continue
 		}
-		if labelled = footerLabel.MatchString(cell); !labelled {
-			return false
-		}
-	}
-	return labelled
-}
-
-func (s *Sheet) readRow(rec record, columns []column, money *moneyReader) {
-	row := Row{Line: rec.line}
-	suffix := ""
-	// Unnamed columns before the first heading are margins or row counters.
-	first := slices.IndexFunc(columns, func(c column) bool { return c.heading != "" })
-	for i := first; i < max(len(rec.cells), len(rec.stored)); i++ {
-		col, cell := at(columns, i), at(rec.cells, i)
-		var err error
-		switch {
-		case col.field.isMoney():
-			*row.money(col.field), err = money.read(rec, i)
-		case cell == "":
-		case col.heading == "":
-			col.heading = fmt.Sprintf("#%d", i+1)
-			err = fmt.Errorf("%s is under no heading; "+
-				"name the column, or quote the cell that holds a separator", excerpt(cell))
-		case col.field == lotSuffix:
-			suffix = cell
-		case col.field == currencyCode:
-			if !money.isSymbol(cell) {
-				err = fmt.Errorf("the row is in %s, but the sale is in %s", excerpt(cell), money.code)
+		for _, rec := range r.rows {
+			if _, isNumber := storedNumber(at(rec.stored, i)); !isNumber {
+				text := at(rec.cells, i)
+				commas = commas || strings.Contains(text, ",")
+				for _, amount := range amountsIn(c.Field, text) {
+					r.money.learn(amount)
+				}
 			}
-		default:
-			row.setText(col, cell)
-		}
-		if err != nil {
-			s.fault(&row, col.heading, err.Error())
 		}
 	}
-	if row.LotNumber == "" {
-		s.fault(&row, s.Column(LotNumber), "the lot number is missing")
-	} else {
-		row.LotNumber = width.Fold.String(row.LotNumber + suffix) // full-width digits would close after all others
-	}
-	s.Rows = append(s.Rows, row)
-}
-
-// nextURL finds where one address ends and the next begins. A comma alone does
-// not part them, since an address may hold one.
-var nextURL = regexp.MustCompile(`(?i)[\s,;|]+(https?://)`)
-
-func (r *Row) setText(col column, cell string) {
-	switch col.field {
-	case "":
-		if r.Extra == nil {
-			r.Extra = map[string]string{}
-		}
-		r.Extra[col.heading] = cell
-	case Images:
-		r.Images = append(r.Images, strings.Split(nextURL.ReplaceAllString(cell, "\n$1"), "\n")...)
-	default:
-		*r.text(col.field) = cell
+	if r.Has(OutcryID) && !commas { // An export writes 1.250 for a dinar and a quarter.
+		r.money.marksSeen["."] = true
 	}
 }
 
-func (s *Sheet) requireUnique(field Field, key func(string) string) {
-	lines := make(map[string]int, len(s.Rows))
-	for i := range s.Rows {
-		row := &s.Rows[i]
-		value := *row.text(field)
+func (r *reader) readRows() {
+	r.Numbered = r.Has(LotNumber) && r.anyText(r.columnOf[LotNumber].Position-1, func(string) bool { return true })
+	r.Rows, r.written = make([]Row, 0, len(r.rows)), make(map[int][]string, len(r.rows))
+	for _, rec := range r.rows {
+		if len(r.Faults) >= MaxRows {
+			return
+		}
+		if row, isLot := r.readRow(rec); isLot {
+			r.Rows, r.written[rec.line] = append(r.Rows, row), rec.cells
+		}
+	}
+}
+
+func (r *reader) requireUnique(field Field, key func(string) string) {
+	if !r.Has(field) {
+		return
+	}
+	lines := make(map[string]int, len(r.Rows))
+	for i := range r.Rows {
+		row := &r.Rows[i]
+		value := *row.Text(field)
+		if row.OutcryID != "" && field != OutcryID {
+			continue // It needs no other key, and a sale may have both 1 and 1.0.
+		}
 		if line, repeated := lines[key(value)]; repeated {
-			s.fault(row, s.Column(field), fmt.Sprintf("%s is repeated: line %d has it too", excerpt(value), line))
+			r.fault(row, field, fmt.Errorf("%s is repeated: line %d has it too", excerpt(value), line))
 		} else if value != "" {
 			lines[key(value)] = row.Line
 		}
 	}
 }
 
-func (s *Sheet) fault(row *Row, column, message string) {
-	row.Faulty = true
-	s.Faults = append(s.Faults, Fault{row.Line, column, message})
+func (r *reader) fault(row *Row, field Field, err error) {
+	r.Faults = append(r.Faults, r.Sheet.fault(row, field, err))
 }
 
-func at[T any](items []T, i int) (item T) {
-	if i < len(items) {
-		return items[i]
+func (s *Sheet) fault(row *Row, field Field, err error) Fault {
+	row.Faulty = append(slices.Clip(row.Faulty), field.parts()...)
+	return Fault{Line: row.Line, Column: s.Column(field.parts()[0]), Message: err.Error()}
+}
+
+func (r *reader) noteAssumptions() {
+	for _, c := range r.Columns {
+		if c.Heading == "" && !c.chosen && len(c.Samples) > 0 {
+			r.note("Column %s is unnamed, and was passed over. To read it, name it in the file or with map.",
+				c.position())
+		}
 	}
-	return item
+	if slices.ContainsFunc(r.Rows, func(row Row) bool { return row.ImagesWait }) {
+		r.note("Some images are only file names, and wait: import again with image_base_url to add them.")
+	}
+	unsaid := func(c Column) bool { return c.Field.IsAmount() && !c.each && !c.Total }
+	several := func(row Row) bool { return row.Quantity > 1 && !row.OneMoney }
+	if !r.Has(OutcryID) && slices.ContainsFunc(r.Columns, unsaid) && slices.ContainsFunc(r.Rows, several) {
+		r.note("Prices and bids are for one unit, and the buyer pays that times %.40q. If the column only counts a "+
+			"lot's pieces, map it to extra.", r.Column(Quantity))
+	}
 }
 
-// excerpt quotes the start of a cell for a message.
-func excerpt(cell string) string { return fmt.Sprintf("%.40q", cell) }
+func (r *reader) note(format string, args ...any) {
+	r.Notes = append(r.Notes, fmt.Sprintf(format, args...))
+}

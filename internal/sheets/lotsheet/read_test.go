@@ -117,7 +117,7 @@ func TestOptionalAndExtraColumns(t *testing.T) {
 		Images: []string{"https://img.example/w_1,h_2/a.jpg", "https://img.example/b.jpg", "https://img.example/c.jpg"},
 		Extra:  map[string]string{"Shelf": "B4"},
 	}}, sheet.Rows)
-	require.Equal(t, []string{"Shelf"}, sheet.Extra)
+	require.Equal(t, []lotsheet.ExtraColumn{{Heading: "Shelf", Name: "Shelf"}}, sheet.Extra)
 	require.True(t, sheet.Has(lotsheet.BuyNowPrice))
 	require.False(t, sheet.Has(lotsheet.ReservePrice))
 }
@@ -148,9 +148,9 @@ func TestUnusableFilesNameTheCause(t *testing.T) {
 
 	for cause, file := range map[string]string{
 		"empty":                     "",
-		"no header row":             "Title,Start\nChair,5\n",
+		"no header row":             "Thing,Colour\nChair,red\n",
 		"line 2: a cell opens":      "Lot,Title\n1,\"Chair\n2,Table\n",
-		"are the same column":       "Lot,Reserve,Reserve Price\n",
+		"could both be the reserve": "Lot,Reserve,Reserve Price\n",
 		"amounts are in EUR":        "Lot,Reserve (USD)\n",
 		`heading says "$"`:          "Lot,Reserve $\n",
 		`heading says "cents"`:      "Lot,reserve_price_cents\n",
@@ -194,6 +194,10 @@ func FuzzRead(f *testing.F) {
 	for _, name := range names {
 		f.Add(fixture(f, name))
 	}
+	for _, name := range []string{"hibid-af360.csv", "saleroom.csv", "ebay-file-exchange.csv", "proxibid.csv"} {
+		f.Add(fixture(f, "vendors/"+name))
+	}
+	f.Add([]byte("Item,Qty,Lot Type,Estimate,Reserve Total,Step,Premium\nA,2,1,1-2,4,0:1|5:2,0:5%|9:2%"))
 	f.Add(workbook(f, nil, []any{"Lot", "Start"}, []any{1, 2.5}))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		sheet, err := lotsheet.Read(data, euros)
@@ -202,8 +206,10 @@ func FuzzRead(f *testing.F) {
 			return
 		}
 		for _, row := range sheet.Rows {
-			require.True(t, row.Faulty || row.LotNumber != "")
+			require.True(t, row.Faulty != nil || row.LotNumber != "" || !sheet.Numbered)
 			require.GreaterOrEqual(t, int64(row.StartingPrice), int64(0))
+			completed, _ := sheet.Complete(row, nil)
+			require.Positive(t, completed.Quantity)
 		}
 	})
 }

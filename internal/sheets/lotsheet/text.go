@@ -12,28 +12,26 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// readText finds the separator under which the file has the fullest header.
-func readText(data []byte) (header record, rows []record, err error) {
+// readText finds the separator under which the file has the best header.
+func readText(data []byte, m mapping) (t table, _ error) {
 	text, err := decode(data)
 	if err != nil {
-		return record{}, nil, err
+		return t, err
 	}
-	var separator rune
-	most := 0
+	var best header
+	separator := ','
 	for _, candidate := range ",;\t|" {
 		// A broken row is reported below, once the separator is known.
-		if h, fields, _ := findHeader(delimited(text, candidate, true)); fields > most {
-			header, separator, most = h, candidate, fields
+		if h, _ := findHeader(delimited(text, candidate, true), m); h.compare(best) > 0 {
+			best, separator = h, candidate
 		}
 	}
-	if most == 0 {
-		return record{}, nil, errNoHeader()
-	}
 	if err := checkQuotes(text, separator); err != nil {
-		return record{}, nil, err
+		return t, err
 	}
-	rows, err = rowsBelow(header, delimited(text, separator, true))
-	return header, rows, err
+	t.header = best.record
+	t.rows, err = rowsBelow(t.header, delimited(text, separator, true))
+	return t, err
 }
 
 // decode returns UTF-8 whose lines end in "\n". Spreadsheet programs save text with
@@ -94,7 +92,8 @@ func delimited(text []byte, separator rune, lenient bool) grid {
 			if errors.Is(err, io.EOF) {
 				return
 			}
-			if rec := newRecord(line, cells); (err != nil || len(rec.cells) > 0) && !yield(rec, err) {
+			rec := newRecord(line, cells)
+			if rec.width = len(cells); (err != nil || len(rec.cells) > 0) && !yield(rec, err) {
 				return
 			}
 		}

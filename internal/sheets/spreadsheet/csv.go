@@ -4,6 +4,7 @@ import (
 	"encoding/csv"
 	"io"
 	"regexp"
+	"strings"
 )
 
 // formulaStart finds a formula's first character wherever a cell could begin.
@@ -32,4 +33,14 @@ func WriteCSV(w io.Writer, t Table) error {
 	}
 	out.Flush()
 	return out.Error()
+}
+
+var escapedStart = regexp.MustCompile(`(^|[;\t\r\n])'([\p{Zs}"]*[=+\-@＝＋－＠])`)
+
+// Unescape takes out the apostrophes that WriteCSV adds.
+func Unescape(text string) string {
+	if !strings.Contains(text, "'") {
+		return text
+	}
+	return escapedStart.ReplaceAllString(text, "$1$2")
 }

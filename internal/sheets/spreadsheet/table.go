@@ -6,6 +6,11 @@ package spreadsheet
 import (
 	"math/big"
 	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf16"
+
+	"github.com/xuri/excelize/v2"
 
 	"outcry/domain"
 )
@@ -67,3 +72,20 @@ func (t *Table) allRows() [][]Cell {
 	}
 	return append([][]Cell{header}, t.Rows...)
 }
+
+// Saved returns the part of a text that survives in either format. Two texts that differ in no more than a file can
+// hold give the same: line ends, control characters, escapes, outer spaces, and whatever is past a cell's limit.
+func Saved(text string) string {
+	if units := utf16.Encode([]rune(text)); len(units) > excelize.TotalCellChars {
+		text = string(utf16.Decode(units[:excelize.TotalCellChars]))
+	}
+	text = strings.TrimSpace(strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\n' && r != '\t' || r >= unicode.ReplacementChar && r <= 0xFFFF {
+			return -1
+		}
+		return r
+	}, lineEnds.Replace(text)))
+	return strings.TrimSpace(Unescape(text))
+}
+
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")

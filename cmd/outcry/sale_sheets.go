@@ -75,6 +75,9 @@ func (c *saleImport) table(r sales.ImportReport) client.Table {
 	table := columnsTable(r.Columns)
 	for _, change := range r.Changes {
 		line, action := fmt.Sprint("line ", change.Line), change.Action+" lot "+change.LotNumber
+		if change.Relisting() {
+			table.Add(line, action, "relists", change.Relists.String())
+		}
 		for _, f := range change.Fields {
 			table.Add(line, action, f.Field, show(f, f.From)+" -> "+show(f, f.To))
 		}

@@ -49,8 +49,12 @@ type Change struct {
 	Line      int           `json:"line"`
 	LotNumber string        `json:"lot_number"`
 	Action    string        `json:"action" enum:"add,change"`
+	Relists   uuid.UUID     `json:"relists,omitzero" doc:"The auction that had its external id, and ended without a buyer."`
 	Fields    []FieldChange `json:"fields,omitempty"`
 }
+
+// Relisting reports whether the row lists an earlier auction's item again.
+func (c Change) Relisting() bool { return c.Relists != uuid.Nil }
 
 // The actions.
 const (
@@ -144,7 +148,8 @@ func (p *planner) plan() (plan *Plan, changed []*entry) {
 		case e.lot != nil:
 			change.ID = e.lot.ID
 		default:
-			change.ID, change.RelistedFrom = eventlog.LotID(p.Sale.ID, eventlog.NewID()), p.TakenIDs[e.ExternalID]
+			listed.Relists = p.TakenIDs[e.ExternalID]
+			change.ID, change.RelistedFrom = eventlog.LotID(p.Sale.ID, eventlog.NewID()), listed.Relists
 			change.ExternalID, change.Patch.ExternalID = *cmp.Or(change.Patch.ExternalID, new("")), nil
 		}
 		if e.lot != nil || p.DryRun {

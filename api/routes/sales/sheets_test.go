@@ -194,6 +194,19 @@ func TestAnEditedExportRenumbersLotsAndAddsStockNumbers(t *testing.T) {
 	s.Do("PATCH", "/v1/auctions/"+lot["1"], object{"external_id": "s-2"}).Expect(400)
 }
 
+func TestAnUnsoldItemsStockNumberRelistsIt(t *testing.T) {
+	t.Parallel()
+	s := outcrytest.Start(t)
+	const sheet = "SKU,Name,Start\ns-1,Rug,1\n"
+	_, unsold := apitest.LiveSale(s, nil, sheet)
+	s.Advance(2 * time.Hour)
+	next := apitest.DraftSale(s, nil)
+	token := next.Upload("?dry_run=true", sheet).Expect(200).String("preview")
+	require.Equal(t, unsold["1"], next.Upload("?preview="+token, sheet).Expect(200).String("changes.0.relists"))
+	require.Equal(t, "s-1 "+unsold["1"], shown(next, "external_id relisted_from"))
+	require.Equal(t, "+0 ~0 =1", importCounts(next.Upload("", sheet)))
+}
+
 func TestOnlyWhatWasPreviewedIsImported(t *testing.T) {
 	t.Parallel()
 	sale := apitest.DraftSale(outcrytest.Start(t), nil)

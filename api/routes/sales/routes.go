@@ -52,7 +52,7 @@ func Routes(s *api.Server) {
 	}, importLots)
 	api.Stream[api.None](s, api.Route{
 		ID: "export-lots", Method: http.MethodGet, Path: "/v1/sales/{id}/lots/export", Tag: "Sales",
-		Needs: auth.ReadReserves, Produces: []string{"text/csv", spreadsheet.XLSXType}, Class: work.Reports,
+		Needs: auth.ReadReserves, Produces: spreadsheets, Class: work.Reports,
 		Timeout: api.WholeSaleTimeout, Summary: "Export a sale's lots as CSV or xlsx",
 		Description: "Importing the file changes only what was edited in it.",
 	}, exportLots)

@@ -1,9 +1,7 @@
 package sales
 
 import (
-	"bytes"
 	"errors"
-	"fmt"
 	"net/http"
 	"slices"
 
@@ -13,7 +11,6 @@ import (
 	"outcry/commands/lotimport"
 	"outcry/domain"
 	"outcry/internal/sheets/lotsheet"
-	"outcry/internal/sheets/spreadsheet"
 )
 
 type importInput struct {
@@ -125,19 +122,5 @@ func exportLots(c *api.Call, in *exportInput) error {
 	if err != nil {
 		return err
 	}
-	var file bytes.Buffer
-	mediaType := spreadsheet.CSVType
-	if in.Format == "csv" {
-		file.WriteString("\ufeff") // or Excel would misread every accent, and save it so
-		err = spreadsheet.WriteCSV(&file, table)
-	} else {
-		mediaType = spreadsheet.XLSXType
-		err = spreadsheet.WriteXLSX(&file, table)
-	}
-	if err != nil {
-		return err
-	}
-	c.Gin.Header("Content-Disposition", fmt.Sprintf(`attachment; filename="lots-%s.%s"`, sale.ID, in.Format))
-	c.Gin.Data(http.StatusOK, mediaType, file.Bytes())
-	return nil
+	return download(c, "lots-"+sale.ID.String(), in.Format, table)
 }

@@ -168,10 +168,20 @@ var corrections = []control{{
 }, {
 	Route: "relist-auction", Label: "List again", Edits: true, Copies: true, Long: true, Then: "/console/auctions/{id}",
 	When: func(s subject) bool {
-		return !unended(s) && !relisted(s) && !onOffer(s) && (s.Lot.Purchase == nil || s.Lot.Purchase.Overdue)
+		free := !onOffer(s) && (s.Lot.Purchase == nil || s.Lot.Purchase.Overdue)
+		return free && !unended(s) && !relisted(s) && !s.Lot.TakenDown
 	},
 	About: "This makes a new auction of the item, with what you change here. Each of the two names the other.",
 	Omit:  omit("inherit", "external_id"),
+}, {
+	Route: "take-down-auction", Label: "Take down", Danger: true, Done: "The listing is taken down.",
+	When:  func(s subject) bool { return !s.Lot.TakenDown },
+	About: "Only admin and audit keys will see its title, description, pictures and details. This cannot be undone.",
+}, {
+	Route: "erase-auction", Label: "Erase", Danger: true, Done: "The listing is erased.",
+	When: func(s subject) bool { return s.Lot.TakenDown && !s.Lot.Erased },
+	About: "Its text, and your own data about it, leave the database for good. Its bids stay. " +
+		"Backups, and what was sent to other systems, are out of reach.",
 }}
 
 var saleControls = []control{{

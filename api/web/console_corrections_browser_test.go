@@ -109,3 +109,22 @@ func TestAnOperatorPutsResultsRight(t *testing.T) {
 	b.press("#go")
 	b.sees(".eyebrow", "LOT 2 OF AUTUMN SALE")
 }
+
+func TestAnAdminTakesAListingDownAndErasesIt(t *testing.T) {
+	t.Parallel()
+	s := outcrytest.Start(t)
+	id := s.Auction(object{"title": "Call 555-0100"})
+	b := signedInAs(t, s, auth.Admin, "/console/auctions/"+id)
+	b.control("", "take-down-auction", "reason", "a phone number")
+	b.reviews("It is withdrawn too")
+	s.Advance(2 * time.Hour)
+	b.isWarnedAfresh("Its result stays")
+	b.confirms("taken down")
+	b.control("", "erase-auction", "reason", "asked for")
+	b.reviews("Call 555-0100")
+	b.confirms("erased")
+	b.sees(".eyebrow", "Erased")
+	require.NotContains(t, b.eval(`document.querySelector("main").innerText`), "555-0100")
+	b.press("#verify")
+	b.sees("#verdict", "text was erased")
+}

@@ -3,8 +3,6 @@ package web
 import (
 	"cmp"
 
-	"github.com/google/uuid"
-
 	"outcry/api/client"
 	"outcry/api/routes/disputes"
 	"outcry/api/wire"
@@ -21,10 +19,6 @@ type disputePage struct {
 	Bids     wire.Page[wire.HistoryLine] // for a key that may not read the timeline
 	Chart    *priceChart
 }
-
-// Earlier and Later are the listings of the same item on either side of this one, or nil.
-func (p disputePage) Earlier() *uuid.UUID { return view.OrNull(p.RelistedFrom) }
-func (p disputePage) Later() *uuid.UUID   { return view.OrNull(p.RelistedAs) }
 
 // dispute shows as much of one auction as the key may see.
 func dispute(v *visit) error {

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"math/big"
 	"slices"
 	"strings"
 
@@ -16,8 +15,8 @@ import (
 	"outcry/api/wire"
 	"outcry/domain"
 	"outcry/internal/view"
-	"outcry/projections"
 	"outcry/projections/audit"
+	"outcry/projections/results"
 )
 
 // The methods here give the templates of effects what they say. A read that fails ends the review.
@@ -92,21 +91,9 @@ func (u *use) NewClose() domain.Instant {
 	return u.Lot.EndsAt.Add(asked.By.Duration())
 }
 
-// A debt is the lots that a bidder has won in a sale and not paid for.
-type debt struct {
-	Numbers []string
-	Total   projections.Total
-}
-
-func (u *use) Owed() *debt {
-	var owed debt
-	for _, l := range u.saleLots() {
-		if p := l.Purchase; p != nil && p.BuyerID == u.Bidder() && l.Status != domain.StatusSettled {
-			owed.Numbers = append(owed.Numbers, l.Number)
-			owed.Total.Add(&owed.Total.Int, big.NewInt(int64(p.Charges.Total)))
-		}
-	}
-	return &owed
+// Invoice is the bidder's in the sale.
+func (u *use) Invoice() results.Invoice {
+	return get[results.Invoice](u.visit, client.Path("sales", u.Sale.ID.String(), "invoices", u.Bidder()), nil)
 }
 
 // A briefLot is as much of a lot as a control on a whole sale needs, which may have 50,000.
@@ -116,7 +103,6 @@ type briefLot struct {
 	Status   domain.Status  `json:"status"`
 	BidCount int64          `json:"bid_count"`
 	PausedAt domain.Instant `json:"paused_at"`
-	Purchase *view.Purchase `json:"purchase"`
 }
 
 func (u *use) saleLots() []briefLot {

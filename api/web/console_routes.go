@@ -19,6 +19,8 @@ func (s *Site) consoleRoutes() {
 	s.handle(operators, "POST /console/sales/{id}/import", auth.ManageAuctions, importSheet)
 	s.handle(operators, "GET /console/sales/{id}/results", auth.ReadResults, saleResults)
 	s.handle(operators, "GET /console/sales/{id}/approvals", auth.ReadApprovals, approvals)
+	s.handle(operators, "GET /console/sales/{id}/invoices", auth.ReadInvoices, invoices)
+	s.handle(operators, "GET /console/sales/{id}/payouts", auth.ReadResults, payouts)
 	s.handle(operators, "GET /console/preview/sales/{id}", auth.ReadIDs, previewing(saleCatalogue))
 	s.handle(operators, "GET /console/preview/auctions/{id}", auth.ReadIDs, previewing(auction))
 	s.handle(operators, "GET /console/search", auth.ReadIDs, search)

@@ -58,9 +58,14 @@ func TestEveryScreenOfABusyConsoleFitsAPhoneAndPassesAxe(t *testing.T) {
 		"approvals": "/sales/" + open + "/approvals", "search": "/search?q=clock", "bidder": "/bidder?id=buyer-2",
 		"lot": "/auctions/" + lots[4], "analytics": "/analytics?by=sale", "new-auction": "/do/create-auction",
 		"results": "/sales/" + ended + "/results", "buyers": "/sales/" + ended + "/results?by=buyer",
+		"invoice": "/sales/" + ended + "/invoices?bidder=buyer-2", "payout": "/sales/" + ended + "/payouts",
 		"consignors": "/sales/" + ended + "/results?by=consignor",
 	} {
-		b.open("/console" + path)
-		b.audit("busy-" + name)
+		t.Run(name, func(t *testing.T) {
+			screen := *b
+			screen.t = t
+			screen.open("/console" + path)
+			screen.audit("busy-" + name)
+		})
 	}
 }

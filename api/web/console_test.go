@@ -122,7 +122,10 @@ func TestEveryListOfTheConsoleLeadsToItsLastRow(t *testing.T) {
 func TestResultsAddUpOverEveryPageAndShowAnOpenOffer(t *testing.T) {
 	t.Parallel()
 	s := outcrytest.Start(t)
-	sale, lots := consoleSale(s, 105, object{"premium": []object{{"from": 0, "basis_points": 2000}}})
+	sale, lots := consoleSale(s, 105, object{
+		"premium":    []object{{"from": 0, "basis_points": 2000}},
+		"commission": []object{{"from": 0, "basis_points": 1000}},
+	})
 	s.Post("/v1/sales/"+sale+"/publish", nil).Expect(200)
 	s.Bidder("bob").Bid(lots[0], object{"amount": 5000}).Expect(201)
 	for _, id := range []string{lots[0], lots[1], lots[104]} {
@@ -139,7 +142,24 @@ func TestResultsAddUpOverEveryPageAndShowAnOpenOffer(t *testing.T) {
 			`Lots sold 2 of 105 Hammer \$200.00 Premium \$40.00 .*Buyers' total \$240.00 Still due \$120.00`,
 			v.get(200, page+"?by="+by).words())
 	}
-	require.Contains(t, v.get(200, page).words(), "Offered to bob at $50.00")
+	require.Contains(t, v.get(200, page).words(), "On offer to bob at $50.00")
+	require.Contains(t, v.get(200, page+"?by=consignor").words(), "house 2 $200.00 $20.00 $90.00 $90.00")
+
+	home := "/console/sales/" + sale
+	invoice := v.get(200, home+"/invoices?bidder=ann")
+	require.Contains(t, invoice.words(),
+		"Hammer $200.00 Premium $40.00 Tax $0.00 Total $240.00 Paid $120.00 Due $120.00")
+	require.Regexp(t,
+		`for ann .* for bob .*Open offers.* Lot 1: Oak clock, for \$60.00`, v.get(200, home+"/invoices").words())
+	payout := v.get(200, home+"/payouts?consignor=house")
+	require.Contains(t, payout.words(), "Commission $10.00 Payable now $90.00 More, once all buyers have paid $90.00")
+	for _, document := range []reply{invoice, payout} {
+		links := regexp.MustCompile(`download href="([^"]+)"`).FindAllStringSubmatch(document.text, -1)
+		require.Contains(t, v.get(200, links[0][1]).text, "Oak clock")
+		require.Contains(t, v.get(200, links[1][1]).Header.Get("Content-Type"), "spreadsheetml")
+	}
+	v.get(303, "/?token="+s.Bidder("bob").Credential)
+	require.Contains(t, v.get(200, "/my/invoices/"+sale+"?bidder=ann").words(), "Invoice for bob")
 }
 
 func TestHealthCoversEveryNodeAndRemembersOneThatDied(t *testing.T) {

@@ -60,6 +60,7 @@ func (s *Site) bidderRoutes() {
 	s.handle(bidders, "GET /my/following", auth.ReadBidders, following)
 	s.handle(bidders, "GET /my/inbox", auth.ReadBidders, inbox)
 	s.handle(bidders, "GET /my/statements/{id}", auth.ReadStatements, statement)
+	s.handle(bidders, "GET /my/invoices/{id}", auth.ReadInvoices, invoices)
 	s.handle(bidders, "POST /sign-out", auth.Public, signOut)
 	s.bridge(bidders)
 }

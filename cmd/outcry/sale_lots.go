@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"strconv"
 
 	"outcry/api/client"
 	"outcry/api/wire"

@@ -67,6 +67,13 @@ func inbox(v *visit) error {
 	return show(v, "inbox", page)
 }
 
+// saleAccount is a part that a script adds to a lot's or a sale's page. The API may take seconds over it while many
+// lots close, and the page must not wait for that.
+func saleAccount(v *visit) error {
+	standing := get[wire.SaleStanding](v, v.subject("sales", "approvals", v.BidderID), nil)
+	return showPart(v, "sale", "sale-account", standing)
+}
+
 // statement is the same page for a bidder and for support.
 func statement(v *visit) error {
 	query := params{"bidder_id": v.Param("bidder")}

@@ -226,4 +226,14 @@ func TestNoBidIsMadeWithoutItsTotal(t *testing.T) {
 	ann.press("#next-bid button")
 	ann.confirm("you pay $27.30 in all")
 	ann.sees("#toast", "Your bid of $21.00")
+
+	t.Log("an exemption counts before the first bid, and the limit follows each one")
+	sale, lots := publishSale(s, "Spring sale", 1, charged)
+	s.Do("PUT", "/v1/sales/"+sale+"/approvals/ann", object{"limit": 10_000, "tax_exempt": true}).Expect(200)
+	ann.watch(s, "ann", lots[1])
+	ann.sees("#sale-account", "$100.00 of it is left")
+	ann.press("#next-bid button")
+	ann.confirm("you pay $12.50 in all")
+	ann.sees("#sale-account", "$90.00 of it is left")
+	ann.audit("limit")
 }

@@ -6,6 +6,7 @@ import (
 
 	"outcry/api/client"
 	"outcry/domain"
+	"outcry/internal/view"
 )
 
 // Charged reports whether a buyer pays anything other than the price that is bid.
@@ -30,6 +31,12 @@ func (l lot) Cost() cost {
 	return cost{client.OrZero(client.OrZero(l.You).Charges), l.Quantity, l.Currency}
 }
 
+// Invoiced reports whether the lot is on the visitor's invoice for its sale.
+func (l lot) Invoiced() bool {
+	you := client.OrZero(l.You)
+	return l.SaleID != nil && (you.Standing == view.Won || you.OwedBack > 0)
+}
+
 // quote words the cost of an amount that the visitor is about to confirm. It is a POST because a maximum is secret.
 func quote(v *visit) error {
 	v.r.Body = http.MaxBytesReader(v.w, v.r.Body, maxTypedAmount)
@@ -38,6 +45,9 @@ func quote(v *visit) error {
 		return refusal(http.StatusBadRequest, "the amount must be a whole number of minor units")
 	}
 	l := get[lot](v, v.subject("auctions"), nil)
+	if l.You != nil && v.r.PostFormValue("exempt") == "true" {
+		l.You.TaxExempt = true // The lot itself learns that only from their first bid, and a quote binds nobody.
+	}
 	var quoted *cost // none for an amount that no lot takes, and whose charges could overflow
 	if domain.Money(amount) <= domain.MaxMoney/domain.Money(max(l.Quantity, 1)) {
 		quoted = new(l.CostAt(domain.Money(amount)))

@@ -96,3 +96,28 @@ func TestEachCorrectionIsWordedForEachBidder(t *testing.T) {
 	s.CatchUp()
 	ann.says("/my/bids", "Sale cancelled", "Won, paid", "Won, to pay", "Not won")
 }
+
+func TestABidderSeesTheirLimitTheTermsAndTheirInvoice(t *testing.T) {
+	t.Parallel()
+	s := outcrytest.Start(t)
+	terms := object{"require_approval": true, "terms": "Collect in a week."}
+	sale, lots := publishSale(s, "Spring sale", 2, charged, terms)
+	ann, lot := signedIn(t, s, "ann"), "/auctions/"+lots[1]
+	ann.says("/sales/"+sale, "Collect in a week.", "premium is added: 25%")
+	ann.says("/my/sales/"+sale, "You need approval")
+	s.Do(http.MethodPut, "/v1/sales/"+sale+"/approvals/ann", object{"limit": 10_000, "tax_exempt": true}).Expect(200)
+	require.Contains(t, ann.send(200, http.MethodPost, lot+"/cost", "amount=4000&exempt=true").words(), "$50.00 in all")
+	s.Bidder("ann").Bid(lots[1], object{"max_amount": 4000}).Expect(201)
+	ann.says("/my/sales/"+sale, "limit in this sale is $100.00", "$60.00 of it is left", "exempt from tax")
+
+	s.Advance(time.Hour)
+	s.Post("/v1"+lot+"/take-down", object{"reason": "a phone number"}).Expect(200)
+	s.CatchUp()
+	ann.says(lot, "Pay $12.50", "has taken this listing down")
+	for _, path := range []string{lot, "/my/bids"} {
+		page := ann.get(200, path).text
+		require.Contains(t, page, `href="/my/invoices/`+sale+`"`)
+		require.NotContains(t, page, "Clock</")
+	}
+	ann.says("/my/invoices/"+sale, "$12.50")
+}

@@ -58,6 +58,7 @@ func (s *Site) bidderRoutes() {
 	s.handle(bidders, "POST /auctions/{id}/cost", auth.Bid, quote)
 	s.handle(bidders, "GET /my/bids", auth.ReadBidders, myBids)
 	s.handle(bidders, "GET /my/following", auth.ReadBidders, following)
+	s.handle(bidders, "GET /my/sales/{id}", auth.ReadBidders, saleAccount)
 	s.handle(bidders, "GET /my/inbox", auth.ReadBidders, inbox)
 	s.handle(bidders, "GET /my/statements/{id}", auth.ReadStatements, statement)
 	s.handle(bidders, "GET /my/invoices/{id}", auth.ReadInvoices, invoices)

@@ -25,7 +25,11 @@ let led = new Set();
 let timer = 0;
 let dueAt = Infinity;
 
-export function startFollowing() {
+let onLeadLost = () => {};
+
+/** @param {() => void} leadLost */
+export function startFollowing(leadLost) {
+  onLeadLost = leadLost;
   try {
     led = new Set(JSON.parse(sessionStorage.getItem(STORED) ?? "[]"));
     addEventListener("pagehide", () => sessionStorage.setItem(STORED, JSON.stringify([...led])));
@@ -89,6 +93,7 @@ function take(lots) {
     const href = `/auctions/${id}`;
     if (led.has(id) && location.pathname !== href) told.set(id, alertOf(`You have been outbid on “${name}”`, href));
   }
+  if (outbid.some((lot) => led.has(lot.id))) onLeadLost();
   led = new Set(lots.filter((lot) => lot.standing === "leading").map((lot) => lot.id));
   for (const count of all("#outbid-count", HTMLElement)) setText(count, outbid.length ? `${outbid.length} outbid` : "");
   alsoWatch(lots.slice(0, MOST_WATCHED).map((lot) => lot.id));

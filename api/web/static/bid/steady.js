@@ -49,7 +49,8 @@ export function watchSteadiness(root, selector) {
 
   return (form) => {
     look(NOTICE_MS);
-    const whole = !form.querySelector("[hidden]"); // It lacks its total while that is being worked out.
+    // A button whose total is out of date hides it, and is then not all that the bidder must see.
+    const whole = [...form.querySelectorAll("button *")].every((el) => getComputedStyle(el).visibility !== "hidden");
     return whole && (seen.get(form)?.steadyAt ?? Infinity) <= Math.min(pressBegan, performance.now());
   };
 }

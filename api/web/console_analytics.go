@@ -20,6 +20,7 @@ type analyticsPage struct {
 	Refusals []bar[projections.Refusals]
 	Sales    saleList // the newest, and the one that is chosen
 	By       string
+	Grouping params // the question that the rankings answer
 
 	selection params
 	titles    *saleTitles
@@ -28,7 +29,6 @@ type analyticsPage struct {
 // A ranking is of one currency, since amounts in two cannot share a scale.
 type ranking struct {
 	Cursor string // the parameter that holds its place
-	Groups int
 	wire.Page[bar[namedSummary]]
 }
 
@@ -39,7 +39,7 @@ type namedSummary struct {
 
 func showAnalytics(v *visit) error {
 	p := analyticsPage{By: cmp.Or(v.Param("by"), "category"), selection: params{}, titles: &saleTitles{visit: v}}
-	for _, filter := range []string{"sale_id", "seller_id", "category", "from", "until"} {
+	for _, filter := range []string{"sale_id", "seller_id", "category", "currency", "from", "until", "time_zone"} {
 		p.selection[filter] = v.Param(filter)
 	}
 	p.Sales = get[saleList](v, "/v1/sales", nil)
@@ -51,6 +51,12 @@ func showAnalytics(v *visit) error {
 	p.Totals = get[analytics.Analysis[projections.Summary]](v, "/v1/analytics/results", everyCurrency)
 	refusals := getAll[projections.Refusals](v, "/v1/analytics/refusals", p.selection)
 	p.Refusals = barsOf(refusals, func(r projections.Refusals) float64 { return float64(r.Bids) })
+	switch p.Grouping = (params{"by": p.By, "sort": "hammer"}); p.By {
+	case "month":
+		p.Grouping = params{"by": "month"}
+	case "repeat":
+		p.Grouping = params{"by": "buyer", "sort": "occasions", "repeat": "true"}
+	}
 	for _, total := range p.Totals.Items {
 		p.Rankings = append(p.Rankings, p.rank(v, total.Currency))
 	}
@@ -60,26 +66,20 @@ func showAnalytics(v *visit) error {
 }
 
 func (p analyticsPage) rank(v *visit, currency string) ranking {
-	question := with(p.selection, params{"by": p.By, "currency": currency})
-	lines := getAll[projections.Summary](v, "/v1/analytics/results", question)
-	if p.By != "month" {
-		slices.SortStableFunc(lines, func(a, b projections.Summary) int { return b.Hammer.Cmp(&a.Hammer.Int) })
-	}
-	named := make([]namedSummary, len(lines))
-	for i, line := range lines {
+	r := ranking{Cursor: currency + "_cursor"}
+	question := with(p.Grouping, params{"currency": currency, "limit": "15", "cursor": v.Param(r.Cursor)})
+	lines := get[wire.Page[projections.Summary]](v, "/v1/analytics/results", with(p.selection, question))
+	named := make([]namedSummary, len(lines.Items))
+	for i, line := range lines.Items {
 		named[i] = namedSummary{line, cmp.Or(line.Key, "None")}
-	}
-	r := ranking{Cursor: currency + "_cursor", Groups: len(lines)}
-	r.Page = pageOf(v, r.Cursor, barsOf(named, func(s namedSummary) float64 {
-		hammer, _ := s.Hammer.Float64()
-		return hammer
-	}), 15)
-	for i := range r.Items {
-		if line := &r.Items[i].Line; p.By == "sale" {
-			id, _ := uuid.Parse(line.Key)
-			line.Name, _ = p.titles.Of(&id) // The visit keeps any failure.
+		if id, err := uuid.Parse(line.Key); err == nil && p.By == "sale" {
+			named[i].Name, _ = p.titles.Of(&id) // The visit keeps any failure.
 		}
 	}
+	r.NextCursor, r.Items = lines.NextCursor, barsOf(named, func(s namedSummary) float64 {
+		hammer, _ := s.Hammer.Float64()
+		return hammer
+	})
 	return r
 }
 
@@ -89,6 +89,3 @@ func (p analyticsPage) Download(question string, more params) string {
 	query["format"] = "csv"
 	return operators.Bridge + "/v1/analytics/" + question + "?" + query.Encode()
 }
-
-// Grouping is the question that the rankings answer.
-func (p analyticsPage) Grouping() params { return params{"by": p.By} }

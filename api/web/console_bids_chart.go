@@ -26,7 +26,10 @@ type bidsChart struct {
 func chartBids(v *visit, selection params) (c bidsChart) {
 	ask := func(interval string, from, until domain.Instant) []projections.Activity {
 		if c.Question = with(selection, params{"interval": interval}); from != 0 {
-			c.Question["from"], c.Question["until"] = from.String(), until.String()
+			c.Question["from"] = from.String()
+		}
+		if until != 0 {
+			c.Question["until"] = until.String()
 		}
 		return getAll[projections.Activity](v, "/v1/analytics/bids", c.Question)
 	}
@@ -38,8 +41,8 @@ func chartBids(v *visit, selection params) (c bidsChart) {
 	first, last, wanted := periods[0].Start, periods[len(periods)-1].Start, v.Param("interval")
 	c.Interval = "day"
 	for _, finer := range []string{"hour", "minute"} {
-		length := intervals[c.Interval]
-		opening, closing := ask(finer, first, first.Add(length)), ask(finer, last, last.Add(length))
+		longest := intervals[c.Interval] + time.Hour // as a day is when the clocks go back
+		opening, closing := ask(finer, first, first.Add(longest)), ask(finer, last, 0)
 		if len(opening) == 0 || len(closing) == 0 || c.Interval == wanted {
 			break
 		}
@@ -53,8 +56,10 @@ func chartBids(v *visit, selection params) (c bidsChart) {
 	start := max(first, last.Add(-(mostColumns-1)*length))
 	column := func(t domain.Instant) int { return int(t.Time().Sub(start.Time()).Round(length) / length) }
 	columns := make([]projections.Activity, column(last)+1)
-	for _, period := range ask(c.Interval, start, last.Add(length)) {
-		columns[min(column(period.Start), len(columns)-1)], c.Busiest = period, max(c.Busiest, period.Accepted)
+	for _, period := range ask(c.Interval, start, 0) {
+		if i := column(period.Start); i >= 0 && i < len(columns) {
+			columns[i], c.Busiest = period, max(c.Busiest, period.Accepted)
+		}
 	}
 	columns[0].Start = cmp.Or(columns[0].Start, start)
 	c.Columns = barsOf(columns, func(a projections.Activity) float64 { return float64(a.Accepted) })

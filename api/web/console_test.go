@@ -245,7 +245,11 @@ func TestAnalyticsRanksEverySellerAndChartsThePast(t *testing.T) {
 	require.Contains(t, page.words(), "249 of 250 Sell-through 99.6%")
 	require.Regexp(t, `Month zz \$90.00 s0 .* Lines 1 to 15`, page.words())
 	require.Equal(t, 249, v.distinct("/console/analytics?by=seller", "USD_cursor", `<li><span>\w+</span>`))
-	require.Contains(t, v.get(200, "/console/analytics?by=sale").words(), "Oldest sale $90.00")
+	for by, top := range map[string]string{
+		"sale": "Oldest sale $90.00", "consignor": "zz $90.00", "buyer": "ann $2,570.00", "repeat": "ann, 249 times",
+	} {
+		require.Contains(t, v.get(200, "/console/analytics?time_zone=Asia/Kolkata&by="+by).words(), "Month "+top)
+	}
 
 	page = v.get(200, "/console/analytics?sale_id="+oldest)
 	require.Regexp(t, `selected>Oldest sale`, page.text)

@@ -59,6 +59,9 @@ func (e *ResultCorrected) keepsPayment(a *Auction) bool {
 
 func (e *ResultCorrected) evolve(a *Auction, at Instant) {
 	a.Correction = &Correction{BuyerID: e.BuyerID, Price: e.Price, Offered: e.Offered, At: at}
+	if a.Relisted() { // the winner's bids may be void now, so a failed relisting must not bind them again
+		a.Purchase = nil
+	}
 	if a.exempt(e.BuyerID, e.TaxExempt); !e.Changes() {
 		return
 	}
@@ -125,7 +128,8 @@ func (c Correct) decide(s *State, f Facts) ([]Event, error) {
 	switch {
 	case !e.Changes():
 	case e.Offered:
-		events = append(events, s.offerAnew(Purchase{OfferCorrection, e.BuyerID, e.Price}, f)...)
+		offer := Offer{OfferCorrection, e.BuyerID, e.Price, s.defaultExpiry(f)}
+		events = append(events, &OfferMade{Offer: offer, TaxExempt: e.TaxExempt})
 	case e.binds() && s.Offer == nil && !e.keepsPayment(&s.Auction):
 		events = append(events, s.offerAnew(Purchase{OfferWinner, e.BuyerID, e.Price}, f)...)
 	}

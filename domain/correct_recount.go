@@ -50,6 +50,8 @@ func (s *State) recountWithout(e *ResultCorrected, f Facts) (count recounted, _ 
 	case sells && party == best.BidderID:
 		if e.BuyerID, e.Price = party, e.FromPrice; count.moved {
 			e.Price = min(e.Price, best.Price)
+		} else if isWinner { // an operator may have raised a second price to the bid that is now void
+			e.Price = min(e.Price, best.Ceiling)
 		}
 	case party != "" && !isWinner && !voidedOut:
 		e.BuyerID, e.Price = party, e.FromPrice // it was passed on to them, at a price that they were free to decline

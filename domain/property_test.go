@@ -43,6 +43,78 @@ func TestEveryHistoryKeepsTheInvariants(t *testing.T) {
 	})
 }
 
+func TestEveryHistoryLeavesOnePartyAndBooksThatBalance(t *testing.T) {
+	domaintest.Check(t, func(t *rapid.T) {
+		var state State
+		held := map[int64]Money{} // by payment
+		for _, step := range domaintest.Random(t).Steps {
+			before := state.Auction
+			state.Evolve(step.Event, step.Time)
+			switch step.Event.(type) {
+			case *OfferPaid:
+				held[state.Sequence] = before.Charges().Total
+			case *PaymentReversed:
+				delete(held, before.Settlement.Sequence)
+			}
+			accounted := map[int64]Money{}
+			for _, refund := range state.Refunds {
+				require.Positive(t, refund.Amount)
+				accounted[refund.Payment] += refund.Amount
+			}
+			if paid := state.Settlement; paid != nil {
+				accounted[paid.Sequence] += paid.Charges.Total
+			}
+			require.Equal(t, held, accounted, "all that was paid is kept or owed back")
+
+			party, price := state.Party()
+			require.Equal(t, state.Status == StatusSettled, state.Settlement != nil)
+			if state.Status == StatusCancelled || state.Relisted() || state.Outcome == nil {
+				require.Empty(t, party)
+			}
+			if buyer, _ := state.Buyer(); buyer != "" {
+				require.Equal(t, party, buyer)
+				require.True(t, state.Settlement != nil || buyer == state.Outcome.WinnerID, "only a winner owes")
+			}
+			if was, wasPrice := before.Party(); party != "" && was == party && price <= wasPrice {
+				require.LessOrEqual(t, state.Charges().Total, before.Charges().Total, "a bill only goes down")
+			}
+		}
+	})
+}
+
+func TestRandomHistoriesReachEveryWayToPutAResultRight(t *testing.T) {
+	seen, histories := map[string]int{}, rapid.Custom(domaintest.Random)
+	for seed := range 400 {
+		var state State
+		for _, step := range histories.Example(seed).Steps {
+			seen[string(step.Event.Type())]++
+			note := func(what string, happened bool) {
+				if happened {
+					seen[what]++
+				}
+			}
+			switch e := step.Event.(type) {
+			case *OfferPaid:
+				note("paid late", state.Overdue())
+			case *ResultCorrected:
+				note("bidder voided", e.Asked.VoidBidderID != "")
+				note("bids voided", len(e.Asked.VoidSequences) > 1)
+				note("buyer named", e.Asked.BuyerID != "")
+				note("price raised", !e.Offered && e.Price > e.FromPrice)
+				note("price lowered once paid", !e.Offered && e.Price < e.FromPrice && state.Settlement != nil)
+			}
+			state.Evolve(step.Event, step.Time)
+		}
+	}
+	for _, what := range []string{
+		"paid late", "bidder voided", "bids voided", "buyer named", "price raised", "price lowered once paid",
+		"RatesInherited", "TaxExempted", "SaleCancelled", "PaymentReversed", "AuctionRelisted",
+	} {
+		require.GreaterOrEqual(t, seen[what], 3, what)
+	}
+	t.Log(seen)
+}
+
 func TestDecideLeavesTheStateAlone(t *testing.T) {
 	domaintest.Check(t, func(t *rapid.T) {
 		s := domaintest.Random(t)
@@ -51,10 +123,11 @@ func TestDecideLeavesTheStateAlone(t *testing.T) {
 		before.GivenBack = slices.Clone(s.GivenBack)
 		for _, command := range []Command{
 			PlaceBid{Bid{BidderID: "eve", IdempotencyKey: "k", Amount: s.MinNextBid()}}, Advance{To: s.Due()},
-			CancelOffer{},
+			CancelOffer{}, CancelSale{Cause: asked}, ReversePayment{Cause: asked},
+			Correct{Amends: Amends{VoidBidderID: s.Lead.BidderID}, Cause: asked},
 			LowerReserve{}, Amend{Patch: Patch{Category: new("other"), EndsAt: new(s.EndsAt + 1)}},
 		} {
-			_, _ = Decide(s.State, command, Facts{ReceivedAt: s.Now, DecidedAt: s.Now})
+			_, _ = s.Foresee(command)
 		}
 		require.Equal(t, before, *s.State)
 		require.Equal(t, terms, *s.Terms)

@@ -21,14 +21,17 @@ var Bidders = []string{"ann", "ben", "cyd", "dee"}
 // outages and payments. Commands that are refused leave no trace.
 func Random(t *rapid.T) *Story {
 	r := &randomStory{Story: Blank(t), t: t}
-	r.create()
-	for range r.number(0, 70) {
+	if r.create(); r.Status == domain.StatusLive {
+		for range r.number(0, 6) { // or few stories would have a result to put right
+			r.bid()
+		}
+	}
+	for range r.number(0, 90) {
 		r.Now = r.Now.Add(one(r, 0, time.Microsecond, time.Second, 5*time.Second))
 		r.Delay = one(r, 0, 0, 300*time.Microsecond, 2*time.Second)
 		switch n := r.number(0, 20); {
 		case n == 20:
-			choose := func(n int) int { return r.number(0, n-1) }
-			_, _ = r.Try(anycommand.Fill(one(r, domain.Commands...), r.State, randomCause, choose))
+			_, _ = r.Try(anycommand.Fill(one(r, domain.Commands...), r.State, randomCause, r.choose))
 		case n == 19 && r.TakenDownAt != 0:
 			_, _ = r.Try(r.Erasure(randomCause))
 		case n >= 17:
@@ -38,7 +41,9 @@ func Random(t *rapid.T) *Story {
 		case n < 2, n < 11 && r.Status.Open():
 			r.bid()
 		case r.Status.Open():
-			_, _ = r.Try(r.control())
+			r.promise(r.control())
+		case n < 10:
+			r.promise(r.correction())
 		default:
 			_, _ = r.Try(r.payment())
 		}
@@ -72,13 +77,14 @@ func (r *randomStory) create() {
 	if r.number(0, 3) == 0 {
 		terms = Sealed(terms, one(r, domain.PaysOwn, domain.PaysSecond))
 	}
+	terms.Quantity, terms.Rates = one[int64](r, 0, 0, 2), r.rates()
 	terms.Metadata = one(r, nil, json.RawMessage(`{ "shelf": "\u0041" }`))
 	create := domain.Create{
 		Terms: terms, StartsAt: one(r, 0, 0, Start.Add(3*time.Second)), EndsAt: Start.Add(3 * time.Minute),
 	}
 	if r.number(0, 3) == 0 {
 		create.Terms.Lot = domain.Lot{SaleID: uuid.UUID{1}, Number: "12A", ConsignorID: "consignor", LinkGroup: "pair"}
-		create.EndsAt = one(r, 0, create.EndsAt)
+		create.EndsAt, create.SaleRates = one(r, 0, create.EndsAt), r.rates()
 	}
 	r.Do(create)
 }
@@ -115,8 +121,8 @@ func (r *randomStory) bid() {
 		bid.Amount, bid.EnteredBy = amount, one(r, "", "", "desk")
 	}
 	if r.Account = (domain.Account{}); r.Terms.InSale() {
-		r.Account = one(r, r.Account, r.Account, domain.Account{Limit: 3000, Committed: 1000},
-			domain.Account{Unapproved: true})
+		r.Account = one(r, r.Account, r.Account, domain.Account{Limit: r.Terms.Hammer(2000) + 1001, Committed: 1000},
+			domain.Account{Unapproved: true}, domain.Account{TaxExempt: true})
 	}
 	r.Place(bid)
 }
@@ -127,7 +133,7 @@ func (r *randomStory) control() domain.Command {
 	if r.Status == domain.StatusPaused && r.number(0, 1) == 0 {
 		return domain.Resume{Cause: randomCause}
 	}
-	switch r.number(0, 11) {
+	switch r.number(0, 12) {
 	case 0:
 		return domain.Pause{Cause: randomCause}
 	case 1:
@@ -146,6 +152,8 @@ func (r *randomStory) control() domain.Command {
 		return domain.FollowLink{LotID: uuid.UUID{2}, EndsAt: r.Now.Add(time.Minute)}
 	case 9:
 		r.toggleBlock()
+	case 11:
+		return r.charge()
 	case 10:
 		if r.number(0, 4) == 0 {
 			return domain.Withdraw{Cause: randomCause}
@@ -173,6 +181,7 @@ func (r *randomStory) amendment() domain.Command {
 		domain.Patch{
 			Category: new("clocks"), ReservePrice: new(domain.Money(1200)), EndsAt: new(r.EndsAt.Add(time.Second)),
 		},
+		domain.Patch{Quantity: new(one[int64](r, 1, 3))},
 		domain.Patch{StartsAt: new(r.Now.Add(time.Second))},
 		domain.Patch{Images: &[]string{}, Extra: map[string]string{"shelf": one(r, "", "B")}},
 	)}
@@ -181,8 +190,14 @@ func (r *randomStory) amendment() domain.Command {
 func (r *randomStory) payment() domain.Command {
 	bidderID := one(r, Bidders...)
 	switch r.number(0, 9) {
-	case 0:
-		return domain.Pay{BidderID: bidderID, Cause: randomCause}
+	case 0, 7:
+		party, _ := r.Party()
+		total := r.Charges().Total
+		return domain.Pay{
+			BidderID: one(r, party, party, bidderID), Total: one(r, nil, &total, &total, new(total+1)), Cause: randomCause,
+		}
+	case 8:
+		return r.charge()
 	case 1:
 		return domain.Decline{BidderID: bidderID}
 	case 2:

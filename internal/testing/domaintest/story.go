@@ -90,6 +90,20 @@ func (s *Story) Try(command domain.Command) ([]domain.Event, error) {
 	if _, outage := command.(domain.ApplyOutage); !outage {
 		s.advance(due)
 	}
+	events, err := s.decide(command, facts)
+	s.apply(events, facts.DecidedAt)
+	return events, err
+}
+
+// Foresee is a dry run of a command on the auction as it stands.
+func (s *Story) Foresee(command domain.Command) ([]domain.Event, error) {
+	return s.decide(command, s.facts())
+}
+
+func (s *Story) decide(command domain.Command, facts domain.Facts) ([]domain.Event, error) {
+	if _, bidding := command.(domain.PlaceBid); bidding {
+		facts.Account = s.Account
+	}
 	facts.Accounts = func(string) domain.Account { return s.Account }
 	if s.NeedsRecount(command) {
 		facts.Recount = new(domain.Recount)
@@ -97,9 +111,7 @@ func (s *Story) Try(command domain.Command) ([]domain.Event, error) {
 			facts.Recount.Add(step.Event)
 		}
 	}
-	events, err := domain.Decide(s.State, command, facts)
-	s.apply(events, facts.DecidedAt)
-	return events, err
+	return domain.Decide(s.State, command, facts)
 }
 
 // Repeat is Try for what another story was asked.
@@ -151,7 +163,7 @@ func (s *Story) advance(to domain.Instant) (all []domain.Event) {
 
 func (s *Story) facts() domain.Facts {
 	facts := domain.Facts{
-		ReceivedAt: s.Now, DecidedAt: s.Now.Add(s.Delay), Account: s.Account,
+		ReceivedAt: s.Now, DecidedAt: s.Now.Add(s.Delay),
 		Blocked: func(bidderID string) bool { return s.Blocked[bidderID] },
 		Secret:  func() domain.Digest { return domain.Digest{1, 2, 3} },
 	}

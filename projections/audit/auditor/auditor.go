@@ -21,6 +21,7 @@ type Auditor struct {
 
 	clock
 	book
+	charges
 	payment
 	removal
 }
@@ -40,6 +41,7 @@ func (a *Auditor) Check(event domain.Event, at domain.Instant) error {
 	}
 	a.checkRemoval(event)
 	a.checkClock(event)
+	a.checkCharges(event)
 	a.checkPayment(event)
 	return a.broken
 }

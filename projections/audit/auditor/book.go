@@ -12,6 +12,8 @@ type format interface {
 	recount(e *domain.BidVoided, last standingBid) // after they have left; last was their bidder's last bid
 	binding() []standingBid                        // those that can win, the earliest first
 	conclude(e *domain.AuctionClosed)              // leaves the top bid and the price as the outcome must have them
+	recountClosed()                                // does the same after a correction's voids
+	knownBid() domain.Money                        // the most that the top bidder is known to have bid
 }
 
 // book is the bids that stand.
@@ -21,15 +23,16 @@ type book struct {
 	bidders  map[string]int32 // numbered from 1
 	top      standingBid      // the highest, and the earliest of equals
 	price    domain.Money
-	bought   bool
+	bought   int32 // the sequence of the bid that took the buy-now price
 	keys     map[[2]uint64]struct{}
 
-	overLimit [][]int64 // the bids that the next events must void
+	owedVoids [][]int64 // the bids that the next events must void
 }
 
 type standingBid struct {
 	sequence, bidder int32
 	amount, ceiling  domain.Money
+	reserve          domain.Money // in force when it was placed
 }
 
 var seeds = [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}
@@ -44,8 +47,9 @@ func (a *Auditor) checkBidding(event domain.Event) {
 		from, to := &a.terms, &e.Terms
 		sameTitle := to.Title == from.Title || to.Title == domain.RemovedTitle // it was erased while it was being read
 		same := to.StartingPrice == from.StartingPrice && to.ReservePrice == from.ReservePrice &&
-			sameTitle && to.Currency == from.Currency && to.Rules.Pays == from.Rules.Pays
-		a.require(same || len(a.standing) == 0, "the terms changed under standing bids")
+			sameTitle && to.Currency == from.Currency && to.Rules.Pays == from.Rules.Pays &&
+			to.Quantity == from.Quantity
+		a.require(same || len(a.standing) == 0 && !a.ended, "the terms changed under standing bids, or after the end")
 		a.terms = e.Terms
 	case *domain.ReserveLowered:
 		a.require(e.ReservePrice < a.terms.ReservePrice, "the reserve did not go down")
@@ -73,19 +77,19 @@ func (a *Auditor) admit(e *domain.BidPlaced) {
 	a.require(e.BidderID != a.terms.SellerID && e.BidderID != a.terms.Lot.ConsignorID,
 		"the seller's own bid was accepted")
 	a.require(e.MaxAmount == 0 || a.terms.Rules.Proxy, "a maximum was accepted against the rules")
-	a.require(ceiling <= a.terms.Rules.MaxPrice, "a bid over the highest price was accepted")
+	a.require(ceiling <= a.highestPrice(), "a bid over the highest price was accepted")
 	a.require(!e.Account.Unapproved, "an unapproved bidder's bid was accepted")
 	if a.bidders[e.BidderID] == 0 {
 		a.bidders[e.BidderID] = int32(len(a.bidders) + 1)
 	}
-	bid := standingBid{int32(a.sequence), a.bidders[e.BidderID], e.Amount, ceiling}
+	bid := standingBid{int32(a.sequence), a.bidders[e.BidderID], e.Amount, ceiling, a.terms.ReservePrice}
 	a.require(e.Alias == int(bid.bidder), "the bidder has another's alias")
 	a.format.count(e, bid)
 	a.standing = append(a.standing, bid)
 }
 
-func fitsLimit(e *domain.BidPlaced) bool {
-	return e.Account.Limit == 0 || max(e.Amount, e.MaxAmount) <= e.Account.Limit-e.Account.Committed
+func (a *Auditor) fitsLimit(e *domain.BidPlaced) bool {
+	return e.Account.Limit == 0 || max(e.Amount, e.MaxAmount) <= a.room(e.Account)
 }
 
 func (a *Auditor) bestExcept(leftOut func(bidder int32) bool) (best standingBid) {

@@ -51,11 +51,11 @@ func (a *Auditor) checkClock(event domain.Event) {
 		a.require(a.endsAt == 0 && !a.ended, "it was published twice, or after its end")
 		a.startsAt, a.endsAt = e.StartsAt, e.EndsAt
 	case *domain.AuctionAmended:
-		a.requireOpen(e.Cause)
+		if !a.mendsBill(e.Changed) {
+			a.requireOpen(e.Cause)
+		}
 		a.startsAt = e.StartsAt
 	case *domain.ReserveLowered:
-		a.requireOpen(e.Cause)
-	case *domain.BidVoided:
 		a.requireOpen(e.Cause)
 	case *domain.AuctionExtended:
 		a.require(!a.ended && e.From == a.endsAt && e.EndsAt > e.From,
@@ -82,7 +82,7 @@ func (a *Auditor) checkClock(event domain.Event) {
 		a.ended = true
 	case *domain.AuctionClosed:
 		a.require(!a.ended, "it was closed twice, or after its withdrawal")
-		a.require(a.bought || !a.paused && a.endsAt != 0 && a.endsAt <= a.now, "it was closed before its deadline")
+		a.require(a.bought != 0 || !a.paused && a.endsAt != 0 && a.endsAt <= a.now, "it was closed before its deadline")
 		a.ended = true
 	case *domain.OfferExtended:
 		a.useOutage(e.Outage, e.Revision, e.ExpiresAt-e.From)

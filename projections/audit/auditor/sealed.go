@@ -14,16 +14,16 @@ func (a sealed) count(e *domain.BidPlaced, bid standingBid) {
 	a.require(e.Amount >= a.terms.StartingPrice, "a bid under the starting price was accepted")
 	a.require(!e.Leading && e.Price == 0 && e.Reserve != domain.ReserveMet && e.MinNextBid == a.terms.StartingPrice,
 		"the answer to a sealed bid tells of the bids")
-	a.require(fitsLimit(e) || bid.ceiling < a.lastOf(bid.bidder).ceiling, "a bid over a spending limit was accepted")
+	a.require(a.fitsLimit(e) || bid.ceiling < a.lastOf(bid.bidder).ceiling, "a bid over a spending limit was accepted")
 }
 
 func (a sealed) recount(e *domain.BidVoided, last standingBid) {
 	a.require(e.Lead == domain.Lead{}, "a void tells who leads among sealed bids")
 	account, limited := e.Accounts[e.BidderID]
-	room := account.Limit - account.Committed
+	room := a.room(account)
 	if limited && a.lastOf(last.bidder).ceiling > max(last.ceiling, room) {
 		over := a.remove(func(bid standingBid) bool { return bid.bidder == last.bidder && bid.ceiling > room })
-		a.overLimit = append(a.overLimit, over)
+		a.owedVoids = append(a.owedVoids, over)
 	}
 }
 
@@ -39,7 +39,9 @@ func (a sealed) binding() (last []standingBid) {
 	return last
 }
 
-func (a sealed) conclude(e *domain.AuctionClosed) {
+func (a sealed) knownBid() domain.Money { return a.top.ceiling }
+
+func (a sealed) recountClosed() {
 	a.top = a.bestExcept(func(int32) bool { return false })
 	a.price = a.top.ceiling
 	if a.top.ceiling < a.terms.ReservePrice {
@@ -48,6 +50,10 @@ func (a sealed) conclude(e *domain.AuctionClosed) {
 		next := a.bestExcept(func(bidder int32) bool { return bidder == a.top.bidder })
 		a.price = max(next.ceiling, a.terms.ReservePrice, a.terms.StartingPrice)
 	}
+}
+
+func (a sealed) conclude(e *domain.AuctionClosed) {
+	a.recountClosed()
 	var shown domain.Lead
 	if a.price != 0 {
 		shown = domain.Lead{BidderID: e.WinnerID, Alias: int(a.top.bidder), Ceiling: a.top.ceiling, Price: a.price}

@@ -8,6 +8,7 @@ import (
 
 // checkVoid takes a void's first event.
 func (a *Auditor) checkVoid(e *domain.BidVoided) {
+	a.requireOpen(e.Cause)
 	bidder := a.bidders[e.BidderID]
 	before := a.lastOf(bidder)
 	removed := a.remove(func(bid standingBid) bool {
@@ -19,17 +20,18 @@ func (a *Auditor) checkVoid(e *domain.BidVoided) {
 	a.format.recount(e, before)
 }
 
-// takeOwedVoid reports whether the event is one that a spending limit calls for, and so is checked already.
+// takeOwedVoid reports whether the event is one that a spending limit or, after the close, a correction calls for,
+// and so is checked already.
 func (a *Auditor) takeOwedVoid(event domain.Event) bool {
-	if len(a.overLimit) == 0 {
+	if len(a.owedVoids) == 0 {
 		return false
 	}
 	e, voids := event.(*domain.BidVoided)
-	a.require(voids && e.OverLimit && slices.Equal(e.BidSequences, a.overLimit[0]),
-		"a void left a bid standing that is over its bidder's spending limit")
-	a.require(!voids || a.bidders[e.Lead.BidderID] == a.top.bidder && e.Lead.Price == a.price,
+	a.require(voids && e.OverLimit != a.ended && slices.Equal(e.BidSequences, a.owedVoids[0]),
+		"a void left a bid standing that is over its bidder's spending limit, or that a correction names")
+	a.require(!voids || e.Lead.Price == a.price && (a.price == 0 || a.bidders[e.Lead.BidderID] == a.top.bidder),
 		"the events of one void disagree on the lead")
-	a.overLimit = a.overLimit[1:]
+	a.owedVoids = a.owedVoids[1:]
 	return true
 }
 

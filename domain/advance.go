@@ -73,7 +73,9 @@ func (s *State) close(lead Lead, hidden bool, f Facts) []Event {
 		closed.Lead = lead
 	}
 	closed.TaxExempt = s.isExempt(lead.BidderID) || f.Account.TaxExempt // the account of one who buys now
-	return append([]Event{closed}, s.offerAnew(Purchase{OfferWinner, lead.BidderID, lead.Price}, f)...)
+	after := *s
+	after.exempt(lead.BidderID, closed.TaxExempt)
+	return append([]Event{closed}, after.offerAnew(Purchase{OfferWinner, lead.BidderID, lead.Price}, f)...)
 }
 
 // Due is when Advance next has something to do, or 0 for never.

@@ -24,15 +24,17 @@ func TestEveryHistoryKeepsTheInvariants(t *testing.T) {
 			state.Evolve(step.Event, step.Time)
 
 			require.LessOrEqual(t, state.Lead.Price, state.Lead.Ceiling)
+			_, void := step.Event.(*BidVoided)
 			if state.Terms.Format == Timed {
-				require.Equal(t, state.BidCount == 0, state.Lead == Lead{})
+				// Each event of a void has the lead that the last of them leaves.
+				require.True(t, (state.BidCount == 0) == (state.Lead == Lead{}) || void && state.BidCount > 0)
 			} else if state.Outcome == nil {
 				require.Zero(t, state.Lead)
 			}
 			if state.Status.Open() {
 				require.Equal(t, state.Ledger[state.Lead.BidderID].Ceiling, state.Lead.Ceiling)
 			}
-			if _, void := step.Event.(*BidVoided); !void {
+			if !void {
 				require.GreaterOrEqual(t, state.Lead.Price, before.Lead.Price)
 			}
 			if before.Outcome != nil {

@@ -193,9 +193,8 @@ func (r *randomStory) payment() domain.Command {
 	case 0, 7:
 		party, _ := r.Party()
 		total := r.Charges().Total
-		return domain.Pay{
-			BidderID: one(r, party, party, bidderID), Total: one(r, nil, &total, &total, new(total+1)), Cause: randomCause,
-		}
+		reported := one(r, nil, &total, &total, new(total+1))
+		return domain.Pay{BidderID: one(r, party, party, bidderID), Total: reported, Cause: randomCause}
 	case 8:
 		return r.charge()
 	case 1:

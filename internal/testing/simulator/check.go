@@ -116,7 +116,7 @@ func (c *checker) finish() {
 		}
 		if a := s.Auction; a != nil {
 			c.checkWhole(a)
-			if a.Terms.ExternalID != "" {
+			if a.Terms.Claim() != "" {
 				externalIDs++
 			}
 		}
@@ -139,7 +139,7 @@ func (c *checker) checkWhole(a *domain.State) {
 		return
 	}
 	sale := c.db.sale(a.Terms.Lot.SaleID)
-	if !slices.Contains(sale.Lots, a.ID) {
+	if c.checkCharges(a, sale); !slices.Contains(sale.Lots, a.ID) {
 		c.failf("the lot %s is not listed by its sale", a.ID)
 	}
 	if draft := a.Status == domain.StatusDraft; a.Status.Open() && draft != (sale.PublishedAt == 0) {

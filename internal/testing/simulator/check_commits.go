@@ -62,6 +62,7 @@ func (c *checker) beforeEvent(s *stored, r eventlog.Record) {
 	if cause := domain.CauseOf(r.Event); cause.Actor != "" {
 		c.noteCommand(f, r, cause)
 	}
+	c.noteResult(a, r.Event)
 	switch e := r.Event.(type) {
 	case *domain.AuctionCreated:
 		if e.InSale() {
@@ -73,7 +74,9 @@ func (c *checker) beforeEvent(s *stored, r eventlog.Record) {
 	case *domain.BidRejected:
 		c.checkBid(a, f, &e.Attempt)
 	case *domain.BidVoided:
-		c.checkVoid(a, e)
+		if a.Status.Open() { // a correction binds nobody anew, so no limit bears on it
+			c.checkVoid(a, e)
+		}
 	case *domain.AuctionExtended:
 		if c.report["extensions: "+string(e.Reason)]++; e.Reason == domain.ReasonOutage {
 			f.outages = append(f.outages, e.Outage)
@@ -126,10 +129,12 @@ func (c *checker) checkBid(a *domain.State, f *facts, bid *domain.Attempt) {
 // checkVoid requires that a void takes nobody over their limit, and that it met their true standing with the sale.
 func (c *checker) checkVoid(a *domain.State, e *domain.BidVoided) {
 	account := c.accountOf(a, e.Lead.BidderID)
-	if e.Lead.BidderID != a.Lead.BidderID && account.Limit > 0 && e.Lead.Ceiling+account.Committed > account.Limit {
+	stake := a.Terms.Hammer(e.Lead.Ceiling)
+	if e.Lead.BidderID != a.Lead.BidderID && account.Limit > 0 && stake+account.Committed > account.Limit {
 		c.failf("a void on %s takes %s over their limit", a.ID, e.Lead.BidderID)
 	}
-	if rises := e.Remaining.Ceiling > a.StakeOf(e.BidderID); rises && a.Terms.Format == domain.Sealed {
+	rises := a.Terms.Hammer(e.Remaining.Ceiling) > a.StakeOf(e.BidderID)
+	if rises && a.Terms.Format == domain.Sealed {
 		if _, met := e.Accounts[e.BidderID]; !met && c.accountOf(a, e.BidderID).Limit > 0 {
 			c.failf("a void on %s raises the bid of %s without a look at their limit", a.ID, e.BidderID)
 		}
@@ -153,7 +158,7 @@ func (c *checker) accountOf(a *domain.State, bidderID string) domain.Account {
 	approval, approved := sale.Approvals[bidderID]
 	limit := approval.Limit
 	account := domain.Account{Unapproved: sale.Terms.RequireApproval && !approved, Limit: limit}
-	if limit > 0 {
+	if account.TaxExempt = approval.TaxExempt; limit > 0 {
 		for _, id := range c.facts[sale.ID].lots {
 			if id != a.ID {
 				account.Committed += c.db.auction(id).StakeOf(bidderID)

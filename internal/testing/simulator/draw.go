@@ -17,7 +17,8 @@ func (l *workload) sendToAuction(kind domain.Command) {
 	cause := l.cause()
 	id, command := l.drawCommand(kind, cause)
 	if command != nil {
-		l.submit(kind, id, core.Command{Auction: command}, cause, nil)
+		command, check := l.promise(id, cause.Actor, command)
+		l.submit(command, id, core.Command{Auction: command}, cause, check)
 	}
 }
 
@@ -39,7 +40,23 @@ func (l *workload) drawCommand(kind domain.Command, cause domain.Cause) (uuid.UU
 	case domain.Resume:
 		id, _ := l.pick(func(a *domain.State) bool { return a.Status == domain.StatusPaused })
 		return id, domain.Resume{Cause: cause}
-	case domain.Pay, domain.Decline, domain.ExtendOffer, domain.CancelOffer:
+	case domain.Pay:
+		return l.drawPay(cause)
+	case domain.Correct:
+		return l.drawCorrection(cause)
+	case domain.CancelSale:
+		if id, _ := l.pick(hasParty); random.IntN(3) == 0 {
+			return id, domain.CancelSale{Cause: cause}
+		}
+		return uuid.Nil, nil
+	case domain.ReversePayment:
+		if id, a := l.pick(func(a *domain.State) bool { return a.Settlement != nil }); a != nil && a.Settlement != nil {
+			return id, domain.ReversePayment{Cause: cause}
+		}
+		return l.drawPay(cause)
+	case domain.Relist:
+		return l.drawRelisting(cause)
+	case domain.Decline, domain.ExtendOffer, domain.CancelOffer:
 		id, a := l.pick(func(a *domain.State) bool { return a.Offer != nil })
 		if a == nil || a.Offer == nil || random.IntN(3) > 0 { // most are left to expire
 			return uuid.Nil, nil
@@ -71,8 +88,6 @@ func (l *workload) drawCommand(kind domain.Command, cause domain.Cause) (uuid.UU
 
 func drawForOffer(kind domain.Command, offer *domain.Offer, cause domain.Cause) domain.Command {
 	switch kind.(type) {
-	case domain.Pay:
-		return domain.Pay{BidderID: offer.BidderID, Cause: cause}
 	case domain.Decline:
 		return domain.Decline{BidderID: offer.BidderID, Cause: cause}
 	case domain.ExtendOffer:
@@ -94,6 +109,7 @@ func (l *workload) drawForOpen(kind domain.Command, a *domain.State, cause domai
 	case domain.Amend:
 		patches := []domain.Patch{
 			{Category: new(l.next())}, {ExternalID: new(l.externalID(10))},
+			anycommand.RatesPatch(random.IntN),
 			{Rules: &domain.Overrides{OutageGrace: new(domain.Millis(1500))}},
 		}
 		if a.Terms.InSale() {
@@ -133,7 +149,7 @@ func (l *workload) rules() (domain.Format, domain.Rules) {
 	}
 	rules.Clock = one(random, domain.ClockArrival, domain.ClockArrival, domain.ClockAuthority)
 	rules.OutageGrace = one[domain.Millis](random, 0, 300, 1000, 1000)
-	rules.PaymentWindow = one[domain.Millis](random, 300, 1000)
+	rules.PaymentWindow = one[domain.Millis](random, 0, 300, 300, 1000, 1000)
 	rules.SecondChance = one(random, domain.SecondChanceOff, domain.SecondChanceManual, domain.SecondChanceAutomatic)
 	return format, rules
 }
@@ -142,6 +158,7 @@ func (l *workload) terms() domain.Terms {
 	terms := domain.Terms{
 		Title: "Clock", SellerID: "seller", ExternalID: l.externalID(10), Currency: "USD", StartingPrice: 100,
 		ReservePrice: one[domain.Money](l.random, 0, 0, 600, 5000), Preset: domain.PresetStandard,
+		Quantity: one[int64](l.random, 0, 0, 3), Rates: anycommand.Rates(l.random.IntN),
 	}
 	if terms.Format, terms.Rules = l.rules(); terms.Format == domain.Timed {
 		terms.BuyNowPrice, terms.BuyNowUntil = one[domain.Money](l.random, 0, 0, 9000), domain.UntilReserveMet
@@ -189,7 +206,7 @@ func (l *workload) createSale(cause domain.Cause) {
 	create := domain.CreateSale{Cause: cause, Terms: domain.SaleTerms{
 		Title: "Estate", SellerID: "house", Currency: "USD", TimeZone: "UTC", FirstCloseAt: l.in(3, 5),
 		Stagger: one[domain.Millis](l.random, 0, 100, 400), Preset: domain.PresetStandard,
-		RequireApproval: l.random.IntN(5) == 0,
+		RequireApproval: l.random.IntN(5) == 0, Rates: anycommand.Rates(l.random.IntN),
 	}}
 	create.Terms.Format, create.Terms.Rules = l.rules()
 	l.submit(create, id, core.Command{Sale: create}, cause, nil)
@@ -203,13 +220,15 @@ func (l *workload) drawSaleCommand(kind domain.SaleCommand, sale *domain.Sale, c
 		if terms.Title = "Estate " + l.next(); sale.PublishedAt == 0 {
 			terms.FirstCloseAt = l.in(2, 4)
 		}
+		terms.Rates = one(random, terms.Rates, anycommand.Rates(random.IntN), domain.Rates{Tax: terms.Tax})
 		return domain.AmendSale{Sequence: sale.Sequence, Terms: terms, Cause: cause}
 	case domain.ChangeLots:
 		return l.changeLots(sale, cause)
 	case domain.PublishSale:
 		return domain.PublishSale{Cause: cause}
 	case domain.Approve:
-		return domain.Approve{BidderID: bidderID, Limit: one[domain.Money](random, 0, 2000, 8000, 30_000), Cause: cause}
+		limit := one[domain.Money](random, 0, 2000, 8000, 30_000)
+		return domain.Approve{BidderID: bidderID, Limit: limit, TaxExempt: random.IntN(3) == 0, Cause: cause}
 	case domain.RevokeApproval:
 		return domain.RevokeApproval{BidderID: one(random, bidders[:2]...), Cause: cause}
 	case domain.EachLot:
@@ -224,7 +243,7 @@ func (l *workload) drawSaleCommand(kind domain.SaleCommand, sale *domain.Sale, c
 	case domain.LowerReserves:
 		return domain.LowerReserves{Percent: one(random, 10, 100), Cause: cause}
 	case domain.PayLots:
-		return domain.PayLots{BidderID: bidderID, Cause: cause}
+		return l.drawPayLots(sale, cause)
 	}
 	panic(unknown(kind))
 }
@@ -241,6 +260,7 @@ func (l *workload) changeLots(sale *domain.Sale, cause domain.Cause) domain.Sale
 				Title: new("Lot"), LotNumber: new(l.next()), StartingPrice: new(domain.Money(100)),
 				ReservePrice: new(one[domain.Money](random, 0, 600)), LinkGroup: new(one(random, linkGroups...)),
 				RunningOrder: new(one(random, "", "", "1", "2.5")),
+				Quantity:     one(random, nil, nil, new(int64(2))),
 			},
 		})
 	}

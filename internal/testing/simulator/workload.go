@@ -77,8 +77,8 @@ func (l *workload) retire() {
 	ended := func(id uuid.UUID) bool { a := db.auction(id); return a == nil || !a.Status.Open() }
 	l.auctions = slices.DeleteFunc(l.auctions, func(id uuid.UUID) bool {
 		a := db.auction(id)
-		pending := a != nil && (a.Offer != nil || a.AwaitsOperator())
-		return ended(id) && l.random.IntN(3) == 0 && (!pending || l.random.IntN(40) == 0)
+		pending := a != nil && (hasParty(a) || a.AwaitsOperator() || a.Relisted() && db.auction(a.RelistedAs) == nil)
+		return ended(id) && l.random.IntN(3) == 0 && (!pending || l.random.IntN(30) == 0)
 	})
 	l.sales = slices.DeleteFunc(l.sales, func(id uuid.UUID) bool {
 		s := db.sale(id)

@@ -19,6 +19,7 @@ import (
 	"outcry/internal/sheets/spreadsheet"
 	"outcry/internal/view"
 	"outcry/projections"
+	"outcry/projections/audit"
 )
 
 // formats write values for people. Money and times carry their exact value, for format.js to localize.
@@ -33,6 +34,7 @@ var formats = template.FuncMap{
 	"digits":     digits,
 	"currencies": domain.Currencies,
 	"when":       when,
+	"told":       told,
 	"instant":    domain.InstantOf,
 	"span":       span,
 	"percent":    percent,
@@ -70,6 +72,15 @@ func digits(code string) int {
 func when(style string, t domain.Instant) template.HTML {
 	return template.HTML(fmt.Sprintf(`<time datetime="%s" data-style="%s">%s</time>`,
 		t, template.HTMLEscapeString(style), t.Time().Format("2 Jan 15:04 UTC")))
+}
+
+// told marks up the times in a sentence of a history, so that they are shown in the reader's zone like all others.
+func told(sentence string) template.HTML {
+	escaped := template.HTMLEscapeString(sentence)
+	return template.HTML(audit.TimeInUTC.ReplaceAllStringFunc(escaped, func(text string) string {
+		t, _ := time.Parse(audit.TimeLayout, text) // it was written in this layout
+		return string(when("seconds", domain.InstantOf(t)))
+	}))
 }
 
 // span writes a duration in the largest unit that it fills evenly.

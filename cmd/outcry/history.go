@@ -65,12 +65,14 @@ func (c *timelineCommand) Run(ctx context.Context) error {
 type explainCommand struct {
 	auctionRef `embed:""`
 	Bidder     string `arg:"" help:"The bidder's id."`
+	TimeZone   string `help:"The bidder's zone, such as Europe/Berlin. UTC if left out." placeholder:"ZONE"`
 }
 
 func (*explainCommand) Help() string { return "The statement has no rival's id or secret." }
 
 func (c *explainCommand) Run(ctx context.Context) error {
-	request := client.Get(client.Query{"bidder_id": c.Bidder}, "auctions", c.Auction, "explain")
+	query := client.Query{"bidder_id": c.Bidder, "time_zone": c.TimeZone}
+	request := client.Get(query, "auctions", c.Auction, "explain")
 	return call(ctx, c.remoteFlags, request, func(s audit.Statement) (table client.Table) {
 		for line := range strings.Lines(s.Text) {
 			table.Add(strings.TrimSuffix(line, "\n"))

@@ -39,10 +39,13 @@ type narrator struct {
 	you     string // the bidder whom a statement addresses; empty for a timeline
 	secrets bool   // the reader may see secrets: in a statement, only that bidder's
 	prices  domain.PastPrices
+	zone    *time.Location
+
+	endedEarly int64 // in a statement, the sequence of a withdrawal or a buy-now
 }
 
-// entry tells a record, given the auction before it. Only an accepted bid needs that, and
-// is told with less detail without it.
+// entry tells a record, given the auction before it. Only an accepted bid and a change to a bill need that,
+// and a bid is told with less detail without it.
 func (n narrator) entry(before *domain.Auction, r eventlog.Record) Entry {
 	entry := Entry{Sequence: r.Sequence, Time: r.Time, Type: r.Event.Type()}
 	if n.you == "" {
@@ -58,7 +61,11 @@ func (n narrator) entry(before *domain.Auction, r eventlog.Record) Entry {
 		entry.Code = e.Code
 		entry.Text = n.bid(&entry, &e.Attempt) + ", which was refused: " + n.refusal(r.Sequence, e) + "."
 	default:
-		entry.Text = n.tell(&entry, r.Event)
+		if changesBill(r) {
+			entry.Text = n.tellBill(&entry, before, r)
+		} else {
+			entry.Text = n.tell(&entry, r.Event)
+		}
 	}
 	entry.Text = strings.ToUpper(entry.Text[:1]) + entry.Text[1:]
 	return entry
@@ -110,17 +117,6 @@ func (n narrator) whose(bidderID string) string {
 func (n narrator) money(minor domain.Money) string {
 	code := n.now.Terms.Currency
 	return domain.MajorUnits(big.NewInt(int64(minor)), code) + " " + code
-}
-
-func when(t domain.Instant) string { return t.Time().Format("2006-01-02 15:04:05.999999 UTC") }
-
-func milliseconds(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }
-
-func span(d time.Duration) string {
-	if d < 10*time.Second {
-		return strconv.FormatFloat(milliseconds(d), 'f', -1, 64) + " ms"
-	}
-	return d.Round(time.Second).String()
 }
 
 func count(n int, thing string) string {

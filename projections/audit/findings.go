@@ -10,7 +10,7 @@ import (
 
 // A Finding answers one of the usual disputes.
 type Finding struct {
-	Topic string  `json:"topic" enum:"outcome,timing,price,margin,outage"`
+	Topic string  `json:"topic" enum:"outcome,correction,payment,voids,timing,price,margin,outage"`
 	Code  Verdict `json:"code"`
 	Text  string  `json:"text"`
 }
@@ -52,6 +52,9 @@ func (d *dossier) findings(bids []StatementBid) []Finding {
 		}
 	}
 	add("outcome", (*dossier).outcome)
+	add("correction", (*dossier).correction)
+	add("payment", (*dossier).payment)
+	add("voids", func(d *dossier) (Verdict, string) { return d.voids(bids) })
 	add("timing", func(d *dossier) (Verdict, string) { return d.timing(bids) })
 	add("price", d.teller().price)
 	add("margin", d.teller().margin)
@@ -61,7 +64,6 @@ func (d *dossier) findings(bids []StatementBid) []Finding {
 
 func (d *dossier) outcome() (Verdict, string) {
 	a := d.now
-	price, leader := d.money(a.Lead.Price), d.name(a.Lead.BidderID)
 	switch {
 	case a.Status == domain.StatusWithdrawn:
 		return Withdrawn, "The auction was withdrawn, and nobody won."
@@ -69,14 +71,15 @@ func (d *dossier) outcome() (Verdict, string) {
 		return d.teller().standing(d)
 	case a.Outcome.Result == domain.ResultNoBids:
 		return Unsold, "The auction closed with no bid standing." + d.purchase()
-	case a.Outcome.Result == domain.ResultUnderReserve && a.Lead.Price == 0:
+	case a.Outcome.Result == domain.ResultUnderReserve && (a.Lead.Price == 0 || a.Correction != nil):
 		return Unsold, "The auction closed unsold, as no bid reached the reserve." + d.purchase()
 	case a.Outcome.Result == domain.ResultUnderReserve:
-		return Unsold, "The auction closed unsold at " + price + ", as the reserve was not met." + d.purchase()
+		return Unsold, "The auction closed unsold at " + d.money(a.Lead.Price) + ", as the reserve was not met." +
+			d.purchase()
 	case a.Outcome.WinnerID == d.you:
-		return Won, "You won at " + price + "." + d.purchase()
+		return Won, "You won at " + d.money(a.Outcome.Price) + "." + d.purchase()
 	}
-	return Lost, fmt.Sprintf("%s won at %s.%s", leader, price, d.purchase())
+	return Lost, fmt.Sprintf("%s won at %s.%s", d.name(a.Outcome.WinnerID), d.money(a.Outcome.Price), d.purchase())
 }
 
 func (d *dossier) purchase() string {
@@ -101,22 +104,26 @@ func (d *dossier) timing(bids []StatementBid) (Verdict, string) {
 	if i := slices.IndexFunc(bids, func(bid StatementBid) bool { return bid.Timing != InTime }); i >= 0 {
 		bid = bids[i]
 	}
-	arrival := fmt.Sprintf("Your bid #%d reached us at %s", bid.Sequence, when(bid.ReceivedAt))
+	arrival := fmt.Sprintf("Your bid #%d reached us at %s", bid.Sequence, d.when(bid.ReceivedAt))
 	switch {
 	case bid.Timing == Late:
-		return Late, fmt.Sprintf("%s, late by %s against the deadline then in force, %s.", arrival,
-			span(bid.ReceivedAt.Sub(bid.EndsAt)), when(bid.EndsAt))
+		return Late, fmt.Sprintf("%s, %s late. The deadline then in force was %s.", arrival,
+			span(bid.ReceivedAt.Sub(bid.EndsAt)), d.when(bid.EndsAt))
+	case bid.Timing == EndedEarly && d.now.Status == domain.StatusWithdrawn:
+		return EndedEarly, arrival + ", but the auction had been withdrawn."
 	case bid.Timing == EndedEarly:
-		return EndedEarly,
-			arrival + ", but a withdrawal or a purchase at the buy-now price had ended the auction first."
+		return EndedEarly, arrival + ", but a purchase at the buy-now price had ended the auction first."
 	case bid.Timing == HeldUp:
 		return HeldUp, fmt.Sprintf("%s, %s before the deadline. It was received in time and held up by us for %s, "+
 			"and bidding had ended when we took it up.%s",
 			arrival, span(bid.EndsAt.Sub(bid.ReceivedAt)), span(bid.DecidedAt.Sub(bid.ReceivedAt)), d.clockRule())
+	case bid.Void:
+		return InTime, arrival + ", in time. It was voided later, and does not count."
 	case bid.Accepted:
 		return InTime, arrival + ", in time, and was accepted."
 	}
-	return InTime, fmt.Sprintf("%s. It was not late, and was refused for another reason (%s).", arrival, bid.Code)
+	return InTime, fmt.Sprintf("%s. It was not late, and was refused for another reason: %s.", arrival,
+		d.reason(bid.Code))
 }
 
 func (d *dossier) clockRule() string {
@@ -146,7 +153,8 @@ func (d *dossier) outage() (Verdict, string) {
 		if d.now.Terms.Rules.OutageGrace == 0 {
 			why = "This auction's rules give no time back for an outage."
 		}
-		return OutageNotMadeUp, fmt.Sprintf("We recorded an %s, the last while the auction ran. %s", outage(o), why)
+		return OutageNotMadeUp, fmt.Sprintf("We recorded an %s, the last while the auction ran. %s",
+			d.narrator.outage(o), why)
 	}
 	return NoOutage, "We recorded no outage while the auction ran. A fault between you and us, or one under two " +
 		"seconds, would not show here."

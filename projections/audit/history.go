@@ -6,6 +6,7 @@ package audit
 
 import (
 	"context"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -16,7 +17,8 @@ import (
 
 // A History is one auction's events, as far as they went when it was opened.
 type History struct {
-	Now    *domain.State // after the last of them
+	Now    *domain.State  // after the last of them
+	Zone   *time.Location // in which its texts give times; nil is UTC
 	log    *eventlog.Log
 	prices domain.PastPrices
 }
@@ -38,9 +40,9 @@ func Open(ctx context.Context, log *eventlog.Log, id uuid.UUID) (*History, error
 // on, so only a timeline with secrets has the prices that a void took back.
 func (h *History) narrator(you string, secrets bool) narrator {
 	if secrets && you == "" {
-		return narrator{now: h.Now, secrets: true}
+		return narrator{now: h.Now, secrets: true, zone: h.Zone}
 	}
-	return narrator{now: h.Now, you: you, secrets: secrets, prices: h.prices}
+	return narrator{now: h.Now, you: you, secrets: secrets, prices: h.prices, zone: h.Zone}
 }
 
 // Replay returns the auction after the event with this sequence, and that event's time.

@@ -5,6 +5,8 @@ import (
 	"reflect"
 	"strings"
 
+	"github.com/google/uuid"
+
 	"outcry/domain"
 	"outcry/internal/view"
 )
@@ -16,29 +18,37 @@ func (n narrator) tell(entry *Entry, event domain.Event) string {
 		if entry.EndsAt = e.EndsAt; e.EndsAt == 0 {
 			return "The lot was created as a draft."
 		}
-		return fmt.Sprintf("The auction was created, to run from %s to %s.", when(e.StartsAt), when(e.EndsAt))
+		return fmt.Sprintf("The auction was created, to run from %s to %s.", n.when(e.StartsAt), n.when(e.EndsAt))
 	case *domain.AuctionAmended:
-		return "The auction was amended: " + strings.Join(e.Changed, ", ") + "."
+		return "The auction was amended: " + strings.ReplaceAll(strings.Join(e.Changed, ", "), "_", " ") + "."
 	case *domain.ReserveLowered:
 		if n.secrets && n.you == "" {
 			return "The reserve was lowered to " + n.money(e.ReservePrice) + "."
 		}
+	case *domain.RatesInherited:
+		if n.you != "" { // a bidder has no business with the commission
+			return "The sale's charges were changed. Nothing that a buyer pays went up."
+		}
+	case *domain.TaxExempted:
+		return "No tax is charged to " + n.concerns(entry, e.BidderID) + " from here on."
+	case *domain.AuctionRelisted:
+		return n.relisted(e)
 	case *domain.BidVoided:
 		return n.voided(entry, e)
 	case *domain.AuctionExtended:
 		entry.EndsAt = e.EndsAt
-		return fmt.Sprintf("%s moved the deadline by %s, to %s.", extender(e), span(e.EndsAt.Sub(e.From)),
-			when(e.EndsAt))
+		return fmt.Sprintf("%s moved the deadline by %s, to %s.", n.extender(e), span(e.EndsAt.Sub(e.From)),
+			n.when(e.EndsAt))
 	case *domain.AuctionClosed:
 		return n.closed(entry, e)
 	case *domain.OfferMade:
 		return fmt.Sprintf("The lot was offered to %s %s, for %s until %s.",
-			n.concerns(entry, e.BidderID), offerKinds[e.Kind], n.money(e.Amount), when(e.ExpiresAt))
+			n.concerns(entry, e.BidderID), offerKinds[e.Kind], n.money(e.Amount), n.when(e.ExpiresAt))
 	case *domain.OfferExtended:
 		if e.Outage.ID != 0 {
-			return fmt.Sprintf("An %s moved the open offer's expiry to %s.", outage(e.Outage), when(e.ExpiresAt))
+			return fmt.Sprintf("An %s moved the open offer's expiry to %s.", n.outage(e.Outage), n.when(e.ExpiresAt))
 		}
-		return "An operator moved the open offer's expiry to " + when(e.ExpiresAt) + "."
+		return "An operator moved the open offer's expiry to " + n.when(e.ExpiresAt) + "."
 	}
 	return n.meaning(entry, event)
 }
@@ -60,7 +70,7 @@ func (n narrator) meaning(entry *Entry, event domain.Event) string {
 		case field.Type == reflect.TypeFor[domain.Money]():
 			word = n.money(domain.Money(value.Int()))
 		case field.Type == reflect.TypeFor[domain.Instant]():
-			if word = when(domain.Instant(value.Int())); field.Member == "ends_at" {
+			if word = n.when(domain.Instant(value.Int())); field.Member == "ends_at" {
 				entry.EndsAt = domain.Instant(value.Int())
 			}
 		}
@@ -69,10 +79,21 @@ func (n narrator) meaning(entry *Entry, event domain.Event) string {
 	return strings.NewReplacer(words...).Replace(text)
 }
 
-func extender(e *domain.AuctionExtended) string {
+// relisted names the new auction to staff alone, as it may be a lot of a sale that is not yet published.
+func (n narrator) relisted(e *domain.AuctionRelisted) string {
+	switch {
+	case e.As == uuid.Nil:
+		return "The item was not listed again after all."
+	case n.you != "":
+		return "The item was listed again."
+	}
+	return "The item was listed again, as auction " + e.As.String() + "."
+}
+
+func (n narrator) extender(e *domain.AuctionExtended) string {
 	switch e.Reason {
 	case domain.ReasonOutage:
-		return "An " + outage(e.Outage)
+		return "An " + n.outage(e.Outage)
 	case domain.ReasonLinkedLot:
 		return "A late bid on a linked lot"
 	default:
@@ -80,8 +101,8 @@ func extender(e *domain.AuctionExtended) string {
 	}
 }
 
-func outage(o domain.Outage) string {
-	return fmt.Sprintf("outage from %s to %s", when(o.Start), when(o.End))
+func (n narrator) outage(o domain.Outage) string {
+	return fmt.Sprintf("outage from %s to %s", n.when(o.Start), n.when(o.End))
 }
 
 func (n narrator) voided(entry *Entry, e *domain.BidVoided) string {
@@ -93,7 +114,7 @@ func (n narrator) voided(entry *Entry, e *domain.BidVoided) string {
 	}
 	text := "An operator voided " + bids
 	switch {
-	case e.OverLimit && n.seesLimitOf(e.BidderID):
+	case e.OverLimit && n.seesAffairsOf(e.BidderID):
 		text = "That voided " + bids + " too, as standing again would have gone over " +
 			n.whose(e.BidderID) + " spending limit"
 	case e.OverLimit:
@@ -106,11 +127,11 @@ func (n narrator) voided(entry *Entry, e *domain.BidVoided) string {
 	return text + "."
 }
 
-// seesLimitOf reports whether the reader may hear of a bidder's spending limit. A rival may not.
-func (n narrator) seesLimitOf(bidderID string) bool { return n.you == "" || n.you == bidderID }
+// seesAffairsOf reports whether the reader may hear of a bidder's limit, offer or bill. A rival may not.
+func (n narrator) seesAffairsOf(bidderID string) bool { return n.you == "" || n.you == bidderID }
 
 func (n narrator) lowered(l domain.Lowering) string {
-	if !n.seesLimitOf(l.BidderID) {
+	if !n.seesAffairsOf(l.BidderID) {
 		return ""
 	}
 	whose := n.whose(l.BidderID)
@@ -134,7 +155,8 @@ func (n narrator) closed(entry *Entry, e *domain.AuctionClosed) string {
 }
 
 var offerKinds = map[domain.OfferKind]string{
-	domain.OfferWinner:    "as the winner",
-	domain.OfferRunnerUp:  "as the runner-up",
-	domain.OfferAfterSale: "after it went unsold",
+	domain.OfferWinner:     "as the winner",
+	domain.OfferRunnerUp:   "as the runner-up",
+	domain.OfferAfterSale:  "after it went unsold",
+	domain.OfferCorrection: "after a correction",
 }

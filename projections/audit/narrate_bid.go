@@ -2,6 +2,7 @@ package audit
 
 import (
 	"fmt"
+	"strings"
 
 	"outcry/domain"
 )
@@ -59,6 +60,15 @@ var Refusals = map[domain.Code]string{
 	domain.CodeOverSpendingLimit: "it would have passed the bidder's spending limit in this sale",
 }
 
+var toTheBidder = strings.NewReplacer("the bidder was", "you were", "the bidder's", "your")
+
+func (n narrator) reason(code domain.Code) string {
+	if n.you == "" {
+		return Refusals[code]
+	}
+	return toTheBidder.Replace(Refusals[code])
+}
+
 func (n narrator) refusal(sequence int64, e *domain.BidRejected) string {
 	switch {
 	case e.Code == domain.CodeBidTooLow && !n.prices.TakenBack(sequence, e.Price):
@@ -66,11 +76,13 @@ func (n narrator) refusal(sequence int64, e *domain.BidRejected) string {
 	case e.Code == domain.CodeBidTooLow:
 		return "another bid, which was voided later, had taken the least that could be bid above it"
 	case e.Code != domain.CodeAuctionClosed:
-		return Refusals[e.Code]
+		return n.reason(e.Code)
 	case n.now.Status == domain.StatusWithdrawn:
 		return "the auction had been withdrawn"
+	case n.endedEarly != 0, n.now.Outcome != nil && n.now.Outcome.ClosedAt < n.now.EndsAt:
+		return "the lot had been sold at its buy-now price"
 	case e.ReceivedAt >= e.EndsAt:
-		return fmt.Sprintf("it arrived %s after the deadline of %s", span(e.ReceivedAt.Sub(e.EndsAt)), when(e.EndsAt))
+		return fmt.Sprintf("it arrived %s after the deadline of %s", span(e.ReceivedAt.Sub(e.EndsAt)), n.when(e.EndsAt))
 	}
 	return fmt.Sprintf("it arrived %s before the deadline, but bidding had ended when it was taken up",
 		span(e.EndsAt.Sub(e.ReceivedAt)))

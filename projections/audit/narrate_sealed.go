@@ -50,7 +50,7 @@ func (sealedTeller) yours(d *dossier) string {
 // price answers "why do I pay that much?".
 func (t sealedTeller) price(d *dossier) (Verdict, string) {
 	switch {
-	case d.now.Lead.BidderID != d.you:
+	case d.now.Lead.BidderID != d.you, d.now.Outcome.WinnerID != d.you: // a recount can give the lead to a loser
 		return "", ""
 	case d.now.Terms.Rules.Pays == domain.PaysOwn:
 		return OwnBid, "You won with " + t.yours(d) + ". The winner pays their own bid."

@@ -52,8 +52,8 @@ type dossier struct {
 	traced     map[int64]Entry // their accepted bids and the challenges to their lead, by sequence
 	tracedFrom int64           // 0 if every spell in the lead was followed
 	others     []eventlog.Record
+	events     []Entry // the others, told
 	outages    []domain.Outage
-	endedEarly int64 // the sequence of a withdrawal or a buy-now
 }
 
 // Explain returns a bidder's statement. Outages are those that touched the auction. With
@@ -137,16 +137,23 @@ func (h *History) addOthers(ctx context.Context, d *dossier) error {
 	slices.SortFunc(others, func(a, b eventlog.Record) int { return cmp.Compare(a.Sequence, b.Sequence) })
 	others = slices.CompactFunc(h.within(others), func(a, b eventlog.Record) bool { return a.Sequence == b.Sequence })
 	var holder string // of the open offer
+	w := walker{History: h}
 	for _, r := range others {
-		if d.notes(r, &holder) {
-			d.others = append(d.others, r)
+		if !d.notes(r, &holder) {
+			continue
 		}
+		if changesBill(r) {
+			if err := w.seek(ctx, r.Sequence); err != nil {
+				return err
+			}
+		}
+		d.others, d.events = append(d.others, r), append(d.events, d.entry(&w.at, r))
 	}
 	return nil
 }
 
-// notes reports whether a record belongs in the statement. Another bidder's offers and
-// strikes do not.
+// notes reports whether a record belongs in the statement. Another bidder's offers,
+// payments, exemptions and strikes do not.
 func (d *dossier) notes(r eventlog.Record, holder *string) bool {
 	switch e := r.Event.(type) {
 	case *domain.BidPlaced:
@@ -159,8 +166,14 @@ func (d *dossier) notes(r eventlog.Record, holder *string) bool {
 	case *domain.OfferMade:
 		*holder = e.BidderID
 		return *holder == d.you
-	case *domain.OfferExtended, *domain.OfferPaid, *domain.OfferExpired, *domain.OfferDeclined, *domain.OfferCancelled:
+	case *domain.OfferExtended, *domain.OfferExpired, *domain.OfferDeclined, *domain.OfferCancelled:
 		return *holder == d.you
+	case *domain.OfferPaid:
+		return e.BidderID == d.you
+	case *domain.PaymentReversed:
+		return e.BuyerID == d.you
+	case *domain.TaxExempted:
+		return e.BidderID == d.you
 	case *domain.StrikeGiven, *domain.StrikeRemoved:
 		return d.now.Outcome.WinnerID == d.you
 	case *domain.AuctionCreated, *domain.AuctionAmended:
@@ -179,9 +192,7 @@ func (d *dossier) statement() *Statement {
 	for i, r := range d.bids {
 		s.Bids[i] = d.statementBid(r)
 	}
-	for _, r := range d.others {
-		s.Events = append(s.Events, d.entry(nil, r))
-	}
+	s.Events = slices.Clone(d.events)
 	for _, entry := range d.traced {
 		if entry.BidderID != d.you {
 			s.Events = append(s.Events, entry)
@@ -190,7 +201,7 @@ func (d *dossier) statement() *Statement {
 	slices.SortFunc(s.Events, func(a, b Entry) int { return cmp.Compare(a.Sequence, b.Sequence) })
 	s.Events = s.Events[max(0, len(s.Events)-mostListed):]
 	s.Findings = d.findings(s.Bids)
-	s.Text = s.text()
+	s.Text = d.text(s)
 	return s
 }
 

@@ -35,14 +35,14 @@ func TestTheUsualDisputes(t *testing.T) {
 			s.Bid("ann", 1000, 0)
 		}, nil, audit.Finding{
 			Topic: "timing", Code: audit.InTime,
-			Text: "Your bid #2 reached us at 2030-01-31 17:59:59.999999 UTC, in time, and was accepted."},
+			Text: "Your bid #2 reached us at 31 Jan 2030, 17:59:59 UTC, in time, and was accepted."},
 		},
 
 		"I bid in time: too low": {domain.PresetProxy, func(s *domaintest.Story) { s.Bid("ann", 999, 0) }, nil,
 			audit.Finding{Topic: "timing", Code: audit.InTime,
-				Text: "Your bid #2 reached us at 2030-01-31 17:00:00 UTC. It was not late, and was refused for " +
+				Text: "Your bid #2 reached us at 31 Jan 2030, 17:00:00 UTC. It was not late, and was refused for " +
 					"another " +
-					"reason (BID_TOO_LOW)."}},
+					"reason: it was under the least that could be bid."}},
 
 		"I bid in time: late against the extended deadline": {domain.PresetStandard, func(s *domaintest.Story) {
 			s.Now = deadline.Add(-time.Minute)
@@ -50,15 +50,16 @@ func TestTheUsualDisputes(t *testing.T) {
 			s.Now = s.EndsAt.Add(212 * time.Millisecond)
 			s.Bid("ann", 2000, 0)
 		}, nil, audit.Finding{Topic: "timing", Code: audit.Late,
-			Text: "Your bid #6 reached us at 2030-01-31 18:01:00.212 UTC, late by 212 ms against the deadline then " +
-				"in force, 2030-01-31 18:01:00 UTC."}},
+			Text: "Your bid #6 reached us at 31 Jan 2030, 18:01:00 UTC, 0.21 seconds late. The deadline then " +
+				"in force was 31 Jan 2030, 18:01:00 UTC."}},
 
 		"I bid in time: held up by us": {domain.PresetFlash, func(s *domaintest.Story) {
 			s.Now, s.Delay = deadline.Add(-40*time.Millisecond), 65*time.Millisecond
 			s.Bid("ann", 1000, 0)
 		}, nil, audit.Finding{Topic: "timing", Code: audit.HeldUp,
-			Text: "Your bid #3 reached us at 2030-01-31 17:59:59.96 UTC, 40 ms before the deadline. It was received " +
-				"in time and held up by us for 65 ms, " +
+			Text: "Your bid #3 reached us at 31 Jan 2030, 17:59:59 UTC, 0.04 seconds before the deadline. It was " +
+				"received " +
+				"in time and held up by us for 0.065 seconds, " +
 				"and bidding had ended when we took it up. Under this auction's rules, a bid counts from when we " +
 				"take it up."}},
 
@@ -67,7 +68,7 @@ func TestTheUsualDisputes(t *testing.T) {
 			s.Place(domain.Bid{BidderID: "ben", Amount: 5000, BuyNow: true})
 			s.Bid("ann", 1000, 0)
 		}, nil, audit.Finding{Topic: "timing", Code: audit.EndedEarly,
-			Text: "Your bid #5 reached us at 2030-01-31 17:00:00 UTC, but a withdrawal or a purchase at the buy-now " +
+			Text: "Your bid #5 reached us at 31 Jan 2030, 17:00:00 UTC, but a purchase at the buy-now " +
 				"price had ended the auction first."}},
 
 		"I bid in time: no record": {domain.PresetProxy, func(s *domaintest.Story) { s.Bid("ben", 1000, 0) }, nil,
@@ -117,13 +118,13 @@ func TestTheUsualDisputes(t *testing.T) {
 			s.Now = down.End
 			s.Do(domain.ApplyOutage{Outage: down})
 		}, []domain.Outage{down}, audit.Finding{Topic: "outage", Code: audit.OutageMadeUp,
-			Text: "An outage from 2030-01-31 17:59:00 UTC to 2030-01-31 18:01:00 UTC moved the deadline by 4m0s, to " +
-				"2030-01-31 18:04:00 UTC."}},
+			Text: "An outage from 31 Jan 2030, 17:59:00 UTC to 31 Jan 2030, 18:01:00 UTC moved the deadline by " +
+				"4 minutes, to 31 Jan 2030, 18:04:00 UTC."}},
 
 		"the site was down: no grace": {domain.PresetFlash, func(*domaintest.Story) {}, []domain.Outage{down},
 			audit.Finding{Topic: "outage", Code: audit.OutageNotMadeUp,
-				Text: "We recorded an outage from 2030-01-31 17:59:00 UTC to 2030-01-31 18:01:00 UTC, the last while " +
-					"the auction ran. " +
+				Text: "We recorded an outage from 31 Jan 2030, 17:59:00 UTC to 31 Jan 2030, 18:01:00 UTC, " +
+					"the last while the auction ran. " +
 					"This auction's rules give no time back for an outage."}},
 
 		"the site was down: on another day": {domain.PresetStandard, func(*domaintest.Story) {},
@@ -161,10 +162,11 @@ Auction `+s.ID.String()+`, bidder ann (shown to others as Bidder 1)
 	require.Equal(t, `#2  2030-01-31 17:40:00 UTC  You set a maximum of 200.00 USD and opened the bidding at 10.00 USD.
 #3  2030-01-31 17:50:00 UTC  Bidder 2 placed a bid; your earlier maximum answered at 155.00 USD.
 #4  2030-01-31 17:59:30 UTC  Bidder 2 placed a bid and took the lead from you at 201.00 USD.
-#5  2030-01-31 17:59:30 UTC  A late change in the bidding moved the deadline by 1m30s, to 2030-01-31 18:01:30 UTC.
+#5  2030-01-31 17:59:30 UTC  A late change in the bidding moved the deadline by 1 minute 30 seconds, `+
+		`to 31 Jan 2030, 18:01:30 UTC.
 #6  2030-01-31 18:01:30.212 UTC  The auction closed, and Bidder 2 won at 201.00 USD.
 #8  2030-01-31 18:01:30.212 UTC  You set a maximum of 250.00 USD, which was refused: `+
-		`it arrived 212 ms after the deadline of 2030-01-31 18:01:30 UTC.
+		`it arrived 0.21 seconds after the deadline of 31 Jan 2030, 18:01:30 UTC.
 `, record)
 }
 
@@ -239,7 +241,7 @@ func TestAStatementOfManyRefusalsIsBoundedAndKeepsTheFirstLateOne(t *testing.T) 
 	statement := explain(t, history, "ann")
 	require.Len(t, statement.Bids, 1+1+2000)
 	require.Equal(t, 1+refusals, len(statement.Bids)+statement.OmittedBids)
-	require.Contains(t, statement.Text, "late by 212 ms against")
+	require.Contains(t, statement.Text, "0.21 seconds late")
 	require.Contains(t, statement.Text, "leaves out 999 of")
 
 	latest, err := history.Timeline(t.Context(), audit.Search{BidderID: "ann", Newest: true, Limit: 2}, true)

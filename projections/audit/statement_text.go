@@ -6,7 +6,7 @@ import (
 )
 
 // text lays the statement out as a letter: the findings, then the record in order.
-func (s *Statement) text() string {
+func (d *dossier) text(s *Statement) string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "Your bids on %q\nAuction %s, bidder %s", s.Title, s.AuctionID, s.BidderID)
 	if s.Alias != nil {
@@ -26,24 +26,24 @@ func (s *Statement) text() string {
 	events := s.Events
 	writeBefore := func(sequence int64) {
 		for ; len(events) > 0 && events[0].Sequence < sequence; events = events[1:] {
-			events[0].writeLine(&b)
+			d.writeLine(&b, &events[0])
 		}
 	}
 	for _, bid := range s.Bids {
 		writeBefore(bid.Sequence)
-		bid.writeLine(&b)
+		d.writeLine(&b, &bid.Entry)
 	}
 	writeBefore(s.Sequence + 1)
 	return b.String()
 }
 
 // writeLine dates a bid by its arrival, which is the time that a bidder can compare with theirs.
-func (e *Entry) writeLine(b *strings.Builder) {
+func (d *dossier) writeLine(b *strings.Builder, e *Entry) {
 	at := e.Time
 	if e.ReceivedAt != 0 {
 		at = e.ReceivedAt
 	}
-	fmt.Fprintf(b, "#%d  %s  %s", e.Sequence, when(at), e.Text)
+	fmt.Fprintf(b, "#%d  %s  %s", e.Sequence, d.stamp(at), e.Text)
 	if e.Void {
 		b.WriteString(" This bid was later voided.")
 	}

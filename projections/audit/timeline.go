@@ -32,7 +32,7 @@ func (h *History) Timeline(ctx context.Context, search Search, secrets bool) ([]
 	n, w := h.narrator("", secrets), walker{History: h}
 	entries := make([]Entry, len(found))
 	for i, r := range found {
-		if isAccepted(r) {
+		if isAccepted(r) || changesBill(r) {
 			if err := w.seek(ctx, r.Sequence); err != nil {
 				return nil, err
 			}

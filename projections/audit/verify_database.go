@@ -10,6 +10,7 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"outcry/domain"
 	"outcry/internal/store/eventlog"
 	"outcry/projections"
 )
@@ -40,13 +41,15 @@ type databaseRun struct {
 	DatabaseCheck
 	Report
 	outside   *outsideFacts
+	rates     *saleRates
 	reader    *projections.Reader
 	snapshots map[place]bool
 	unfound   []Receipt
 
-	current  *verifier
-	skipping bool              // the current stream has a fault
-	replayed []eventlog.Stream // whole streams, not yet compared with what is derived from them
+	current   *verifier
+	inherited []inherited       // by the current stream
+	skipping  bool              // the current stream has a fault
+	replayed  []eventlog.Stream // whole streams, not yet compared with what is derived from them
 }
 
 type place struct {
@@ -58,6 +61,7 @@ type place struct {
 func (c DatabaseCheck) Run(ctx context.Context) (Report, error) {
 	run := &databaseRun{
 		DatabaseCheck: c, outside: &outsideFacts{pool: c.Pool, log: c.Log},
+		rates:  &saleRates{c.Pool, c.Log, map[uuid.UUID][]domain.Rates{}},
 		reader: projections.NewReader(c.Pool, c.Log),
 	}
 	if c.Auction == uuid.Nil {
@@ -122,6 +126,7 @@ func (run *databaseRun) add(ctx context.Context, r eventlog.Record) error {
 		if run.Auction != uuid.Nil {
 			run.current.receipts = run.Receipts
 		}
+		run.inherited = nil
 		run.Streams++
 	}
 	run.Events++
@@ -131,6 +136,7 @@ func (run *databaseRun) add(ctx context.Context, r eventlog.Record) error {
 	if run.skipping {
 		return nil
 	}
+	run.inherited = append(run.inherited, inheritedIn(r)...)
 	var err error
 	if len(run.current.rules.owed) == 0 { // otherwise a buy-now brought it about
 		err = run.outside.checkDeadline(run.current.stream.Auction, r)
@@ -153,6 +159,11 @@ func (run *databaseRun) endStream(ctx context.Context) error {
 	}
 	if err := run.current.finish(); err != nil {
 		return run.note(err)
+	}
+	if lot := run.current.stream.Auction; lot != nil {
+		if err := run.rates.check(ctx, lot, run.inherited); err != nil {
+			return run.note(err)
+		}
 	}
 	if erasure := run.current.erasure.found; erasure != nil {
 		run.Erasures = append(run.Erasures, erasure)

@@ -81,7 +81,9 @@ func (c *erasureCheck) finish(stream uuid.UUID) error {
 func decideErased(s *domain.State, recorded *domain.AuctionAmended, facts domain.Facts) ([]domain.Event, error) {
 	command := domain.Amend{Patch: recorded.Patch, Cause: recorded.Cause}
 	command.Patch.Title = nil
-	command.Patch.Metadata = json.RawMessage(fmt.Appendf(nil, `{"erased":%d}`, s.Sequence))
+	if s.Status.Open() { // afterwards only rates can change
+		command.Patch.Metadata = json.RawMessage(fmt.Appendf(nil, `{"erased":%d}`, s.Sequence))
+	}
 	events, err := domain.Decide(s, command, facts)
 	if err != nil || len(events) == 0 {
 		return nil, err

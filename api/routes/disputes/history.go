@@ -9,6 +9,7 @@ import (
 	"outcry/api"
 	"outcry/api/wire"
 	"outcry/internal/auth"
+	"outcry/internal/platform/localtime"
 	"outcry/internal/view"
 	"outcry/projections/audit"
 	"outcry/projections/stored"
@@ -92,6 +93,7 @@ type explainInput struct {
 	api.ByID
 	BidderID string `query:"bidder_id" doc:"A token may leave it out."`
 	Format   string `query:"format" enum:"json,text" doc:"JSON, unless the request accepts only text/plain."`
+	TimeZone string `query:"time_zone" example:"Europe/Berlin" doc:"In which the texts give times. UTC if left out."`
 }
 
 func explain(c *api.Call, in *explainInput) error {
@@ -102,6 +104,9 @@ func explain(c *api.Call, in *explainInput) error {
 	history, err := openHistory(c, in.ID, "explain")
 	if err != nil {
 		return err
+	}
+	if history.Zone, err = localtime.Zone(cmp.Or(in.TimeZone, "UTC")); err != nil {
+		return api.Invalid("time_zone", err.Error())
 	}
 	outages := c.Engine.Cluster().View().OutagesOf(in.ID)
 	statement, err := history.Explain(c, bidderID, outages, !c.Caller.IsKey() || c.Caller.Can(auth.ReadSecrets))

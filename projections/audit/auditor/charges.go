@@ -73,8 +73,8 @@ func (a *Auditor) checkRates() {
 		}
 	}
 	if party, _ := a.party(); party != "" || len(a.standing) > 0 {
-		a.require(tax.HammerBasisPoints <= a.tax.HammerBasisPoints && tax.PremiumBasisPoints <= a.tax.PremiumBasisPoints,
-			"the tax went up after a bid")
+		a.require(tax.HammerBasisPoints <= a.tax.HammerBasisPoints &&
+			tax.PremiumBasisPoints <= a.tax.PremiumBasisPoints, "the tax went up after a bid")
 		for _, bend := range slices.Concat(premium, a.premium, []domain.Tier{{From: domain.MaxMoney}}) {
 			a.require(notAbove(premium, a.premium, bend.From), "the premium went up after a bid")
 		}

@@ -28,6 +28,8 @@ type saleCommand struct {
 	Approvals    saleApprovals `cmd:"" help:"List the approved bidders." example:"SALE"`
 	kong.Plugins               // see addActions
 	Results      saleResults   `cmd:"" help:"Show or save the results by lot, buyer or consignor." example:"SALE --output results.xlsx"`
+	Invoice      saleInvoice   `cmd:"" help:"Show or save a bidder's invoice, or all of them." example:"SALE ann"`
+	Payout       salePayout    `cmd:"" help:"Show or save a consignor's payout, or all of them." example:"SALE carl --output carl.xlsx"`
 }
 
 func (saleCommand) Help() string {

@@ -83,8 +83,12 @@ func TestASaleFromTheCommandLine(t *testing.T) {
 
 	c.prints(sale+" published 6", "sale list")
 	c.prints("lots changed 2", "sale pay "+sale+" ann")
-	c.prints("ann 2 2 1520.50 355.13 1875.63 0.00 EUR", "sale results --by buyer "+sale)
+	c.prints("ann 2 1520.50 355.13 0.00 1875.63 0.00 0.00 EUR", "sale results --by buyer "+sale)
 	c.prints("3 paid ann 20.50 5.13 25.63 EUR Vase", "sale results "+sale)
+	c.prints("total 1520.50 355.13 1875.63", "sale results "+sale)
+	c.prints("3 paid 1 20.50 5.13 0.00 25.63 0.00 0.00 Vase", "sale invoice "+sale+" ann")
+	c.prints("ann 2 1520.50 355.13 0.00 1875.63 1875.63 0.00 0.00 EUR", "sale invoice "+sale)
+	c.prints("payout 1520.50", "sale payout "+sale+" house")
 	s.CatchUp()
 	c.prints("hammer 1520.50", "analytics results --sale "+sale)
 	c.prints("key currency offered sold sell_through hammer as_of", "analytics results --seller nobody")

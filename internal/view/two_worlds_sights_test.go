@@ -58,10 +58,10 @@ func (w *world) do(ask domaintest.Ask) {
 	w.events, w.err = w.Repeat(ask)
 	w.records, w.notices = nil, nil
 	for _, step := range w.Steps[w.follower.Sequence:] {
-		before := w.follower.Lead
+		before := w.follower.Auction
 		w.follower.Evolve(step.Event, step.Time)
 		r := eventlog.Record{Sequence: w.follower.Sequence, Time: step.Time, Event: step.Event}
-		w.records, w.notices = append(w.records, r), notices.Append(w.notices, before, r, &w.follower)
+		w.records, w.notices = append(w.records, r), notices.Append(w.notices, &before, r, &w.follower)
 	}
 }
 

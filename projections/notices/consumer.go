@@ -71,7 +71,7 @@ func (c *consumer) handle(ctx context.Context, batch outbox.Batch) error {
 }
 
 func (c *consumer) derive(step *outbox.Step[*outbox.Auction]) {
-	c.list = Append(c.list, step.Before.Lead, *step.Record, step.After.State())
+	c.list = Append(c.list, &step.Before, *step.Record, step.After.State())
 	for i := len(c.derived); i < len(c.list); i++ {
 		at := Position{Commit: step.Position.Commit}
 		if i > 0 && c.derived[i-1].Commit == at.Commit {

@@ -9,27 +9,31 @@ import (
 	"outcry/internal/store/eventlog"
 )
 
-// Append adds the notices of one record to a list, given the auction's lead before the
+// Append adds the notices of one record to a list, given the auction before the
 // record and its state after. It is pure, and the order of its notices is fixed.
 //
 // One command can give a notice and then move the deadline that the notice names. So pass
 // the list that holds the command's earlier notices: Append brings them up to date.
-func Append(list []Notice, before domain.Lead, r eventlog.Record, after *domain.State) []Notice {
-	t := teller{list, r.Time, after}
+func Append(list []Notice, before *domain.Auction, r eventlog.Record, after *domain.State) []Notice {
+	t, leader := teller{list, r.Time, after}, before.Lead.BidderID
 	switch e := r.Event.(type) {
 	case *domain.BidPlaced:
 		// Buy-now ends the auction, so the leader hears that they lost instead.
-		if e.Leading && !e.BuyNow && before.BidderID != "" && before.BidderID != e.BidderID {
-			t.tell(Outbid, before.BidderID, Data{Price: e.Price, MinNextBid: e.MinNextBid, EndsAt: e.EndsAt})
+		if e.Leading && !e.BuyNow && leader != "" && leader != e.BidderID {
+			t.tell(Outbid, leader, Data{Price: e.Price, MinNextBid: e.MinNextBid, EndsAt: e.EndsAt})
 		}
 	case *domain.BidVoided:
-		for what, bidderID := range OfVoid(before, e) {
+		if after.Outcome != nil { // a correction's, after which nobody leads or can bid
+			t.tell(BidVoided, e.BidderID, Data{})
+			break
+		}
+		for what, bidderID := range OfVoid(before.Lead, e) {
 			t.tell(what, bidderID, t.bidding())
 		}
 	case *domain.ReserveLowered:
 		// Whether the leader's ceiling now reaches the reserve plays no part: that would give the reserve away.
-		if before.BidderID != "" && after.Reserve() == domain.ReserveUnmet {
-			t.tell(ReserveLowered, before.BidderID, t.bidding())
+		if leader != "" && after.Reserve() == domain.ReserveUnmet {
+			t.tell(ReserveLowered, leader, t.bidding())
 		}
 	case *domain.AuctionExtended, *domain.AuctionRescheduled:
 		t.moveDeadlines()
@@ -38,7 +42,9 @@ func Append(list []Notice, before domain.Lead, r eventlog.Record, after *domain.
 	case *domain.AuctionWithdrawn:
 		t.tellBidders(Withdrawn, "", Data{})
 	default:
-		t.payment(e)
+		if before.Outcome != nil {
+			t.afterClose(before, e)
+		}
 	}
 	return t.list
 }
@@ -68,32 +74,11 @@ func (t *teller) closed(e *domain.AuctionClosed) {
 		t.tell(Unsold, "", Data{Reason: Reason(e.Result)})
 		return
 	}
-	t.tell(Won, e.WinnerID, Data{Price: e.Price})
+	bill := billOf(&t.auction.Auction)
+	t.tell(Won, e.WinnerID, Data{Price: e.Price, Bill: bill})
 	t.tellBidders(Lost, e.WinnerID, Data{Price: e.Price, Reason: ReasonOutbid})
 	if t.auction.Terms.Rules.PaymentWindow == 0 {
-		t.tell(Sold, e.WinnerID, Data{Price: e.Price, Kind: domain.OfferWinner})
-	}
-}
-
-func (t *teller) payment(event domain.Event) {
-	switch e := event.(type) {
-	case *domain.OfferMade:
-		t.tellOffer(OfferMade, e.Offer)
-	case *domain.OfferExtended:
-		t.moveDeadlines()
-		t.tellOffer(OfferExtended, *t.auction.Offer)
-	case *domain.OfferExpired:
-		t.tellOffer(OfferExpired, e.Offer)
-	case *domain.OfferCancelled:
-		t.tellOffer(OfferCancelled, e.Offer)
-	case *domain.OfferPaid:
-		t.tell(Sold, e.BidderID, Data{Price: e.Amount, Kind: e.Kind})
-	case *domain.StrikeGiven:
-		t.tell(Strike, e.BidderID, Data{})
-	case *domain.StrikeRemoved:
-		t.tell(StrikeRemoved, e.BidderID, Data{})
-	case *domain.AuctionUnsold:
-		t.tell(Unsold, "", Data{Reason: ReasonUnpaid})
+		t.tell(Sold, e.WinnerID, Data{Price: e.Price, Kind: domain.OfferWinner, Bill: bill})
 	}
 }
 
@@ -115,10 +100,6 @@ func (t *teller) moveDeadlines() {
 
 func (t *teller) bidding() Data {
 	return Data{Price: t.auction.Lead.Price, MinNextBid: t.auction.MinNextBid(), EndsAt: t.auction.EndsAt}
-}
-
-func (t *teller) tellOffer(what Type, offer domain.Offer) {
-	t.tell(what, offer.BidderID, Data{Price: offer.Amount, Kind: offer.Kind, ExpiresAt: offer.ExpiresAt})
 }
 
 // tellBidders tells everyone with a bid that is not void, but one.

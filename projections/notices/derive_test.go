@@ -46,7 +46,8 @@ func begin(t *testing.T, preset domain.Preset, reserve domain.Money, overrides d
 func (s *story) gives(want string, command domain.Command) {
 	s.t.Helper()
 	facts := domain.Facts{ReceivedAt: s.now, DecidedAt: s.now, Secret: func() domain.Digest { return domain.Digest{} }}
-	if _, ok := command.(domain.Void); ok {
+	switch command.(type) {
+	case domain.Void, domain.Correct:
 		facts.Recount = new(domain.Recount)
 		for _, event := range s.events {
 			facts.Recount.Add(event)
@@ -56,10 +57,10 @@ func (s *story) gives(want string, command domain.Command) {
 	require.NoError(s.t, err)
 	earlier := len(s.all)
 	for _, event := range events {
-		before := s.state.Lead
+		before := s.state.Auction
 		s.state.Evolve(event, s.now)
 		s.events = append(s.events, event)
-		s.all = notices.Append(s.all, before, eventlog.Record{Event: event, Time: s.now}, &s.state)
+		s.all = notices.Append(s.all, &before, eventlog.Record{Event: event, Time: s.now}, &s.state)
 	}
 	var got []string
 	for _, n := range s.all[earlier:] {
@@ -132,6 +133,32 @@ func TestAVoidTellsItsBidderAndANewLeader(t *testing.T) {
 	s.gives("bid_voided bob 3100", void("bob"))
 	s.gives("bid_voided cat 1000, lead_regained ann 1000", void("cat"))
 	s.gives("withdrawn ann", domain.Withdraw{})
+}
+
+func TestWhatFollowsTheCloseIsToldOnce(t *testing.T) {
+	why := domain.Cause{Key: "desk", Reason: "a slip"}
+	correct := func(amends domain.Amends) domain.Command { return domain.Correct{Amends: amends, Cause: why} }
+	paid := func() *story {
+		s := begin(t, domain.PresetProxy, 0, domain.Overrides{})
+		s.gives("", upTo("ann", 3000))
+		s.gives("outbid ann 3100", upTo("bob", 5000))
+		s.deadlineGives("won bob 3100, lost ann 3100 outbid, sold bob 3100")
+		s.gives("", domain.Pay{BidderID: "bob"})
+		return s
+	}
+	paid().gives("price_corrected bob 1000, bid_voided ann", correct(domain.Amends{VoidBidderID: "ann"}))
+	paid().gives("sale_cancelled bob 3100, unsold cancelled", domain.CancelSale{Cause: why})
+	paid().gives("payment_reversed bob 3100", domain.ReversePayment{Cause: why})
+	s := paid()
+	s.gives("win_revoked bob 3100, bid_voided bob, offer_made ann 1000", correct(domain.Amends{VoidBidderID: "bob"}))
+	require.EqualValues(t, 3100, s.all[len(s.all)-3].Data.OwedBack)
+	s.gives("offer_cancelled ann 1000, unsold corrected, bid_voided ann", correct(domain.Amends{VoidBidderID: "ann"}))
+
+	s = begin(t, domain.PresetStandard, 0, domain.Overrides{SecondChance: new(domain.SecondChanceOff)})
+	s.gives("", upTo("ann", 3000))
+	s.deadlineGives("won ann 1000, offer_made ann 1000")
+	s.deadlineGives("offer_expired ann 1000, strike ann, unsold unpaid")
+	s.gives("", domain.MarkUnsold{Cause: why})
 }
 
 func TestALotWithNoWinnerIsUnsold(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json"
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
@@ -60,6 +61,16 @@ var columns = bulk.Columns[derived]{
 	bulk.Text("kind", func(n derived) domain.OfferKind { return n.Data.Kind }),
 	bulk.Text("reason", func(n derived) Reason { return n.Data.Reason }),
 	bulk.Text("external_id", func(n derived) string { return n.ExternalID }),
+	bulk.Bytes("bill", func(n derived) []byte { return n.Data.Bill.stored() }),
+}
+
+// stored is empty for the many notices that have no bill.
+func (b Bill) stored() []byte {
+	if b == (Bill{}) {
+		return []byte{}
+	}
+	encoded, _ := json.Marshal(b) // numbers and checked ids, which cannot fail
+	return encoded
 }
 
 // Inbox returns up to limit of a bidder's notices, the newest first, before a position unless that is zero.
@@ -74,9 +85,13 @@ func Inbox(ctx context.Context, pool work.DB, bidderID string, before Position, 
 		bidderID, before.Commit, before.Place, limit)
 	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (e Entry, _ error) {
 		d := &e.Data
+		var bill []byte
 		err := row.Scan(&e.Position.Commit, &e.Position.Place, &e.AuctionID, &e.Sequence, &e.Time,
 			&d.Price, &d.MinNextBid, &d.EndsAt, &d.ExpiresAt,
-			&e.BidderID, &e.Type, &d.Currency, &d.Kind, &d.Reason, &e.ExternalID)
+			&e.BidderID, &e.Type, &d.Currency, &d.Kind, &d.Reason, &e.ExternalID, &bill)
+		if err == nil && len(bill) > 0 {
+			err = json.Unmarshal(bill, &d.Bill)
+		}
 		return e, err
 	})
 }

@@ -35,11 +35,18 @@ const (
 	LeadRegained   Type = "lead_regained"
 	MaximumLowered Type = "maximum_lowered"
 	ReserveLowered Type = "reserve_lowered"
+
+	PriceCorrected  Type = "price_corrected"
+	WinRevoked      Type = "win_revoked"
+	SaleCancelled   Type = "sale_cancelled"
+	PaymentReversed Type = "payment_reversed"
+	ChargesLowered  Type = "charges_lowered"
 )
 
 var Types = []Type{
 	Outbid, Won, Lost, OfferMade, OfferExtended, OfferExpired, OfferCancelled, Strike, StrikeRemoved,
 	Sold, Unsold, Withdrawn, BidVoided, LeadRegained, MaximumLowered, ReserveLowered,
+	PriceCorrected, WinRevoked, SaleCancelled, PaymentReversed, ChargesLowered,
 }
 
 // A Notice tells one bidder of one event.
@@ -56,21 +63,30 @@ type Notice struct {
 // Data holds the figures of a notice. Which of them it has depends on its type.
 type Data struct {
 	Currency   string           `json:"currency"`
-	Price      domain.Money     `json:"price,omitzero" doc:"The auction's price; for an offer or a sale, what the bidder pays."`
+	Price      domain.Money     `json:"price,omitzero" doc:"The auction's price; for an offer or a sale, the bidder's, for one unit."`
 	MinNextBid domain.Money     `json:"min_next_bid,omitzero"`
 	EndsAt     domain.Instant   `json:"ends_at,omitzero"`
 	ExpiresAt  domain.Instant   `json:"expires_at,omitzero" doc:"Of an offer."`
-	Kind       domain.OfferKind `json:"kind,omitzero" enum:"winner,runner_up,after_sale" doc:"Of an offer."`
-	Reason     Reason           `json:"reason,omitzero" enum:"outbid,no_bids,under_reserve,unpaid"`
+	Kind       domain.OfferKind `json:"kind,omitzero" enum:"winner,runner_up,after_sale,correction" doc:"Of an offer."`
+	Reason     Reason           `json:"reason,omitzero" enum:"outbid,no_bids,under_reserve,unpaid,corrected,cancelled"`
+	Bill
+}
+
+// A Bill is the part of a notice that tells a buyer what they owe, or are owed, and to whom.
+type Bill struct {
+	Charges  domain.Charges `json:"charges,omitzero"`
+	OwedBack domain.Money   `json:"owed_back,omitzero" doc:"What this correction leaves owing to a bidder who had paid."`
+	SellerID string         `json:"seller_id,omitzero"`
+	SaleID   uuid.UUID      `json:"sale_id,omitzero" doc:"Left out for an auction that stands alone."`
 }
 
 // A Reason says why a bidder lost, or why a lot is unsold.
 type Reason string
 
-// The reasons, beside the results of a close that sold nothing.
+// The reasons, beside the statuses that the results give a lot without a buyer.
 const (
-	ReasonOutbid Reason = "outbid"
-	ReasonUnpaid Reason = "unpaid"
+	ReasonOutbid    Reason = "outbid"
+	ReasonCorrected Reason = "corrected"
 )
 
 // ID is the same whenever and wherever the notice is derived.

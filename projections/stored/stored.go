@@ -65,7 +65,11 @@ func (r *Reader) PastPrices(ctx context.Context, a *domain.Auction) (domain.Past
 
 // Inbox lists a bidder's notices before a position, the newest first.
 func (r *Reader) Inbox(ctx context.Context, bidder string, before notices.Position, n int) ([]notices.Entry, error) {
-	return notices.Inbox(ctx, r.pool, bidder, before, n)
+	entries, err := notices.Inbox(ctx, r.pool, bidder, before, n)
+	if err != nil {
+		return nil, err
+	}
+	return entries, notices.AddBills(ctx, r.log, entries)
 }
 
 // Block returns who blocked a bidder, when and why. It is nil unless they are blocked.

@@ -42,6 +42,8 @@ var usual = []scenario{
 		"All share the same cores, so this shows what forwarding costs."},
 	{"import", oneRun(importLots), "Sheets of 500 and 50,000 lots into a new sale, as CSV and as xlsx, " +
 		"then the same file again."},
+	{"invoices", oneRun(invoices), "A sale of 50,000 lots with two bids each, won by 1,000 buyers: " +
+		"one buyer's invoice, and all of them."},
 	{"isolation", oneRun(isolation), "One caller's large work after another, " +
 		"on a node with the limits of a 512 MiB container. Meanwhile others send 1,000 bids a second, " +
 		"64 auctions close each second, notices are sent and keys are revoked."},

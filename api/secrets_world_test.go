@@ -257,7 +257,12 @@ func (w *world) read() {
 		}
 		for _, id := range ids {
 			for _, query := range append([]string{""}, variants[pattern[strings.LastIndex(pattern, "/"):]]...) {
-				w.readAsEach(strings.Replace(pattern, "{id}", id, 1) + query)
+				for _, party := range []string{"ann", "bob"} {
+					named := strings.NewReplacer("{id}", id, "{bidder_id}", party, "{consignor_id}", "house")
+					if w.readAsEach(named.Replace(pattern) + query); !strings.Contains(pattern, "{bidder_id}") {
+						break
+					}
+				}
 			}
 		}
 	}

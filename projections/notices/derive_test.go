@@ -150,6 +150,9 @@ func TestWhatFollowsTheCloseIsToldOnce(t *testing.T) {
 	paid().gives("sale_cancelled bob 3100, unsold cancelled", domain.CancelSale{Cause: why})
 	paid().gives("payment_reversed bob 3100", domain.ReversePayment{Cause: why})
 	s := paid()
+	s.gives("win_revoked bob 3100, offer_made cat 3100", correct(domain.Amends{BuyerID: "cat"}))
+	s.gives("unsold cancelled", domain.Decline{BidderID: "cat"}) // and not unpaid, since the winner was freed
+	s = paid()
 	s.gives("win_revoked bob 3100, bid_voided bob, offer_made ann 1000", correct(domain.Amends{VoidBidderID: "bob"}))
 	require.EqualValues(t, 3100, s.all[len(s.all)-3].Data.OwedBack)
 	s.gives("offer_cancelled ann 1000, unsold corrected, bid_voided ann", correct(domain.Amends{VoidBidderID: "ann"}))

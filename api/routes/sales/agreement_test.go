@@ -101,8 +101,9 @@ func openMarket(t *testing.T, s *outcrytest.Server, seed uint64, terms object) *
 		}
 		lots = append(lots, lot)
 	}
-	for _, lot := range s.Post(m.Path+"/lots", object{"lots": lots}).Expect(201).Items() {
-		m.lots = append(m.lots, lot["id"].(string))
+	added := s.Post(m.Path+"/lots", object{"lots": lots}).Expect(201)
+	for i := range lots {
+		m.lots = append(m.lots, added.String(fmt.Sprintf("items.%d.id", i)))
 	}
 	s.Post(m.Path+"/publish", nil).Expect(200)
 	return m
@@ -123,11 +124,22 @@ type move struct {
 	make func() outcrytest.Reply
 }
 
+// rare are the moves that suit few lots, and so look for one.
+var rare = map[string]func(*book) bool{
+	"decline": func(b *book) bool { return b.offeredTo != "" },
+	"give up": func(b *book) bool { return b.late && b.buyer != "" },
+	"reverse": func(b *book) bool { return b.paid != nil },
+}
+
 func (m *market) moves() []move {
 	onLot := func(name, verb string, body func(party string) object) move {
 		return move{name, func() outcrytest.Reply {
 			lot := m.anyLot()
 			b := m.bookOf(lot)
+			for tries := 0; tries < len(m.lots) && rare[name] != nil && !rare[name](b); tries++ {
+				lot = m.anyLot()
+				b = m.bookOf(lot)
+			}
 			fields := body(cmp.Or(b.buyer, b.offeredTo, "ann"))
 			fields["reason"] = "a slip"
 			return m.Post("/v1/auctions/"+lot+"/"+verb, fields)

@@ -2,6 +2,7 @@ package scenarios
 
 import (
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -14,7 +15,7 @@ import (
 
 func invoices(b *bench) {
 	const lotsEach, hammer, total = 50, 1100, 1430 // with a premium of 25%, and tax of 20% on that
-	b.serve("--test-clock")
+	b.serve()
 	buyers := b.scaled(1000)
 	sale := b.soldOut(buyers*lotsEach, buyers)
 
@@ -30,18 +31,25 @@ func invoices(b *bench) {
 // soldOut returns the path of a sale that has closed with two bids on each lot, won in turn by the buyers.
 func (b *bench) soldOut(lots, buyers int) string {
 	defer b.timed("selling the lots")()
-	closes := time.Now().Add(time.Hour)
+	began := time.Now()
 	sale := b.create("/v1/sales", `{"title":"Spring sale","seller_id":"house","currency":"USD","time_zone":"UTC",`+
 		`"premium":[{"from":0,"basis_points":2500}],"tax":{"premium_basis_points":2000},`+
-		`"stagger_ms":0,"first_close_at":"`+closes.UTC().Format(time.RFC3339)+`"}`).ID
+		`"preset":"fixed","stagger_ms":0,"first_close_at":"`+inDays(1)+`"}`).ID
 	sheet := lotSheet(lots)
 	for _, row := range sheet.Rows {
 		row[slices.Index(sheet.Header, "starting_price")] = spreadsheet.Int(10)
 		row[slices.Index(sheet.Header, "reserve_price")] = spreadsheet.Cell{}
 	}
 	b.call(importRequest(sale, spreadsheet.CSVType, csvOf(sheet)))
-	b.post("/v1/sales/"+sale+"/publish", "{}")
 	b.catchUp()
+
+	// The import shows how long to allow for publishing and bidding, after which the close cannot be brought forward.
+	closes := time.Now().Add(4*time.Since(began) + 2*time.Second)
+	b.call(rig.Request{
+		Method: http.MethodPatch, Path: "/v1/sales/" + sale,
+		Body: `{"first_close_at":"` + closes.UTC().Format(time.RFC3339) + `"}`,
+	})
+	b.post("/v1/sales/"+sale+"/publish", "{}")
 
 	var bids []string
 	const bid = `{"auction_id":"%s","bidder_id":"buyer-%d","idempotency_key":"k","amount":%d}`
@@ -51,7 +59,8 @@ func (b *bench) soldOut(lots, buyers int) string {
 	for some := range slices.Chunk(bids, 500) {
 		b.post("/v1/bids", `{"bids":[`+strings.Join(some, ",")+`]}`)
 	}
-	b.post("/v1/test/clock", `{"advance_ms":3660000}`)
+	must.Hold(time.Until(closes) > time.Second, "bidding took until the close; is the machine busy?")
+	b.sleep(time.Until(closes))
 	b.awaitCloses(closes)
 	b.catchUp()
 	return "/v1/sales/" + sale

@@ -107,7 +107,8 @@ func (v *Invoice) add(bidderID string, l *Lot) (err error) {
 	}
 	for _, refund := range l.Refunds {
 		if refund.BidderID == bidderID {
-			v.Refunds, err = append(v.Refunds, InvoiceRefund{l.item(), refund.Amount}), AddTo(&v.OwedBack, refund.Amount)
+			v.Refunds = append(v.Refunds, InvoiceRefund{l.item(), refund.Amount})
+			err = AddTo(&v.OwedBack, refund.Amount)
 		}
 	}
 	if l.BuyerID != bidderID {

@@ -56,9 +56,9 @@ func TestEveryAccountAgreesWithTheEvents(t *testing.T) {
 			m.Bidder(bidders[m.rng.IntN(3)]).Bid(m.anyLot(), m.anyBid(terms["format"] == "sealed"))
 		}
 		m.check()
-		for _, wait := range []time.Duration{2 * time.Hour, 5 * 24 * time.Hour, 5 * 24 * time.Hour} {
+		for round, wait := range []time.Duration{2 * time.Hour, 5 * 24 * time.Hour, 5 * 24 * time.Hour} {
 			s.Advance(wait)
-			for i := range 3 * len(moves) {
+			for i := range (1 + 2*round) * len(moves) { // few at first, so that some winners are left to lapse
 				move := moves[m.rng.IntN(len(moves))]
 				reply := move.make()
 				require.Less(t, reply.Status, 500, move.name)
@@ -167,7 +167,8 @@ func (m *market) moves() []move {
 		}},
 		{"lower rates", func() outcrytest.Reply {
 			m.rate -= 17
-			return m.Do(http.MethodPatch, m.Path, object{"premium": tiers(m.rate, 1275), "commission": tiers(m.rate, 7)})
+			rates := object{"premium": tiers(m.rate, 1275), "commission": tiers(m.rate, 7)}
+			return m.Do(http.MethodPatch, m.Path, rates)
 		}},
 		{"exempt", func() outcrytest.Reply {
 			return m.Do(http.MethodPut, m.Path+"/approvals/"+bidders[1+m.rng.IntN(3)], object{"tax_exempt": true})

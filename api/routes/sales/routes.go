@@ -77,7 +77,7 @@ func Routes(s *api.Server) {
 	api.Handle(s, api.Route{
 		ID: "get-approval", Method: http.MethodGet, Path: "/v1/sales/{id}/approvals/{bidder_id}", Tag: "Sales",
 		Needs: auth.ReadBidders, Summary: "Get a bidder's approval, limit and exemption",
-		Description: "It answers for any bidder, approved or not. Their own token also sees how much of the limit is left.",
+		Description: "It answers for any bidder, approved or not. Their own token also sees what is left of the limit.",
 	}, getStanding)
 	api.Stream[api.Either[wire.SaleResults[results.Lot], wire.SaleResults[results.Party]]](s, api.Route{
 		ID: "get-results", Method: http.MethodGet, Path: "/v1/sales/{id}/results", Tag: "Sales",

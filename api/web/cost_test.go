@@ -95,6 +95,9 @@ func TestEachCorrectionIsWordedForEachBidder(t *testing.T) {
 	require.Contains(t, bob.get(200, again).text, `href="`+lots[3]+`"`)
 	s.CatchUp()
 	ann.says("/my/bids", "Sale cancelled", "Won, paid", "Won, to pay", "Not won")
+	s.CatchUp()
+	ann.says("/my/inbox", "corrected to $10.00", "your win was undone", "the lot became due again",
+		"was cancelled. That left $21.00 owing to you.")
 }
 
 func TestABidderSeesTheirLimitTheTermsAndTheirInvoice(t *testing.T) {

@@ -5,7 +5,9 @@ import "outcry/domain"
 // Sums add up the results of some lots of a sale. Only keys may see them.
 type Sums struct {
 	Lots          int          `json:"lots"`
-	Sold          int          `json:"sold" doc:"The lots that have a buyer."`
+	Sold          int          `json:"sold" doc:"The lots that have a buyer who is not overdue, as analytics count them."`
+	Overdue       int          `json:"overdue" doc:"The lots with a winner who may still pay late. The amounts include them."`
+	OverdueTotal  domain.Money `json:"overdue_total" doc:"Their part of the total, which analytics leave out."`
 	Price         domain.Money `json:"price" doc:"The same as hammer."`
 	Hammer        domain.Money `json:"hammer"`
 	Premium       domain.Money `json:"premium"`

@@ -19,7 +19,12 @@ func addLot(s *Sums, l *Lot) error {
 	if s.Lots++; l.BuyerID == "" {
 		return nil
 	}
-	s.Sold++
+	if l.Status == Unpaid {
+		s.Overdue++
+		s.OverdueTotal += l.Total
+	} else {
+		s.Sold++
+	}
 	s.Hammer += l.Hammer
 	s.Price = s.Hammer
 	s.Premium += l.Premium

@@ -53,14 +53,15 @@ func LotTable(lots []Lot, currency string) spreadsheet.Table {
 // PartyTable lays out buyers or consignors, under the given name and heading for their ids.
 func PartyTable(name, idHeading string, parties []Party, currency string) spreadsheet.Table {
 	table := newTable(name, idHeading+` lots sold price premium total due currency lot_numbers
-		hammer tax paid owed_back commission payout pending_payout`)
+		hammer tax paid owed_back commission payout pending_payout overdue overdue_total`)
 	money, _ := moneyIn(currency)
 	for _, p := range parties {
 		table.Add(text(p.ID), spreadsheet.Int(p.Lots), spreadsheet.Int(p.Sold),
 			money(p.Price), money(p.Premium), money(p.Total), money(p.Due),
 			text(currency), text(strings.Join(p.LotNumbers, ", ")),
 			money(p.Hammer), money(p.Tax), money(p.Paid), money(p.OwedBack),
-			money(p.Commission), money(p.Payout), money(p.PendingPayout))
+			money(p.Commission), money(p.Payout), money(p.PendingPayout),
+			spreadsheet.Int(p.Overdue), money(p.OverdueTotal))
 	}
 	return table
 }

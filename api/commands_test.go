@@ -17,7 +17,7 @@ import (
 // routeOf names the route of each command that is not one of control.Actions.
 var routeOf = map[string]string{
 	"Create": "create-auction", "Amend": "amend-auction", "Reschedule": "reschedule-auction", "Void": "void-bid",
-	"Pay": "pay-offer", "Decline": "decline-offer",
+	"Pay": "pay-offer", "Decline": "decline-offer", "Relist": "relist-auction",
 
 	"CreateSale": "create-sale", "AmendSale": "amend-sale", "ChangeLots": "add-lots", "PublishSale": "publish-sale",
 	"Approve": "approve-bidder", "RevokeApproval": "revoke-approval",

@@ -78,7 +78,10 @@ func TestTheCloseOpensASealedAuctionOnEveryChannel(t *testing.T) {
 	for _, you := range []object{
 		ben.Get(path).Object("you"), ben.Get("/v1/bidders/ben/auctions?standing=placed").Object("items.0.you"),
 	} {
-		require.Equal(t, object{"alias": "Bidder 1", "standing": "placed", "max_amount": 2501.0, "offer": nil}, you)
+		require.Equal(t, object{
+			"alias": "Bidder 1", "standing": "placed", "max_amount": 2501.0, "offer": nil, "due": false,
+			"charges": object{"hammer": 2501.0, "premium": 0.0, "tax": 0.0, "total": 2501.0},
+		}, you)
 	}
 	require.Empty(t, ben.Get("/v1/bidders/ben/auctions?standing=outbid").Items())
 	require.Contains(t, ben.Get(path+"/explain").String("text"), "your bid #4 of 25.01 USD stands")

@@ -43,10 +43,10 @@ func TestANewActionGetsItsSubcommandFromItsDeclaration(t *testing.T) {
 	run := func(flags string) error {
 		var args cli
 		args.addActions([]control.Action{{
-			Route:   api.Route{ID: "relist-auction", Summary: "List it again"},
+			Route:   api.Route{ID: "repeat-auction", Summary: "List it again"},
 			Subject: "auctions", Verb: "list/again", Body: reflect.TypeFor[relisting](),
 		}})
-		command, err := newParser(&args).Parse(strings.Fields("auction relist 7 --url " + server.URL + " " + flags))
+		command, err := newParser(&args).Parse(strings.Fields("auction repeat 7 --url " + server.URL + " " + flags))
 		if err != nil {
 			return err
 		}

@@ -37,7 +37,9 @@ type Plan struct {
 	Absent int
 	// Abridged says that the later Changes lack their Fields, which would make a report too long.
 	Abridged bool
-	Notes    []string
+	// HasTakenDown says that the sheet has the row of a lot whose text must not be shown.
+	HasTakenDown bool `json:"-"`
+	Notes        []string
 	// Preview is the token of a dry run's effect.
 	Preview string
 
@@ -131,7 +133,7 @@ func (p *planner) plan() (plan *Plan, changed []*entry) {
 	blank := &domain.Terms{Rules: p.Sale.Terms.Rules}
 	for _, e := range p.entries {
 		if e.lot != nil && e.lot.TakenDownAt != 0 { // The sheet still has what was hidden, and the lot takes no change.
-			plan.Unchanged++
+			plan.Unchanged, plan.HasTakenDown = plan.Unchanged+1, true
 			continue
 		}
 		listed, terms := Change{Line: e.Line, LotNumber: e.LotNumber, Action: ActionAdd}, blank

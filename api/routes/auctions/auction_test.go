@@ -59,8 +59,10 @@ func TestAnAuctionFromCreationToSecondChance(t *testing.T) {
 	c.Holds(t, "POST /v1/auctions/{id}/bids", bob.Bid(id, outcrytest.JSON{"max_amount": 3000}).Expect(201))
 	c.Holds(t, "POST /v1/auctions/{id}/bids", cy.Bid(id, outcrytest.JSON{"amount": 5}).Expect(409))
 	ann.Bid(id, outcrytest.JSON{"max_amount": 7777}).Expect(201)
-	require.Equal(t, outcrytest.JSON{"alias": "Bidder 2", "standing": "leading", "max_amount": 7777.0, "offer": nil},
-		read(ann).Object("you"))
+	require.Equal(t, outcrytest.JSON{
+		"alias": "Bidder 2", "standing": "leading", "max_amount": 7777.0, "offer": nil, "due": false,
+		"charges": outcrytest.JSON{"hammer": 3100.0, "premium": 0.0, "tax": 0.0, "total": 3100.0},
+	}, read(ann).Object("you"))
 	require.Equal(t, "outbid", read(bob).String("you.standing"))
 	require.Equal(t, "none", read(cy).String("you.standing"))
 	for role, seesReserve := range map[auth.Role]bool{

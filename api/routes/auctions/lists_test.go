@@ -97,7 +97,7 @@ func TestBidHistoryAndStandings(t *testing.T) {
 	s.Advance(4 * 24 * time.Hour)
 	s.Do(http.MethodPut, "/v1/bidders/ann/block", nil).Expect(200)
 	s.CatchUp()
-	require.Equal(t, []string{"first lost <nil>"}, standings("standing=lost"))
+	require.Equal(t, []string{"first won <nil>"}, standings("standing=won"), "a late payment is still taken")
 	require.Equal(t, object{"id": "ann", "strikes": 1.0, "blocked": true}, ann.Get("/v1/bidders/ann").Object(""))
 	require.Equal(t, "environment", s.Get("/v1/bidders/ann").String("block.key"), "only a key learns who")
 	require.Equal(t, object{"id": "auth0|7", "strikes": 0.0, "blocked": false},

@@ -82,9 +82,9 @@ func TestASaleFromSheetToResults(t *testing.T) {
 	require.Equal(t, []string{"carl 1 1 500", "house 5 2 170000"},
 		apitest.Columns(results("?by=consignor").Items(), "id", "lots", "sold", "price"))
 	require.Equal(t, "\uFEFFbuyer_id,lots,sold,price,premium,total,due,currency,lot_numbers,"+
-		"hammer,tax,paid,owed_back,commission,payout,pending_payout\n"+
-		"ann,2,2,1505.00,351.25,1856.25,0.00,EUR,\"1, 3\",1505.00,0.00,1856.25,0.00,0.00,1505.00,0.00\n"+
-		"cy,1,1,200.00,50.00,250.00,0.00,EUR,2,200.00,0.00,250.00,0.00,0.00,200.00,0.00\n",
+		"hammer,tax,paid,owed_back,commission,payout,pending_payout,overdue,overdue_total\n"+
+		"ann,2,2,1505.00,351.25,1856.25,0.00,EUR,\"1, 3\",1505.00,0.00,1856.25,0.00,0.00,1505.00,0.00,0,0.00\n"+
+		"cy,1,1,200.00,50.00,250.00,0.00,EUR,2,200.00,0.00,250.00,0.00,0.00,200.00,0.00,0,0.00\n",
 		string(results("?by=buyer&format=csv").Body))
 	require.Contains(t, string(results("?format=csv").Body), "\n3,'=1+1,paid,ann,5.00,")
 	book, err := excelize.OpenReader(bytes.NewReader(results("?format=xlsx").Body))

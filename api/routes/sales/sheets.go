@@ -53,6 +53,7 @@ func importLots(c *api.Call, in *importInput) (ImportReport, error) {
 			ImageBaseURL: in.ImageBaseURL, PublicColumns: in.PublicColumns, PrivateColumns: in.PrivateColumns,
 		},
 	})
+	c.Shows(in.ID) // in its changes, or in its samples of the cells
 	if faults, inSheet := errors.AsType[lotsheet.Faults](err); inSheet {
 		return ImportReport{}, sheetProblem(faults.Summary(), columnsOf(done.Columns, true))
 	}
@@ -61,11 +62,9 @@ func importLots(c *api.Call, in *importInput) (ImportReport, error) {
 	}
 	report := ImportReport{
 		DryRun: in.DryRun, Preview: done.Preview, Currency: done.Currency,
-		Columns: columnsOf(done.Columns, in.DryRun), ExtraColumns: done.ExtraColumns, Notes: done.Notes,
+		Columns:      columnsOf(done.Columns, in.DryRun && !done.HasTakenDown),
+		ExtraColumns: done.ExtraColumns, Notes: done.Notes,
 		Unchanged: done.Unchanged, Absent: done.Absent, Changes: done.Changes, Abridged: done.Abridged,
-	}
-	if len(report.Changes) > 0 {
-		c.Shows(in.ID)
 	}
 	for _, change := range report.Changes {
 		if change.Action == lotimport.ActionChange {

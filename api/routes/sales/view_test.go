@@ -45,7 +45,7 @@ func TestASaleFollowsItsLots(t *testing.T) {
 			requireShown(time.Hour)
 			page := string(s.Anonymous().Get(strings.TrimPrefix(sale.Path, "/v1")).Expect(200).Body)
 			moved := planned.Add(time.Hour).Format("2006-01-02T15:04")
-			require.Regexp(t, fmt.Sprint(size-1, " lots, closing from <time[^>]*", moved), page)
+			require.Regexp(t, fmt.Sprint(size-1, ` lots, closing from\s+<time[^>]*`, moved), page)
 
 			s.Post(lot("2")+"/withdraw", nil).Expect(200)
 			s.Bidder("ann").WithKey("k").Post(lot("3")+"/buy-now", object{"amount": 5000}).Expect(201)

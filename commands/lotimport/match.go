@@ -130,6 +130,21 @@ func (p *planner) checkExternalIDs() {
 	}
 }
 
+// noteRelistings says what a relisted item goes without, since its new lot has only what its row gives.
+func (p *planner) noteRelistings() {
+	var lacking []string
+	for _, field := range []lotsheet.Field{lotsheet.ConsignorID, lotsheet.Quantity, lotsheet.ReservePrice} {
+		if !p.sheet.Has(field) {
+			lacking = append(lacking, string(field))
+		}
+	}
+	relists := func(e *entry) bool { return e.lot == nil && p.TakenIDs[e.ExternalID] != uuid.Nil }
+	if lacking != nil && slices.ContainsFunc(p.entries, relists) {
+		p.notes = append(p.notes, fmt.Sprintf("A relisted item takes nothing from its earlier lot, and the sheet has "+
+			"no column for %s. Add any that the earlier lot had.", strings.Join(lacking, ", ")))
+	}
+}
+
 // unplaced reports whether it is unknown which lot the row is about.
 func (e *entry) unplaced() bool {
 	return e.lot == nil && slices.ContainsFunc(e.Faulty, func(f lotsheet.Field) bool {

@@ -85,6 +85,7 @@ func Prepare(sheet *lotsheet.Sheet, target Target) (*Plan, error) {
 	}
 	p.match()
 	p.complete()
+	p.noteRelistings()
 	for {
 		plan, changed := p.plan()
 		if len(p.faults) == 0 && !p.DryRun {

@@ -43,7 +43,7 @@ func (p *planner) matchAlike(isRow func(*entry) bool, isLot func(*domain.State) 
 		for _, group := range p.groups(like, isRow, isLot) {
 			evenly := len(group.rows) == len(group.lots) && (like == sameButPrices || len(group.rows) == 1)
 			for i := 0; (like == sameInAll || evenly) && i < min(len(group.rows), len(group.lots)); i++ {
-				p.pair(group.rows[i], group.lots[i])
+				p.pairByText(group.rows[i], group.lots[i])
 			}
 		}
 	}
@@ -52,15 +52,29 @@ func (p *planner) matchAlike(isRow func(*entry) bool, isLot func(*domain.State) 
 	sameList := len(p.matched) > 0 || len(groups) == len(p.Lots)
 	for _, group := range groups {
 		if len(group.rows) == 1 && len(group.lots) == 1 && sameList {
-			p.pair(group.rows[0], group.lots[0])
+			p.pairByText(group.rows[0], group.lots[0])
 			continue
 		}
 		for _, e := range group.rows {
-			p.refuse(e, invalid(lotsheet.LotNumber, fmt.Sprintf(
-				"is needed, to tell whether this is lot %q, which has the same title, or another; "+
-					"number the rows, or edit an export of the sale", numberOf(group.lots[0]))))
+			p.askForNumber(e, group.lots[0], "the same title")
 		}
 	}
+}
+
+// pairByText never changes whose a lot is: two consignors may each bring a gold sovereign.
+func (p *planner) pairByText(e *entry, lot *domain.State) {
+	has := lot.TermsWithHidden().Lot.ConsignorID
+	if p.sheet.Has(lotsheet.ConsignorID) && e.ConsignorID != has &&
+		!lotsheet.Says(p.sheet.Written(&e.Row, lotsheet.ConsignorID), has) {
+		p.askForNumber(e, lot, "the same title but not the same consignor")
+		return
+	}
+	p.pair(e, lot)
+}
+
+func (p *planner) askForNumber(e *entry, lot *domain.State, shared string) {
+	p.refuse(e, invalid(lotsheet.LotNumber, fmt.Sprintf("is needed, to tell whether this is lot %q, which has %s, "+
+		"or another; number the rows, or edit an export of the sale", numberOf(lot), shared)))
 }
 
 // groups returns those that have both rows and lots.

@@ -53,6 +53,7 @@ func (r *reader) readColumns(m mapping, opts Options) {
 		r.choose(c)
 	}
 	r.dropUnneeded()
+	r.readGroupHeadings()
 	for _, field := range Fields() {
 		r.settle(field)
 	}
@@ -61,6 +62,7 @@ func (r *reader) readColumns(m mapping, opts Options) {
 	for i := range r.Columns {
 		r.check(&r.Columns[i])
 	}
+	r.requireBasis()
 	r.index()
 }
 
@@ -225,6 +227,9 @@ func (r *reader) doubt(c *Column) string {
 	case doubt == "a seller", doubt == "a reserve":
 		holds = func(text string) bool { return !isNone(text) }
 	case doubt == "" && !p.has("aside value hammer") && !attribute.MatchString(c.Heading):
+		if r.allMoney(column) {
+			return "money, by its cells"
+		}
 		doubt = "a price"
 		if !slices.ContainsFunc(slices.Concat(p.units, p.bracketed), r.money.isSymbol) {
 			holds = r.money.isSigned
@@ -234,6 +239,12 @@ func (r *reader) doubt(c *Column) string {
 		return ""
 	}
 	return doubt
+}
+
+// allMoney reports whether a column holds only percentages and amounts that name a currency, whichever that is.
+func (r *reader) allMoney(column int) bool {
+	other := func(text string) bool { return !isNone(text) && !isMarkedFigure(text) }
+	return r.anyText(column, isMarkedFigure) && !r.anyText(column, other)
 }
 
 // index notes in the sheet which fields and extras it has.

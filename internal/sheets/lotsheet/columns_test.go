@@ -40,7 +40,46 @@ func TestHowColumnsAreRead(t *testing.T) {
 		{file: "Lot,Start day 2\n1,50", want: "lot_number undecided", fault: "looks like a starting price"},
 		{file: "Lot,Consignor Name\n1,Ann", want: "lot_number undecided", fault: "looks like a seller"},
 		{file: "Lot,Floor\n1,50", want: "lot_number undecided", fault: "looks like a price"},
-		{file: "Lot,Alaraja\n1,50 €", want: "lot_number undecided", fault: "looks like a price"},
+		{file: "Lot,Alaraja\n1,50 €\n2,sovitaan", want: "lot_number undecided", fault: "looks like a price"},
+		{
+			file: "Lot,Rsrv,Prem,Comms,Cedente\n1,5,2%,3%,M",
+			want: "lot_number reserve_price premium commission consignor_id",
+		},
+		{file: "Kavel,Provisie\n1,15%", want: "lot_number commission"},
+		{file: "Lot,Vnd\n1,AB", want: "lot_number undecided", fault: "looks like a seller"},
+		{file: "Lot,Reserve (VND)\n1,5", want: "lot_number undecided", fault: `heading says "vnd"`},
+		{file: "Lot,Uds.,Pezzi\n1,2,2", want: "lot_number undecided undecided", fault: "looks like a quantity"},
+		{
+			file: "Lot,Frais acheteur,Buyer Fee,Diritti,Buyer %\n1,25,25,25,25",
+			want: "lot_number undecided undecided undecided undecided", fault: "looks like a charge",
+		},
+		{
+			file: "Lot,Palkkio,Raja,Hinta\n1,20%,£5,5 CHF\n2,-,,", want: "lot_number undecided undecided undecided",
+			fault: "looks like money",
+		},
+		{file: "Lot,Fabric,Shipping Fee,Shelf\n1,100% wool,£5,TOP 2", want: "lot_number extra extra extra"},
+		{
+			file:  "Lot,Qty,Start Price Each,Lot Reserve\n1,6,10,300",
+			want:  "lot_number quantity starting_price undecided",
+			fault: "reserve_price_each or reserve_price_total",
+		},
+		{
+			file:    "Lot,Qty,Start Each,Reserve\n1,6,10,300",
+			options: lotsheet.Options{Map: list{"#4:reserve_price_total"}},
+			want:    "lot_number quantity starting_price reserve_price",
+		},
+		{
+			file: "Lot,Qty,Start Each,Reserve\n1,1,10,30\n2,6,10,",
+			want: "lot_number quantity starting_price reserve_price",
+		},
+		{file: "All prices per lot\nLot,Qty,Start\n1,6,60", want: "lot_number quantity undecided", fault: "each unit"},
+		{file: "All prices in USD\nLot,Start\n1,5", want: "lot_number starting_price", fault: "says USD"},
+		{file: "Currency:,gbp\nLot,Start\n1,5", want: "lot_number starting_price", fault: "says gbp"},
+		{file: "Estimates (£)\nLot,Start\n1,5", want: "lot_number starting_price", fault: "says £"},
+		{
+			file: "ALL PRICES IN EUR\nSterling silver sale\nSterling silver\nLot,Start\n1,5",
+			want: "lot_number starting_price",
+		},
 		{file: "Lot,Start,Minimum Bid\n1,5,9", want: "lot_number undecided undecided", fault: "both be the starting"},
 		{file: "Lot,Estimate,Low Est\n1,5,9", want: "lot_number undecided undecided", fault: "both be the low"},
 		{file: "Lot,Shelf,shelf\n1,a,b", want: "lot_number extra undecided", fault: "ignore #3"},
@@ -102,6 +141,7 @@ func TestHowCellsAreRead(t *testing.T) {
 	}{
 		{"Qty;Reserve Total", "4;100", lotsheet.ReservePrice, "25.00", ""},
 		{"Qty;Reserve (per lot)", "4;100", lotsheet.ReservePrice, "25.00", ""},
+		{"Qty;Buy Now (all)", "4;1000", lotsheet.BuyNowPrice, "250.00", ""},
 		{"Qty;Reserve Each", "4;100", lotsheet.ReservePrice, "100.00", ""},
 		{"Qty;Reserve Total", "3;100", "", "", "does not divide evenly among 3"},
 		{"Qty;Lot Type;Reserve Each", "4;1;100", lotsheet.ReservePrice, "400.00", ""},
@@ -164,4 +204,22 @@ func TestAHelperColumnIsPassedOverButAShiftedRowIsNot(t *testing.T) {
 	sheet, err := lotsheet.Read([]byte("Lot,Start,\n1,1,000,\n"), euros)
 	require.NoError(t, err)
 	require.ErrorContains(t, sheet.Faults, "under no heading")
+}
+
+func TestARowOfSumsIsNoLot(t *testing.T) {
+	for label, lots := range map[string]int{
+		"Total (2 lots)": 1, "TOTAL: 2 items": 1, "Total lots: 2": 1, "Totaal": 1,
+		"Total Recall": 2, "Total (oil can)": 2,
+	} {
+		require.Len(t, read(t, []byte("Title,Start\nVase,10\n"+label+",10")).Rows, lots, label)
+	}
+}
+
+func TestARowMayLackItsLastCellsButNotOneInItsMiddle(t *testing.T) {
+	const file = "Lot,Title,Description,Start,Reserve\n1,A,Oak,10,50\n"
+	require.Len(t, read(t, []byte(file+"2,1984,Elm,10\n3,C,1850,10,\n")).Rows, 3)
+
+	sheet, err := lotsheet.Read([]byte(file+"2,B,10,50\n"), euros)
+	require.NoError(t, err)
+	require.ErrorContains(t, sheet.Faults, "line 3, column Description: the row has 4 cells under 5 headings")
 }

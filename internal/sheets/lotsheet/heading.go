@@ -52,6 +52,7 @@ var (
 	camelCase = regexp.MustCompile(`(\p{Ll})(\p{Lu})|(\p{Lu})(\p{Lu}\p{Ll}{2})`)
 	// These words say more together than apart.
 	perLot      = regexp.MustCompile(`\b(per|for)\W+(?:(the)\W+)?(lot|item)\b`)
+	forAll      = regexp.MustCompile(`[(\[][Aa]ll[)\]]|(?i:\bfor all\b)`) // "(ALL)" is the Albanian lek
 	punctuation = regexp.MustCompile(`[^\pL\d\p{Sc}%]+`)
 	// Marketplaces mark an item's attributes so, as in "C:Unit Quantity".
 	attribute = regexp.MustCompile(`^\*?[CD]:`)
@@ -67,6 +68,7 @@ func parseHeading(heading string) (p phrase) {
 		}
 		return r
 	}, norm.NFKD.String(fmt.Sprintf("%.*s", domain.MaxLabelLength, heading)))
+	plain = forAll.ReplaceAllString(plain, " total ")
 	plain = strings.ToLower(camelCase.ReplaceAllString(plain, "$1$3 $2$4"))
 	for _, t := range token.FindAllString(perLot.ReplaceAllString(plain, " $1$2$3 "), -1) {
 		p.add(t)
@@ -76,7 +78,6 @@ func parseHeading(heading string) (p phrase) {
 
 func (p *phrase) add(t string) {
 	bare := strings.Trim(t, "([.])")
-	_, isCode := domain.CurrencyDigits(strings.ToUpper(bare))
 	words := segment(bare)
 	switch {
 	case '0' <= t[0] && t[0] <= '9':
@@ -84,7 +85,7 @@ func (p *phrase) add(t string) {
 	case units[bare] != "":
 		p.units = append(p.units, units[bare])
 	case words != nil:
-	case isCode || strings.ContainsFunc(t, isCurrencySign):
+	case isCode(strings.ToUpper(bare)) || strings.ContainsFunc(t, isCurrencySign):
 		p.units = append(p.units, bare)
 	case bare != t:
 		p.bracketed = append(p.bracketed, bare)
@@ -195,6 +196,11 @@ func (p phrase) doubt() string {
 	for _, stranger := range p.strange {
 		p.senses = append(slices.Clip(p.senses), resemblances(stranger)...)
 	}
+	for _, unit := range p.units {
+		if sense := homonyms[unit]; sense != "" && subset(p.senses, []string{"id", "number", "reference", "name"}) {
+			p.senses = append(slices.Clip(p.senses), sense)
+		}
+	}
 	for _, d := range doubts {
 		if p.has(d.senses) && !p.has(d.unless) {
 			return d.looksLike
@@ -202,6 +208,8 @@ func (p phrase) doubt() string {
 	}
 	switch n := p.count(vague); {
 	case p.has("date aside"), p.has("value") && !p.has("low lowest minimum limit"):
+	case p.has("buyer") && p.has("rate"):
+		return "a charge"
 	case p.has("count") && p.strange == nil:
 		return "a quantity"
 	case n > 1, n == 1 && p.strange == nil:

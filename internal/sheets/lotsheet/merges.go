@@ -42,7 +42,7 @@ func placeOf(name string) place {
 // bannerWidth is how many columns a section's title spans at the least.
 const bannerWidth = 3
 
-// unmerged gives each cell of a merge its value, and passes over banners. Down to the header a value is only copied
+// unmerged gives each cell of a merge its value, and marks banners. Down to the header a value is only copied
 // downwards, since a heading that spans two columns names one.
 func unmerged(g grid, merges []merge, headerLine int) grid {
 	if len(merges) == 0 {
@@ -52,7 +52,6 @@ func unmerged(g grid, merges []merge, headerLine int) grid {
 		var over [MaxColumns]*merge
 		ahead := merges
 		for rec, err := range g {
-			banner := false
 			for ; len(ahead) > 0 && ahead[0].first.line <= rec.line; ahead = ahead[1:] {
 				m := ahead[0]
 				if m.first.line < rec.line {
@@ -63,12 +62,15 @@ func unmerged(g grid, merges []merge, headerLine int) grid {
 					m.last = place{min(m.last.line, headerLine), m.first.column}
 				}
 				alone := len(rec.cells) == m.first.column+1 && cmp.Or(rec.cells[:m.first.column]...) == ""
-				banner = banner || alone && m.last.column-m.first.column+1 >= bannerWidth
+				rec.banner = rec.banner || alone && m.last.column-m.first.column+1 >= bannerWidth
 				for column := m.first.column; column <= m.last.column; column++ {
 					over[column] = &m
 				}
 			}
-			if !banner && !yield(rec.filled(over[:]), err) {
+			if !rec.banner {
+				rec = rec.filled(over[:])
+			}
+			if !yield(rec, err) {
 				return
 			}
 		}

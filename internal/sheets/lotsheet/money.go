@@ -105,11 +105,16 @@ func (m *moneyReader) learn(text string) {
 const digits = "0123456789"
 
 // isWhole is true of most amounts, which so meet no regular expression.
-func isWhole(text string) bool { return text != "" && len(text) <= 15 && strings.Trim(text, digits) == "" }
+func isWhole(text string) bool {
+	return text != "" && len(text) <= 15 && strings.Trim(text, digits) == ""
+}
 
 // read returns the amount in a cell, or 0 for none.
 func (m *moneyReader) read(c cell) (domain.Money, error) {
 	if figure, isNumber := storedNumber(c.stored); isNumber {
+		if unit := m.otherCurrency(c.text); unit != "" {
+			return 0, fmt.Errorf("cell %s is formatted as %s, but the sale's amounts are in %s", c.name(), unit, m.code)
+		}
 		return m.minorUnits(figure, figure, ".")
 	}
 	if isNone(c.text) {

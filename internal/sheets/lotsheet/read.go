@@ -33,12 +33,14 @@ func Read(data []byte, opts Options) (*Sheet, error) {
 	r.HeaderLine = r.header.line
 	if r.readColumns(m, opts); r.Faults == nil {
 		r.requireResults(r.dropSums())
+		r.checkTitles()
 	}
 	if r.Faults != nil {
 		return r.Sheet, r.Faults
 	}
 	r.learnDecimalMark()
 	r.readRows()
+	r.refuseShifts()
 	r.requireUnique(LotNumber, domain.LotKey)
 	r.requireUnique(ExternalID, strings.Clone)
 	r.requireUnique(OutcryID, strings.ToLower)
@@ -60,7 +62,9 @@ func (r *reader) take(opts Options) (_ mapping, err error) {
 	return parseMapping(opts.Map)
 }
 
-var sumLabel = regexp.MustCompile("^(?i:((grand |sub ?-?)?totals?|summe?):?|```)$")
+var sumLabel = regexp.MustCompile("^```$|" +
+	`^(?i:((grand|sale|sub) ?-?)?(totals?|totale|totaal|gesamt|(gesamt)?summe|sum)` +
+	`([ :,(–-]+((of|for) )?((all|\d+) )?(lots?|items?|lose|lotes|lotti|kavels)[ :]*\d*\)?| ?\(\d+\))?:?)$`)
 
 // dropSums passes over each row that has a label such as "Total", and otherwise only figures. It returns their lines.
 func (r *reader) dropSums() map[int]bool {

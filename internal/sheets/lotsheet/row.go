@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"golang.org/x/text/width"
 
@@ -44,6 +45,30 @@ func (r *reader) readRow(rec record) (row Row, isLot bool) {
 		r.fault(&row, LotNumber, errors.New("the lot number is missing"))
 	}
 	return row, true
+}
+
+// refuseShifts finds the rows of text that lack a cell in their middle. A row may leave off its last cells, so a short
+// one is suspect only if it has an amount where the full rows have words, just before a column of numbers.
+func (r *reader) refuseShifts() {
+	short := func(rec record) bool { return 0 < rec.width && rec.width < len(r.header.cells) }
+	for i, c := range r.Columns {
+		if c.Field != Description && c.Field != Category || !at(r.Columns, i+1).Field.isNumber() {
+			continue
+		}
+		words := func(rec record) bool {
+			return !short(rec) && strings.ContainsFunc(at(rec.cells, i), unicode.IsLetter)
+		}
+		if !slices.ContainsFunc(r.rows, words) {
+			continue
+		}
+		for _, rec := range r.rows {
+			if text := at(rec.cells, i); short(rec) && r.money.isAmount(text) {
+				r.Faults = append(r.Faults, Fault{Line: rec.line, Column: c.name(), Message: fmt.Sprintf(
+					"the row has %d cells under %d headings, and %s seems to belong in the next column; "+
+						"give the row all its cells", rec.width, len(r.header.cells), excerpt(text))})
+			}
+		}
+	}
 }
 
 func (r *reader) readCell(row *Row, column *Column, c cell) (err error) {

@@ -11,6 +11,9 @@ import (
 type table struct {
 	header record
 	rows   []record
+	// above holds the rows before the header, and banners the titles of a worksheet's sections.
+	above, banners []record
+	merges         []merge
 	// oddities are the cells of a workbook that are not what their stored value suggests.
 	oddities map[place]oddity
 }
@@ -26,6 +29,8 @@ type record struct {
 	stored []string
 	// width counts the cells of a row of text, the empty ones too.
 	width int
+	// banner marks a row that is one cell, merged across several columns.
+	banner bool
 }
 
 func newRecord(line int, cells []string) record {
@@ -89,13 +94,12 @@ func readTable(data []byte, m mapping) (table, error) {
 	return readText(data, m)
 }
 
-// rowsBelow collects the rows after the header, leaving out repeats of it.
-func rowsBelow(header record, g grid) ([]record, error) {
-	var rows []record
+// collect takes the rows around the header, leaving out repeats of it.
+func (t *table) collect(g grid) error {
 	size, limit := 0, int(unpackedLimit())
 	for rec, err := range g {
 		if err != nil {
-			return nil, err
+			return err
 		}
 		// A workbook stores a repeated text once, so its size does not bound this.
 		for _, c := range rec.cells {
@@ -103,18 +107,22 @@ func rowsBelow(header record, g grid) ([]record, error) {
 		}
 		switch {
 		case max(len(rec.cells), len(rec.stored)) > MaxColumns:
-			return nil, faultf(rec.line, "the row has more than %d columns", MaxColumns)
+			return faultf(rec.line, "the row has more than %d columns", MaxColumns)
 		case size > limit:
-			return nil, faultf(rec.line, "the cells hold more than %d MiB of text", limit>>20)
-		case rec.line <= header.line || slices.Equal(rec.cells, header.cells):
-		case len(rows) == MaxRows:
-			return nil, faultf(rec.line, "the file has more than %d lots", MaxRows)
+			return faultf(rec.line, "the cells hold more than %d MiB of text", limit>>20)
+		case rec.line < t.header.line:
+			t.above = append(t.above, rec)
+		case rec.line == t.header.line || slices.Equal(rec.cells, t.header.cells):
+		case len(t.rows)+len(t.banners) == MaxRows:
+			return faultf(rec.line, "the file has more than %d lots", MaxRows)
+		case rec.banner:
+			t.banners = append(t.banners, rec)
 		default:
 			rec.cells = slices.Clone(rec.cells) // lets go of the empty cells trimmed off
-			rows = append(rows, rec)
+			t.rows = append(t.rows, rec)
 		}
 	}
-	return rows, nil
+	return nil
 }
 
 func at[T any](items []T, i int) (item T) {

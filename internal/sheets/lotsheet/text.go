@@ -30,7 +30,7 @@ func readText(data []byte, m mapping) (t table, _ error) {
 		return t, err
 	}
 	t.header = best.record
-	t.rows, err = rowsBelow(t.header, delimited(text, separator, true))
+	err = t.collect(delimited(text, separator, true))
 	return t, err
 }
 

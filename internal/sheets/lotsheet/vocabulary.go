@@ -45,7 +45,8 @@ var vocabulary = []string{
 	"bid bids bidding | gebot gebots enchere puja offerta bod bud lance",
 	"start starting starts opening open opener initial | ausruf aufruf rufpreis anfangs miseaprix depart salida " +
 		"inicial partenza basedasta inzet openings wywolawcza 開始価格 起拍价",
-	"reserve reserves res rsv resv | limitpreis reserva riserva bevakningspris reservations limiet 最低落札価格 保留价",
+	"reserve reserves res rsv resv rsrv rsve rsrve | limitpreis reserva riserva bevakningspris reservations limiet " +
+		"最低落札価格 保留价",
 	"estimate estimates est estimated guide | schatz schaetz schatzung schaetzung taxe estimation estimacion " +
 		"estimativa stima schatting richt",
 	"presale pre range",
@@ -68,22 +69,28 @@ var vocabulary = []string{
 	"available",
 	"each ea unit piece peritem foritem fortheitem | stuck stueck unitaire unitario stuk",
 	"total whole perlot forlot forthelot | gesamt totale totaal",
-	"seller sellers consignor consigner consignors vendor vendors | einlieferer verkaufer verkaeufer vendeur " +
-		"deposant vendedor venditore mandante inbrenger verkoper saljare",
-	"owner supplier client consignee consignment consigned | eigentumer proprietaire",
-	"buyer buyers | acheteur kaufer kaeufer",
-	"premium bp | aufgeld opgeld",
-	"commission comm | provision abgeld comision commissione commissie",
+	"seller sellers consignor consigner consignors vendor vendors vend vndr cnsgnr | einlieferer verkaufer " +
+		"verkaeufer vendeur deposant vendedor venditore mandante inbrenger verkoper saljare cedente comitente " +
+		"committente conferente commettant inzender",
+	"owner supplier client consignee consignment consigned | eigentumer proprietaire propietario " +
+		"proprietario eigenaar proveedor fornitore fournisseur lieferant leverancier consignatario",
+	"buyer buyers | acheteur kaufer kaeufer comprador acquirente koper",
+	"premium premiums prem bp | aufgeld opgeld",
+	"commission commissions comm comms commn | provision abgeld comision commissione commissie provisie comissao " +
+		"provvigione",
+	"fee fees charge charges surcharge levy royalty | frais honoraires diritti spese gebuhr gebuhren gebuehr " +
+		"gebuehren kosten gastos corretaje honorarios courtage",
 	"rate percent percentage pct % | satz taux",
 	"tax vat gst | mwst ust tva iva btw moms",
 	"hammer | zuschlag zuschlags adjudication",
 	"value valuation fmv worth | wert valeur valor valore waarde",
 	"limit floor threshold acceptable net asking ask fixed base offer | limite utrop utrops",
-	"count units pieces pcs items multiplier",
+	"count units pieces pcs items multiplier | uds unds unid unidades piezas pezzi unites stuks stck",
 	"contact email mail phone telephone address first last surname",
 	"date time day hour datetime year | datum zeit heure fecha",
 	"aside shipping postage delivery freight retail msrp rrp list cost paid insurance insured sold realized " +
-		"realised weight note notes comment comments instructions previous | versand",
+		"realised weight note notes comment comments instructions previous | versand verzend " +
+		"livraison envio spedizione",
 }
 
 // fillers say nothing. They count only as whole words or between others, or Resin would be "res in".
@@ -94,6 +101,9 @@ const fillers = "a an the of for in it on at per s your our en optional required
 var units = map[string]string{
 	"euro": "€", "euros": "€", "dollars": "$", "pounds": "£", "sterling": "£", "cents": "cents", "pence": "pence",
 }
+
+// homonyms are currency codes that, with no word for money beside them, may be short for another sense.
+var homonyms = map[string]string{"vnd": "seller"}
 
 // headings gives the senses that make a heading of each field, in any order. "?" marks one that may be missing, and
 // "9" is any number. Each string lists equal forms; where a sheet has two, the earlier string wins, but never for a
@@ -149,7 +159,7 @@ var doubts = []struct{ senses, unless, looksLike string }{
 	{"increment", "aside", "an increment"},
 	{"quantity", "aside", "a quantity"},
 	{"start", "aside", "a starting price"},
-	{"premium commission tax", "aside", "a charge"},
+	{"premium commission fee tax", "aside", "a charge"},
 	{"price bid buyout", "aside value hammer", "a price"},
 }
 

@@ -27,8 +27,8 @@ func readWorkbook(data []byte, m mapping) (t table, _ error) {
 		return t, err
 	}
 	part := worksheetXML(book, name)
-	t.header = header.record
-	if t.rows, err = rowsBelow(t.header, unmerged(worksheet(book, name), findMerges(part), header.line)); err != nil {
+	t.header, t.merges = header.record, findMerges(part)
+	if err = t.collect(unmerged(worksheet(book, name), t.merges, header.line)); err != nil {
 		return t, err
 	}
 	t.oddities, err = findOddities(book, name, part)

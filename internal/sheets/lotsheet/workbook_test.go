@@ -74,3 +74,40 @@ func TestATemplatesOtherWorksheetsAreNoLots(t *testing.T) {
 	}, []any{"Name", "Description"}, []any{"Lot Number", "Leave it empty"}))
 	require.Equal(t, "Spa day", sheet.Rows[0].Title)
 }
+
+func TestACellFormattedAsAnotherCurrencyIsRefused(t *testing.T) {
+	for code, foreign := range map[string]bool{
+		`#,##0.00 [$€-407]`: true, `"£"#,##0`: true, `[$CHF] #,##0`: true, `[$£-809]#,##0.00`: true, `#,##0 "kr"`: true,
+		`_-* #,##0.00\ "€"_-;\-* #,##0.00\ "€"_-`: true,
+		`"$"#,##0.00`: false, `[$$-409]#,##0`: false, `#,##0 [$USD]`: false, `#,##0.00`: false,
+	} {
+		sheet, err := lotsheet.Read(workbook(t, func(book *excelize.File) {
+			format(t, book, "B2", excelize.Style{CustomNumFmt: &code})
+		}, []any{"Lot", "Start"}, []any{1, 60}), lotsheet.Options{Currency: "USD"})
+		require.NoError(t, err)
+		if foreign {
+			require.ErrorContains(t, sheet.Faults, "cell B2 is formatted as", code)
+		} else {
+			require.Empty(t, sheet.Faults, code)
+		}
+	}
+}
+
+func TestAHeadingOverSeveralAmountsSpeaksForThemAll(t *testing.T) {
+	sheet := read(t, workbook(t, func(book *excelize.File) { require.NoError(t, book.MergeCell("Sheet1", "C1", "D1")) },
+		[]any{nil, nil, "Per lot"}, []any{"Lot", "Qty", "Start", "Reserve"}, []any{1, 6, 60, 300}))
+	row, faults := sheet.Complete(sheet.Rows[0], nil)
+	require.Empty(t, faults)
+	require.EqualValues(t, 1000, row.StartingPrice)
+	require.EqualValues(t, 5000, row.ReservePrice)
+}
+
+func TestASectionsTitleIsNeverLostInSilence(t *testing.T) {
+	under := func(title string) []byte {
+		return workbook(t, func(book *excelize.File) { require.NoError(t, book.MergeCell("Sheet1", "A2", "C2")) },
+			[]any{"Lot", "Title", "Start"}, []any{title}, []any{1, "Chair", 60})
+	}
+	require.Equal(t, []string{"Section titles were passed over: line 2."}, read(t, under("Furniture")).Notes)
+	_, err := lotsheet.Read(under("Consignor: V1"), euros)
+	require.ErrorContains(t, err, "seems to name a seller")
+}

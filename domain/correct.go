@@ -117,7 +117,7 @@ func (c Correct) decide(s *State, f Facts) ([]Event, error) {
 		return nil, err
 	}
 	buyer, _ := s.Buyer()
-	e.Offered = e.BuyerID != "" && (e.BuyerID != buyer || e.Price > s.boundUpTo())
+	e.Offered = e.BuyerID != "" && (e.BuyerID != buyer || !s.bindsAt(e.Price, f))
 	e.TaxExempt = e.BuyerID != "" && (s.isExempt(e.BuyerID) || e.Offered && f.account(e.BuyerID).TaxExempt)
 
 	events := append([]Event{e}, count.voids...)
@@ -183,17 +183,12 @@ func (s *State) setResult(e *ResultCorrected, f Facts) error {
 	return nil
 }
 
-// boundUpTo returns the highest price to which a correction can hold the buyer: what a winner is known to have bid.
-// A maximum that was not reached does not count, or one dry run after another would find it.
-func (s *State) boundUpTo() Money {
-	switch p := s.Purchase; {
-	case p.Kind != OfferWinner:
-		return p.Price
-	case s.BidsOpened():
-		return max(p.Price, s.Lead.Ceiling)
-	default:
-		return max(p.Price, s.Lead.Price)
-	}
+// bindsAt reports whether a correction can hold the buyer to a price. It may go back up to the one that the bidding
+// gave a winner, unless they have a spending limit, whose room they may have used since. Neither that room nor a
+// maximum is compared with it, or one dry run after another would find them.
+func (s *State) bindsAt(price Money, f Facts) bool {
+	p := s.Purchase
+	return price <= p.Price || p.Kind == OfferWinner && price <= s.Lead.Price && f.account(p.BuyerID).Limit == 0
 }
 
 // CancelSale ends a sale that cannot go through, such as of an item that broke. Nobody buys, and nobody is to blame.

@@ -151,7 +151,11 @@ func TestCountingAgainAfterTheClose(t *testing.T) {
 		s.RunTo(deadline)
 		s.Do(correction(Amends{VoidBidderID: "shill"}))
 		requireBuyer(t, s, "ann", 2000)
-		requireLead(t, s, "ann", 2000)
+		require.Equal(t, s.Lead, s.PublicLead())
+		s.Do(correction(Amends{Price: 2001}))
+		require.Equal(t, OfferCorrection, s.Offer.Kind, "the rest of a bid at the second price binds nobody")
+		s.Do(correction(Amends{VoidBidderID: "ann"}))
+		require.Zero(t, s.PublicLead(), "ben's bid has bought nothing")
 	})
 }
 
@@ -164,6 +168,11 @@ func TestSettingTheResult(t *testing.T) {
 	requireRefused(t, s, correction(Amends{BuyerID: "seller"}), CodeSellerCannotBid)
 	requireInvalid(t, errorOf(s.Try(Correct{Amends: Amends{Price: 1}})), "reason")
 	requireInvalid(t, errorOf(s.Try(correction(Amends{Price: 1, VoidBidderID: "ben"}))), "price")
+
+	s.Account.Limit = 6000
+	s.Do(correction(Amends{Price: 520}))
+	s.Do(correction(Amends{Price: 5200}))
+	require.Equal(t, OfferCorrection, s.Offer.Kind, "she may have spent the difference")
 
 	for _, unbound := range []Amends{{Price: 5201}, {BuyerID: "ben", Price: 1000}, {BuyerID: "never-bid"}} {
 		s := shilled(t, PresetStandard)

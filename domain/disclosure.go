@@ -31,6 +31,17 @@ func (a *Auction) Disclosed(event Event, takenBack bool) Bid {
 // BidsOpened reports whether every key may see the amount of every accepted bid.
 func (a *Auction) BidsOpened() bool { return a.Terms.format().opened(a) }
 
+// PublicLead is the lead as anyone may see it. A correction can leave a sealed bid ahead that has bought nothing, and
+// such a bid is for keys alone.
+func (a *Auction) PublicLead() Lead {
+	if a.Correction != nil && a.BidsOpened() && a.Lead.BidderID != a.Outcome.WinnerID {
+		if buyer, _ := a.Buyer(); buyer != a.Lead.BidderID {
+			return Lead{}
+		}
+	}
+	return a.Lead
+}
+
 // PreviewsLimits reports whether a dry run may show what spending limits would make of a void.
 func (a *Auction) PreviewsLimits() bool { return a.Terms.format().previewsLimits() }
 

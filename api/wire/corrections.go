@@ -13,7 +13,7 @@ type Correcting struct {
 	Reason  string `json:"reason" minLength:"1"`
 	Actor   string `json:"actor,omitzero" doc:"Your id for the person behind the key."`
 	DryRun  bool   `json:"dry_run,omitzero" doc:"Show what would follow, and store nothing."`
-	Preview string `json:"preview,omitzero" doc:"A dry run's token. If the effect would now differ, nothing is done."`
+	Preview string `json:"preview,omitzero" minLength:"1" doc:"A dry run's token. If the effect would now differ, nothing is done."`
 }
 
 // Previewable is a body that embeds Correcting.

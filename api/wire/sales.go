@@ -57,7 +57,7 @@ type LotsRequest struct {
 // PublishRequest publishes a sale.
 type PublishRequest struct {
 	DryRun  bool   `json:"dry_run,omitzero" doc:"The same as in the query."`
-	Preview string `json:"preview,omitzero" doc:"The same as in the query."`
+	Preview string `json:"preview,omitzero" minLength:"1" doc:"The same as in the query."`
 	Why
 }
 

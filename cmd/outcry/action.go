@@ -98,6 +98,10 @@ func newActionFlags(action control.Action) actionFlags {
 			field.Type, tag = reflect.TypeFor[string](), tag+` placeholder:"AMOUNT"`
 		case reflect.TypeFor[domain.Instant]():
 			field.Type, tag = reflect.TypeFor[string](), tag+` placeholder:"TIME"`
+		case reflect.TypeFor[string]():
+			if name == "preview" {
+				field.Type = reflect.TypeFor[previewToken]()
+			}
 		case reflect.TypeFor[domain.Millis]():
 			tag += ` placeholder:"DURATION"`
 		}
@@ -125,7 +129,8 @@ func (f *actionFlags) request(id string, read *flagReader, withCurrency func() *
 		case *domain.Instant:
 			*into = read.instant(name, flag.String())
 		default:
-			reflect.ValueOf(into).Elem().Set(flag)
+			value := reflect.ValueOf(into).Elem()
+			value.Set(flag.Convert(value.Type()))
 		}
 	}
 	path := append([]string{f.action.Subject, id}, strings.Split(f.action.Verb, "/")...)

@@ -18,12 +18,22 @@ import (
 // previewFlags are for a correction, which needs a reason and has a dry run.
 type previewFlags struct {
 	causeFlags `embed:""`
-	DryRun     bool   `help:"Show what would follow, and change nothing."`
-	Preview    string `help:"A dry run's token. If the effect would now differ, nothing is done." placeholder:"TOKEN"`
+	DryRun     bool         `help:"Show what would follow, and change nothing."`
+	Preview    previewToken `help:"A dry run's token. If the effect would now differ, nothing is done." placeholder:"TOKEN"`
+}
+
+type previewToken string
+
+// UnmarshalText refuses an empty token, so that a script whose dry run has failed does not go on without one.
+func (t *previewToken) UnmarshalText(text []byte) error {
+	if *t = previewToken(text); *t == "" {
+		return errors.New("is empty; leave the flag out to act without a preview")
+	}
+	return nil
 }
 
 func (f previewFlags) correcting() wire.Correcting {
-	return wire.Correcting{Actor: f.Actor, Reason: f.Reason, DryRun: f.DryRun, Preview: f.Preview}
+	return wire.Correcting{Actor: f.Actor, Reason: f.Reason, DryRun: f.DryRun, Preview: string(f.Preview)}
 }
 
 // withPreview ends the table of a dry run, which alone has a token.

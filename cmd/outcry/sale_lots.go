@@ -38,7 +38,8 @@ type salePublish struct {
 }
 
 func (c *salePublish) Run(ctx context.Context) error {
-	request := client.Post(wire.PublishRequest{DryRun: c.DryRun, Preview: c.Preview, Why: c.why()}, "sales", c.Sale, "publish")
+	body := wire.PublishRequest{DryRun: c.DryRun, Preview: string(c.Preview), Why: c.why()}
+	request := client.Post(body, "sales", c.Sale, "publish")
 	return call(ctx, c.remoteFlags, request, func(s wire.Publication) client.Table {
 		return withPreview(client.Table{
 			{"status", s.Status}, {"lots", fmt.Sprint(s.Lots)}, {"time zone", s.TimeZone},

@@ -18,16 +18,16 @@ import (
 
 type saleImport struct {
 	saleRef        `embed:""`
-	File           string   `arg:"" help:"The lot sheet." type:"existingfile"`
-	DryRun         bool     `help:"Show what would change, and change nothing."`
-	Preview        string   `help:"A dry run's token. If the effect would now differ, nothing is done." placeholder:"TOKEN"`
-	Locale         string   `help:"How the file writes numbers: en for 1,000.50, de for 1.000,50."`
-	Map            []string `help:"Read a column as a field, or keep it as an extra." sep:"none" placeholder:"HEADING:FIELD"`
-	Ignore         []string `help:"Leave a column out." placeholder:"HEADING"`
-	DefaultStart   string   `help:"For new lots without a starting price: an amount, or a share of the low estimate." placeholder:"5|50%"`
-	ImageBaseURL   string   `help:"Goes before the images that are only file names." name:"image-base-url" placeholder:"URL"`
-	PublicColumns  []string `help:"Extra columns to show to the public." placeholder:"HEADING"`
-	PrivateColumns []string `help:"Extra columns to hide again." placeholder:"HEADING"`
+	File           string       `arg:"" help:"The lot sheet." type:"existingfile"`
+	DryRun         bool         `help:"Show what would change, and change nothing."`
+	Preview        previewToken `help:"A dry run's token. If the effect would now differ, nothing is done." placeholder:"TOKEN"`
+	Locale         string       `help:"How the file writes numbers: en for 1,000.50, de for 1.000,50."`
+	Map            []string     `help:"Read a column as a field, or keep it as an extra." sep:"none" placeholder:"HEADING:FIELD"`
+	Ignore         []string     `help:"Leave a column out." placeholder:"HEADING"`
+	DefaultStart   string       `help:"For new lots without a starting price: an amount, or a share of the low estimate." placeholder:"5|50%"`
+	ImageBaseURL   string       `help:"Goes before the images that are only file names." name:"image-base-url" placeholder:"URL"`
+	PublicColumns  []string     `help:"Extra columns to show to the public." placeholder:"HEADING"`
+	PrivateColumns []string     `help:"Extra columns to hide again." placeholder:"HEADING"`
 	causeFlags     `embed:""`
 }
 
@@ -38,7 +38,7 @@ func (c *saleImport) Run(ctx context.Context) error {
 	}
 	request := client.Request{Method: http.MethodPost, Path: client.Path("sales", c.Sale, "import"), File: file}
 	request.Query = client.Query{
-		"dry_run": strconv.FormatBool(c.DryRun), "preview": c.Preview, "actor": c.Actor, "reason": c.Reason,
+		"dry_run": strconv.FormatBool(c.DryRun), "preview": string(c.Preview), "actor": c.Actor, "reason": c.Reason,
 		"locale": c.Locale, "default_start": c.DefaultStart, "image_base_url": c.ImageBaseURL,
 		"map": strings.Join(c.Map, ","), "ignore": strings.Join(c.Ignore, ","),
 		"public_columns": strings.Join(c.PublicColumns, ","), "private_columns": strings.Join(c.PrivateColumns, ","),

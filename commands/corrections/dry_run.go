@@ -77,10 +77,11 @@ func (d *dryRun) try(ctx context.Context, a *domain.State, recount *domain.Recou
 	if sale != nil {
 		facts.Accounts = func(bidderID string) domain.Account {
 			account := sale.Account(bidderID)
-			if roster == nil {
-				return domain.Account{TaxExempt: account.TaxExempt}
+			if roster != nil {
+				account.Committed = roster.CommittedBesides(a, bidderID)
+			} else if a.Status.Open() { // after the close, it matters only whether there is one
+				account.Limit = 0
 			}
-			account.Committed = roster.CommittedBesides(a, bidderID)
 			return account
 		}
 	}

@@ -97,7 +97,11 @@ func (e *Editor) AddLots(
 	for i := range lots {
 		externalIDs[i] = lots[i].ExternalID
 	}
-	reusable, err := e.Log.Reusable(ctx, externalIDs)
+	stored, err := e.Log.Sale(ctx, sale)
+	if err != nil {
+		return nil, err
+	}
+	reusable, err := e.Log.Reusable(ctx, stored.Terms.SellerID, externalIDs)
 	if err != nil {
 		return nil, err
 	}

@@ -85,7 +85,7 @@ func (e *Editor) plan(
 		return nil, err
 	}
 	if ids := lotimport.NewExternalIDs(sheet, target.Lots); len(ids) > 0 {
-		if target.TakenIDs, err = e.Log.Reusable(ctx, ids); err != nil {
+		if target.TakenIDs, err = e.Log.Reusable(ctx, sale.Terms.SellerID, ids); err != nil {
 			return nil, err
 		}
 	}

@@ -19,7 +19,7 @@ import (
 func (e *Editor) Create(ctx context.Context, id uuid.UUID, create domain.Create) (*domain.Auction, error) {
 	created, err := e.create(ctx, id, create)
 	if externalID := create.Terms.ExternalID; errors.Is(err, &domain.Refusal{Code: domain.CodeExternalIDTaken}) {
-		reusable, failure := e.Log.Reusable(ctx, []string{externalID})
+		reusable, failure := e.Log.Reusable(ctx, create.Terms.SellerID, []string{externalID})
 		if create.Terms.RelistedFrom = reusable[externalID]; create.Terms.RelistedFrom == uuid.Nil {
 			return nil, cmp.Or(failure, err)
 		}

@@ -155,9 +155,13 @@ func privateOf(a *domain.Auction) *Private {
 
 // ProgressOf returns the changing part of the auction as the audience may see it.
 func ProgressOf(a *domain.Auction, to Audience, now domain.Instant) Progress {
+	lead := a.Lead
+	if !to.IDs {
+		lead = a.PublicLead()
+	}
 	p := Progress{
-		ID: a.ID, Status: a.Status, Price: OrNull(a.Lead.Price), MinNextBid: a.MinNextBid(), MaxBid: a.MaxBid(),
-		BuyNowPrice: OrNull(a.BuyNowPrice()), BidCount: a.BidCount, Leader: OrNull(Alias(a.Lead.Alias)),
+		ID: a.ID, Status: a.Status, Price: OrNull(lead.Price), MinNextBid: a.MinNextBid(), MaxBid: a.MaxBid(),
+		BuyNowPrice: OrNull(a.BuyNowPrice()), BidCount: a.BidCount, Leader: OrNull(Alias(lead.Alias)),
 		ReserveMet: ReserveMet(a.Reserve()), StartsAt: OrNull(a.StartsAt), EndsAt: OrNull(a.EndsAt),
 		PausedAt: only(a.Status == domain.StatusPaused, a.PausedAt), Extensions: a.Extensions,
 		RelistedAs: a.RelistedAs, Sequence: a.Sequence, ServerTime: now,

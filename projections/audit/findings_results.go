@@ -90,7 +90,7 @@ func (d *dossier) payment() (Verdict, string) {
 		if text != "" {
 			text += " "
 		}
-		return OwedBack, text + "Of what you paid, " + d.money(back) + " is owed back to you."
+		return OwedBack, text + "Of what you paid, " + d.money(back) + " is owed back to you in all."
 	}
 	return verdict, text
 }

@@ -30,8 +30,12 @@ func (n narrator) tellBill(entry *Entry, before *domain.Auction, r eventlog.Reco
 		return text + "."
 	case *domain.PaymentReversed:
 		n.concerns(entry, e.BuyerID)
-		return fmt.Sprintf("%s payment of %s had been reported in error, and was taken back.", n.whose(e.BuyerID),
+		text := fmt.Sprintf("%s payment of %s had been reported in error, and was taken back.", n.whose(e.BuyerID),
 			n.money(before.Charges().Total+refundedOf(before)))
+		if refundedOf(before) > 0 {
+			text += " So no part of it is to be returned."
+		}
+		return text
 	case *domain.ResultCorrected:
 		return n.corrected(entry, e, &after) + n.refund(&after)
 	}
@@ -78,7 +82,7 @@ func (n narrator) refund(after *domain.Auction) string {
 	if refund == nil || !n.seesAffairsOf(refund.BidderID) {
 		return ""
 	}
-	return fmt.Sprintf(" Of what was paid, %s is owed back to %s.", n.money(refund.Amount), n.name(refund.BidderID))
+	return fmt.Sprintf(" That left %s of the payment to be returned to %s.", n.money(refund.Amount), n.name(refund.BidderID))
 }
 
 // bill gives a total, with its parts if it has more than one.

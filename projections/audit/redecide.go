@@ -82,7 +82,12 @@ func factsOf(r eventlog.Record) domain.Facts {
 		facts.Accounts = func(bidderID string) domain.Account { return voided.Accounts[bidderID] }
 	}
 	if corrected, ok := r.Event.(*domain.ResultCorrected); ok {
-		facts.Accounts = func(string) domain.Account { return domain.Account{TaxExempt: corrected.TaxExempt} }
+		facts.Accounts = func(string) domain.Account {
+			if corrected.Offered { // perhaps for a limit, whose size plays no part
+				return domain.Account{TaxExempt: corrected.TaxExempt, Limit: 1}
+			}
+			return domain.Account{}
+		}
 	}
 	if blocked := blockedIn(r.Event); blocked != nil {
 		facts.Blocked = func(bidderID string) bool { return slices.Contains(blocked, bidderID) }

@@ -30,9 +30,9 @@ func TestAShillsVictimIsToldWhatTheyPaidAndAreOwedBack(t *testing.T) {
 		{Topic: "outcome", Code: audit.Won, Text: "You won at 20.00 USD. You bought it for 11.00 USD."},
 		{Topic: "correction", Code: audit.Corrected, Text: "An operator had the bids counted again, without some " +
 			"that were voided. The price for you went from 20.00 USD to 11.00 USD, which comes to " + bill +
-			". Of what was paid, 11.70 USD is owed back to you."},
+			". That left 11.70 USD of the payment to be returned to you."},
 		{Topic: "payment", Code: audit.OwedBack,
-			Text: "Your bill of " + bill + " is paid. Of what you paid, 11.70 USD is owed back to you."},
+			Text: "Your bill of " + bill + " is paid. Of what you paid, 11.70 USD is owed back to you in all."},
 		{Topic: "voids", Code: audit.PriceWithoutVoids, Text: "We voided 1 bid by others. Without the void bids, " +
 			"you would have paid 11.00 USD, which comes to " + bill + "."},
 	}, statement.Findings[:4])

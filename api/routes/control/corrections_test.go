@@ -155,6 +155,9 @@ func TestRelisting(t *testing.T) {
 		s.Advance(2 * time.Hour)
 	}
 	s.Advance(5 * day)
+	s.Post("/v1/auctions", with(again, object{"ends_at": s.In(day), "seller_id": "another"})).
+		ExpectCode(409, "EXTERNAL_ID_TAKEN")
+	s.Post(path+"/relist", with(reasoned, object{"preview": ""})).Expect(400)
 
 	sale, _ := apitest.LiveSale(s, nil, apitest.NumberedLots(2))
 	intoSale := with(reasoned, object{"sale_id": s.Get(sale.Path).String("id"), "reserve_price": nil})

@@ -46,16 +46,17 @@ const latestSQL = `
 	)
 	SELECT external_id, stream FROM listing ORDER BY place`
 
-// Reusable says, for each of the external ids that an auction has had, which auction a new one with that id would
-// relist. That is nil while the latest with the id is open or has a buyer.
-func (l *Log) Reusable(ctx context.Context, externalIDs []string) (map[string]uuid.UUID, error) {
+// Reusable says, for each of the external ids that an auction has had, which auction a seller's new one with that id
+// would relist. That is nil while the latest with the id is open or has a buyer, or another seller is owed for it.
+func (l *Log) Reusable(ctx context.Context, sellerID string, externalIDs []string) (map[string]uuid.UUID, error) {
 	latest, err := l.claimants(ctx, latestSQL, externalIDs)
 	if err != nil {
 		return nil, err
 	}
 	ended := map[uuid.UUID]bool{}
 	err = l.EachAuction(ctx, slices.Collect(maps.Values(latest)), func(a *domain.State) {
-		if a != nil && a.MayRelist() == nil { // one that an import has staged has no events yet
+		// One that an import has staged has no events yet.
+		if a != nil && a.MayRelist() == nil && (!a.Overdue() || a.Terms.SellerID == sellerID) {
 			ended[a.ID] = true
 		}
 	})

@@ -13,7 +13,6 @@ type format interface {
 	binding() []standingBid                        // those that can win, the earliest first
 	conclude(e *domain.AuctionClosed)              // leaves the top bid and the price as the outcome must have them
 	recountClosed()                                // does the same after a correction's voids
-	knownBid() domain.Money                        // the most that the top bidder is known to have bid
 }
 
 // book is the bids that stand.

@@ -55,10 +55,10 @@ func (a *Auditor) checkNewBuyer(e *domain.ResultCorrected) {
 	a.require(e.BuyerID != a.terms.SellerID && e.BuyerID != a.terms.Lot.ConsignorID, "the seller was made the buyer")
 	wasBound, most := e.BuyerID == a.bound.BuyerID, a.bound.Price
 	if a.bound.Kind == domain.OfferWinner {
-		most = min(max(most, a.format.knownBid()), a.top.ceiling)
+		most = min(max(most, a.price), a.top.ceiling)
 	}
 	if e.Offered {
-		a.require(!wasBound || e.Price > most, "a correction let off a buyer whom their bid binds")
+		a.require(!wasBound || e.Price > a.bound.Price, "a correction let off a buyer whose price did not rise")
 		return
 	}
 	a.require(wasBound, "a correction binds someone to a lot that was not theirs")

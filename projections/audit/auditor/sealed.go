@@ -39,8 +39,6 @@ func (a sealed) binding() (last []standingBid) {
 	return last
 }
 
-func (a sealed) knownBid() domain.Money { return a.top.ceiling }
-
 func (a sealed) recountClosed() {
 	a.top = a.bestExcept(func(int32) bool { return false })
 	a.price = a.top.ceiling

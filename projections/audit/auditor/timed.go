@@ -69,8 +69,6 @@ func (a timed) recountClosed() {
 	}
 }
 
-func (a timed) knownBid() domain.Money { return a.price }
-
 func (a timed) oneStepOver(price domain.Money) domain.Money {
 	var step domain.Money
 	for _, band := range a.terms.Rules.Increments {

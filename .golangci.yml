@@ -132,6 +132,9 @@ linters:
         path-except: _test\.go$
       - linters: [bodyclose, gocognit]
         path: _test\.go$
+      # It has words of other languages.
+      - linters: [misspell]
+        path: lotsheet/vocabulary\.go$
       # A struct tag or a URL cannot be wrapped.
       - linters: [lll]
         source: '`\w+:".*"`|https?://'

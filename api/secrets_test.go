@@ -243,9 +243,15 @@ func secretEnding(inSale, reserved bool) (moves []move) {
 	return append(moves,
 		move{"a second chance", func(w *world) { w.do("host", "POST "+w.path+"/offer", nil) }},
 		move{"a payment", func(w *world) { w.do("host", "POST "+w.path+"/offer/pay", object{"bidder_id": "bob"}) }},
-		move{"a lower price", func(w *world) { w.do("support", "POST "+w.path+"/correct", object{"price": 1500, "reason": "a slip"}) }},
-		move{"a reversal", func(w *world) { w.do("host", "POST "+w.path+"/payment/reverse", object{"reason": "a slip"}) }},
-		move{"a cancellation", func(w *world) { w.do("host", "POST "+w.path+"/cancel-sale", object{"reason": "broken"}) }},
+		move{"a lower price", func(w *world) {
+			w.do("support", "POST "+w.path+"/correct", object{"price": 1500, "reason": "a slip"})
+		}},
+		move{"a reversal", func(w *world) {
+			w.do("host", "POST "+w.path+"/payment/reverse", object{"reason": "a slip"})
+		}},
+		move{"a cancellation", func(w *world) {
+			w.do("host", "POST "+w.path+"/cancel-sale", object{"reason": "broken"})
+		}},
 		move{"a relisting", func(w *world) {
 			w.do("host", "POST "+w.path+"/relist", object{"reason": "mended", "ends_at": w.In(time.Hour)})
 		}})

@@ -94,7 +94,7 @@ func tiered(tiers []Tier, amount Money) (sum exact) {
 	return sum
 }
 
-func (r *Rates) validate() error {
+func (r *Rates) validateRates() error {
 	tax := cmp.Or(r.Tax, &Tax{})
 	return cmp.Or(
 		validateTiers("premium", r.Premium),

@@ -38,7 +38,8 @@ func TestCharges(t *testing.T) {
 		Premium: []domain.Tier{{BasisPoints: 10_000}},
 		Tax:     &domain.Tax{HammerBasisPoints: 10_000, PremiumBasisPoints: 10_000},
 	}
-	halves := domain.Rates{Premium: everything.Premium, Tax: &domain.Tax{HammerBasisPoints: 500, PremiumBasisPoints: 500}}
+	halves := everything
+	halves.Tax = &domain.Tax{HammerBasisPoints: 500, PremiumBasisPoints: 500}
 	const most = domain.MaxMoney
 	for _, c := range []struct {
 		rates  domain.Rates
@@ -61,7 +62,7 @@ func TestAQuantity(t *testing.T) {
 	require.Empty(t, codeOf(s.Bid("ann", 1500, 0)))
 	require.EqualValues(t, 6000, s.StakeOf("ann"))
 	s.Account = domain.Account{}
-	require.Equal(t, domain.CodeBidTooHigh, codeOf(s.Bid("ben", 0, domain.MaxMoney/4+1)), "the hammer must be an amount")
+	require.Equal(t, domain.CodeBidTooHigh, codeOf(s.Bid("ben", 0, domain.MaxMoney/4+1)), "the hammer must fit")
 	requireRefused(t, s, domain.Amend{Patch: domain.Patch{Quantity: new(int64(3))}}, domain.CodeUnfairToBidders)
 	s.RunTo(deadline)
 	require.EqualValues(t, 7800, s.Charges().Total)

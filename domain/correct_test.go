@@ -105,8 +105,8 @@ func TestCountingAgainAfterTheClose(t *testing.T) {
 		s.Do(Pay{BidderID: "ann"})
 		s.Do(correction(Amends{VoidSequences: []int64{4, 3}}))
 		requireBuyer(t, s, "", 0)
-		require.Equal(t, Offer{Kind: OfferCorrection, BidderID: "ben", Amount: 1000, ExpiresAt: s.Now.Add(paymentWindow)},
-			*s.Offer)
+		expiry := s.Now.Add(paymentWindow)
+		require.Equal(t, &Offer{Kind: OfferCorrection, BidderID: "ben", Amount: 1000, ExpiresAt: expiry}, s.Offer)
 		require.EqualValues(t, 6760, s.OwedBack("ann"))
 		requireTypes(t, lapse(s), "OfferExpired", "AuctionUnsold")
 	})
@@ -136,7 +136,9 @@ func TestCountingAgainAfterTheClose(t *testing.T) {
 		require.EqualValues(t, 5200, s.OwedBack("shill"))
 	})
 	t.Run("leaves a buy-now price", func(t *testing.T) {
-		s := given(t, PresetStandard, withReserve(5000), func(t *Terms) { t.BuyNowPrice, t.BuyNowUntil = 8000, UntilReserveMet })
+		s := given(t, PresetStandard, withReserve(5000), func(t *Terms) {
+			t.BuyNowPrice, t.BuyNowUntil = 8000, UntilReserveMet
+		})
 		s.Bid("ann", 0, 2000)
 		s.Bid("shill", 0, 3000)
 		s.Place(Bid{BidderID: "ann", Amount: 8000, BuyNow: true})

@@ -13,7 +13,9 @@ type MakeOffer struct {
 
 func (c MakeOffer) decide(s *State, f Facts) ([]Event, error) {
 	c.ExpiresAt = cmp.Or(c.ExpiresAt, s.defaultExpiry(f))
-	err := cmp.Or(within("amount", c.Amount, 0, s.Terms.mostForAUnit()), future("expires_at", c.ExpiresAt, f.ReceivedAt))
+	err := cmp.Or(
+		within("amount", c.Amount, 0, s.Terms.mostForAUnit()), future("expires_at", c.ExpiresAt, f.ReceivedAt),
+	)
 	if err != nil {
 		return nil, err
 	}

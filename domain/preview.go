@@ -34,7 +34,8 @@ func (p Promise) Keep(refusal error, effect func() string) error {
 	case refused:
 		return refuse(CodePreviewStale, "things have changed since the preview, and nothing was done: %v", refusal)
 	case refusal == nil && effect() != p.Preview:
-		return refuse(CodePreviewStale, "the effect would differ from the preview, so nothing was done; preview it again")
+		return refuse(CodePreviewStale,
+			"the effect would differ from the preview, so nothing was done; preview it again")
 	}
 	return refusal
 }

@@ -133,7 +133,8 @@ func (a *Auction) RelistingIn(sale *SaleTerms, changes Patch) (LotChange, error)
 	t.Lot.SaleID = a.ID // any, so that the terms are checked as a lot's
 	t, err := changes.applyToRelisting(t)
 	patch := t.asPatch()
-	patch.Preset, patch.Rules, patch.StartsAt, patch.EndsAt = changes.Preset, changes.Rules, changes.StartsAt, changes.EndsAt
+	patch.Preset, patch.Rules = changes.Preset, changes.Rules
+	patch.StartsAt, patch.EndsAt = changes.StartsAt, changes.EndsAt
 	return LotChange{ExternalID: t.ExternalID, RelistedFrom: a.ID, Patch: patch}, err
 }
 

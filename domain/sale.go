@@ -38,7 +38,7 @@ func (t *SaleTerms) validate() error {
 		requiredText("time_zone", t.TimeZone, MaxLabelLength),
 		plausible("starts_at", t.StartsAt),
 		within("stagger_ms", t.Stagger, 0, day),
-		t.Rates.validate(),
+		t.validateRates(),
 		ValidateText("description", t.Description, MaxDescriptionLength),
 		ValidateText("terms", t.Conditions, MaxDescriptionLength),
 		formats[t.Format].validate(&t.Rules, 0),
@@ -75,5 +75,6 @@ func (s *Sale) Evolve(event Event, at Instant) {
 // committed on its other lots, where there is a limit.
 func (s *Sale) Account(bidderID string) Account {
 	approval, approved := s.Approvals[bidderID]
-	return Account{Unapproved: s.Terms.RequireApproval && !approved, Limit: approval.Limit, TaxExempt: approval.TaxExempt}
+	unapproved := s.Terms.RequireApproval && !approved
+	return Account{Unapproved: unapproved, Limit: approval.Limit, TaxExempt: approval.TaxExempt}
 }

@@ -88,7 +88,7 @@ func (t *Terms) Validate() error {
 		t.format().validate(&t.Rules, t.BuyNowPrice),
 		t.Rules.validate(),
 		within("quantity", t.Quantity, 0, MaxQuantity),
-		t.Rates.validate(),
+		t.validateRates(),
 		t.validatePrices(),
 		t.validateLot(),
 	)
@@ -114,13 +114,14 @@ func (t *Terms) validatePrices() error {
 
 func (t *Terms) validateLot() error {
 	lot := &t.Lot
-	if t.InSale() {
+	switch {
+	case t.InSale():
 		if err := requiredText("lot_number", lot.Number, maxLotNumberLength); err != nil {
 			return err
 		}
-	} else if lot.Number != "" || lot.LinkGroup != "" {
+	case lot.Number != "" || lot.LinkGroup != "":
 		return invalid("lot_number", "and link_group are only for the lots of a sale")
-	} else if lot.RunningOrder != "" {
+	case lot.RunningOrder != "":
 		return invalid("running_order", "is only for the lots of a sale")
 	}
 	if lot.HighEstimate > 0 && lot.HighEstimate < lot.LowEstimate {

@@ -49,16 +49,6 @@ func (p pager) Of(total int) pager {
 	return p
 }
 
-// pageOf pages a list that is in memory, as the API pages its own.
-func pageOf[Row any](v *visit, param string, rows []Row, size int) wire.Page[Row] {
-	from, _ := strconv.Atoi(v.Param(param))
-	rows = rows[min(max(from, 0), len(rows)):]
-	if len(rows) <= size {
-		return wire.Page[Row]{Items: rows}
-	}
-	return wire.Page[Row]{Items: rows[:size], NextCursor: new(strconv.Itoa(max(from, 0) + size))}
-}
-
 // getAll reads every page of a list. A sum or a ranking needs that.
 func getAll[Row any](v *visit, path string, query params) (rows []Row) {
 	paged := with(params{"limit": "1000"}, query)

@@ -60,7 +60,8 @@ type auctionRelist struct {
 
 func (c *auctionRelist) Run(ctx context.Context) error {
 	read := c.reader(ctx)
-	body := wire.RelistRequest{SaleID: c.Sale, Patch: c.runBy(c.addTo(c.patch(read), read), read), Correcting: c.correcting()}
+	changes := c.runBy(c.addTo(c.patch(read), read), read)
+	body := wire.RelistRequest{SaleID: c.Sale, Patch: changes, Correcting: c.correcting()}
 	body.EndsAt = view.OrNull(read.instant("ends_at", c.Ends))
 	return call(ctx, c.remoteFlags, client.Post(body, "auctions", c.Auction, "relist"), correctedTable)
 }
@@ -78,7 +79,9 @@ func (*voidCommand) Help() string {
 func (c *voidCommand) Run(ctx context.Context) error {
 	body := c.correcting()
 	request := client.Post(body, "auctions", c.Auction, "bids", c.Sequence, "void")
-	return call(ctx, c.remoteFlags, request, func(r wire.VoidedAuction) client.Table { return voidsTable(r.Preview, r) })
+	return call(ctx, c.remoteFlags, request, func(r wire.VoidedAuction) client.Table {
+		return voidsTable(r.Preview, r)
+	})
 }
 
 func voidsTable(preview string, voids ...wire.VoidedAuction) client.Table {

@@ -41,7 +41,7 @@ func (r *flagReader) tiers(flag string, texts []string) *[]domain.Tier {
 		if !tiered {
 			from, percent = "", text
 		}
-		tiers[i] = domain.Tier{From: client.OrZero(r.amount(flag+": from", from)), BasisPoints: r.percent(flag, percent)}
+		tiers[i].From, tiers[i].BasisPoints = client.OrZero(r.amount(flag+": from", from)), r.percent(flag, percent)
 		if i > 0 && !tiered { // as in 22,5
 			r.check(flag, fmt.Errorf("%q needs an amount before it, as in 1000:20; write decimals with a point", text))
 		}

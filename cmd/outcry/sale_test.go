@@ -91,7 +91,8 @@ func TestASaleFromTheCommandLine(t *testing.T) {
 	c.prints("payout 1520.50", "sale payout "+sale+" house")
 	s.CatchUp()
 	c.prints("hammer 1520.50", "analytics results --sale "+sale)
-	c.prints("key currency offered sold sell_through hammer premium commission as_of", "analytics results --seller nobody")
+	c.prints("key currency offered sold sell_through hammer premium commission as_of",
+		"analytics results --seller nobody")
 	c.prints(`"freshness": {`, "analytics results --by sale --json")
 	c.prints("start accepted refused", "analytics bids --interval minute --sale "+sale)
 	c.prints("BIDDER_NOT_APPROVED 1", "analytics refusals")

@@ -102,8 +102,9 @@ func (w *worlds) step(ask domaintest.Ask) bool {
 		if w.storesIn--; w.storesIn == 0 {
 			w.compareRecords(after)
 		}
-	case !revealed && w.a.voided() && w.samePublicView():
-		// Those who watched have seen it. Those who come now must not.
+	case !revealed && w.a.voided() && w.a.Correction == nil && w.samePublicView():
+		// Those who watched have seen it. Those who come now must not. But what was charged or offered after the
+		// close stays on record.
 		w.reached.hiddenAgain++
 		w.compareRecords(after)
 	}

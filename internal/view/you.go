@@ -44,7 +44,8 @@ func YouOf(a *domain.Auction, bidderID string, entry domain.Bidder) *You {
 	case Won, Offered:
 		you.Charges = new(a.Charges())
 	case Leading, Placed:
-		you.Charges = new(domain.ChargesOn(a.Terms.Hammer(cmp.Or(a.Lead.Price, entry.Ceiling)), a.Rates(), you.TaxExempt))
+		hammer := a.Terms.Hammer(cmp.Or(a.Lead.Price, entry.Ceiling))
+		you.Charges = new(domain.ChargesOn(hammer, a.Rates(), you.TaxExempt))
 	default:
 	}
 	if o := a.Offer; o != nil && o.BidderID == bidderID {

@@ -82,7 +82,8 @@ func (n narrator) refund(after *domain.Auction) string {
 	if refund == nil || !n.seesAffairsOf(refund.BidderID) {
 		return ""
 	}
-	return fmt.Sprintf(" That left %s of the payment to be returned to %s.", n.money(refund.Amount), n.name(refund.BidderID))
+	return fmt.Sprintf(" That left %s of the payment to be returned to %s.",
+		n.money(refund.Amount), n.name(refund.BidderID))
 }
 
 // bill gives a total, with its parts if it has more than one.

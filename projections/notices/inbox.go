@@ -61,7 +61,7 @@ var columns = bulk.Columns[derived]{
 	bulk.Text("kind", func(n derived) domain.OfferKind { return n.Data.Kind }),
 	bulk.Text("reason", func(n derived) Reason { return n.Data.Reason }),
 	bulk.Text("external_id", func(n derived) string { return n.ExternalID }),
-	bulk.Bytes("bill", func(n derived) []byte { return n.Data.Bill.stored() }),
+	bulk.Bytes("bill", func(n derived) []byte { return n.Data.stored() }),
 }
 
 // stored is empty for the many notices that have no bill.

@@ -36,7 +36,8 @@ func bid(s *outcrytest.Server, id, bidderID string, amounts object) int {
 
 // previewOf returns the body that does exactly what its dry run has shown.
 func previewOf(s *outcrytest.Server, path string, body object) object {
-	return with(body, object{"preview": s.Post(path, with(body, object{"dry_run": true})).Expect(200).String("preview")})
+	dryRun := s.Post(path, with(body, object{"dry_run": true})).Expect(200)
+	return with(body, object{"preview": dryRun.String("preview")})
 }
 
 func TestChargesStandBesideThePrice(t *testing.T) {
@@ -71,7 +72,8 @@ func TestChargesStandBesideThePrice(t *testing.T) {
 	s.Advance(5 * day)
 	s.Do(http.MethodPut, sale.Path+"/approvals/ann", object{"tax_exempt": true}).Expect(200)
 	s.Post(sale.Path+"/pay", object{"bidder_id": "ann", "total": 7500}).ExpectCode(409, "TOTAL_MISMATCH")
-	require.Equal(t, 2, s.Post(sale.Path+"/pay", object{"bidder_id": "ann", "total": 8500}).Expect(200).Int("lots_changed"))
+	paid := s.Post(sale.Path+"/pay", object{"bidder_id": "ann", "total": 8500}).Expect(200)
+	require.Equal(t, 2, paid.Int("lots_changed"))
 
 	s.Do(http.MethodPatch, sale.Path, object{"premium": []object{}}).Expect(200)
 	require.Equal(t, 7500, s.Get(path("1")).Int("settlement.charges.total"), "what was paid stays")
@@ -147,7 +149,9 @@ func TestRelisting(t *testing.T) {
 	other := s.Join()
 	first := s.Auction(rates, object{"external_id": "stock-1", "currency": "EUR", "reserve_price": 1000})
 	path := "/v1/auctions/" + first
-	again := object{"title": "Again", "seller_id": "seller", "starting_price": 1, "external_id": "stock-1", "currency": "EUR"}
+	again := object{
+		"title": "Again", "seller_id": "seller", "starting_price": 1, "external_id": "stock-1", "currency": "EUR",
+	}
 	bid(s, first, "ann", object{"amount": 1000})
 	for range 2 { // open, and then won
 		s.Post(path+"/relist", reasoned).ExpectCode(409, "CANNOT_RELIST")

@@ -147,7 +147,9 @@ func verify(c *api.Call, in *verifyInput) (Verification, error) {
 	verified, err := c.Stored.Verify(c, in.ID, receipts)
 	fault, found := errors.AsType[*audit.Fault](err)
 	if !found {
-		return Verification{OK: true, Events: verified.Events, Hash: verified.Hash.String(), Erasure: verified.Erasure}, err
+		return Verification{
+			OK: true, Events: verified.Events, Hash: verified.Hash.String(), Erasure: verified.Erasure,
+		}, err
 	}
 	if !c.Caller.Can(auth.ReadSecrets) { // the details may quote an amount
 		fault.Problem = "it does not hold up; an audit key can see why"

@@ -23,7 +23,7 @@ const copiesInRuns = `
 			to_timestamp(n), n <= 16000,
 		(ARRAY['settled', 'unsold', 'closed', 'live', 'draft'])[(n + 3999) / 4000],
 			'seller-' || n / 7000, 'x' || n, 'category-' || n / 7000,
-		'', '', '', '', 'open', 0, now(), jsonb_build_object('id', c.id) FROM copies c;
+		'', '', '', '', 'open', 0, now(), jsonb_build_object('id', c.id), false, 'USD', 0, 0, 0 FROM copies c;
 	DROP TABLE copies`
 
 func TestAListReadsAboutItsPage(t *testing.T) {

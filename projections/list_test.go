@@ -121,7 +121,8 @@ func TestListsAgreeWithTheStreams(t *testing.T) {
 			want := w.where(func(a *domain.State) bool {
 				tried := slices.ContainsFunc(w.Records[a.ID], func(r eventlog.Record) bool {
 					bid := eventlog.AttemptOf(r.Event)
-					return bid != nil && bid.BidderID == bidder
+					corrected, isCorrection := r.Event.(*domain.ResultCorrected)
+					return bid != nil && bid.BidderID == bidder || isCorrection && corrected.BuyerID == bidder
 				})
 				return tried && (standing == "" || standing == view.StandingOf(&a.Auction, bidder, a.Ledger[bidder]))
 			}, newest)

@@ -62,7 +62,7 @@ func TestTwoBiddersDuelThroughAnExtensionAndAClose(t *testing.T) {
 	s.Advance(96 * time.Hour)
 	ann.sees("#standing", "your payment is overdue")
 	s.Post("/v1/auctions/"+id+"/offer", object{}).Expect(200)
-	ann.sees("#standing", "You won, but the lot was not paid for")
+	ann.sees("#standing", "You won, but the lot is no longer held for you")
 	bob.sees("#standing", "An offer is waiting for you")
 	bob.press("#decline button")
 	bob.confirm("Decline this offer?")

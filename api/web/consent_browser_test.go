@@ -236,4 +236,6 @@ func TestNoBidIsMadeWithoutItsTotal(t *testing.T) {
 	ann.confirm("you pay $12.50 in all")
 	ann.sees("#sale-account", "$90.00 of it is left")
 	ann.audit("limit")
+	ann.enter("#own-amount", "150"+kb.Enter)
+	ann.cancel("$150.00 would take you over your limit of $100.00")
 }

@@ -283,7 +283,7 @@ func TestAnOperatorDealsWithWinnersWhoDoNotPay(t *testing.T) {
 	b.open("/console/auctions/" + lots[0])
 	b.sees("#state", "Offered at $50.00 Offered to bob")
 	b.control("", "extend-offer", "expires_at", localTime(s, 9*24*time.Hour), "reason", "on holiday")
-	b.reviews("bob now has until")
+	b.reviews("bob at present has until")
 	b.confirms("more time")
 	b.control("", "remove-strike", "reason", "in hospital")
 	b.reviews("The strike is ann's")

@@ -133,7 +133,7 @@ var lotControls = []control{{
 	About: "Use this when the bidder has told you that they do not want the lot. They get no strike.",
 }, {
 	Route: "cancel-offer", Label: "Cancel the offer", When: onOffer, Danger: true, Done: "The offer is cancelled.",
-	About: "The offer ends as if its time had run out, but with no strike.",
+	About: "The offer ends now. The bidder owes nothing for the lot, gets no strike, and is told.",
 }, {
 	Route: "mark-unsold", Label: "Mark unsold", When: unpaid, Danger: true, Done: "The lot is marked unsold.",
 	About: "The winner can no longer pay for the lot. It can still be offered to one of its bidders.",

@@ -91,6 +91,9 @@ func (u *use) NewClose() domain.Instant {
 	return u.Lot.EndsAt.Add(asked.By.Duration())
 }
 
+// AskedOffer is the offer that the request makes.
+func (u *use) AskedOffer() wire.OfferRequest { return decoded[wire.OfferRequest](u.body) }
+
 // Invoice is the bidder's in the sale.
 func (u *use) Invoice() results.Invoice {
 	return get[results.Invoice](u.visit, client.Path("sales", u.Sale.ID.String(), "invoices", u.Bidder()), nil)

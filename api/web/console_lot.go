@@ -6,9 +6,14 @@ import (
 	"outcry/domain"
 )
 
-// AwaitsOperator reports whether the winner did not pay in time, and nobody has decided what follows.
+// AwaitsOperator reports whether the winner's offer has ended unpaid, and nobody has decided what follows.
 func (l lot) AwaitsOperator() bool {
 	return l.Status == domain.StatusClosed && l.Offer == nil && l.Rules.PaymentWindow > 0
+}
+
+// Released reports whether that offer was cancelled, so that the winner is not late and owes nothing.
+func (l lot) Released() bool {
+	return l.AwaitsOperator() && l.Purchase == nil && l.RelistedAs == uuid.Nil
 }
 
 // A bill is what one bidder has paid for a lot, owes, or would owe on taking their offer.
@@ -33,6 +38,8 @@ func (l lot) Stage() string {
 	switch {
 	case l.RelistedAs != uuid.Nil:
 		return "Listed again"
+	case l.Released():
+		return "Offer cancelled"
 	case l.AwaitsOperator():
 		return "Payment overdue"
 	case l.Offer != nil && l.Offer.Kind != domain.OfferWinner:
@@ -46,7 +53,7 @@ func (l lot) Stage() string {
 // StageTone is the colour of Stage's badge.
 func (l lot) StageTone() string {
 	switch {
-	case l.AwaitsOperator():
+	case l.AwaitsOperator() && !l.Released():
 		return "bad"
 	case l.Offer != nil, l.Status == domain.StatusClosed:
 		return "warn"

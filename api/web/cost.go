@@ -31,6 +31,15 @@ func (l lot) Cost() cost {
 	return cost{client.OrZero(client.OrZero(l.You).Charges), l.Quantity, l.Currency}
 }
 
+// Committed is how much of the visitor's spending limit this open lot takes up, which a new bid on it would replace.
+func (l lot) Committed() domain.Money {
+	you := client.OrZero(l.You)
+	if you.Standing != view.Leading && you.Standing != view.Placed {
+		return 0
+	}
+	return client.OrZero(you.MaxAmount) * domain.Money(l.Quantity)
+}
+
 // Invoiced reports whether the lot is on the visitor's invoice for its sale.
 func (l lot) Invoiced() bool {
 	you := client.OrZero(l.You)

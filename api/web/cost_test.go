@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"outcry/internal/auth"
 	"outcry/internal/testing/outcrytest"
 )
 
@@ -53,6 +54,30 @@ func TestABidderIsToldTheirTotalBeforeAndAfter(t *testing.T) {
 	ann.says(lot, "your payment is overdue You can still pay $78.00")
 	s.Post("/v1"+lot+"/offer/pay", object{"bidder_id": "ann"}).Expect(200)
 	ann.says(lot, "Your payment is in", sum)
+	ann.says("/my/inbox", "It was held for you, and you have paid.")
+}
+
+func TestAWinnerWhoseOfferIsCancelledIsNotCalledLate(t *testing.T) {
+	t.Parallel()
+	s := outcrytest.Start(t)
+	id := s.Auction()
+	s.Bidder("bob").Bid(id, object{"amount": 1000}).Expect(201)
+	s.Bidder("ann").Bid(id, object{"amount": 2000}).Expect(201)
+	s.Advance(2 * time.Hour)
+	staff := operator(t, s, auth.Admin)
+	review := func(control, body string) string {
+		return staff.send(200, http.MethodPost, "/console/do/"+control+"?auction="+id, body).words()
+	}
+	require.Contains(t, review("cancel-offer", `{}`), "ann is released, with no strike")
+
+	s.Post("/v1/auctions/"+id+"/offer/cancel", object{"reason": "a slip"}).Expect(200)
+	s.CatchUp()
+	staff.says("/console/auctions/"+id, "Offer cancelled")
+	staff.says("/console", "ann (released)")
+	signedIn(t, s, "ann").says("/auctions/"+id, "The auctioneer cancelled the offer, so you owe nothing")
+	require.Regexp(t, `the runner-up, at their highest bid\. They have \d+ \w+ to pay\.$`, review("make-offer", `{}`))
+	require.Contains(t, review("make-offer", `{"amount":900}`), "the runner-up, at $9.00")
+	require.Contains(t, review("mark-unsold", `{}`), "released already")
 }
 
 func TestEachCorrectionIsWordedForEachBidder(t *testing.T) {
@@ -112,6 +137,8 @@ func TestABidderSeesTheirLimitTheTermsAndTheirInvoice(t *testing.T) {
 	require.Contains(t, ann.send(200, http.MethodPost, lot+"/cost", "amount=4000&exempt=true").words(), "$50.00 in all")
 	s.Bidder("ann").Bid(lots[1], object{"max_amount": 4000}).Expect(201)
 	ann.says("/my/sales/"+sale, "limit in this sale is $100.00", "$60.00 of it is left", "exempt from tax")
+	require.Contains(t, ann.get(200, "/my/sales/"+sale).text, `data-limit="10000" data-left="6000"`)
+	require.Contains(t, ann.get(200, lot).text, `data-committed="4000"`)
 
 	s.Advance(time.Hour)
 	s.Post("/v1"+lot+"/take-down", object{"reason": "a phone number"}).Expect(200)

@@ -1,6 +1,8 @@
 package web
 
 import (
+	"cmp"
+
 	"outcry/api/client"
 	"outcry/domain"
 	"outcry/internal/view"
@@ -44,7 +46,8 @@ func standingOf(l lot, is view.Standing, alias string) standing {
 	case l.Correction != nil:
 		return standing{"corrected", "Not won", ""}
 	case l.hammered() && client.OrZero(l.Leader) == alias:
-		return standing{"forfeited", "Won, not paid", "bad"}
+		// The view does not say whether their time ran out or they were released, so the words must fit both.
+		return standing{"forfeited", "Won, no longer held", ""}
 	}
 	return standing{"lost", "Not won", ""}
 }
@@ -84,6 +87,9 @@ func (l lot) Holder() holder {
 		return holder{"Winner, to pay", l.Purchase.BuyerID, l.Purchase.Price}
 	case l.Offer != nil:
 		return holder{"Offered to", l.Offer.BidderID, l.Offer.Amount}
+	case l.Released():
+		winner := cmp.Or(client.OrZero(l.Correction).BuyerID, client.OrZero(l.Outcome).WinnerID)
+		return holder{"Winner", winner, l.Shown()}
 	case l.Status.Open():
 		return holder{"Leader", leader, client.OrZero(l.Price)}
 	}

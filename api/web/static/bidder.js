@@ -49,6 +49,10 @@ const host = {
     if (!cost) throw new Error("We could not work out your total, so nothing was sent. Please try again.");
     return cost.textContent ?? "";
   },
+  spendingLimit() {
+    const [shown] = all("#sale-account [data-limit]", HTMLElement);
+    return shown ? { whole: Number(shown.dataset.limit), left: Number(shown.dataset.left) } : null;
+  },
   tell(auction, message, stays) {
     messages.get(auction)?.remove();
     toast(stays ? "" : message);

@@ -14,6 +14,7 @@ import { words } from "./words.js";
  * @property {import("./fate.js").Request} request
  * @property {typeof import("../confirm.js").confirm} confirm
  * @property {(auction: string, amount: number) => Promise<string>} costOf says what is added to an amount, if anything
+ * @property {() => {whole: number, left: number} | null} spendingLimit the one that the page shows, if any
  * @property {(auction: string, message: string, stays: boolean) => void} tell replaces the last message about a lot
  * @property {(auction: string, leading: boolean) => void} decided
  */
@@ -86,7 +87,11 @@ async function bid(form, lot, steady, host, courier) {
   if (confirm || !steady) {
     const asked = confirm ? { question: confirm.replace("{amount}", () => amount), detail } : words.moved(amount);
     const times = Math.floor(minor / Number(lot.usual));
-    const more = typed && times >= HUGE ? words.huge(amount, times.toLocaleString(), money(lot.usual ?? 0)) : {};
+    const huge = typed && times >= HUGE ? words.huge(amount, times.toLocaleString(), money(lot.usual ?? 0)) : null;
+    // The page's figure may be out of date, so it warns and leaves the refusal to the server.
+    const limit = host.spendingLimit();
+    const over = limit && minor * Number(lot.quantity) > limit.left + Number(lot.committed);
+    const more = over ? words.overLimit(amount, money(limit.whole), huge?.warning) : huge;
     const cost = await host.costOf(subject.auction, minor);
     const terms = `${subject.lot}. ${asked.detail} ${cost}`;
     if (!await host.confirm(asked.question, terms, { ...more, unexpected: !confirm })) return;

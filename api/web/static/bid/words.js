@@ -33,6 +33,11 @@ export const words = {
     warning: `Check this figure. ${amount} is ${times} times ${usual}, and you could have to pay all of it.`,
     yes: `Yes, I mean ${amount}`,
   }),
+  /** @type {(amount: string, limit: string, also?: string) => {warning: string, yes: string}} */
+  overLimit: (amount, limit, also = "") => ({
+    warning: `${amount} would take you over your limit of ${limit} in this sale, so expect a refusal. ${also}`.trim(),
+    yes: "Send it anyway",
+  }),
   /** @param {string} next */
   atLeast: (next) => ` must be at least ${next}`,
   /** @type {(bid: Subject, outbid: boolean) => string} */

@@ -69,7 +69,7 @@ func TestANewActionGetsItsSubcommandFromItsDeclaration(t *testing.T) {
 
 // handWritten names the subcommand of each write that is not an action.
 var handWritten = map[string]string{
-	"create-auction": "auction create", "amend-auction": "auction amend",
+	"create-auction": "auction create", "amend-auction": "auction amend", "relist-auction": "auction relist",
 	"place-absentee-bid": "auction absentee-bid", "buy-now": "auction buy-now",
 	"create-sale": "sale create", "amend-sale": "sale amend", "import-lots": "sale import", "add-lots": "sale add-lot",
 	"publish-sale": "sale publish", "approve-bidder": "sale approve", "revoke-approval": "sale revoke",

@@ -8,7 +8,8 @@ type MakeOffer struct {
 	BidderID  string  `json:"bidder_id,omitzero"`
 	Amount    Money   `json:"amount,omitzero"`
 	ExpiresAt Instant `json:"expires_at,omitzero"`
-	Cause     `json:"cause,omitzero"`
+	Promise
+	Cause `json:"cause,omitzero"`
 }
 
 func (c MakeOffer) decide(s *State, f Facts) ([]Event, error) {

@@ -36,7 +36,7 @@ var Events = []*Kind{
 	ofAuction(5, "Bidding ended.", shown{keys: "Result WinnerID Price EndsAt TaxExempt"},
 		func(*AuctionClosed) Command { return Advance{} }),
 	ofAuction(6, "A bidder was given time to pay for the lot.", shown{keys: "Offer TaxExempt"},
-		func(e *OfferMade) Command { return MakeOffer{e.BidderID, e.Amount, e.ExpiresAt, e.Cause} }),
+		func(e *OfferMade) Command { return MakeOffer{e.BidderID, e.Amount, e.ExpiresAt, Promise{}, e.Cause} }),
 	ofAuction(7, "{bidder_id} paid {amount}.", shown{keys: "Kind BidderID Amount"},
 		func(e *OfferPaid) Command { return Pay{BidderID: e.BidderID, Cause: e.Cause} }),
 	ofAuction(8, "The offer to {bidder_id} expired unpaid at {expires_at}.", shown{keys: "Offer"},

@@ -75,8 +75,8 @@ func TestAWinnerWhoseOfferIsCancelledIsNotCalledLate(t *testing.T) {
 	staff.says("/console/auctions/"+id, "Offer cancelled")
 	staff.says("/console", "ann (released)")
 	signedIn(t, s, "ann").says("/auctions/"+id, "The auctioneer cancelled the offer, so you owe nothing")
-	require.Regexp(t, `the runner-up, at their highest bid\. They have \d+ \w+ to pay\.$`, review("make-offer", `{}`))
-	require.Contains(t, review("make-offer", `{"amount":900}`), "the runner-up, at $9.00")
+	require.Regexp(t, `the runner-up, bob ?, at \$10.00 ?\. They have \d+ \w+ to pay\.$`, review("make-offer", `{}`))
+	require.Contains(t, review("make-offer", `{"amount":900}`), "at $9.00")
 	require.Contains(t, review("mark-unsold", `{}`), "released already")
 }
 

@@ -35,6 +35,8 @@ type OfferRequest struct {
 	BidderID  string         `json:"bidder_id,omitzero" doc:"Required for an unsold lot. Otherwise it is the runner-up."`
 	Amount    domain.Money   `json:"amount,omitzero" minimum:"1" doc:"By default the bidder's highest bid, and for an unsold lot at most its last price."`
 	ExpiresAt domain.Instant `json:"expires_at,omitzero" doc:"By default, one payment window from now."`
+	DryRun    bool           `json:"dry_run,omitzero" doc:"Show the offer, and make none."`
+	Preview   string         `json:"preview,omitzero" minLength:"1" doc:"A dry run's token. If the offer would now differ, none is made."`
 	Why
 }
 

@@ -25,11 +25,7 @@ var steering = []Action{
 		func(r *wire.ReserveRequest, cause domain.Cause) domain.Command {
 			return domain.LowerReserve{ReservePrice: *cmp.Or(r.ReservePrice, new(domain.Money)), Cause: cause}
 		}),
-	onAuction("make-offer", "offer", auth.ManageAuctions,
-		"Offer the lot to the runner-up or, once unsold, to one of its bidders",
-		func(r *wire.OfferRequest, cause domain.Cause) domain.Command {
-			return domain.MakeOffer{BidderID: r.BidderID, Amount: r.Amount, ExpiresAt: r.ExpiresAt, Cause: cause}
-		}),
+	offering,
 	onAuction("extend-offer", "offer/extend", auth.Pause, "Give the open offer more time",
 		func(r *wire.OfferExtension, cause domain.Cause) domain.Command {
 			return domain.ExtendOffer{ExpiresAt: r.ExpiresAt, Cause: cause}

@@ -59,9 +59,7 @@ func (s steps[Body]) handle(c *api.Call, in *api.CorrectionOf[Body]) (_ wire.Cor
 		}
 	}
 	if dryRun {
-		made, err := c.Corrector.Preview(c, in.ID, command)
-		auction, err := c.Show(&made.Auction, err)
-		return wire.Corrected{Auction: auction, DryRun: true, Preview: made.Preview}, err
+		return preview(c, in.ID, command)
 	}
 	result, err := c.Engine.Execute(c, in.ID, command)
 	if err == nil && s.followUp != nil {
@@ -69,6 +67,12 @@ func (s steps[Body]) handle(c *api.Call, in *api.CorrectionOf[Body]) (_ wire.Cor
 	}
 	auction, err := c.Show(&result.Auction, err)
 	return wire.Corrected{Auction: auction}, err
+}
+
+func preview(c *api.Call, id uuid.UUID, command domain.Command) (wire.Corrected, error) {
+	made, err := c.Corrector.Preview(c, id, command)
+	auction, err := c.Show(&made.Auction, err)
+	return wire.Corrected{Auction: auction, DryRun: true, Preview: made.Preview}, err
 }
 
 func (s steps[Body]) action(id, verb string, needs auth.Permission, summary string) Action {

@@ -94,8 +94,8 @@ func (h *history) mayChange() *regexp.Regexp {
 		voided + `/price-curve \.items:`,
 		// A sale's first close now follows its lots.
 		`^/v1/sales\S* \S*\.first_close_(at|local):`,
-		// An upgrade that takes long enough is an outage, and a statement tells of the latest.
-		`/explain\S* \.(text:|findings\.\d+\.text: was We recorded an outage)`,
+		// Statements and timelines have other words. Their codes, figures and times must stay.
+		`/(explain|timeline)\S* \S*\.text:`,
 	}, "|"))
 }
 
@@ -110,6 +110,12 @@ func (r read) assertAgrees(t *testing.T, c outcrytest.Client, mayChange *regexp.
 		list := now.(object)
 		list["items"] = slices.DeleteFunc(list["items"].([]any), func(item any) bool {
 			return item.(object)["alias"] == ""
+		})
+	}
+	if statement, isObject := now.(object); isObject && strings.Contains(r.path, "/explain") {
+		// Statements have gained topics.
+		statement["findings"] = slices.DeleteFunc(statement["findings"].([]any), func(finding any) bool {
+			return slices.Contains([]any{"payment", "voids", "correction"}, finding.(object)["topic"])
 		})
 	}
 	found := slices.DeleteFunc(changes("", valuesOf(r.answer.Body), now), func(change string) bool {

@@ -29,7 +29,7 @@ func TestEveryRouteRefusesAQueryParameterThatItDoesNotKnow(t *testing.T) {
 		"/v1/auctions?stauts=live":                      "Did you mean status?",
 		"/v1/auctions?Limit=1":                          "Did you mean limit?",
 		"/v1/auctions?status=live&status=closed":        "only once",
-		"/v1/analytics/bids?colour=red":                 "which takes category, cursor,",
+		"/v1/analytics/bids?colour=red":                 "which takes category, currency,",
 		"/v1/analytics/results?currency=eur":            "three capital letters",
 		"/v1/auctions/" + uuid.NewString() + "?min_seq": "Did you mean min_sequence?",
 	} {

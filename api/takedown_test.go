@@ -205,7 +205,7 @@ func TestATakeDownHidesTheTextFromAllButAdminAndAuditKeys(t *testing.T) {
 	require.Equal(t, "zzprivate too", m.As(auth.Host).Get(path).String("metadata.note"))
 	require.Empty(t, m.verify().Faults)
 
-	report := m.sale.Upload("", fmt.Sprintf(markedSheet, "third")).Expect(http.StatusOK)
+	report := m.sale.Upload("?public_columns=Owner", fmt.Sprintf(markedSheet, "third")).Expect(http.StatusOK)
 	require.Equal(t, 2, report.Int("unchanged"), "the house's own sheet can still be imported")
 }
 

@@ -53,18 +53,8 @@ func unmerged(g grid, merges []merge, headerLine int) grid {
 		ahead := merges
 		for rec, err := range g {
 			for ; len(ahead) > 0 && ahead[0].first.line <= rec.line; ahead = ahead[1:] {
-				m := ahead[0]
-				if m.first.line < rec.line {
-					continue // It starts in an empty row.
-				}
-				m.text, m.stored = at(rec.cells, m.first.column), at(rec.stored, m.first.column)
-				if rec.line <= headerLine {
-					m.last = place{min(m.last.line, headerLine), m.first.column}
-				}
-				alone := len(rec.cells) == m.first.column+1 && cmp.Or(rec.cells[:m.first.column]...) == ""
-				rec.banner = rec.banner || alone && m.last.column-m.first.column+1 >= bannerWidth
-				for column := m.first.column; column <= m.last.column; column++ {
-					over[column] = &m
+				if m := ahead[0]; m.first.line == rec.line { // or else it starts in an empty row
+					rec.start(&m, headerLine, over[:])
 				}
 			}
 			if !rec.banner {
@@ -74,6 +64,19 @@ func unmerged(g grid, merges []merge, headerLine int) grid {
 				return
 			}
 		}
+	}
+}
+
+// start takes the value of a merge that begins in this record, and lays the merge over its columns.
+func (rec *record) start(m *merge, headerLine int, over []*merge) {
+	m.text, m.stored = at(rec.cells, m.first.column), at(rec.stored, m.first.column)
+	if rec.line <= headerLine {
+		m.last = place{min(m.last.line, headerLine), m.first.column}
+	}
+	alone := len(rec.cells) == m.first.column+1 && cmp.Or(rec.cells[:m.first.column]...) == ""
+	rec.banner = rec.banner || alone && m.last.column-m.first.column+1 >= bannerWidth
+	for column := m.first.column; column <= m.last.column; column++ {
+		over[column] = m
 	}
 }
 

@@ -55,7 +55,7 @@ func (r *reader) readGroupHeadings() {
 			last = r.merges[i].last.column
 		}
 		for i := first; i <= last && i < len(r.Columns); i++ {
-			if c := &r.Columns[i]; c.Field.IsAmount() && !(c.chosen && c.saysBasis()) {
+			if c := &r.Columns[i]; c.Field.IsAmount() && (!c.chosen || !c.saysBasis()) {
 				c.each, c.Total = c.each || p.has("each"), c.Total || p.has("total")
 			}
 		}

@@ -90,9 +90,11 @@ func TestAnOperatorPutsResultsRight(t *testing.T) {
 	b.control("#actions", "correct-auction", "buyer_id", "bob", "price", "30", "reason", "the wrong paddle")
 	b.reviews("bob may decline, or buy it for $36.00")
 	b.confirms("corrected")
+	b.sees("main", "On offer") // or the buttons would change between the focus and the key
 	b.control("", "cancel-sale", "reason", "it broke")
 	b.reviews("Afterwards Nobody buys it")
 	b.confirms("cancelled")
+	b.until(`!document.querySelector("[data-do=cancel-sale]")`)
 	b.control("", "relist-auction", "starting_price", "5", "reason", "mended")
 	b.reviews("$10.00 becomes $5.00", "runs for as long as the first did")
 	b.press("#go")

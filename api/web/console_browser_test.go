@@ -22,7 +22,9 @@ import (
 func (b *tab) control(within, route string, typed ...string) {
 	b.t.Helper()
 	b.until(`!document.querySelector("dialog[open]")`)
-	b.press(within + " [data-do=" + route + "]")
+	// It is found and pressed in one step, since the refresh after the last control may still change the buttons.
+	b.until(script(`(button => !!button && (button.focus(), button.click(), true))(document.querySelector(%s))`,
+		within+" [data-do="+route+"]"))
 	b.until(script(`document.querySelector("#control")?.dataset.control === %s`, route))
 	b.fill(typed...)
 }
